@@ -1,0 +1,206 @@
+//===- VoxOps.td - The vox ops --------------------------------------------===//
+
+#ifndef VOX_DIALECT_VOX_IR_VOXOPS_TD
+#define VOX_DIALECT_VOX_IR_VOXOPS_TD
+
+include "mlir/Interfaces/InferTypeOpInterface.td"
+include "mlir/Interfaces/RuntimeVerifiableOpInterface.td"
+include "mlir/Interfaces/SideEffectInterfaces.td"
+include "vox/Dialect/Vox/IR/VoxBase.td"
+
+// Each op has one shape rule (lib/Dialect/Vox/IR/ShapeRule.h), from which its
+// verifier, inference, reified shape and run-time checks all follow. An op
+// isn't Pure, because it can fail when its sizes are dynamic.
+class Vox_Op<string mnemonic, list<Trait> traits>
+    : Op<Vox_Dialect, mnemonic, traits # [
+        NoMemoryEffect,
+        DeclareOpInterfaceMethods<ConditionallySpeculatable>,
+        DeclareOpInterfaceMethods<ReifyRankedShapedTypeOpInterface,
+                                  ["reifyResultShapes"]>,
+        DeclareOpInterfaceMethods<RuntimeVerifiableOpInterface>]> {
+  let hasVerifier = 1;
+  let hasFolder = 1;
+  let extraClassDeclaration = [{
+    static bool isCompatibleReturnTypes(TypeRange inferred, TypeRange declared);
+  }];
+  let extraClassDefinition = [{
+    bool $cppClass::isCompatibleReturnTypes(TypeRange, TypeRange) {
+      // The verifier compares them, and can name the dimension at fault.
+      return true;
+    }
+    LogicalResult $cppClass::verify() { return verifyShapeRule(*this); }
+    LogicalResult $cppClass::inferReturnTypeComponents(
+        MLIRContext *, std::optional<Location> loc, Adaptor adaptor,
+        SmallVectorImpl<ShapedTypeComponents> &results) {
+      return inferByShapeRule<$cppClass>(loc, adaptor, results);
+    }
+    LogicalResult $cppClass::reifyResultShapes(
+        OpBuilder &builder, ReifiedRankedShapedTypeDims &shapes) {
+      return reifyShapeRule(*this, builder, shapes);
+    }
+    void $cppClass::generateRuntimeVerification(
+        OpBuilder &builder, Location,
+        function_ref<std::string(Operation *, StringRef)> describe) {
+      assertShapeRule(*this, builder, describe);
+    }
+    Speculation::Speculatability $cppClass::getSpeculatability() {
+      return getShapeRuleSpeculatability(*this);
+    }
+  }];
+}
+
+defvar Vox_Floats = [F16, BF16, F32, F64];
+defvar Vox_Reals = Vox_Floats # [I8, I16, I32, I64, UI8, UI16, UI32, UI64];
+defvar Vox_Scalars = Vox_Reals # [I1, Complex<F32>, Complex<F64>];
+
+class Vox_OptionalArray<string default>
+    : DefaultValuedOptionalAttr<DenseI64ArrayAttr,
+                                "::llvm::ArrayRef<int64_t>({" # default # "})">;
+
+def Vox_AvgPool3DOp : Vox_Op<"avg_pool3d", [
+    InferTensorTypeAdaptor, AllElementTypesMatch<["input", "result"]>]> {
+  let summary = "The mean of each window of a volume";
+  let description = [{
+    Divides the sum of each window by the number of its taps that lie inside
+    the input or, with `count_include_pad`, inside the padded input. A window
+    with nothing to count gives 0. `data_format` is `NDHWC` (the default) or
+    `NCDHW`.
+
+    `ceil_mode` (not with `SAME`) rounds the number of outputs up, then drops
+    the last window if it starts past the input. What it adds beyond the padding
+    never counts.
+
+    f16 and bf16 are summed in f32 and rounded once. A NaN, an infinity or a
+    huge value affects only the windows that hold it.
+
+    ```mlir
+    %y = vox.avg_pool3d %x ksize = [1, 2, 2, 2, 1] strides = [1, 2, 2, 2, 1]
+           padding = SAME : tensor<?x7x8x8x3xf32> -> tensor<?x4x4x4x3xf32>
+    ```
+  }];
+  let arguments = (ins
+    TensorOf<Vox_Floats>:$input,
+    DenseI64ArrayAttr:$ksize,
+    DenseI64ArrayAttr:$strides,
+    Vox_Padding:$padding,
+    DefaultValuedAttr<Vox_DataFormat,
+                      "::mlir::vox::DataFormat::NDHWC">:$data_format,
+    Vox_OptionalArray<"">:$explicit_paddings,
+    Vox_OptionalArray<"1, 1, 1, 1, 1">:$dilations,
+    DefaultValuedOptionalAttr<BoolAttr, "false">:$ceil_mode,
+    DefaultValuedOptionalAttr<BoolAttr, "false">:$count_include_pad);
+  let results = (outs TensorOf<Vox_Floats>:$result);
+  let assemblyFormat = [{
+    $input `ksize` `=` $ksize `strides` `=` $strides `padding` `=` $padding
+    oilist(`data_format` `=` $data_format
+         | `explicit_paddings` `=` $explicit_paddings
+         | `dilations` `=` $dilations
+         | `ceil_mode` `=` $ceil_mode
+         | `count_include_pad` `=` $count_include_pad)
+    attr-dict `:` type($input) `->` type($result)
+  }];
+}
+
+def Vox_ExtractVolumePatchesOp : Vox_Op<"extract_volume_patches", [
+    InferTensorTypeAdaptor, AllElementTypesMatch<["input", "result"]>]> {
+  let summary = "Each window of a volume, flattened";
+  let description = [{
+    Maps `[N, D, H, W, C]` to `[N, oD, oH, oW, kD * kH * kW * C]`. A patch is
+    ordered by plane, row, column and channel. Bits are copied, and padding is
+    zero.
+
+    ```mlir
+    %y = vox.extract_volume_patches %x ksizes = [1, 2, 2, 2, 1]
+           strides = [1, 2, 2, 2, 1] padding = VALID
+           : tensor<?x4x4x4x3xf32> -> tensor<?x2x2x2x24xf32>
+    ```
+  }];
+  let arguments = (ins
+    TensorOf<Vox_Reals>:$input,
+    DenseI64ArrayAttr:$ksizes,
+    DenseI64ArrayAttr:$strides,
+    Vox_Padding:$padding,
+    Vox_OptionalArray<"">:$explicit_paddings,
+    Vox_OptionalArray<"1, 1, 1, 1, 1">:$dilations);
+  let results = (outs TensorOf<Vox_Reals>:$result);
+  let assemblyFormat = [{
+    $input `ksizes` `=` $ksizes `strides` `=` $strides `padding` `=` $padding
+    oilist(`explicit_paddings` `=` $explicit_paddings
+         | `dilations` `=` $dilations)
+    attr-dict `:` type($input) `->` type($result)
+  }];
+}
+
+def Vox_MatrixDiagPartOp : Vox_Op<"matrix_diag_part", [
+    InferTensorTypeAdaptor, AllElementTypesMatch<["input", "result"]>,
+    OptionalTypesMatchWith<"padding_value is one element of the input's type",
+      "input", "padding_value",
+      "::mlir::RankedTensorType::get({}, ::mlir::getElementTypeOrSelf($_self))">]> {
+  let summary = "A band of diagonals of each matrix";
+  let description = [{
+    Takes diagonals `k = [lo, hi]` (default `[0, 0]`) of `[..., M, N]`. Each
+    bound is 0 or lies strictly between `-M` and `N`. With
+    `L = min(M + min(hi, 0), N - max(lo, 0))`, the result is `[..., L]` for one
+    diagonal and `[..., hi - lo + 1, L]` for several, the highest first.
+
+    `align` (default `RIGHT_LEFT`) names the side that short superdiagonals,
+    then short subdiagonals, are pushed to. The rest is `padding_value`, a
+    rank-0 tensor that defaults to zero. This is TensorFlow's MatrixDiagPartV3;
+    V2 is `LEFT_LEFT`.
+
+    ```mlir
+    %y = vox.matrix_diag_part %x k = [-1, 2] align = LEFT_RIGHT
+           padding_value = %fill : tensor<3x4xi32> -> tensor<4x3xi32>
+    ```
+  }];
+  let arguments = (ins
+    TensorOf<Vox_Scalars>:$input,
+    Optional<0DTensorOf<Vox_Scalars>>:$padding_value,
+    Vox_OptionalArray<"0, 0">:$k,
+    DefaultValuedAttr<Vox_DiagAlign,
+                      "::mlir::vox::DiagAlign::RIGHT_LEFT">:$align);
+  let results = (outs TensorOf<Vox_Scalars>:$result);
+  let assemblyFormat = [{
+    $input
+    oilist(`k` `=` $k
+         | `align` `=` $align
+         | `padding_value` `=` custom<Required>($padding_value))
+    attr-dict `:` type($input) `->` type($result)
+  }];
+}
+
+def Vox_DecodeRawOp : Vox_Op<"decode_raw", [InferShapedTypeOpAdaptor]> {
+  let summary = "Bytes as numbers";
+  let description = [{
+    A tensor of strings gains a last dimension. For a tensor of i8 or ui8, the
+    last dimension is the bytes, and is rescaled. The result's element type says
+    what the bytes hold, and `little_endian` (default true) in which order.
+
+    All strings have one length, a multiple of the element size. With
+    `fixed_length` (in bytes) they may differ: each is cut or padded with zeros
+    before it is decoded. With no strings at all, the last dimension is the
+    declared size, or else 0.
+
+    Each part of a complex number is decoded by itself, and an i1 is
+    `byte != 0`. Data needs no alignment, and the host's byte order plays no
+    part.
+
+    ```mlir
+    %y = vox.decode_raw %x little_endian = false
+           : tensor<?x!vox.string> -> tensor<?x?xi16>
+    ```
+  }];
+  let arguments = (ins
+    TensorOf<[Vox_StringType, I8, UI8]>:$input,
+    DefaultValuedOptionalAttr<BoolAttr, "true">:$little_endian,
+    OptionalAttr<I64Attr>:$fixed_length);
+  let results = (outs TensorOf<Vox_Scalars>:$result);
+  let assemblyFormat = [{
+    $input
+    oilist(`little_endian` `=` $little_endian
+         | `fixed_length` `=` custom<Required>($fixed_length))
+    attr-dict `:` type($input) `->` type($result)
+  }];
+}
+
+#endif // VOX_DIALECT_VOX_IR_VOXOPS_TD

@@ -1,0 +1,155 @@
+//===- LowerOps.cpp - The pass from vox to linalg -------------------------===//
+
+#include "Conversion/Passes.h"
+#include "Conversion/VoxToLinalg/Lowerings.h"
+#include "Dialect/Runtime/Runtime.h"
+
+#include "mlir/Dialect/Complex/IR/Complex.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Func/Transforms/FuncConversions.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/SCF/Transforms/Patterns.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Transforms/DialectConversion.h"
+#include "mlir/Transforms/RegionUtils.h"
+
+namespace mlir::vox {
+#define GEN_PASS_DEF_LOWEROPSPASS
+#include "Conversion/Passes.h.inc"
+} // namespace mlir::vox
+
+using namespace mlir;
+using namespace mlir::vox;
+
+namespace {
+
+struct VoxTypeConverter final : TypeConverter {
+  VoxTypeConverter() {
+    addConversion([](Type type) { return type; });
+    addConversion([](IntegerType type) {
+      return IntegerType::get(type.getContext(), type.getWidth());
+    });
+    addConversion([](StringType) { return Type(); });
+    addConversion([this](TensorType type, SmallVectorImpl<Type> &parts) {
+      Builder builder(type.getContext());
+      if (!hasStrings(type)) {
+        parts.push_back(type.clone(convertType(type.getElementType())));
+        return success();
+      }
+      parts.append(2, type.clone(builder.getI64Type()));
+      parts.push_back(
+          RankedTensorType::get(ShapedType::kDynamic, builder.getI8Type()));
+      return success();
+    });
+  }
+};
+
+/// Checks the shape rule of an op at run time, and then computes the op.
+template <typename Op>
+struct LowerVoxOp final : OpConversionPattern<Op> {
+  using OpConversionPattern<Op>::OpConversionPattern;
+
+  LogicalResult
+  matchAndRewrite(Op op,
+                  typename OpConversionPattern<Op>::OneToNOpAdaptor adaptor,
+                  ConversionPatternRewriter &rewriter) const override {
+    TensorBuilder b(rewriter, op.getLoc(),
+                    SizeBuilder::describe(Op::getOperationName()),
+                    rt::CheckOp::insert);
+    auto type =
+        this->typeConverter->template convertType<TensorType>(op.getType());
+    ValueRange parts = adaptor.getInput();
+    Lowering lowering{parts.front(), b.getShape(parts.front()), {},
+                      type.getElementType(), adaptor.getOperands().back()};
+    ShapeRuleInput input{lowering.inputShape, op.getType()};
+
+    RuleResult shape = failure();
+    if constexpr (std::is_same_v<Op, DecodeRawOp>) {
+      std::optional<Size> length;
+      if (hasStrings(op.getInput().getType())) {
+        FailureOr<Value> rows =
+            gatherStrings(b, op, {parts[0], parts[1], parts[2]});
+        if (failed(rows))
+          return failure();
+        lowering.input = *rows;
+        length = b.getShape(*rows).back();
+      }
+      shape = applyShapeRule(op, b, input, length);
+    } else {
+      shape = applyShapeRule(op, b, input);
+    }
+    shape = reconcile(b, std::move(shape), op.getType());
+    if (failed(shape))
+      return failure();
+
+    lowering.resultShape = **shape;
+    Value result = llvm::is_contained(getStaticShape(lowering.resultShape), 0)
+                       ? b.empty(lowering.resultShape, lowering.element)
+                       : lower(b, op, lowering);
+    rewriter.replaceOp(op, b.cast(result, type));
+    return success();
+  }
+};
+
+template <typename... Ops>
+void addLowerings(const TypeConverter &converter, RewritePatternSet &patterns) {
+  patterns.add<LowerVoxOp<Ops>...>(converter, patterns.getContext());
+}
+
+struct LowerOps final : vox::impl::LowerOpsPassBase<LowerOps> {
+  void runOnOperation() override;
+};
+
+} // namespace
+
+static LogicalResult verifyRanked(ModuleOp module) {
+  WalkResult walk = module.walk([](Operation *op) -> WalkResult {
+    if (!isa_and_present<VoxDialect>(op->getDialect()))
+      return WalkResult::advance();
+    for (Value value : {op->getOperand(0), Value(op->getResult(0))})
+      if (!isa<RankedTensorType>(value.getType()))
+        return op->emitOpError("needs ranked tensors to be lowered, but has ")
+               << value.getType()
+               << "; give the arguments their ranks and run --vox-infer-shapes";
+    return WalkResult::advance();
+  });
+  return failure(walk.wasInterrupted());
+}
+
+void LowerOps::runOnOperation() {
+  if (failed(verifyRanked(getOperation())))
+    return signalPassFailure();
+
+  VoxTypeConverter converter;
+  ConversionTarget target(getContext());
+  target.addIllegalDialect<VoxDialect>();
+  target.addIllegalOp<tensor::BitcastOp>();
+  target.markUnknownOpDynamicallyLegal([&](Operation *op) {
+    if (auto function = dyn_cast<func::FuncOp>(op))
+      return converter.isSignatureLegal(function.getFunctionType()) &&
+             converter.isLegal(&function.getBody());
+    return converter.isLegal(op);
+  });
+
+  RewritePatternSet patterns(&getContext());
+  addLowerings<
+#define GET_OP_LIST
+#include "vox/Dialect/Vox/IR/VoxOps.cpp.inc"
+      >(converter, patterns);
+  populateStringPatterns(converter, patterns);
+  populateSignlessPatterns(converter, patterns);
+  populateBranchOpInterfaceTypeConversionPattern(patterns, converter);
+  populateCallOpTypeConversionPattern(patterns, converter);
+  populateReturnOpTypeConversionPattern(patterns, converter);
+  scf::populateSCFStructuralTypeConversions(converter, patterns);
+
+  ConversionConfig config;
+  config.foldingMode = DialectConversionFoldingMode::Never;
+  if (failed(applyFullConversion(getOperation(), target, std::move(patterns),
+                                 config)))
+    return signalPassFailure();
+  // Size arithmetic builds values that turn out not to be needed.
+  IRRewriter rewriter(&getContext());
+  (void)runRegionDCE(rewriter, getOperation()->getRegions());
+}

@@ -1,0 +1,66 @@
+//===- Lowerings.h - What each op computes --------------------------------===//
+
+#ifndef VOX_LIB_CONVERSION_VOXTOLINALG_LOWERINGS_H
+#define VOX_LIB_CONVERSION_VOXTOLINALG_LOWERINGS_H
+
+#include "Dialect/Vox/IR/ShapeRule.h"
+#include "Dialect/Vox/IR/Window.h"
+#include "Utils/TensorBuilder.h"
+
+namespace mlir {
+class RewritePatternSet;
+class TypeConverter;
+} // namespace mlir
+
+namespace mlir::vox {
+
+/// An op that is being lowered. Its shape rule has been checked, and its result
+/// isn't known to be empty.
+struct Lowering {
+  /// The input with signless elements. Strings have become rows of bytes.
+  Value input;
+  Shape inputShape, resultShape;
+  /// The result's element type, signless.
+  Type element;
+  /// The operands after the input.
+  ValueRange extraOperands;
+};
+
+Value lower(TensorBuilder &b, AvgPool3DOp op, const Lowering &lowering);
+Value lower(TensorBuilder &b, ExtractVolumePatchesOp op,
+            const Lowering &lowering);
+Value lower(TensorBuilder &b, MatrixDiagPartOp op, const Lowering &lowering);
+Value lower(TensorBuilder &b, DecodeRawOp op, const Lowering &lowering);
+
+/// Pads `tensor` so that tap `j` of output `o` is at `o * stride + j * dilation`
+/// along each of `axes`.
+inline Value padForWindows(TensorBuilder &b, Value tensor,
+                           ArrayRef<WindowAxis> axes) {
+  Shape before(cast<ShapedType>(tensor.getType()).getRank(), 0), after = before;
+  for (const WindowAxis &axis : axes) {
+    before[axis.dim] = axis.before;
+    after[axis.dim] = axis.after + axis.overhang;
+  }
+  return b.pad(tensor, before, after);
+}
+
+/// The parts of a lowered string tensor.
+struct Strings {
+  Value begins, ends, data;
+};
+
+/// Checks the offsets of the input of `op`, and gathers each string into a row
+/// of bytes.
+FailureOr<Value> gatherStrings(TensorBuilder &b, DecodeRawOp op,
+                               const Strings &strings);
+
+/// Adds patterns for the upstream ops that can hold strings.
+void populateStringPatterns(const TypeConverter &converter,
+                            RewritePatternSet &patterns);
+/// Adds patterns that give any op signless types.
+void populateSignlessPatterns(const TypeConverter &converter,
+                              RewritePatternSet &patterns);
+
+} // namespace mlir::vox
+
+#endif // VOX_LIB_CONVERSION_VOXTOLINALG_LOWERINGS_H

@@ -1,0 +1,228 @@
+//===- Strings.cpp - Strings as begins, ends and data ---------------------===//
+
+#include "Conversion/VoxToLinalg/Lowerings.h"
+#include "Dialect/Runtime/Runtime.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Transforms/DialectConversion.h"
+
+using namespace mlir;
+using namespace mlir::vox;
+
+/// Returns the first `i` at which `isGood(begins[i], ends[i])` is false, or the
+/// number of strings if there is none.
+static Size findFirstBad(TensorBuilder &b, Value begins, Value ends, Size count,
+                         function_ref<Size(Size, Size)> isGood) {
+  Type i64 = b.builder.getI64Type();
+  Value init = b.fill({}, b.fromSize(count, i64));
+  AffineMap identity = b.builder.getMultiDimIdentityMap(1);
+  auto search = b.create<linalg::GenericOp>(
+      init.getType(), ValueRange{begins, ends}, init,
+      ArrayRef{identity, identity, identity.dropResult(0)},
+      utils::IteratorType::reduction,
+      [&](OpBuilder &, Location, ValueRange elements) {
+        Size i = b.get(b.create<linalg::IndexOp>(0).getResult());
+        Size begin = b.toSize(elements[0]), end = b.toSize(elements[1]);
+        Size bad = select(isGood(begin, end), count, i);
+        b.create<linalg::YieldOp>(
+            b.create<arith::MinSIOp>(elements[2], b.fromSize(bad, i64))
+                .getResult());
+      });
+  return b.toSize(b.extract(search.getResult(0), {}));
+}
+
+/// Checks that all strings lie inside the data and, if `mustAgree`, have one
+/// length. Returns the first string's length, or `otherwise` if there is none.
+static FailureOr<Size> checkOffsets(TensorBuilder &b, const Strings &strings,
+                                    bool mustAgree, Size otherwise) {
+  Size count = 1;
+  for (Size size : b.getShape(strings.begins))
+    count = count * size;
+  if (count.is(0))
+    return otherwise;
+  Value begins = b.reshape(strings.begins, count);
+  Value ends = b.reshape(strings.ends, count);
+  Value zero = b.zero(b.builder.getI64Type());
+  auto read = [&](Value offsets, Size i) {
+    return b.toSize(
+        b.guard(i < count, [&] { return b.extract(offsets, i); }, zero));
+  };
+
+  Size dataSize = b.getShape(strings.data).front();
+  Size firstBegin = read(begins, 0);
+  Size length = read(ends, 0) - firstBegin;
+  auto isInside = [&](Size begin, Size end) {
+    Size isOrdered = (0 <= begin) & (begin <= end);
+    return isOrdered & (end <= dataSize);
+  };
+  Size bad = findFirstBad(b, begins, ends, count, [&](Size begin, Size end) {
+    Size inside = isInside(begin, end);
+    return mustAgree ? inside & (end - begin == length) : inside;
+  });
+
+  Size begin = read(begins, bad), end = read(ends, bad);
+  if (failed(b.require(isInside(begin, end),
+                       "string {} must lie inside the {} bytes of data, but "
+                       "runs from {} to {}",
+                       {bad, dataSize, begin, end})))
+    return failure();
+  if (mustAgree &&
+      failed(b.require(bad == count,
+                       "all strings must have one length, but string 0 has {} "
+                       "bytes and string {} has {}",
+                       {length, bad, end - begin})))
+    return failure();
+  return select(count == 0, otherwise, length);
+}
+
+FailureOr<Value> vox::gatherStrings(TensorBuilder &b, DecodeRawOp op,
+                                    const Strings &strings) {
+  ArrayRef<int64_t> declared = op.getType().getShape();
+  Size declaredLength =
+      ShapedType::isDynamic(declared.back())
+          ? 0
+          : declared.back() * getElementBytes(op.getType().getElementType());
+  std::optional<int64_t> fixedLength = op.getFixedLength();
+  FailureOr<Size> length =
+      checkOffsets(b, strings, /*mustAgree=*/!fixedLength, declaredLength);
+  if (failed(length))
+    return failure();
+
+  Shape shape = b.getShape(strings.begins);
+  shape.push_back(fixedLength ? *fixedLength : *length);
+  // Strings may share their bytes, so the data's size is no bound.
+  if (failed(b.requireWithinLimit("the input", shape)))
+    return failure();
+  Value zero = b.zero(b.builder.getI8Type());
+  return b.generate(shape, zero.getType(), [&](ArrayRef<Size> position) {
+    auto read = [&](Value offsets) {
+      return b.toSize(b.extract(offsets, position.drop_back()));
+    };
+    Size offset = read(strings.begins) + position.back();
+    return b.guard(
+        fixedLength ? offset < read(strings.ends) : true,
+        [&] { return b.extract(strings.data, offset); }, zero);
+  });
+}
+
+namespace {
+
+struct ConvertStringConstant final : OpConversionPattern<arith::ConstantOp> {
+  using Base::Base;
+
+  LogicalResult
+  matchAndRewrite(arith::ConstantOp op, OpAdaptor,
+                  ConversionPatternRewriter &rewriter) const override {
+    auto strings = dyn_cast<DenseStringElementsAttr>(op.getValue());
+    if (!strings)
+      return failure();
+    SmallVector<int64_t> begins, ends;
+    SmallVector<char> data;
+    for (StringRef string : strings.getRawStringData()) {
+      begins.push_back(static_cast<int64_t>(data.size()));
+      llvm::append_range(data, string);
+      ends.push_back(static_cast<int64_t>(data.size()));
+    }
+    auto makeConstant = [&](ShapedType type, auto &values) -> Value {
+      return arith::ConstantOp::create(
+          rewriter, op.getLoc(),
+          DenseElementsAttr::get(type, ArrayRef(values)));
+    };
+    ShapedType offsets = strings.getType().clone(rewriter.getI64Type());
+    auto bytes = RankedTensorType::get(static_cast<int64_t>(data.size()),
+                                       rewriter.getI8Type());
+    SmallVector<Value> parts{makeConstant(offsets, begins),
+                             makeConstant(offsets, ends)};
+    parts.push_back(tensor::CastOp::create(rewriter, op.getLoc(),
+                                           bytes.clone(ShapedType::kDynamic),
+                                           makeConstant(bytes, data)));
+    rewriter.replaceOpWithMultiple(op, {parts});
+    return success();
+  }
+};
+
+/// Applies an op that rearranges or measures its first operand to the offsets.
+template <typename Op>
+struct ConvertStringView final : OpConversionPattern<Op> {
+  using OpConversionPattern<Op>::OpConversionPattern;
+
+  LogicalResult
+  matchAndRewrite(Op op,
+                  typename OpConversionPattern<Op>::OneToNOpAdaptor adaptor,
+                  ConversionPatternRewriter &rewriter) const override {
+    if (!hasStrings(op->getOperand(0).getType()))
+      return failure();
+    ValueRange parts = adaptor.getOperands().front();
+    auto applyTo = [&](Value offsets) -> Value {
+      SmallVector<Value> operands{offsets};
+      for (ValueRange operand : adaptor.getOperands().drop_front())
+        operands.push_back(operand.front());
+      Type type = op.getType();
+      if (auto shaped = dyn_cast<ShapedType>(type))
+        type = shaped.clone(rewriter.getI64Type());
+      return mlir::clone(rewriter, op.getOperation(), type, operands)
+          ->getResult(0);
+    };
+    SmallVector<Value> results{applyTo(parts[0])};
+    if (hasStrings(op.getType()))
+      results.append({applyTo(parts[1]), parts[2]});
+    rewriter.replaceOpWithMultiple(op, {results});
+    return success();
+  }
+};
+
+/// Upstream's pattern would leave attributes on the wrong arguments.
+struct ConvertFunction final : OpConversionPattern<func::FuncOp> {
+  using Base::Base;
+
+  /// Repeats the attributes of each string for its three parts.
+  static ArrayAttr expand(ArrayAttr attrs, TypeRange types) {
+    if (!attrs)
+      return attrs;
+    SmallVector<Attribute> expanded;
+    for (auto [attr, type] : llvm::zip_equal(attrs, types)) {
+      NamedAttrList last(cast<DictionaryAttr>(attr));
+      if (hasStrings(type)) {
+        expanded.append(2, attr);
+        last.erase(kHostAttr);
+      }
+      expanded.push_back(last.getDictionary(attrs.getContext()));
+    }
+    return ArrayAttr::get(attrs.getContext(), expanded);
+  }
+
+  LogicalResult
+  matchAndRewrite(func::FuncOp op, OpAdaptor,
+                  ConversionPatternRewriter &rewriter) const override {
+    FunctionType type = op.getFunctionType();
+    SmallVector<Type> inputs, results;
+    if (failed(typeConverter->convertTypes(type.getInputs(), inputs)) ||
+        failed(typeConverter->convertTypes(type.getResults(), results)) ||
+        failed(rewriter.convertRegionTypes(&op.getBody(), *typeConverter)))
+      return failure();
+    rewriter.modifyOpInPlace(op, [&] {
+      op.setArgAttrsAttr(expand(op.getArgAttrsAttr(), type.getInputs()));
+      op.setResAttrsAttr(expand(op.getResAttrsAttr(), type.getResults()));
+      op.setFunctionType(rewriter.getFunctionType(inputs, results));
+    });
+    return success();
+  }
+};
+
+} // namespace
+
+void vox::populateStringPatterns(const TypeConverter &converter,
+                                 RewritePatternSet &patterns) {
+  patterns.add<ConvertFunction, ConvertStringConstant,
+               ConvertStringView<tensor::CastOp>,
+               ConvertStringView<tensor::CollapseShapeOp>,
+               ConvertStringView<tensor::DimOp>,
+               ConvertStringView<tensor::ExpandShapeOp>,
+               ConvertStringView<tensor::ExtractSliceOp>,
+               ConvertStringView<tensor::RankOp>,
+               ConvertStringView<tensor::ReshapeOp>>(converter,
+                                                     patterns.getContext());
+}

@@ -1,0 +1,48 @@
+//===- RuntimeOps.td - What compiled code asks of its host ----------------===//
+
+#ifndef VOX_LIB_DIALECT_RUNTIME_RUNTIMEOPS_TD
+#define VOX_LIB_DIALECT_RUNTIME_RUNTIMEOPS_TD
+
+include "mlir/IR/OpBase.td"
+include "mlir/Interfaces/SideEffectInterfaces.td"
+
+def Runtime_Dialect : Dialect {
+  let name = "vox_rt";
+  let cppNamespace = "::mlir::vox::rt";
+  let summary = "Ops that live only inside Vox's pipelines";
+}
+
+// As for cf.assert, the write keeps the op alive and in its place.
+def Runtime_CheckOp : Op<Runtime_Dialect, "check", [
+    MemoryEffects<[MemWrite]>]> {
+  let summary = "Stops the program with an error, unless a condition holds";
+  let description = [{
+    Unlike `cf.assert`, it reports the values that it found. Each `{}` in the
+    message stands for one of them.
+
+    ```mlir
+    vox_rt.check %fits, "the size must be 4, but is {}"(%size)
+    ```
+  }];
+  let arguments = (ins
+    I1:$condition, StrAttr:$message, Variadic<Index>:$values);
+  let assemblyFormat = "$condition `,` $message `(` $values `)` attr-dict";
+  let extraClassDeclaration = [{
+    /// Has the signature of a SizeBuilder::CheckFn.
+    static void insert(OpBuilder &builder, Location loc, Value condition,
+                       StringRef message, ValueRange values) {
+      create(builder, loc, condition, message, values);
+    }
+  }];
+  let hasCanonicalizeMethod = 1;
+  let hasVerifier = 1;
+}
+
+def Runtime_MaxThreadsOp : Op<Runtime_Dialect, "max_threads", [
+    NoMemoryEffect]> {
+  let summary = "The most threads that this call may use";
+  let results = (outs Index:$result);
+  let assemblyFormat = "attr-dict";
+}
+
+#endif // VOX_LIB_DIALECT_RUNTIME_RUNTIMEOPS_TD

@@ -1,0 +1,238 @@
+//===- Size.cpp - Arithmetic on sizes, now or at run time -----------------===//
+
+#include "Utils/Size.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/Utils/StaticValueUtils.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace mlir;
+using namespace mlir::vox;
+
+Size::Size(SizeBuilder &builder, Value value)
+    : value(value), builder(&builder) {
+  if (value)
+    constant = getConstantIntValue(value);
+  if (constant && value.getType().isInteger(1))
+    constant = *constant != 0;
+}
+
+struct mlir::vox::SizeOps {
+  /// Returns `fold(a, b)` if both are constant, else builds an `Op`.
+  template <typename Op, typename Fold, typename... Attrs>
+  static Size apply(Size a, Size b, Fold fold, Attrs... attrs) {
+    if (a.constant && b.constant)
+      return fold(*a.constant, *b.constant);
+    SizeBuilder &sizes = a.constant ? *b.builder : *a.builder;
+    if (!sizes.builder)
+      return sizes.getUnknown();
+    Value lhs = sizes.getValue(a), rhs = sizes.getValue(b);
+    return {sizes,
+            sizes.builder->createOrFold<Op>(*sizes.loc, attrs..., lhs, rhs)};
+  }
+
+  static Size select(Size condition, Size a, Size b) {
+    if (condition.constant)
+      return *condition.constant ? a : b;
+    SizeBuilder &sizes = *condition.builder;
+    if (!sizes.builder)
+      return sizes.getUnknown();
+    Value lhs = sizes.getValue(a), rhs = sizes.getValue(b);
+    return {sizes, sizes.builder->createOrFold<arith::SelectOp>(
+                       *sizes.loc, condition.value, lhs, rhs)};
+  }
+};
+
+// Constants wrap, as the IR does.
+Size vox::operator+(Size a, Size b) {
+  return SizeOps::apply<arith::AddIOp>(a, b, std::plus<uint64_t>());
+}
+
+Size vox::operator-(Size a, Size b) {
+  return SizeOps::apply<arith::SubIOp>(a, b, std::minus<uint64_t>());
+}
+
+Size vox::operator*(Size a, Size b) {
+  return SizeOps::apply<arith::MulIOp>(a, b, std::multiplies<uint64_t>());
+}
+
+Size vox::operator/(Size a, Size b) {
+  return SizeOps::apply<arith::DivSIOp>(a, b, std::divides());
+}
+
+Size vox::operator%(Size a, Size b) {
+  return SizeOps::apply<arith::RemSIOp>(a, b, std::modulus());
+}
+
+Size vox::min(Size a, Size b) {
+  return SizeOps::apply<arith::MinSIOp>(
+      a, b, [](int64_t x, int64_t y) { return std::min(x, y); });
+}
+
+Size vox::max(Size a, Size b) {
+  return SizeOps::apply<arith::MaxSIOp>(
+      a, b, [](int64_t x, int64_t y) { return std::max(x, y); });
+}
+
+Size vox::select(Size condition, Size a, Size b) {
+  return SizeOps::select(condition, a, b);
+}
+
+Size vox::operator==(Size a, Size b) {
+  return SizeOps::apply<arith::CmpIOp>(a, b, std::equal_to(),
+                                       arith::CmpIPredicate::eq);
+}
+
+Size vox::operator<(Size a, Size b) {
+  return SizeOps::apply<arith::CmpIOp>(a, b, std::less(),
+                                       arith::CmpIPredicate::slt);
+}
+
+Size vox::operator<=(Size a, Size b) {
+  return SizeOps::apply<arith::CmpIOp>(a, b, std::less_equal(),
+                                       arith::CmpIPredicate::sle);
+}
+
+Size vox::operator&(Size a, Size b) {
+  if (a.is(0) || b.is(1))
+    return a;
+  if (a.is(1) || b.is(0))
+    return b;
+  return SizeOps::apply<arith::AndIOp>(a, b, std::bit_and());
+}
+
+Size vox::operator|(Size a, Size b) {
+  if (a.is(1) || b.is(0))
+    return a;
+  if (a.is(0) || b.is(1))
+    return b;
+  return SizeOps::apply<arith::OrIOp>(a, b, std::bit_or());
+}
+
+Size vox::saturatingProduct(ArrayRef<Size> factors) {
+  // Constants go first, so that they cost nothing at run time.
+  Shape sorted(factors);
+  std::partition(sorted.begin(), sorted.end(),
+                        [](Size size) { return size.getConstant(); });
+  Size product = 1;
+  for (Size factor : sorted) {
+    if (product.is(1))
+      product = factor;
+    else
+      product = min(product, kMaxElements / max(factor, 1) + 1) * factor;
+  }
+  return product;
+}
+
+SmallVector<int64_t> vox::getStaticShape(ArrayRef<Size> shape) {
+  return llvm::map_to_vector(shape, [](Size size) { return size.getStatic(); });
+}
+
+Size SizeBuilder::get(OpFoldResult size) {
+  if (std::optional<int64_t> constant = getConstantIntValue(size))
+    return *constant;
+  return {*this, cast<Value>(size)};
+}
+
+Shape SizeBuilder::get(ArrayRef<OpFoldResult> sizes) {
+  return llvm::map_to_vector<5>(sizes,
+                                [&](OpFoldResult size) { return get(size); });
+}
+
+Shape SizeBuilder::getShape(Value tensor) {
+  if (builder)
+    return get(tensor::getMixedSizes(*builder, *loc, tensor));
+  return llvm::map_to_vector<5>(
+      cast<ShapedType>(tensor.getType()).getShape(), [&](int64_t size) {
+        return ShapedType::isDynamic(size) ? getUnknown() : Size(size);
+      });
+}
+
+Value SizeBuilder::getValue(Size size) {
+  if (size.constant)
+    return arith::ConstantIndexOp::create(*builder, *loc, *size.constant);
+  return size.value;
+}
+
+Value SizeBuilder::getCondition(Size condition) {
+  if (condition.constant)
+    return arith::ConstantIntOp::create(*builder, *loc, *condition.constant, 1);
+  return condition.value;
+}
+
+SmallVector<Value> SizeBuilder::getValues(ArrayRef<Size> sizes) {
+  return llvm::map_to_vector(sizes, [&](Size size) { return getValue(size); });
+}
+
+OpFoldResult SizeBuilder::getMixed(Size size) {
+  if (size.constant)
+    return builder->getIndexAttr(*size.constant);
+  return size.value;
+}
+
+SmallVector<OpFoldResult> SizeBuilder::getMixed(ArrayRef<Size> sizes) {
+  return llvm::map_to_vector(sizes, [&](Size size) { return getMixed(size); });
+}
+
+LogicalResult SizeBuilder::require(Size condition, const Twine &message,
+                                   ArrayRef<Size> values) {
+  if (condition.is(1) || (!condition.constant && !check))
+    return success();
+
+  SmallVector<Value> dynamicValues;
+  std::string text = fillPlaceholders(message.str(), values.size(), [&](unsigned i) {
+    if (std::optional<int64_t> constant = values[i].constant)
+      return std::to_string(*constant);
+    dynamicValues.push_back(values[i].value);
+    return std::string(condition.constant ? "?" : "{}");
+  });
+  if (condition.constant)
+    return emitOptionalError(loc, subject, text);
+  check(*builder, *loc, condition.value, subject + text, dynamicValues);
+  return success();
+}
+
+LogicalResult SizeBuilder::requireWithinLimit(const Twine &what,
+                                              ArrayRef<Size> shape) {
+  // Strides are products of sizes even when one size is zero.
+  Shape factors = llvm::map_to_vector<5>(shape, [&](Size size) {
+    return size.constant || check ? max(size, 1) : Size(1);
+  });
+  Shape constants = llvm::filter_to_vector<5>(
+      factors, [](Size size) { return size.constant.has_value(); });
+  return require((saturatingProduct(constants) <= kMaxElements) &
+                     (saturatingProduct(factors) <= kMaxElements),
+                 what + " is too large: " + getShapePlaceholders(shape.size()) +
+                     " exceeds the limit of 2^56 elements",
+                 shape);
+}
+
+void vox::eraseDeadOpsBetween(Operation *previous, Operation *op) {
+  for (Operation *next = op->getPrevNode(); next != previous;) {
+    Operation *built = std::exchange(next, next->getPrevNode());
+    if (isOpTriviallyDead(built))
+      built->erase();
+  }
+}
+
+std::string vox::getShapePlaceholders(size_t rank) {
+  return rank ? llvm::join(SmallVector<StringRef>(rank, "{}"), "x") : "[]";
+}
+
+std::string vox::fillPlaceholders(StringRef message, size_t count,
+                                  function_ref<std::string(unsigned)> text) {
+  SmallVector<StringRef> pieces;
+  message.split(pieces, "{}", static_cast<int>(count));
+  std::string filled = pieces.front().str();
+  for (auto [i, piece] : llvm::enumerate(llvm::drop_begin(pieces)))
+    filled += text(i) + piece.str();
+  return filled;
+}
+
+std::string vox::getStaticMessage(StringRef message, ValueRange values) {
+  return fillPlaceholders(message, values.size(), [&](unsigned i) {
+    std::optional<int64_t> constant = getConstantIntValue(values[i]);
+    return constant ? std::to_string(*constant) : "?";
+  });
+}

@@ -1,0 +1,141 @@
+//===- Size.h - Arithmetic on sizes, now or at run time -------------------===//
+//
+// Code written with Size runs at compile time as far as its inputs are
+// constant, and becomes IR where they are not. So one function can verify an
+// op, infer its type, reify its shape and build its run-time checks.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef VOX_LIB_UTILS_SIZE_H
+#define VOX_LIB_UTILS_SIZE_H
+
+#include "mlir/IR/Builders.h"
+#include "mlir/IR/BuiltinTypes.h"
+
+#include <functional>
+
+namespace mlir::vox {
+
+/// The most elements in a tensor. It leaves room to add sizes, and to turn
+/// them into bytes, without overflow.
+constexpr int64_t kMaxElements = int64_t{1} << 56;
+
+class SizeBuilder;
+
+/// An integer or a truth value: a constant, an SSA value, or unknown.
+class Size {
+public:
+  Size(int64_t constant = 0) : constant(constant) {}
+  /// A null `value` is unknown.
+  Size(SizeBuilder &builder, Value value);
+
+  std::optional<int64_t> getConstant() const { return constant; }
+  bool is(int64_t expected) const { return constant == expected; }
+  /// The size as a shaped type spells it.
+  int64_t getStatic() const { return constant.value_or(ShapedType::kDynamic); }
+
+private:
+  friend class SizeBuilder;
+  friend struct SizeOps;
+
+  std::optional<int64_t> constant;
+  Value value;
+  SizeBuilder *builder = nullptr;
+};
+
+using Shape = SmallVector<Size, 5>;
+
+Size operator+(Size a, Size b);
+Size operator-(Size a, Size b);
+Size operator*(Size a, Size b);
+/// Rounds toward zero.
+Size operator/(Size a, Size b);
+Size operator%(Size a, Size b);
+Size min(Size a, Size b);
+Size max(Size a, Size b);
+Size select(Size condition, Size a, Size b);
+Size operator==(Size a, Size b);
+Size operator<(Size a, Size b);
+Size operator<=(Size a, Size b);
+Size operator&(Size a, Size b);
+Size operator|(Size a, Size b);
+/// For a numerator of zero or more.
+inline Size ceilDiv(Size a, Size b) { return (a + (b - 1)) / b; }
+/// The product, or some number past kMaxElements if it is that large.
+Size saturatingProduct(ArrayRef<Size> factors);
+
+SmallVector<int64_t> getStaticShape(ArrayRef<Size> shape);
+
+/// Makes sizes from IR and IR from sizes, and enforces requirements on them.
+class SizeBuilder {
+public:
+  /// Builds a check that `condition` holds. Each "{}" in `message` stands for
+  /// one of `values`.
+  using CheckFn = std::function<void(OpBuilder &, Location, Value condition,
+                                     StringRef message, ValueRange values)>;
+
+  /// Builds nothing, so what isn't constant is unknown. Errors are reported if
+  /// there is a location, and start with `subject`.
+  SizeBuilder(std::optional<Location> loc, std::string subject)
+      : loc(loc), subject(std::move(subject)) {}
+  /// Builds IR. Without `check`, dynamic requirements are taken on trust.
+  SizeBuilder(OpBuilder &builder, Location loc, std::string subject = "",
+              CheckFn check = nullptr)
+      : builder(&builder), loc(loc), subject(std::move(subject)),
+        check(std::move(check)) {}
+  SizeBuilder(const SizeBuilder &) = delete;
+
+  /// The text that starts an error about the op called `name`.
+  static std::string describe(StringRef name) {
+    return ("'" + name + "' op ").str();
+  }
+
+  Size get(OpFoldResult size);
+  Shape get(ArrayRef<OpFoldResult> sizes);
+  /// `tensor` must be ranked.
+  Shape getShape(Value tensor);
+  Size getUnknown() { return {*this, Value()}; }
+
+  Value getValue(Size size);
+  Value getCondition(Size condition);
+  SmallVector<Value> getValues(ArrayRef<Size> sizes);
+  OpFoldResult getMixed(Size size);
+  SmallVector<OpFoldResult> getMixed(ArrayRef<Size> sizes);
+
+  /// Fails with an error if `condition` is known to be false, and checks it at
+  /// run time if it isn't known. Each "{}" stands for one of `values`.
+  LogicalResult require(Size condition, const Twine &message,
+                        ArrayRef<Size> values = {});
+  /// Fails with an error. Each "{}" stands for one of `values`.
+  LogicalResult fail(const Twine &message, ArrayRef<Size> values = {}) {
+    return require(false, message, values);
+  }
+  /// Requires `what` to have at most kMaxElements elements.
+  LogicalResult requireWithinLimit(const Twine &what, ArrayRef<Size> shape);
+
+private:
+  friend struct SizeOps;
+
+  OpBuilder *builder = nullptr;
+  std::optional<Location> loc;
+  std::string subject;
+  CheckFn check;
+};
+
+/// Erases what was built in front of `op` and isn't used. `previous` is the op
+/// that stood in front of it, if any.
+void eraseDeadOpsBetween(Operation *previous, Operation *op);
+
+/// Returns "{}x{}x{}", for the values of a shape of rank 3.
+std::string getShapePlaceholders(size_t rank);
+
+/// Replaces each of the first `count` "{}" in `message` by `text(i)`.
+std::string fillPlaceholders(StringRef message, size_t count,
+                             function_ref<std::string(unsigned)> text);
+
+/// Fills in those `values` that are constant, and "?" for the others.
+std::string getStaticMessage(StringRef message, ValueRange values);
+
+} // namespace mlir::vox
+
+#endif // VOX_LIB_UTILS_SIZE_H

@@ -1,0 +1,63 @@
+//===- TensorBuilder.h - Short spellings of tensor computations -----------===//
+
+#ifndef VOX_LIB_UTILS_TENSORBUILDER_H
+#define VOX_LIB_UTILS_TENSORBUILDER_H
+
+#include "Utils/Size.h"
+
+namespace mlir::vox {
+
+/// Builds linalg and tensor ops whose shapes and indices are Sizes.
+class TensorBuilder : public SizeBuilder {
+public:
+  TensorBuilder(OpBuilder &builder, Location loc, std::string subject = "",
+                CheckFn check = nullptr)
+      : SizeBuilder(builder, loc, std::move(subject), std::move(check)),
+        builder(builder), loc(loc) {}
+
+  template <typename Op, typename... Args>
+  Op create(Args &&...args) {
+    return Op::create(builder, loc, std::forward<Args>(args)...);
+  }
+
+  Value zero(Type type);
+  /// An integer as a size. It is sign-extended.
+  Size toSize(Value integer);
+  Value fromSize(Size size, Type type);
+
+  Value empty(ArrayRef<Size> shape, Type element);
+  Value fill(ArrayRef<Size> shape, Value element);
+  /// Does nothing if `tensor` has the type already.
+  Value cast(Value tensor, Type type);
+  Value extract(Value tensor, ArrayRef<Size> position);
+  /// Adds zeros before and after each dimension. A negative `before` crops.
+  Value pad(Value tensor, ArrayRef<Size> before, ArrayRef<Size> after);
+  /// `shape` must hold as many elements as `tensor`.
+  Value reshape(Value tensor, ArrayRef<Size> shape);
+
+  /// The tensor whose element at each position is `compute(position)`.
+  Value generate(ArrayRef<Size> shape, Type element,
+                 function_ref<Value(ArrayRef<Size>)> compute);
+  /// The tensor of `compute(x)` for each element `x` of `tensor`.
+  Value map(Value tensor, Type element, function_ref<Value(Value)> compute);
+
+  /// How a window moves along one dimension.
+  struct Slide {
+    unsigned dim;
+    Size outputs;
+    int64_t taps, stride, dilation;
+  };
+  /// Folds each window of `tensor` with `combine(partial, element, tap)`.
+  Value reduceWindows(Value tensor, const Slide &slide, Value initial,
+                      function_ref<Value(Value, Value, Size)> combine);
+
+  /// `compute()` where `condition` holds, else `otherwise`.
+  Value guard(Size condition, function_ref<Value()> compute, Value otherwise);
+
+  OpBuilder &builder;
+  Location loc;
+};
+
+} // namespace mlir::vox
+
+#endif // VOX_LIB_UTILS_TENSORBUILDER_H
