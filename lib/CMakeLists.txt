@@ -45,3 +45,82 @@ vox_library(Conversion
     Conversion/VoxToLinalg/Signless.cpp
     Conversion/VoxToLinalg/Strings.cpp
   LINK Vox::Dialect Vox::RuntimeDialect)
+
+vox_tablegen(lib/Codegen/Passes.td
+  .h.inc "-gen-pass-decls -name VoxCodegen")
+vox_library(Codegen
+  SOURCES
+    Codegen/CPU/BodyEmitter.cpp
+    Codegen/CPU/Buffer.cpp
+    Codegen/CPU/Kernel.cpp
+    Codegen/CPU/Machine.cpp
+    Codegen/CPU/NestEmitter.cpp
+    Codegen/CPU/Run.cpp
+    Codegen/CPU/Schedule.cpp
+    Codegen/CPU/Threads.cpp
+    Codegen/CPU/Tiling.cpp
+    Codegen/Common/Entries.cpp
+    Codegen/Common/Fuse.cpp
+    Codegen/Common/Index.cpp
+    Codegen/Common/IndexBuilder.cpp
+    Codegen/Common/Nest.cpp
+    Codegen/Common/ToAffineLoops.cpp
+    Codegen/Common/ToGatherForm.cpp
+    Codegen/Common/Views.cpp
+    Codegen/LLVM/ConvertToLLVM.cpp
+    Codegen/LLVM/ExpandMath.cpp
+    Codegen/LLVM/LowerRuntime.cpp
+  LINK Vox::RuntimeDialect Vox::Utils)
+
+vox_library(Pipelines
+  SOURCES Pipelines/InitAll.cpp Pipelines/Pipelines.cpp
+  LINK Vox::Codegen Vox::Conversion Vox::Transforms)
+
+vox_library(CAPI
+  SOURCES CAPI/Vox.cpp
+  LINK Vox::Pipelines)
+
+if(NOT VOX_BUILD_TOOLS)
+  return()
+endif()
+
+find_program(VOX_CLANG clang PATHS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQUIRED)
+find_path(VOX_DLPACK_INCLUDE_DIR dlpack/dlpack.h REQUIRED)
+# Unoptimized, the bitcode assumes nothing of the target but 64-bit pointers.
+add_custom_command(
+  OUTPUT Runtime/Runtime.bc.inc
+  COMMAND ${CMAKE_COMMAND} -E make_directory Runtime
+  COMMAND ${VOX_CLANG} -std=c11 -O2 -Xclang -disable-llvm-passes -fPIC
+    -fno-stack-protector -U_FORTIFY_SOURCE -Wall -Wextra
+    "$<$<BOOL:${VOX_WERROR}>:-Werror>"
+    -I ${CMAKE_CURRENT_SOURCE_DIR} -idirafter ${VOX_DLPACK_INCLUDE_DIR} -emit-llvm
+    -c ${CMAKE_CURRENT_SOURCE_DIR}/Runtime/Runtime.c -o Runtime/Runtime.bc
+  COMMAND ${CMAKE_COMMAND} -DINPUT=Runtime/Runtime.bc
+    -DOUTPUT=Runtime/Runtime.bc.inc -P ${CMAKE_CURRENT_SOURCE_DIR}/CMake/Embed.cmake
+  DEPENDS Runtime/Runtime.c Runtime/Runtime.h
+  COMMAND_EXPAND_LISTS VERBATIM)
+vox_library(Target INTERNAL
+  SOURCES
+    Target/ArgShapes.cpp
+    Target/CompileTool.cpp
+    Target/Exports.cpp
+    Target/Header.cpp
+    Target/MachineCode.cpp
+    Target/OutputFiles.cpp
+    Target/Program.cpp
+    Target/Signature.cpp
+    Target/Source.cpp
+    ${CMAKE_CURRENT_BINARY_DIR}/Runtime/Runtime.bc.inc
+  LINK Vox::Pipelines)
+target_include_directories(VoxTarget SYSTEM PUBLIC ${VOX_DLPACK_INCLUDE_DIR})
+set_property(SOURCE Target/MachineCode.cpp
+  PROPERTY COMPILE_DEFINITIONS VOX_CLANG="${VOX_CLANG}")
+
+vox_library(Execution INTERNAL
+  SOURCES
+    Execution/Inputs.cpp
+    Execution/Jit.cpp
+    Execution/Npy.cpp
+    Execution/RunTool.cpp
+    Execution/Tensor.cpp
+  LINK Vox::Target)

@@ -34,10 +34,9 @@ static LogicalResult requireEqual(TensorBuilder &b, const Twine &what,
 
 static LogicalResult requireShape(TensorBuilder &b, ArrayRef<Size> shape) {
   for (auto [i, size] : llvm::enumerate(shape))
-    if (failed(b.require(0 <= size,
-                         "size " + Twine(i) +
-                             " must not be negative, but is {}",
-                         size)))
+    if (failed(b.require(
+            0 <= size, "size " + Twine(i) + " must not be negative, but is {}",
+            size)))
       return failure();
   return b.requireWithinLimit("the result", shape);
 }
@@ -63,7 +62,8 @@ static LogicalResult requireSlice(TensorBuilder &b, Value tensor,
            b.get(slice.getMixedSizes()), b.get(slice.getMixedStrides()))) {
     // Dividing the room, instead of multiplying the steps, can't overflow.
     Size room = select(stride < 0, offset, extent - 1 - offset);
-    Size fits = (stride == 0) | (size - 1 <= room / max(max(stride, 0 - stride), 1));
+    Size fits =
+        (stride == 0) | (size - 1 <= room / max(max(stride, 0 - stride), 1));
     Size startsInside = (0 <= offset) & (offset < extent);
     if (failed(b.require((size == 0) | ((0 < size) & startsInside & fits),
                          "the slice must lie inside dimension " + Twine(i) +
@@ -156,11 +156,11 @@ static LogicalResult check(TensorBuilder &b, tensor::PadOp op) {
   Shape shape = b.getShape(op.getSource());
   for (auto [i, size, low, high] : llvm::enumerate(
            shape, b.get(op.getMixedLowPad()), b.get(op.getMixedHighPad()))) {
-    if (failed(b.require((0 <= min(low, high)) &
-                             (max(low, high) <= kMaxElements),
-                         "the padding of dimension " + Twine(i) +
-                             " must lie between 0 and 2^56, but is {} and {}",
-                         {low, high})))
+    if (failed(
+            b.require((0 <= min(low, high)) & (max(low, high) <= kMaxElements),
+                      "the padding of dimension " + Twine(i) +
+                          " must lie between 0 and 2^56, but is {} and {}",
+                      {low, high})))
       return failure();
     size = size + low + high;
   }
@@ -182,8 +182,9 @@ static LogicalResult check(TensorBuilder &b, tensor::InsertSliceOp op) {
   llvm::SmallBitVector dropped = op.getDroppedDims();
   unsigned dim = 0;
   for (auto [i, size] : llvm::enumerate(b.get(op.getMixedSizes())))
-    if (!dropped[i] && failed(requireEqual(b, "size " + Twine(i) + " of the slice",
-                                           source[dim++], size)))
+    if (!dropped[i] &&
+        failed(requireEqual(b, "size " + Twine(i) + " of the slice",
+                            source[dim++], size)))
       return failure();
   return requireSlice(b, op.getDest(), op);
 }
@@ -275,7 +276,7 @@ namespace {
 struct InsertChecks final : vox::impl::InsertChecksPassBase<InsertChecks> {
   void runOnOperation() override {
     SmallVector<Operation *> ops;
-    getOperation().walk<WalkOrder::PreOrder>([&](Operation *op) {
+    getOperation().getBody()->walk<WalkOrder::PreOrder>([&](Operation *op) {
       ops.push_back(op);
       // Bodies that run for each element are their author's business.
       return isa<linalg::LinalgOp, tensor::GenerateOp, tensor::PadOp>(op)

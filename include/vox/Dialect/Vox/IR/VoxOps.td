@@ -53,9 +53,10 @@ defvar Vox_Floats = [F16, BF16, F32, F64];
 defvar Vox_Reals = Vox_Floats # [I8, I16, I32, I64, UI8, UI16, UI32, UI64];
 defvar Vox_Scalars = Vox_Reals # [I1, Complex<F32>, Complex<F64>];
 
+// An attribute that is optional as well would be parsed as `array<i64: ...>`.
 class Vox_OptionalArray<string default>
-    : DefaultValuedOptionalAttr<DenseI64ArrayAttr,
-                                "::llvm::ArrayRef<int64_t>({" # default # "})">;
+    : DefaultValuedAttr<DenseI64ArrayAttr,
+                        "::llvm::ArrayRef<int64_t>({" # default # "})">;
 
 def Vox_AvgPool3DOp : Vox_Op<"avg_pool3d", [
     InferTensorTypeAdaptor, AllElementTypesMatch<["input", "result"]>]> {
@@ -87,8 +88,8 @@ def Vox_AvgPool3DOp : Vox_Op<"avg_pool3d", [
                       "::mlir::vox::DataFormat::NDHWC">:$data_format,
     Vox_OptionalArray<"">:$explicit_paddings,
     Vox_OptionalArray<"1, 1, 1, 1, 1">:$dilations,
-    DefaultValuedOptionalAttr<BoolAttr, "false">:$ceil_mode,
-    DefaultValuedOptionalAttr<BoolAttr, "false">:$count_include_pad);
+    DefaultValuedAttr<BoolAttr, "false">:$ceil_mode,
+    DefaultValuedAttr<BoolAttr, "false">:$count_include_pad);
   let results = (outs TensorOf<Vox_Floats>:$result);
   let assemblyFormat = [{
     $input `ksize` `=` $ksize `strides` `=` $strides `padding` `=` $padding
@@ -192,7 +193,7 @@ def Vox_DecodeRawOp : Vox_Op<"decode_raw", [InferShapedTypeOpAdaptor]> {
   }];
   let arguments = (ins
     TensorOf<[Vox_StringType, I8, UI8]>:$input,
-    DefaultValuedOptionalAttr<BoolAttr, "true">:$little_endian,
+    DefaultValuedAttr<BoolAttr, "true">:$little_endian,
     OptionalAttr<I64Attr>:$fixed_length);
   let results = (outs TensorOf<Vox_Scalars>:$result);
   let assemblyFormat = [{

@@ -1,0 +1,41 @@
+//===- Pipelines.h - Vox's pass pipelines ---------------------------------===//
+//
+// Each pipeline runs on a module, and starts from any mix of vox ops and
+// upstream ops on tensors.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef VOX_PIPELINES_PIPELINES_H
+#define VOX_PIPELINES_PIPELINES_H
+
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Pass/PassOptions.h"
+
+namespace mlir::vox {
+
+/// `--convert-vox-to-linalg`: upstream dialects only, on tensors. Run-time
+/// checks become `cf.assert`.
+void buildConvertVoxToLinalgPipeline(OpPassManager &pm);
+
+/// `--vox-lower-to-affine`: plain affine loops on memrefs.
+void buildLowerToAffinePipeline(OpPassManager &pm);
+
+struct CpuPipelineOptions : PassPipelineOptions<CpuPipelineOptions> {
+  Option<std::string> triple{*this, "triple",
+                             llvm::cl::desc("The target (default: this host)")};
+  Option<std::string> cpu{
+      *this, "cpu", llvm::cl::desc("The processor (default: this host's)")};
+  Option<bool> threads{*this, "threads", llvm::cl::desc("Use OpenMP"),
+                       llvm::cl::init(true)};
+  Option<bool> explain{*this, "explain",
+                       llvm::cl::desc("Report what was fused, as remarks")};
+};
+
+/// `--vox-lower-to-cpu`: fused, vectorized and threaded code in the LLVM
+/// dialect, with MLIR's usual calling convention for memrefs.
+void buildLowerToCpuPipeline(OpPassManager &pm,
+                             const CpuPipelineOptions &options = {});
+
+} // namespace mlir::vox
+
+#endif // VOX_PIPELINES_PIPELINES_H

@@ -1,0 +1,166 @@
+//===- Buffer.cpp - Where the elements of a tensor lie --------------------===//
+
+#include "Codegen/CPU/Buffer.h"
+
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+using namespace mlir;
+using namespace mlir::vox;
+
+static Indices getRowMajorStrides(ArrayRef<Index> shape) {
+  Indices strides;
+  for (size_t dim : llvm::seq(shape.size()))
+    strides.push_back(product(shape.drop_front(dim + 1)));
+  return strides;
+}
+
+Buffer Buffer::get(IndexBuilder &b, Value memref) {
+  auto type = cast<MemRefType>(memref.getType());
+  Indices extents = getExtents(b.indices, memref);
+  Buffer buffer{memref, 0, getRowMajorStrides(extents)};
+  if (!type.getLayout().isIdentity()) {
+    auto parts = memref::ExtractStridedMetadataOp::create(b, memref);
+    buffer.flat = parts.getBaseBuffer();
+    buffer.offset = b.indices.getSymbol(parts.getConstifiedMixedOffset());
+    for (auto [stride, given] :
+         llvm::zip_equal(buffer.strides, parts.getConstifiedMixedStrides()))
+      stride = b.indices.getSymbol(given);
+  }
+  for (Index &extent : extents)
+    extent = extent - 1;
+  OpFoldResult size = b.emit(buffer.getAddress(b.indices, extents) + 1);
+  buffer.flat = memref::ReinterpretCastOp::create(
+      b, MemRefType::get(ShapedType::kDynamic, type.getElementType()),
+      buffer.flat, b.getIndexAttr(0), ArrayRef(size),
+      ArrayRef<OpFoldResult>(b.getIndexAttr(1)));
+  return buffer;
+}
+
+Buffer Buffer::getStage(Value flat, const Index &offset, const Indices &shape,
+                        const Indices &low, std::optional<Ring> ring) {
+  Buffer buffer{flat, offset, getRowMajorStrides(shape), ring, true};
+  for (auto [dim, stride] : llvm::enumerate(buffer.strides)) {
+    // Only one position is ever asked for, so its arithmetic can go.
+    if (shape[dim] == 1)
+      stride = 0;
+    if (!ring || ring->dim != dim)
+      buffer.offset = buffer.offset - low[dim] * stride;
+  }
+  return buffer;
+}
+
+Index Buffer::getAddress(IndexContext &indices,
+                         ArrayRef<Index> position) const {
+  Index address = offset;
+  for (auto [dim, index, stride] : llvm::enumerate(position, strides)) {
+    bool wraps = ring && ring->dim == dim;
+    address =
+        address + (wraps ? indices.mod(index, ring->capacity) : index) * stride;
+  }
+  return address;
+}
+
+/// Loads `count` adjacent words. One word is a scalar.
+static Value loadRun(IndexBuilder &b, const Buffer &buffer,
+                     const Index &address, int64_t count, int64_t wordSize) {
+  Value index = b.emit(address);
+  if (count * wordSize == 1)
+    return memref::LoadOp::create(b, buffer.flat, index);
+  Value run = vector::LoadOp::create(
+      b, VectorType::get(count * wordSize, getElementTypeOrSelf(buffer.flat)),
+      buffer.flat, index);
+  if (wordSize == 1)
+    return run;
+  run = vector::BitCastOp::create(
+      b, VectorType::get(count, b.getIntegerType(8 * wordSize)), run);
+  return count == 1 ? vector::ExtractOp::create(b, run, 0) : run;
+}
+
+/// Returns the starts of as few runs of `width` as cover the sorted `offsets`.
+static SmallVector<int64_t> coverWithRuns(ArrayRef<int64_t> offsets,
+                                          int64_t width) {
+  SmallVector<int64_t> starts;
+  for (int64_t offset : offsets)
+    if (starts.empty() || offset >= starts.back() + width)
+      starts.push_back(std::min(offset, offsets.back() + 1 - width));
+  return starts;
+}
+
+Value vox::loadLanes(IndexBuilder &b, const Buffer &buffer,
+                     const Index &address, ArrayRef<int64_t> byteOffsets,
+                     int64_t wordSize) {
+  auto offsets = llvm::map_to_vector(
+      byteOffsets, [&](int64_t offset) { return offset / wordSize; });
+  auto load = [&](int64_t offset, int64_t count) {
+    return loadRun(b, buffer, address + offset * wordSize, count, wordSize);
+  };
+  auto lanes = static_cast<int64_t>(offsets.size());
+  SmallVector<int64_t> sorted(offsets);
+  llvm::sort(sorted);
+  int64_t span = sorted.back() - sorted.front() + 1;
+  if (span == 1)
+    return b.widen(load(offsets.front(), 1), lanes);
+
+  int64_t width = std::min(lanes, static_cast<int64_t>(llvm::bit_floor(
+                                      static_cast<uint64_t>(span))));
+  SmallVector<int64_t> starts = coverWithRuns(sorted, width);
+  // A vector of i1 is packed, but a memref of i1 isn't.
+  if (static_cast<int64_t>(starts.size()) > std::max<int64_t>(lanes / 4, 2) ||
+      getElementTypeOrSelf(buffer.flat).isInteger(1)) {
+    auto elements = llvm::map_to_vector(
+        offsets, [&](int64_t offset) { return load(offset, 1); });
+    return vector::FromElementsOp::create(
+        b, VectorType::get(lanes, elements.front().getType()), elements);
+  }
+
+  // LLVM merges these shuffles into as few as the machine needs.
+  Value result;
+  for (int64_t start : starts) {
+    SmallVector<int64_t> spread, blend;
+    for (auto [lane, offset] : llvm::enumerate(offsets)) {
+      bool isHere = start <= offset && offset < start + width;
+      spread.push_back(isHere ? offset - start
+                              : vector::ShuffleOp::kPoisonIndex);
+      blend.push_back(static_cast<int64_t>(lane) + (isHere ? lanes : 0));
+    }
+    Value run = load(start, width);
+    run = b.createOrFold<vector::ShuffleOp>(run, run, spread);
+    result = result ? vector::ShuffleOp::create(b, result, run, blend) : run;
+  }
+  return result;
+}
+
+void vox::storeLanes(IndexBuilder &b, const Buffer &buffer,
+                     const Index &address, Value value, bool mayStream) {
+  Value index = b.emit(address);
+  if (getLanes(value) == 1) {
+    memref::StoreOp::create(b, value, buffer.flat, index);
+    return;
+  }
+  auto store = [&] {
+    return vector::StoreOp::create(b, value, buffer.flat, index);
+  };
+  int64_t elementSize = getElementSize(buffer.flat);
+  int64_t alignment = std::min<int64_t>(getLanes(value) * elementSize, 64);
+  if (!buffer.isStreamed || !mayStream || alignment < 16) {
+    store();
+    return;
+  }
+
+  // Only aligned vectors can bypass the cache. An odd base fails that test, so
+  // one branch also stands for the decision to stream.
+  Value base = memref::ExtractAlignedPointerAsIndexOp::create(b, buffer.flat);
+  base = arith::SelectOp::create(b, buffer.isStreamed, base,
+                                 arith::OrIOp::create(b, base, b.emit(1)));
+  Value byte = b.emit(b.indices.getSymbol(base) +
+                      b.indices.getSymbol(index) * elementSize);
+  Value excess = arith::AndIOp::create(b, byte, b.emit(alignment - 1));
+  b.emitIf(
+      arith::CmpIOp::create(b, arith::CmpIPredicate::eq, excess, b.emit(0)),
+      [&] {
+        vector::StoreOp streamed = store();
+        streamed.setNontemporal(true);
+        streamed.setAlignment(alignment);
+      },
+      store);
+}

@@ -1,0 +1,46 @@
+//===- Buffer.h - Where the elements of a tensor lie ----------------------===//
+
+#ifndef VOX_LIB_CODEGEN_CPU_BUFFER_H
+#define VOX_LIB_CODEGEN_CPU_BUFFER_H
+
+#include "Codegen/CPU/Tiling.h"
+
+namespace mlir::vox {
+
+/// Elements that may be read past the end of a stage.
+constexpr int64_t kStageSlack = 64;
+
+/// A tensor, or a box of one, in a 1-D memref.
+struct Buffer {
+  /// Views the whole of `memref`.
+  static Buffer get(IndexBuilder &b, Value memref);
+  /// Holds a row-major box of `shape` that starts at `low`.
+  static Buffer getStage(Value flat, const Index &offset, const Indices &shape,
+                         const Indices &low, std::optional<Ring> ring);
+
+  Index getAddress(IndexContext &indices, ArrayRef<Index> position) const;
+
+  Value flat;
+  Index offset;
+  Indices strides;
+  std::optional<Ring> ring = std::nullopt;
+  bool isStage = false;
+  /// If set, an i1 that says whether stores should bypass the cache.
+  Value isStreamed = nullptr;
+};
+
+/// The buffer of each memref that a kernel reads or writes.
+using Buffers = DenseMap<Value, Buffer>;
+
+/// Loads the lanes at `address + offsets[i]`, and nothing outside their range.
+/// With a `wordSize`, each lane is that many bytes, read as one integer.
+Value loadLanes(IndexBuilder &b, const Buffer &buffer, const Index &address,
+                ArrayRef<int64_t> offsets, int64_t wordSize = 1);
+
+/// Stores a scalar or a vector at `address`.
+void storeLanes(IndexBuilder &b, const Buffer &buffer, const Index &address,
+                Value value, bool mayStream);
+
+} // namespace mlir::vox
+
+#endif // VOX_LIB_CODEGEN_CPU_BUFFER_H

@@ -1,0 +1,80 @@
+//===- Machine.cpp - The processor that code is generated for -------------===//
+
+#include "Codegen/CPU/Machine.h"
+
+#include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/IR/Module.h"
+#include "llvm/MC/MCSubtargetInfo.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/Target/TargetMachine.h"
+#include "llvm/TargetParser/Host.h"
+#include "llvm/TargetParser/SubtargetFeature.h"
+
+#include <mutex>
+
+using namespace mlir;
+
+llvm::Expected<std::unique_ptr<llvm::TargetMachine>>
+vox::createMachine(StringRef tripleName, StringRef cpu) {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    llvm::InitializeAllTargetInfos();
+    llvm::InitializeAllTargets();
+    llvm::InitializeAllTargetMCs();
+    llvm::InitializeAllAsmPrinters();
+  });
+
+  llvm::Triple host(llvm::sys::getProcessTriple());
+  llvm::Triple triple = tripleName.empty()
+                            ? host
+                            : llvm::Triple(llvm::Triple::normalize(tripleName));
+  std::string problem;
+  const llvm::Target *target =
+      llvm::TargetRegistry::lookupTarget(triple, problem);
+  if (!target || !triple.isArch64Bit() || triple.isGPU() ||
+      !target->hasMCAsmBackend())
+    return llvm::createStringError("the triple must name a 64-bit processor "
+                                   "that LLVM supports, but is '" +
+                                   tripleName + "'");
+
+  llvm::SubtargetFeatures features;
+  if ((cpu.empty() || cpu == "native") && triple.getArch() == host.getArch()) {
+    cpu = llvm::sys::getHostCPUName();
+    for (const auto &feature : llvm::sys::getHostCPUFeatures())
+      features.AddFeature(feature.getKey(), feature.getValue());
+  } else if (!cpu.empty()) {
+    std::unique_ptr<llvm::MCSubtargetInfo> info(
+        target->createMCSubtargetInfo(triple, "", ""));
+    bool isKnown = info->isCPUStringValid(cpu);
+    if (isKnown && triple.isX86())
+      info.reset(target->createMCSubtargetInfo(triple, cpu, ""));
+    if (!isKnown || (triple.isX86() && !info->checkFeatures("+64bit")))
+      return llvm::createStringError("'" + cpu + "' is not a processor of " +
+                                     triple.str());
+  }
+
+  llvm::TargetOptions options;
+  // A fused multiply-add would round differently from one machine to the next.
+  options.AllowFPOpFusion = llvm::FPOpFusion::Strict;
+  return std::unique_ptr<llvm::TargetMachine>(target->createTargetMachine(
+      triple, cpu, features.getString(), options, llvm::Reloc::PIC_));
+}
+
+vox::CpuTraits::CpuTraits(const llvm::TargetMachine &machine)
+    : isBigEndian(!machine.getTargetTriple().isLittleEndian()),
+      canStream(machine.getTargetTriple().isX86()) {
+  // LLVM answers only for a function, and by default holds back on AVX-512.
+  llvm::LLVMContext context;
+  llvm::Module module("", context);
+  llvm::Function *probe = llvm::Function::Create(
+      llvm::FunctionType::get(llvm::Type::getVoidTy(context), false),
+      llvm::Function::ExternalLinkage, "", module);
+  probe->addFnAttr("prefer-vector-width", "512");
+  uint64_t bits =
+      machine.getTargetTransformInfo(*probe)
+          .getRegisterBitWidth(llvm::TargetTransformInfo::RGK_FixedWidthVector)
+          .getFixedValue();
+
+  vectorBytes = std::max<int64_t>(static_cast<int64_t>(bits) / 8, 8);
+}

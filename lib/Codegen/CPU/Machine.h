@@ -1,0 +1,33 @@
+//===- Machine.h - The processor that code is generated for ---------------===//
+
+#ifndef VOX_LIB_CODEGEN_CPU_MACHINE_H
+#define VOX_LIB_CODEGEN_CPU_MACHINE_H
+
+#include "mlir/Support/LLVM.h"
+
+#include "llvm/Support/Error.h"
+
+namespace llvm {
+class TargetMachine;
+} // namespace llvm
+
+namespace mlir::vox {
+
+/// An empty `triple` is the host's. An empty `cpu` is the host's processor, or
+/// a generic one for another architecture.
+llvm::Expected<std::unique_ptr<llvm::TargetMachine>>
+createMachine(StringRef triple, StringRef cpu);
+
+/// What the scheduler needs to know of a machine.
+struct CpuTraits {
+  explicit CpuTraits(const llvm::TargetMachine &machine);
+
+  int64_t vectorBytes;
+  bool isBigEndian;
+  /// Whether stores can bypass the cache.
+  bool canStream;
+};
+
+} // namespace mlir::vox
+
+#endif // VOX_LIB_CODEGEN_CPU_MACHINE_H

@@ -1,0 +1,15 @@
+//===- NestEmitter.h - The loops of a nest --------------------------------===//
+
+#ifndef VOX_LIB_CODEGEN_CPU_NESTEMITTER_H
+#define VOX_LIB_CODEGEN_CPU_NESTEMITTER_H
+
+#include "Codegen/CPU/Run.h"
+
+namespace mlir::vox {
+
+/// Emits loops in `order` that compute `job`, whose box may be empty.
+void emitNest(IndexBuilder &b, const Job &job, ArrayRef<unsigned> order);
+
+} // namespace mlir::vox
+
+#endif // VOX_LIB_CODEGEN_CPU_NESTEMITTER_H

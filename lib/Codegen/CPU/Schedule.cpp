@@ -1,0 +1,284 @@
+//===- Schedule.cpp - Kernels as loops over tiles -------------------------===//
+
+#include "Codegen/CPU/NestEmitter.h"
+#include "Codegen/CPU/Threads.h"
+#include "Codegen/Passes.h"
+#include "Dialect/Runtime/Runtime.h"
+
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/OpenMP/OpenMPDialect.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "llvm/Target/TargetMachine.h"
+
+namespace mlir::vox {
+#define GEN_PASS_DEF_SCHEDULECPUPASS
+#include "Codegen/Passes.h.inc"
+} // namespace mlir::vox
+
+using namespace mlir;
+using namespace mlir::vox;
+
+/// A kernel that moves more than this would flush the cache anyway.
+static constexpr int64_t kStreamingBytes = 24 << 20;
+
+namespace {
+class KernelEmitter {
+public:
+  KernelEmitter(IndexBuilder &b, const Kernel &kernel, const CpuTraits &cpu)
+      : b(b), indices(b.indices), kernel(kernel), cpu(cpu),
+        extents(kernel.getRoot().getExtents()) {}
+
+  void emit(SymbolTable &symbols, bool useThreads, double costPerElement);
+
+private:
+  void viewMemory();
+  void emitShare(const Index &worker, const Index &workers);
+  void emitTile(const Indices &position, const Index &worker, Value isFirst);
+
+  IndexBuilder &b;
+  IndexContext &indices;
+  const Kernel &kernel;
+  const CpuTraits &cpu;
+  Indices extents;
+  Tiling tiling;
+  Indices tileCounts;
+  Buffers buffers;
+  /// For each stage, the memory of all workers and the elements of each.
+  SmallVector<std::pair<Value, Index>, 0> scratch;
+};
+} // namespace
+
+void KernelEmitter::viewMemory() {
+  DenseSet<Value> staged;
+  for (const Stage &stage : kernel.stages)
+    staged.insert(stage.nest->getResult());
+  auto getBytes = [&](Value memref) {
+    return product(getExtents(indices, memref)) * getElementSize(memref);
+  };
+  Index bytesRead;
+  for (const Stage &stage : kernel.stages) {
+    for (const Nest::Access &access : stage.nest->accesses) {
+      if (staged.contains(access.source) || buffers.contains(access.source))
+        continue;
+      buffers.try_emplace(access.source, Buffer::get(b, access.source));
+      bytesRead = bytesRead + getBytes(access.source);
+    }
+  }
+
+  // Streaming spares reading the result's cache lines. That pays when reads
+  // compete for the memory, and not when a kernel does little but write.
+  Value result = kernel.getRoot().getResult();
+  Buffer buffer = Buffer::get(b, result);
+  Index written = getBytes(result);
+  Value isStreamed = b.areNonNegative(
+      {bytesRead + written - kStreamingBytes, bytesRead * 2 - written});
+  if (cpu.canStream && !isZeroInteger(isStreamed))
+    buffer.isStreamed = isStreamed;
+  buffers.try_emplace(result, buffer);
+}
+
+void KernelEmitter::emit(SymbolTable &symbols, bool useThreads,
+                         double costPerElement) {
+  for (const Index &extent : extents)
+    indices.assumeAtLeast(extent, 1);
+  viewMemory();
+  Index workers =
+      useThreads ? countWorkers(b, product(extents), costPerElement) : 1;
+  tiling = planTiling(b, kernel, extents, workers);
+  for (auto [extent, size] : llvm::zip_equal(extents, tiling.size)) {
+    tileCounts.push_back(extent == size ? 1
+                                        : b.pin(indices.ceilDiv(extent, size)));
+    indices.assumeAtLeast(tileCounts.back(), 1);
+  }
+  workers = b.min(workers, product(tileCounts));
+
+  for (auto [stage, shape] :
+       llvm::drop_begin(llvm::zip_equal(kernel.stages, tiling.buffers))) {
+    Index share =
+        b.pin((indices.ceilDiv(product(shape), kStageSlack) + 1) * kStageSlack);
+    auto type = MemRefType::get(ShapedType::kDynamic,
+                                getElementTypeOrSelf(stage.nest->getResult()));
+    scratch.emplace_back(memref::AllocOp::create(b, type,
+                                                 b.emit(share * workers),
+                                                 b.getI64IntegerAttr(64)),
+                         share);
+  }
+  emitWorkers(b, symbols, workers,
+              [&](const Index &worker) { emitShare(worker, workers); });
+  for (Value memory : llvm::make_first_range(scratch))
+    memref::DeallocOp::create(b, memory);
+}
+
+/// Each worker takes one stretch of the tiles, as lines along one dimension.
+void KernelEmitter::emitShare(const Index &worker, const Index &workers) {
+  SmallVector<unsigned> dims = llvm::filter_to_vector(
+      tiling.order, [&](unsigned dim) { return tileCounts[dim] != 1; });
+  if (tiling.sliding && llvm::is_contained(dims, *tiling.sliding)) {
+    llvm::erase(dims, *tiling.sliding);
+    dims.push_back(*tiling.sliding);
+  }
+  Indices position(extents.size());
+  if (dims.empty())
+    return emitTile(position, worker, b.areNonNegative({}));
+  unsigned along = dims.pop_back_val();
+  Indices counts = llvm::map_to_vector<0>(
+      dims, [&](unsigned dim) { return tileCounts[dim]; });
+  const Index &length = tileCounts[along];
+
+  Index tiles = b.pin(product(tileCounts));
+  auto getStart = [&](const Index &whose) {
+    return b.pin(indices.floorDiv(tiles, workers) * whose +
+                 b.min(whose, indices.mod(tiles, workers)));
+  };
+  Index begin = getStart(worker), end = getStart(worker + 1);
+  indices.assumeAtLeast(begin, 0);
+  Index firstLine = indices.floorDiv(begin, length);
+  b.emitLoop(
+      firstLine, indices.ceilDiv(end, length), 1, [&](const Index &line) {
+        for (auto [dim, index] :
+             llvm::zip_equal(dims, indices.delinearize(line, counts))) {
+          position[dim] = b.pin(index);
+          indices.assumeAtLeast(position[dim], 0);
+        }
+        Index first = b.max(begin - line * length, 0);
+        b.emitLoop(
+            first, b.min(end - line * length, length), 1, [&](const Index &i) {
+              position[along] = i;
+              emitTile(
+                  position, worker,
+                  b.areNonNegative(along == tiling.sliding ? first - i : 0));
+            });
+      });
+  if (buffers.at(kernel.getRoot().getResult()).isStreamed)
+    LLVM::FenceOp::create(b, LLVM::AtomicOrdering::seq_cst);
+}
+
+void KernelEmitter::emitTile(const Indices &position, const Index &worker,
+                             Value isFirst) {
+  Box tile;
+  for (auto [index, size, extent] :
+       llvm::zip_equal(position, tiling.size, extents)) {
+    tile.low.push_back(index * size);
+    bool isFull = size == extent || indices.mod(extent, size) == 0;
+    tile.size.push_back(isFull ? size : b.min(size, extent - tile.low.back()));
+    indices.assumeAtLeast(tile.size.back(), 1);
+  }
+
+  SmallVector<Box, 0> boxes = kernel.getBoxes(tile);
+  for (size_t i : llvm::reverse(llvm::seq<size_t>(1, boxes.size()))) {
+    const Stage &stage = kernel.stages[i];
+    const std::optional<Ring> &ring = tiling.rings[i];
+    Box &box = boxes[i];
+    auto [memory, share] = scratch[i - 1];
+    buffers.try_emplace(stage.nest->getResult(),
+                        Buffer::getStage(memory, worker * share,
+                                         tiling.buffers[i], box.low, ring));
+    for (auto [dim, low, size] : llvm::enumerate(box.low, box.size)) {
+      Index end = low + size;
+      if (ring && ring->dim == dim)
+        low = low + b.select(isFirst, 0, ring->overlap);
+      if (stage.axes[dim].mayOverrun) {
+        low = b.max(low, 0);
+        end = b.min(end, stage.nest->dims[dim].extent);
+      }
+      size = end - low;
+    }
+    emitNest(b, {*stage.nest, box, buffers, cpu},
+             llvm::to_vector(llvm::seq<unsigned>(box.size.size())));
+  }
+  emitNest(b, {kernel.getRoot(), tile, buffers, cpu}, tiling.order);
+}
+
+/// Reports the source locations whose work `kernel` does.
+static void explainKernel(const Kernel &kernel,
+                          const KernelEstimate &estimate) {
+  llvm::SetVector<Location> places;
+  for (const Stage &stage : kernel.stages)
+    stage.nest->op.getLoc()->walk([&](Location loc) {
+      if (isa<FileLineColLoc>(loc))
+        places.insert(loc);
+      return WalkResult::advance();
+    });
+  Nest &root = kernel.getRoot();
+  InFlightDiagnostic remark =
+      emitRemark(places.empty() ? root.op.getLoc() : places.front())
+      << "one pass over memory writes " << root.getResult().getType();
+  if (kernel.stages.size() > 1)
+    remark << ", with about " << estimate.scratchBytes
+           << " bytes of scratch per thread";
+  for (Location loc : llvm::drop_begin(places, !places.empty()))
+    remark.attachNote(loc) << "fused into that pass";
+}
+
+static void erase(const Kernel &kernel) {
+  for (const Stage &stage : kernel.stages) {
+    Value buffer = stage.nest->getResult();
+    stage.nest->op.erase();
+    if (&stage == &kernel.stages.front())
+      continue;
+    for (Operation *dealloc : llvm::make_early_inc_range(buffer.getUsers()))
+      dealloc->erase();
+    buffer.getDefiningOp()->erase();
+  }
+}
+
+namespace {
+struct ScheduleCpu final : vox::impl::ScheduleCpuPassBase<ScheduleCpu> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    auto machine = createMachine(triple, cpu);
+    if (!machine) {
+      emitError(getOperation().getLoc(), toString(machine.takeError()));
+      return signalPassFailure();
+    }
+    CpuTraits traits(**machine);
+
+    SmallVector<Operation *> ops;
+    getOperation().walk([&](Operation *op) {
+      if (isGather(op))
+        ops.push_back(op);
+    });
+    SymbolTable symbols(getOperation());
+    // Readers come first, and take in their stages.
+    for (Operation *op : llvm::reverse(ops))
+      if (!done.contains(op))
+        schedule(cast<linalg::GenericOp>(op), traits, symbols);
+    done.clear();
+  }
+
+  void schedule(linalg::GenericOp root, const CpuTraits &traits,
+                SymbolTable &symbols) {
+    IndexContext indices;
+    IndexBuilder b(indices, root);
+    bool isReported =
+        explain && !root->getParentOfType<func::FuncOp>().getName().ends_with(
+                       kShapesSuffix);
+    DenseSet<Operation *> stored;
+    Kernel kernel(indices, root, stored);
+    KernelEstimate estimate = estimateKernel(b, kernel);
+    while (Operation *stage = estimate.unfitStage) {
+      if (isReported)
+        emitRemark(stage->getLoc(), "a part of this is stored whole: ")
+            << estimate.reason;
+      stored.insert(stage);
+      kernel = Kernel(indices, root, stored);
+      estimate = estimateKernel(b, kernel);
+    }
+    if (isReported)
+      explainKernel(kernel, estimate);
+
+    Indices lasts = llvm::map_to_vector<0>(
+        kernel.getRoot().dims, [](const auto &dim) { return dim.extent - 1; });
+    b.emitIf(b.areNonNegative(lasts), [&] {
+      KernelEmitter(b, kernel, traits)
+          .emit(symbols, useThreads, estimate.costPerElement);
+    });
+    for (const Stage &stage : kernel.stages)
+      done.insert(stage.nest->op);
+    erase(kernel);
+  }
+
+  DenseSet<Operation *> done;
+};
+} // namespace

@@ -1,0 +1,111 @@
+//===- Threads.cpp - Sharing a kernel among threads -----------------------===//
+
+#include "Codegen/CPU/Threads.h"
+#include "Codegen/Passes.h"
+#include "Dialect/Runtime/Runtime.h"
+
+#include "mlir/Dialect/OpenMP/OpenMPDialect.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/Matchers.h"
+#include "mlir/Transforms/RegionUtils.h"
+
+using namespace mlir;
+using namespace mlir::vox;
+
+/// Scalar instructions that, as vectors, outweigh waking a thread.
+static constexpr double kMinCostPerWorker = 1 << 17;
+
+Index vox::countWorkers(IndexBuilder &b, const Index &elements, double cost) {
+  Index worthwhile = b.pin(b.indices.floorDiv(
+      elements, static_cast<int64_t>(std::ceil(kMinCostPerWorker / cost))));
+  if (b.indices.getInterval(worthwhile).high < 2)
+    return 1;
+  // Even asking for the number of cores would start OpenMP.
+  auto choice = scf::IfOp::create(
+      b, b.areNonNegative(worthwhile - 2),
+      [&](OpBuilder &, Location) {
+        Value threads = rt::MaxThreadsOp::create(b, b.getIndexType());
+        scf::YieldOp::create(
+            b, b.emit(b.min(worthwhile, b.indices.getSymbol(threads))));
+      },
+      [&](OpBuilder &, Location) { scf::YieldOp::create(b, b.emit(1)); });
+  return b.indices.getSymbol(choice.getResult(0), {1});
+}
+
+/// Emits `work` as a function of the worker's number and of `captures`.
+static func::FuncOp outline(IndexBuilder &b, SymbolTable &symbols,
+                            function_ref<void(const Index &)> work,
+                            SmallVector<Value> &captures) {
+  auto parent =
+      b.getInsertionBlock()->getParent()->getParentOfType<func::FuncOp>();
+  OpBuilder::InsertionGuard restore(b);
+  b.clearInsertionPoint();
+  auto kernel = func::FuncOp::create(b, (parent.getName() + ".kernel").str(),
+                                     b.getFunctionType(b.getIndexType(), {}));
+  kernel.setPrivate();
+  kernel.setNoInline(true);
+  kernel->setAttr(kKernelAttr, b.getUnitAttr());
+  symbols.insert(kernel, Block::iterator(parent));
+  Block *body = kernel.addEntryBlock();
+  b.setInsertionPointToEnd(body);
+  b.setInsertionPoint(func::ReturnOp::create(b));
+  work(b.indices.getSymbol(body->getArgument(0), {0}));
+
+  llvm::SetVector<Value> outside;
+  kernel.walk([&](Operation *op) {
+    for (Value operand : op->getOperands())
+      if (!kernel.getBody().isAncestor(operand.getParentRegion()))
+        outside.insert(operand);
+  });
+  b.setInsertionPointToStart(body);
+  for (Value value : outside) {
+    bool isConstant = matchPattern(value, m_Constant());
+    if (!isConstant)
+      captures.push_back(value);
+    replaceAllUsesInRegionWith(
+        value,
+        isConstant ? Value(b.clone(*value.getDefiningOp())->getResult(0))
+                   : body->addArgument(value.getType(), value.getLoc()),
+        kernel.getBody());
+  }
+  kernel.setFunctionType(b.getFunctionType(body->getArgumentTypes(), {}));
+  return kernel;
+}
+
+/// A team may have fewer threads than were asked for, so it shares a loop.
+static void emitTeam(IndexBuilder &b, Value workers,
+                     function_ref<void(Value)> work) {
+  Value zero = b.emit(0), one = b.emit(1);
+  omp::ParallelOperands team;
+  team.numThreads = arith::IndexCastOp::create(b, b.getI32Type(), workers);
+  b.createBlock(&omp::ParallelOp::create(b, team).getRegion());
+  b.setInsertionPoint(omp::TerminatorOp::create(b));
+
+  omp::WsloopOperands sharing;
+  sharing.nowait = b.getUnitAttr();
+  b.createBlock(&omp::WsloopOp::create(b, sharing).getRegion());
+  omp::LoopNestOperands range;
+  range.loopLowerBounds = {zero};
+  range.loopUpperBounds = {workers};
+  range.loopSteps = {one};
+  Block *body = b.createBlock(&omp::LoopNestOp::create(b, range).getRegion(),
+                              {}, b.getIndexType(), b.getLoc());
+  work(body->getArgument(0));
+  omp::YieldOp::create(b, ValueRange());
+}
+
+void vox::emitWorkers(IndexBuilder &b, SymbolTable &symbols,
+                      const Index &workers,
+                      function_ref<void(const Index &)> work) {
+  if (workers == 1)
+    return work(0);
+  SmallVector<Value> arguments(1);
+  func::FuncOp kernel = outline(b, symbols, work, arguments);
+  auto call = [&](Value worker) {
+    arguments.front() = worker;
+    func::CallOp::create(b, kernel, arguments);
+  };
+  b.emitIf(
+      b.areNonNegative(workers - 2),
+      [&] { emitTeam(b, b.emit(workers), call); }, [&] { call(b.emit(0)); });
+}

@@ -1,0 +1,218 @@
+//===- Entries.cpp - The functions behind the C ABI -----------------------===//
+
+#include "Codegen/Passes.h"
+#include "Dialect/Runtime/Runtime.h"
+#include "Utils/TensorBuilder.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Transforms/RegionUtils.h"
+
+namespace mlir::vox {
+#define GEN_PASS_DEF_PASSDESTINATIONSPASS
+#define GEN_PASS_DEF_PROTECTARGUMENTSPASS
+#define GEN_PASS_DEF_PRUNESHAPEFUNCTIONSPASS
+#define GEN_PASS_DEF_SPLITENTRIESPASS
+#include "Codegen/Passes.h.inc"
+} // namespace mlir::vox
+
+using namespace mlir;
+using namespace mlir::vox;
+
+static void updateType(func::FuncOp function) {
+  function.removeResAttrsAttr();
+  TypeRange results;
+  for (func::ReturnOp op : function.getOps<func::ReturnOp>())
+    results = op.getOperandTypes();
+  function.setFunctionType(FunctionType::get(
+      function.getContext(), function.front().getArgumentTypes(), results));
+}
+
+static void boxScalars(func::FuncOp function) {
+  auto builder = OpBuilder::atBlockBegin(&function.front());
+  for (BlockArgument argument : function.getArguments()) {
+    Type type = argument.getType();
+    if (isa<TensorType>(type))
+      continue;
+    argument.setType(RankedTensorType::get({}, type));
+    auto scalar = tensor::ExtractOp::create(builder, argument.getLoc(), type,
+                                            argument, ValueRange());
+    argument.replaceAllUsesExcept(scalar, scalar);
+  }
+  for (func::ReturnOp op : function.getOps<func::ReturnOp>()) {
+    builder.setInsertionPoint(op);
+    for (OpOperand &result : op->getOpOperands())
+      if (Type type = result.get().getType(); !isa<TensorType>(type))
+        result.set(tensor::FromElementsOp::create(
+            builder, op.getLoc(), RankedTensorType::get({}, type),
+            result.get()));
+  }
+  updateType(function);
+}
+
+static void returnShapes(func::FuncOp function) {
+  for (func::ReturnOp op : function.getOps<func::ReturnOp>()) {
+    OpBuilder builder(op);
+    TensorBuilder b(builder, op.getLoc());
+    SmallVector<Value> sizes;
+    for (Value result : op.getOperands())
+      llvm::append_range(sizes, b.getValues(b.getShape(result)));
+    auto type = RankedTensorType::get(static_cast<int64_t>(sizes.size()),
+                                      builder.getIndexType());
+    op->setOperands(b.create<tensor::FromElementsOp>(type, sizes).getResult());
+  }
+  updateType(function);
+}
+
+/// Adds the ops that `op` depends on to `slice`. Returns whether any of those
+/// added reads the elements of an argument that isn't marked for the host.
+static bool addSlice(Operation *op, DenseSet<Operation *> &slice) {
+  auto function = op->getParentOfType<func::FuncOp>();
+  bool readsData = false;
+  SmallVector<Operation *> pending{op};
+  while (!pending.empty()) {
+    Operation *next = pending.pop_back_val();
+    if (!slice.insert(next).second)
+      continue;
+    next->walk([&](Operation *user) {
+      for (Value operand : user->getOperands()) {
+        auto argument = dyn_cast<BlockArgument>(operand);
+        if (!argument)
+          pending.push_back(operand.getDefiningOp());
+        else if (!argument.getOwner()->isEntryBlock() ||
+                 argument.getOwner()->getParentOp() != function)
+          pending.push_back(argument.getOwner()->getParentOp());
+        else if (!isa<tensor::DimOp, tensor::ExtractOp>(user) || user != next)
+          readsData |= !function.getArgAttr(argument.getArgNumber(), kHostAttr);
+      }
+    });
+  }
+  return readsData;
+}
+
+/// Returns the allocation that `result` is all of, if `entry` always makes it.
+static memref::AllocOp findAllocation(Value result, func::FuncOp entry) {
+  while (isa_and_present<memref::CastOp, memref::CollapseShapeOp,
+                         memref::ExpandShapeOp>(result.getDefiningOp()))
+    result = result.getDefiningOp()->getOperand(0);
+  auto alloc = result.getDefiningOp<memref::AllocOp>();
+  return alloc && alloc->getParentOp() == entry && entry.getBody().hasOneBlock()
+             ? alloc
+             : nullptr;
+}
+
+static void writeInto(OpOperand &result, Value destination,
+                      func::FuncOp entry) {
+  memref::AllocOp alloc = findAllocation(result.get(), entry);
+  OpBuilder builder(alloc ? alloc : result.getOwner());
+  if (!alloc) {
+    memref::CopyOp::create(builder, result.getOwner()->getLoc(), result.get(),
+                           destination);
+    return;
+  }
+  SizeBuilder sizes(builder, alloc.getLoc());
+  Shape shape = sizes.get(alloc.getMixedSizes()), strides(shape.size(), 1);
+  for (size_t i = shape.size(); i-- > 1;)
+    strides[i - 1] = strides[i] * shape[i];
+  alloc.replaceAllUsesWith(memref::ReinterpretCastOp::create(
+                               builder, alloc.getLoc(), alloc.getType(),
+                               destination, builder.getIndexAttr(0),
+                               alloc.getMixedSizes(), sizes.getMixed(strides))
+                               .getResult());
+  alloc.erase();
+}
+
+namespace {
+
+struct SplitEntries final : vox::impl::SplitEntriesPassBase<SplitEntries> {
+  void runOnOperation() override {
+    auto functions = llvm::to_vector(getOperation().getOps<func::FuncOp>());
+    for (func::FuncOp function : functions) {
+      if (!function.isPublic())
+        continue;
+      OpBuilder builder(function);
+      for (StringRef suffix : {kRunSuffix, kShapesSuffix}) {
+        auto entry = cast<func::FuncOp>(builder.clone(*function));
+        entry.setName((function.getName() + suffix).str());
+        entry->setAttr(kEntryAttr, builder.getUnitAttr());
+        boxScalars(entry);
+        if (suffix == kShapesSuffix)
+          returnShapes(entry);
+      }
+      // It may still call itself.
+      function.setPrivate();
+    }
+    // No function of the program is to be taken for one of the C library's.
+    SymbolTable symbols(getOperation());
+    for (func::FuncOp function : functions)
+      if (failed(
+              symbols.rename(function, (function.getName() + ".body").str())))
+        return signalPassFailure();
+  }
+};
+
+struct PruneShapeFunctions final
+    : vox::impl::PruneShapeFunctionsPassBase<PruneShapeFunctions> {
+  void runOnOperation() override {
+    for (func::FuncOp function : getOperation().getOps<func::FuncOp>()) {
+      if (!function->hasAttr(kEntryAttr) ||
+          !function.getName().ends_with(kShapesSuffix))
+        continue;
+      DenseSet<Operation *> needed;
+      for (func::ReturnOp op : function.getOps<func::ReturnOp>())
+        addSlice(op, needed);
+      for (rt::CheckOp check :
+           llvm::to_vector(function.getOps<rt::CheckOp>())) {
+        DenseSet<Operation *> slice = needed;
+        if (addSlice(check, slice))
+          check.erase();
+      }
+    }
+  }
+};
+
+struct ProtectArguments final
+    : vox::impl::ProtectArgumentsPassBase<ProtectArguments> {
+  void runOnOperation() override {
+    StringRef writable = bufferization::BufferizationDialect::kWritableAttrName;
+    for (func::FuncOp function : getOperation().getOps<func::FuncOp>())
+      for (BlockArgument argument : function.getArguments())
+        if (isa<TensorType>(argument.getType()) &&
+            (function->hasAttr(kEntryAttr) ||
+             !function.getArgAttr(argument.getArgNumber(), writable)))
+          function.setArgAttr(argument.getArgNumber(), writable,
+                              BoolAttr::get(&getContext(), false));
+  }
+};
+
+struct PassDestinations final
+    : vox::impl::PassDestinationsPassBase<PassDestinations> {
+  void runOnOperation() override {
+    for (func::FuncOp entry : getOperation().getOps<func::FuncOp>()) {
+      if (!entry->hasAttr(kEntryAttr))
+        continue;
+      entry.removeArgAttrsAttr();
+      auto isRead =
+          llvm::map_to_vector(entry.getArguments(), [](Value argument) {
+            return !llvm::all_of(argument.getUsers(),
+                                 llvm::IsaPred<memref::DimOp>);
+          });
+      entry->setAttr(kEntryAttr,
+                     DenseBoolArrayAttr::get(&getContext(), isRead));
+      SmallVector<Value> destinations;
+      for (Type type : entry.getResultTypes())
+        destinations.push_back(entry.front().addArgument(type, entry.getLoc()));
+      for (func::ReturnOp op : entry.getOps<func::ReturnOp>()) {
+        for (auto [result, destination] :
+             llvm::zip_equal(op->getOpOperands(), destinations))
+          writeInto(result, destination, entry);
+        op->setOperands({});
+      }
+      updateType(entry);
+    }
+  }
+};
+
+} // namespace

@@ -1,0 +1,146 @@
+//===- IndexBuilder.cpp - IR from polynomial indices ----------------------===//
+
+#include "Codegen/Common/IndexBuilder.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/Matchers.h"
+
+using namespace mlir;
+using namespace mlir::vox;
+
+Value IndexBuilder::widen(Value value, int64_t lanes) {
+  if (lanes == getLanes(value))
+    return value;
+  return createOrFold<vector::BroadcastOp>(
+      VectorType::get(lanes, value.getType()), value);
+}
+
+template <typename Op>
+Value IndexBuilder::apply(Value a, Value b) {
+  int64_t lanes = std::max(getLanes(a), getLanes(b));
+  a = widen(a, lanes);
+  return Op::create(*this, a, widen(b, lanes));
+}
+
+Value IndexBuilder::emitAtom(Atom atom) {
+  auto quotient = indices.getQuotient(atom);
+  if (!quotient)
+    return indices.getValue(atom);
+  Value dividend = emit(quotient->first);
+  int64_t constant = quotient->second.getConstant().value_or(0);
+  if (llvm::isPowerOf2_64(constant))
+    return apply<arith::ShRSIOp>(dividend, emit(llvm::Log2_64(constant)));
+  Value divisor = emit(quotient->second);
+  return indices.isNonNegative(quotient->first)
+             ? apply<arith::DivUIOp>(dividend, divisor)
+             : apply<arith::FloorDivSIOp>(dividend, divisor);
+}
+
+Value IndexBuilder::emit(const Index &index) {
+  // Atoms are numbered from the outer loops in. Adding terms in that order
+  // leaves partial sums that can be hoisted.
+  auto terms = llvm::to_vector(llvm::make_pointer_range(index.getTerms()));
+  auto getDepth = [](const Index::Term *term) {
+    return std::pair(term->atoms.empty() ? ~0U : term->atoms.back(), term);
+  };
+  llvm::sort(terms, [&](auto a, auto b) { return getDepth(a) < getDepth(b); });
+
+  Value sum;
+  for (const Index::Term *term : terms) {
+    Value value;
+    if (term->coefficient != 1 || term->atoms.empty())
+      value = arith::ConstantIndexOp::create(*this, term->coefficient);
+    for (Atom atom : term->atoms)
+      value =
+          value ? apply<arith::MulIOp>(emitAtom(atom), value) : emitAtom(atom);
+    sum = sum ? apply<arith::AddIOp>(sum, value) : value;
+  }
+  return sum ? sum : arith::ConstantIndexOp::create(*this, 0);
+}
+
+Index IndexBuilder::pin(const Index &index) {
+  if (index.getConstant())
+    return index;
+  return indices.getSymbol(emit(index), indices.getInterval(index));
+}
+
+Index IndexBuilder::min(const Index &a, const Index &b) {
+  if (indices.isNonNegative(b - a))
+    return a;
+  if (indices.isNonNegative(a - b))
+    return b;
+  Interval x = indices.getInterval(a), y = indices.getInterval(b);
+  Value lhs = emit(a);
+  return indices.getSymbol(apply<arith::MinSIOp>(lhs, emit(b)),
+                           {std::min(x.low, y.low), std::min(x.high, y.high)});
+}
+
+Index IndexBuilder::max(const Index &a, const Index &b) {
+  if (indices.isNonNegative(a - b))
+    return a;
+  if (indices.isNonNegative(b - a))
+    return b;
+  Interval x = indices.getInterval(a), y = indices.getInterval(b);
+  Value lhs = emit(a);
+  return indices.getSymbol(apply<arith::MaxSIOp>(lhs, emit(b)),
+                           {std::max(x.low, y.low), std::max(x.high, y.high)});
+}
+
+Index IndexBuilder::select(Value condition, const Index &a, const Index &b) {
+  if (a == b || matchPattern(condition, m_One()))
+    return a;
+  if (matchPattern(condition, m_Zero()))
+    return b;
+  Interval x = indices.getInterval(a), y = indices.getInterval(b);
+  Value lhs = emit(a);
+  Value selected = arith::SelectOp::create(*this, condition, lhs, emit(b));
+  return indices.getSymbol(selected,
+                           {std::min(x.low, y.low), std::max(x.high, y.high)});
+}
+
+Value IndexBuilder::areNonNegative(ArrayRef<Index> bounds) {
+  Value all;
+  for (const Index &bound : bounds) {
+    Interval interval = indices.getInterval(bound);
+    if (interval.high < 0)
+      return arith::ConstantIntOp::create(*this, 0, 1);
+    if (interval.low >= 0)
+      continue;
+    Value value = emit(bound);
+    value =
+        arith::CmpIOp::create(*this, arith::CmpIPredicate::sge, value, emit(0));
+    all = all ? apply<arith::AndIOp>(all, value) : value;
+  }
+  return all ? all : arith::ConstantIntOp::create(*this, 1, 1);
+}
+
+void IndexBuilder::emitIf(Value condition, function_ref<void()> then,
+                          function_ref<void()> otherwise) {
+  if (matchPattern(condition, m_One()))
+    return then();
+  if (matchPattern(condition, m_Zero()))
+    return otherwise ? otherwise() : void();
+  auto op = scf::IfOp::create(*this, condition, static_cast<bool>(otherwise));
+  InsertionGuard restore(*this);
+  setInsertionPointToStart(op.thenBlock());
+  then();
+  if (!otherwise)
+    return;
+  setInsertionPointToStart(op.elseBlock());
+  otherwise();
+}
+
+void IndexBuilder::emitLoop(const Index &begin, const Index &end, int64_t step,
+                            function_ref<void(const Index &)> body) {
+  if (indices.isNonNegative(begin + step - end))
+    return body(begin);
+  Value low = emit(begin), high = emit(end);
+  auto loop = scf::ForOp::create(*this, low, high, emit(step));
+  InsertionGuard restore(*this);
+  setInsertionPointToStart(loop.getBody());
+  body(indices.getSymbol(
+      loop.getInductionVar(),
+      {indices.getInterval(begin).low, indices.getInterval(end - 1).high}));
+}

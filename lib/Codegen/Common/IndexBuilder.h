@@ -1,0 +1,60 @@
+//===- IndexBuilder.h - IR from polynomial indices ------------------------===//
+
+#ifndef VOX_LIB_CODEGEN_COMMON_INDEXBUILDER_H
+#define VOX_LIB_CODEGEN_COMMON_INDEXBUILDER_H
+
+#include "Codegen/Common/Index.h"
+
+#include "mlir/IR/Builders.h"
+
+namespace mlir::vox {
+
+/// Builds arithmetic and control flow on Indices, and leaves out whatever
+/// their intervals decide.
+class IndexBuilder : public ImplicitLocOpBuilder {
+public:
+  IndexBuilder(IndexContext &indices, Operation *before)
+      : ImplicitLocOpBuilder(before->getLoc(), before), indices(indices) {}
+
+  /// `index` must have no variables. The result is a vector if a symbol is.
+  Value emit(const Index &index);
+  /// Computes `index` here, once, and returns a symbol for it.
+  Index pin(const Index &index);
+
+  Index min(const Index &a, const Index &b);
+  Index max(const Index &a, const Index &b);
+  Index clamp(const Index &index, const Index &low, const Index &high) {
+    return min(max(index, low), high);
+  }
+  Index select(Value condition, const Index &a, const Index &b);
+
+  /// Whether each of `bounds` is zero or more. It may be a constant.
+  Value areNonNegative(ArrayRef<Index> bounds);
+
+  void emitIf(Value condition, function_ref<void()> then,
+              function_ref<void()> otherwise = nullptr);
+  /// Calls `body` with each `step`-th index in [begin, end), of which there
+  /// must be one at least.
+  void emitLoop(const Index &begin, const Index &end, int64_t step,
+                function_ref<void(const Index &)> body);
+
+  /// Broadcasts `value` unless it is a vector already or `lanes` is 1.
+  Value widen(Value value, int64_t lanes);
+
+  IndexContext &indices;
+
+private:
+  template <typename Op>
+  Value apply(Value a, Value b);
+  Value emitAtom(Atom atom);
+};
+
+/// The number of lanes of `value`: 1 for a scalar.
+inline int64_t getLanes(Value value) {
+  auto vector = dyn_cast<VectorType>(value.getType());
+  return vector ? vector.getNumElements() : 1;
+}
+
+} // namespace mlir::vox
+
+#endif // VOX_LIB_CODEGEN_COMMON_INDEXBUILDER_H

@@ -1,0 +1,256 @@
+//===- Nest.cpp - A tensor computation in gather form ---------------------===//
+
+#include "Codegen/Common/Nest.h"
+
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "llvm/ADT/SetOperations.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace mlir::vox;
+
+/// Sums stay opaque, since a product of many sums has very many terms.
+static Index getSize(IndexContext &indices, OpFoldResult size, Interval range) {
+  if (auto value = dyn_cast<Value>(size))
+    if (auto multiply = value.getDefiningOp<arith::MulIOp>()) {
+      Index lhs = getSize(indices, multiply.getLhs(), {});
+      return lhs * getSize(indices, multiply.getRhs(), {});
+    }
+  return indices.getSymbol(size, range);
+}
+
+Indices vox::getExtents(IndexContext &indices, Value shaped) {
+  OpBuilder builder(shaped.getContext());
+  builder.setInsertionPointAfterValue(shaped);
+  Indices extents;
+  for (int64_t dim : llvm::seq(cast<ShapedType>(shaped.getType()).getRank())) {
+    OpFoldResult size;
+    if (auto empty = shaped.getDefiningOp<tensor::EmptyOp>())
+      size = empty.getMixedSizes()[dim];
+    else if (auto view = shaped.getDefiningOp<memref::ReinterpretCastOp>())
+      size = view.getConstifiedMixedSizes()[dim];
+    else
+      size = linalg::createFoldedDimOp(builder, shaped.getLoc(), shaped, dim);
+    extents.push_back(getSize(indices, size, {0}));
+  }
+  return extents;
+}
+
+Nest::Nest(IndexContext &indices, linalg::GenericOp op)
+    : indices(indices), op(op) {
+  for (const Index &extent : vox::getExtents(indices, getResult()))
+    dims.push_back(createVariable(extent));
+  SmallVector<Variable, 0> around;
+  analyze(*op.getBody(), around, /*isGuarded=*/false);
+  while (propagateDependencies())
+    continue;
+}
+
+Nest::Variable Nest::createVariable(const Index &extent) {
+  int64_t last = indices.getInterval(extent - 1).high;
+  return {indices.createVariable({0, std::max<int64_t>(last, 0)}), extent};
+}
+
+Indices Nest::getExtents() const {
+  return llvm::map_to_vector<0>(dims,
+                                [](const Variable &dim) { return dim.extent; });
+}
+
+Index Nest::getIndex(Value value) {
+  if (auto found = parsed.find(value); found != parsed.end())
+    return found->second;
+  return isInside(value) ? indices.getSymbol(value)
+                         : getSize(indices, value, {});
+}
+
+Index Nest::parse(AffineExpr expr, ArrayRef<Index> operands, unsigned numDims) {
+  if (auto dim = dyn_cast<AffineDimExpr>(expr))
+    return operands[dim.getPosition()];
+  if (auto symbol = dyn_cast<AffineSymbolExpr>(expr))
+    return operands[numDims + symbol.getPosition()];
+  if (auto constant = dyn_cast<AffineConstantExpr>(expr))
+    return constant.getValue();
+  Index a = parse(cast<AffineBinaryOpExpr>(expr).getLHS(), operands, numDims);
+  Index b = parse(cast<AffineBinaryOpExpr>(expr).getRHS(), operands, numDims);
+  switch (expr.getKind()) {
+  case AffineExprKind::Add:
+    return a + b;
+  case AffineExprKind::Mul:
+    return a * b;
+  case AffineExprKind::Mod:
+    return indices.mod(a, b);
+  case AffineExprKind::FloorDiv:
+    return indices.floorDiv(a, b);
+  default:
+    return indices.ceilDiv(a, b);
+  }
+}
+
+std::optional<Index> Nest::parse(Operation *op) {
+  if (auto dim = dyn_cast<memref::DimOp>(op); dim && dim.getConstantIndex())
+    return vox::getExtents(indices, dim.getSource())[*dim.getConstantIndex()];
+  if (op->getNumResults() != 1 || !op->getResult(0).getType().isIndex() ||
+      !llvm::all_of(op->getOperandTypes(), llvm::IsaPred<IndexType>))
+    return std::nullopt;
+  Indices x = llvm::map_to_vector<0>(
+      op->getOperands(), [&](Value operand) { return getIndex(operand); });
+  // Past this, a product is cheaper to compute than to expand.
+  constexpr size_t kMaxTerms = 64;
+  return TypeSwitch<Operation *, std::optional<Index>>(op)
+      .Case([&](linalg::IndexOp index) { return dims[index.getDim()].index; })
+      .Case([&](arith::ConstantIndexOp constant) { return constant.value(); })
+      .Case([&](arith::AddIOp) { return x[0] + x[1]; })
+      .Case([&](arith::SubIOp) { return x[0] - x[1]; })
+      .Case([&](arith::MulIOp) {
+        size_t terms = x[0].getTerms().size() * x[1].getTerms().size();
+        return terms > kMaxTerms ? std::nullopt : std::optional(x[0] * x[1]);
+      })
+      .Case([&](arith::DivUIOp) { return indices.floorDiv(x[0], x[1]); })
+      .Case([&](arith::RemUIOp) { return indices.mod(x[0], x[1]); })
+      .Case([&](affine::AffineApplyOp apply) {
+        return parse(apply.getMap().getResult(0), x,
+                     apply.getMap().getNumDims());
+      })
+      .Default(std::nullopt);
+}
+
+void Nest::parseCondition(Value condition, Guard &guard) {
+  if (auto both = condition.getDefiningOp<arith::AndIOp>();
+      both && isInside(condition)) {
+    parseCondition(both.getLhs(), guard);
+    return parseCondition(both.getRhs(), guard);
+  }
+  auto compare = condition.getDefiningOp<arith::CmpIOp>();
+  if (!compare || !compare.getLhs().getType().isIndex() || !isInside(condition))
+    return guard.conditions.push_back(condition);
+  Index lhs = getIndex(compare.getLhs());
+  Index excess = lhs - getIndex(compare.getRhs());
+  switch (compare.getPredicate()) {
+  case arith::CmpIPredicate::sge:
+    return guard.bounds.push_back(excess);
+  case arith::CmpIPredicate::sgt:
+    return guard.bounds.push_back(excess - 1);
+  case arith::CmpIPredicate::sle:
+    return guard.bounds.push_back(excess * -1);
+  case arith::CmpIPredicate::slt:
+    return guard.bounds.push_back(excess * -1 - 1);
+  default:
+    return guard.conditions.push_back(condition);
+  }
+}
+
+static double getOpCost(Operation *op) {
+  if (op->hasTrait<OpTrait::IsTerminator>() ||
+      op->hasTrait<OpTrait::ConstantLike>() || isa<arith::BitcastOp>(op))
+    return 0;
+  if (isa<math::MathDialect>(op->getDialect()))
+    return 20;
+  return isa<arith::DivFOp, arith::DivSIOp, arith::DivUIOp, arith::RemSIOp,
+             arith::RemUIOp, arith::RemFOp>(op)
+             ? 8
+             : 1;
+}
+
+void Nest::analyze(Block &block, SmallVector<Variable, 0> &around,
+                   bool isGuarded) {
+  double repeats = 1;
+  for (const Variable &loop : around)
+    repeats *= indices.estimate(loop.extent);
+
+  for (Operation &op : block) {
+    if (std::optional<Index> index = parse(&op)) {
+      parsed[op.getResult(0)] = *index;
+      polynomialOps.insert(&op);
+      continue;
+    }
+    cost += repeats * getOpCost(&op);
+    if (auto loop = dyn_cast<scf::ForOp>(op)) {
+      Index begin = getIndex(loop.getLowerBound());
+      Index step = getIndex(loop.getStep());
+      around.push_back(createVariable(
+          indices.ceilDiv(getIndex(loop.getUpperBound()) - begin, step)));
+      loops[loop] = around.back();
+      parsed[loop.getInductionVar()] = begin + around.back().index * step;
+      analyze(*loop.getBody(), around, isGuarded);
+      around.pop_back();
+    } else if (auto branch = dyn_cast<scf::IfOp>(op)) {
+      parseCondition(branch.getCondition(), guards[branch]);
+      for (Region &region : branch->getRegions())
+        if (!region.empty())
+          analyze(region.front(), around, /*isGuarded=*/true);
+    } else if (isa<tensor::ExtractOp, memref::LoadOp>(op)) {
+      Indices position = llvm::map_to_vector<0>(
+          op.getOperands().drop_front(), [&](Value i) { return getIndex(i); });
+      accesses.push_back({&op, op.getOperand(0), position, around, isGuarded});
+    } else if (getOpCost(&op) > 0) {
+      Type type = op.getResultTypes().front();
+      computes |= !type.isIndex() && !type.isInteger(1);
+    }
+  }
+}
+
+const Nest::Access *Nest::getAccess(Operation *op) const {
+  const Access *found = llvm::find_if(
+      accesses, [&](const Access &access) { return access.op == op; });
+  return found == accesses.end() ? nullptr : found;
+}
+
+Nest::Dependencies Nest::getDependencies(const Index &index) const {
+  Dependencies all;
+  indices.anyAtom(index, [&](Atom atom) {
+    if (Value symbol = indices.getValue(atom))
+      llvm::set_union(all, dependencies.lookup(symbol));
+    else
+      all.insert(atom);
+    return false;
+  });
+  return all;
+}
+
+Nest::Dependencies Nest::getDependencies(Value value) const {
+  auto found = parsed.find(value);
+  return found == parsed.end() ? dependencies.lookup(value)
+                               : getDependencies(found->second);
+}
+
+bool Nest::propagateDependencies() {
+  bool changed = false;
+  op.getBody()->walk([&](Operation *nested) {
+    if (isPolynomial(nested))
+      return;
+    SmallVector<Value> inputs(nested->getOperands());
+    SmallVector<Value> outputs(nested->getResults());
+    for (Region &region : nested->getRegions())
+      if (!region.empty())
+        llvm::append_range(inputs, region.front().back().getOperands());
+    Dependencies all;
+    for (Value input : inputs)
+      llvm::set_union(all, getDependencies(input));
+    if (auto loop = dyn_cast<scf::ForOp>(nested)) {
+      llvm::append_range(outputs, loop.getRegionIterArgs());
+      llvm::set_union(all, getDependencies(loop.getInductionVar()));
+    }
+    for (Value output : outputs)
+      changed |= llvm::set_union(dependencies[output], all);
+  });
+  return changed;
+}
+
+std::optional<std::pair<SmallVector<int64_t>, Index>>
+Nest::decompose(const Index &index, ArrayRef<Variable> variables) const {
+  SmallVector<int64_t> coefficients;
+  Index rest = index;
+  for (const Variable &variable : variables) {
+    std::optional<Atom> atom = variable.index.getAtom();
+    coefficients.push_back(atom ? index.getCoefficient(*atom) : 0);
+    rest = rest - variable.index * coefficients.back();
+  }
+  if (indices.anyAtom(rest, [&](Atom atom) {
+        Value symbol = indices.getValue(atom);
+        return !symbol ||
+               op->isAncestor(symbol.getParentBlock()->getParentOp());
+      }))
+    return std::nullopt;
+  return std::pair(coefficients, rest);
+}

@@ -1,0 +1,109 @@
+//===- Nest.h - A tensor computation in gather form -----------------------===//
+//
+// In gather form, a linalg.generic has no inputs and only parallel loops. Its
+// body computes one element of the result from `linalg.index`: it reads with
+// `tensor.extract` (`memref.load` once bufferized), reduces with `scf.for` and
+// pads with `scf.if`. Fusing two such ops is inlining one into the other.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef VOX_LIB_CODEGEN_COMMON_NEST_H
+#define VOX_LIB_CODEGEN_COMMON_NEST_H
+
+#include "Codegen/Common/Index.h"
+
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+namespace mlir::vox {
+
+/// Marks a linalg.generic in gather form. Its result overlaps nothing it reads.
+constexpr StringLiteral kGatherAttr = "vox.gather";
+
+inline bool isGather(Operation *op) {
+  return isa_and_present<linalg::GenericOp>(op) && op->hasAttr(kGatherAttr);
+}
+
+/// The sizes of a tensor or memref. Any query is built where it is defined.
+Indices getExtents(IndexContext &indices, Value shaped);
+
+/// The body of an op in gather form, with its index arithmetic as polynomials.
+class Nest {
+public:
+  Nest(IndexContext &indices, linalg::GenericOp op);
+
+  /// A dimension of the result, or a loop from 0 in the body.
+  struct Variable {
+    /// An atom, or 0 if `extent` is 1.
+    Index index;
+    Index extent;
+  };
+
+  struct Access {
+    Operation *op;
+    Value source;
+    Indices position;
+    /// The loops around it, outermost first.
+    SmallVector<Variable, 0> loops;
+    bool isGuarded;
+  };
+
+  /// An scf.if. It takes its first branch when all bounds are zero or more and
+  /// all other conditions are true.
+  struct Guard {
+    Indices bounds;
+    SmallVector<Value> conditions;
+  };
+
+  Value getResult() { return op.getOutputs().front(); }
+  Indices getExtents() const;
+  bool isInside(Value value) {
+    return op->isAncestor(value.getParentBlock()->getParentOp());
+  }
+
+  /// `value` as a polynomial in the variables and in symbols.
+  Index getIndex(Value value);
+  /// Whether `op` only does arithmetic that getIndex() looks through.
+  bool isPolynomial(Operation *op) const { return polynomialOps.contains(op); }
+  const Access *getAccess(Operation *op) const;
+
+  /// The variables that a value depends on.
+  using Dependencies = llvm::SmallDenseSet<Atom, 8>;
+  Dependencies getDependencies(Value value) const;
+  Dependencies getDependencies(const Index &index) const;
+
+  /// Splits `index` into a constant multiple of each of `variables`, and a rest
+  /// that is the same all over the nest.
+  std::optional<std::pair<SmallVector<int64_t>, Index>>
+  decompose(const Index &index, ArrayRef<Variable> variables) const;
+
+  /// Roughly, the instructions that one element takes.
+  double getCost() const { return cost; }
+
+  IndexContext &indices;
+  linalg::GenericOp op;
+  SmallVector<Variable, 0> dims;
+  llvm::MapVector<Operation *, Variable> loops;
+  SmallVector<Access, 0> accesses;
+  llvm::MapVector<Operation *, Guard> guards;
+  /// Whether the body does more than find an element and copy it.
+  bool computes = false;
+
+private:
+  std::optional<Index> parse(Operation *op);
+  Index parse(AffineExpr expr, ArrayRef<Index> operands, unsigned numDims);
+  void parseCondition(Value condition, Guard &guard);
+  void analyze(Block &block, SmallVector<Variable, 0> &around, bool isGuarded);
+  bool propagateDependencies();
+  Variable createVariable(const Index &extent);
+
+  DenseMap<Value, Index> parsed;
+  DenseSet<Operation *> polynomialOps;
+  DenseMap<Value, Dependencies> dependencies;
+  double cost = 0;
+};
+
+} // namespace mlir::vox
+
+#endif // VOX_LIB_CODEGEN_COMMON_NEST_H

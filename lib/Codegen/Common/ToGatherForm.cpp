@@ -1,0 +1,279 @@
+//===- ToGatherForm.cpp - Tensor ops as functions of position -------------===//
+
+#include "Codegen/Common/Nest.h"
+#include "Codegen/Common/Views.h"
+#include "Codegen/Passes.h"
+#include "Utils/TensorBuilder.h"
+
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/MemRef/Transforms/Transforms.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/IRMapping.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+namespace mlir::vox {
+#define GEN_PASS_DEF_TOGATHERFORMPASS
+#include "Codegen/Passes.h.inc"
+} // namespace mlir::vox
+
+using namespace mlir;
+using namespace mlir::vox;
+
+static Value gather(TensorBuilder &b, ArrayRef<Size> shape, Type element,
+                    function_ref<Value(ArrayRef<Size>)> compute) {
+  Value result = b.generate(shape, element, compute);
+  result.getDefiningOp()->setAttr(kGatherAttr, b.builder.getUnitAttr());
+  return result;
+}
+
+/// Whether a Nest can understand `body`.
+static bool isScalarCode(Block &body) {
+  WalkResult walk = body.walk([](Operation *op) {
+    auto loop = dyn_cast<scf::ForOp>(op);
+    bool isKnown =
+        loop ? loop.getStep().getType().isIndex() && !loop.getUnsignedCmp()
+             : op->getNumRegions() == 0 || isa<scf::IfOp>(op);
+    return isKnown && isMemoryEffectFree(op) &&
+                   llvm::none_of(op->getResultTypes(),
+                                 llvm::IsaPred<ShapedType>)
+               ? WalkResult::advance()
+               : WalkResult::interrupt();
+  });
+  return !walk.wasInterrupted();
+}
+
+/// Clones `body` and returns what it yields. linalg.index reads `position`.
+static Value inlineBody(TensorBuilder &b, Block &body, ValueRange arguments,
+                        ValueRange position = {}) {
+  IRMapping mapping;
+  mapping.map(body.getArguments(), arguments);
+  SmallVector<linalg::IndexOp> indexOps;
+  for (Operation &op : body.without_terminator())
+    b.builder.clone(op, mapping)->walk([&](linalg::IndexOp index) {
+      indexOps.push_back(index);
+    });
+  Value result = mapping.lookupOrDefault(body.back().getOperand(0));
+  for (linalg::IndexOp index : indexOps) {
+    Value replacement = position[index.getDim()];
+    result = result == index.getResult() ? replacement : result;
+    index.replaceAllUsesWith(replacement);
+    index.erase();
+  }
+  return result;
+}
+
+namespace {
+/// Computes one element of the result of a linalg op.
+struct LinalgElement {
+  /// Runs the loops from `loop` on. Parallel ones are at `point` already.
+  Value reduce(unsigned loop, Value partial) {
+    if (loop == point.size())
+      return apply(partial);
+    if (op.getIteratorTypesArray()[loop] == utils::IteratorType::parallel)
+      return reduce(loop + 1, partial);
+    Value zero = b.getValue(0), size = b.getValue(loopSizes[loop]);
+    auto reduction = b.create<scf::ForOp>(
+        zero, size, b.getValue(1), partial,
+        [&](OpBuilder &, Location, Value i, ValueRange partials) {
+          point[loop] = i;
+          b.create<scf::YieldOp>(reduce(loop + 1, partials.front()));
+        });
+    return reduction.getResult(0);
+  }
+
+  Value apply(Value partial) {
+    SmallVector<Value> elements;
+    for (OpOperand *input : op.getDpsInputOperands())
+      elements.push_back(known.contains(input) ? known[input] : read(*input));
+    elements.push_back(partial);
+    return inlineBody(b, *op.getBlock(), elements, point);
+  }
+
+  Value read(OpOperand &operand) {
+    if (!isa<TensorType>(operand.get().getType()))
+      return operand.get();
+    AffineMap map = op.getMatchingIndexingMap(&operand);
+    Shape position;
+    for (unsigned i : llvm::seq(map.getNumResults()))
+      position.push_back(b.get(affine::makeComposedFoldedAffineApply(
+          b.builder, b.loc, map.getSubMap(i), getAsOpFoldResult(point))));
+    return b.extract(operand.get(), position);
+  }
+
+  Value compute(ArrayRef<Size> position) {
+    OpOperand *init = op.getDpsInitOperand(0);
+    AffineMap map = op.getMatchingIndexingMap(init);
+    point.resize(op.getNumLoops());
+    for (auto [i, index] : llvm::enumerate(position))
+      point[map.getDimPosition(i)] = b.getValue(index);
+    return reduce(0, b.extract(init->get(), position));
+  }
+
+  TensorBuilder &b;
+  linalg::LinalgOp op;
+  Shape loopSizes;
+  SmallVector<Value> point = {};
+  /// Inputs whose element has been read already.
+  DenseMap<OpOperand *, Value> known = DenseMap<OpOperand *, Value>();
+};
+} // namespace
+
+/// Returns an input that `op` reads element for element, and that is a reshape
+/// of a computation of higher rank.
+static OpOperand *findFlattenedInput(linalg::LinalgOp op) {
+  AffineMap outputMap = op.getMatchingIndexingMap(op.getDpsInitOperand(0));
+  for (OpOperand *input : op.getDpsInputOperands()) {
+    Value source = getReshapedSource(input->get());
+    if (op.getMatchingIndexingMap(input) == outputMap &&
+        isGather(source.getDefiningOp()) &&
+        cast<ShapedType>(source.getType()).getRank() > op.getRank(input))
+      return input;
+  }
+  return nullptr;
+}
+
+static Value convert(TensorBuilder &b, linalg::LinalgOp op) {
+  if (isGather(op) || !op.hasPureTensorSemantics() ||
+      op->getNumResults() != 1 || !isScalarCode(*op.getBlock()))
+    return nullptr;
+  AffineMap map = op.getMatchingIndexingMap(op.getDpsInitOperand(0));
+  SmallVector<unsigned> parallel;
+  op.getParallelDims(parallel);
+  if (!map.isProjectedPermutation() || map.getNumResults() != parallel.size() ||
+      !llvm::all_of(parallel,
+                    [&](unsigned d) { return map.isFunctionOfDim(d); }))
+    return nullptr;
+
+  LinalgElement element{b, op, {}};
+  for (Range range : op.createLoopRanges(b.builder, b.loc))
+    element.loopSizes.push_back(b.get(range.size));
+  Shape shape = b.getShape(op.getDpsInits().front());
+  Type type = getElementTypeOrSelf(op->getResult(0));
+  OpOperand *flattened = findFlattenedInput(op);
+  if (!flattened)
+    return gather(b, shape, type,
+                  [&](ArrayRef<Size> at) { return element.compute(at); });
+
+  // Working in the producer's shape spares a division for each element.
+  Value source = getReshapedSource(flattened->get());
+  Shape sourceShape = b.getShape(source);
+  Value result = gather(b, sourceShape, type, [&](ArrayRef<Size> at) {
+    for (OpOperand *input : op.getDpsInputOperands())
+      if (op.getMatchingIndexingMap(input) == map &&
+          getReshapedSource(input->get()) == source)
+        element.known[input] = b.extract(source, at);
+    return element.compute(reshapePosition(b, at, sourceShape, shape));
+  });
+  return b.reshape(result, shape);
+}
+
+static Value convert(TensorBuilder &b, tensor::PadOp op) {
+  Value padding = op.getConstantPaddingValue();
+  if (!padding)
+    return nullptr;
+  if (op->isAncestor(padding.getParentBlock()->getParentOp()))
+    padding = b.builder.clone(*padding.getDefiningOp())->getResult(0);
+  Shape sizes = b.getShape(op.getSource()), shape;
+  Shape lows = b.get(op.getMixedLowPad()), highs = b.get(op.getMixedHighPad());
+  for (auto [size, low, high] : llvm::zip_equal(sizes, lows, highs))
+    shape.push_back(size + low + high);
+  return gather(b, shape, padding.getType(), [&](ArrayRef<Size> position) {
+    Shape source;
+    Size isInside = true;
+    for (auto [i, size, low, high] :
+         llvm::zip_equal(position, sizes, lows, highs)) {
+      source.push_back(i - low);
+      if (!low.is(0))
+        isInside = isInside & (0 <= source.back());
+      if (!high.is(0))
+        isInside = isInside & (source.back() < size);
+    }
+    return b.guard(
+        isInside, [&] { return b.extract(op.getSource(), source); }, padding);
+  });
+}
+
+static Value convert(TensorBuilder &b, tensor::GenerateOp op) {
+  if (!isScalarCode(op.getBody().front()))
+    return nullptr;
+  Shape shape = b.get(getMixedValues(op.getType().getShape(),
+                                     op.getDynamicExtents(), b.builder));
+  return gather(
+      b, shape, op.getType().getElementType(), [&](ArrayRef<Size> position) {
+        return inlineBody(b, op.getBody().front(), b.getValues(position));
+      });
+}
+
+static Value convert(TensorBuilder &b, tensor::SplatOp op) {
+  Shape shape = b.get(
+      getMixedValues(op.getType().getShape(), op.getDynamicSizes(), b.builder));
+  return gather(b, shape, op.getInput().getType(),
+                [&](ArrayRef<Size>) { return op.getInput(); });
+}
+
+static Value convert(TensorBuilder &b, tensor::ReshapeOp op) {
+  if (!op.getSource().getType().hasRank() || !op.getType().hasRank())
+    return nullptr;
+  Shape shape;
+  for (auto [i, size] : llvm::enumerate(op.getType().getShape()))
+    shape.push_back(
+        ShapedType::isStatic(size)
+            ? size
+            : b.toSize(b.builder.createOrFold<tensor::ExtractOp>(
+                  b.loc, op.getShape(), b.getValue(static_cast<int64_t>(i)))));
+  return b.reshape(op.getSource(), shape);
+}
+
+/// Copies a returned tensor that no kernel would write otherwise. Bufferization
+/// would copy it too, but on one thread.
+static void copyIfView(OpOperand &result, DenseSet<Value> &returned) {
+  Value tensor = result.get(), source = getReshapedSource(tensor);
+  Operation *op = source.getDefiningOp();
+  bool isFirst = returned.insert(source).second;
+  if (!isa<RankedTensorType>(tensor.getType()) ||
+      (isFirst && op && !isa<tensor::ExtractSliceOp, arith::ConstantOp>(op)))
+    return;
+  OpBuilder builder(result.getOwner());
+  TensorBuilder b(builder, op ? op->getLoc() : result.getOwner()->getLoc());
+  Value copy = gather(
+      b, b.getShape(tensor), getElementTypeOrSelf(tensor),
+      [&](ArrayRef<Size> position) { return b.extract(tensor, position); });
+  result.set(b.cast(copy, tensor.getType()));
+}
+
+namespace {
+struct ToGatherForm final : vox::impl::ToGatherFormPassBase<ToGatherForm> {
+  void runOnOperation() override {
+    func::FuncOp function = getOperation();
+    function.walk([](Operation *op) {
+      if (op->getParentOfType<linalg::LinalgOp>())
+        return;
+      OpBuilder builder(op);
+      TensorBuilder b(builder, op->getLoc());
+      Value result =
+          TypeSwitch<Operation *, Value>(op)
+              .Case<linalg::LinalgOp, tensor::GenerateOp, tensor::PadOp,
+                    tensor::ReshapeOp, tensor::SplatOp>(
+                  [&](auto op) { return convert(b, op); })
+              .Default(nullptr);
+      if (!result)
+        return;
+      op->getResult(0).replaceAllUsesWith(
+          b.cast(result, op->getResult(0).getType()));
+      op->erase();
+    });
+    for (func::ReturnOp op : function.getOps<func::ReturnOp>()) {
+      DenseSet<Value> returned;
+      for (OpOperand &result : op->getOpOperands())
+        copyIfView(result, returned);
+    }
+
+    RewritePatternSet patterns(&getContext());
+    populateReadThroughViewPatterns(patterns);
+    memref::populateResolveRankedShapedTypeResultDimsPatterns(patterns);
+    tensor::ExtractOp::getCanonicalizationPatterns(patterns, &getContext());
+    (void)applyPatternsGreedily(function, std::move(patterns));
+  }
+};
+} // namespace

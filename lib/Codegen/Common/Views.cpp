@@ -1,0 +1,96 @@
+//===- Views.cpp - Reading through slices and reshapes --------------------===//
+
+#include "Codegen/Common/Views.h"
+#include "Codegen/Common/Nest.h"
+#include "Utils/TensorBuilder.h"
+
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+
+using namespace mlir;
+using namespace mlir::vox;
+
+Shape vox::reshapePosition(TensorBuilder &b, ArrayRef<Size> position,
+                           ArrayRef<Size> from, ArrayRef<Size> to) {
+  Size linear = 0;
+  for (auto [index, size] : llvm::zip_equal(position, from))
+    linear = linear * size + index;
+  // Unsigned division is what tells Nest that rounding is no concern.
+  Shape result(to.size(), 0);
+  for (size_t i = to.size(); i-- > 1;) {
+    Value dividend = b.getValue(linear), size = b.getValue(to[i]);
+    result[i] =
+        b.get(b.builder.createOrFold<arith::RemUIOp>(b.loc, dividend, size));
+    linear =
+        b.get(b.builder.createOrFold<arith::DivUIOp>(b.loc, dividend, size));
+  }
+  if (!result.empty())
+    result.front() = linear;
+  return result;
+}
+
+Value vox::getReshapedSource(Value tensor) {
+  while (isa_and_present<tensor::CastOp, tensor::CollapseShapeOp,
+                         tensor::ExpandShapeOp>(tensor.getDefiningOp()))
+    tensor = tensor.getDefiningOp()->getOperand(0);
+  return tensor;
+}
+
+static Shape getSourcePosition(TensorBuilder &b, tensor::ExtractSliceOp view,
+                               ArrayRef<Size> position, ArrayRef<Size>) {
+  Shape source = b.get(view.getMixedOffsets());
+  llvm::SmallBitVector dropped = view.getDroppedDims();
+  for (auto [i, stride] : llvm::enumerate(b.get(view.getMixedStrides())))
+    if (!dropped[i])
+      source[i] = source[i] + position.consume_front() * stride;
+  return source;
+}
+
+static Shape getSourcePosition(TensorBuilder &b, tensor::ExpandShapeOp view,
+                               ArrayRef<Size> position, ArrayRef<Size>) {
+  Shape sizes = b.get(view.getMixedOutputShape()), source;
+  for (ArrayRef<int64_t> group : view.getReassociationIndices())
+    source.append(reshapePosition(
+        b, position.slice(group.front(), group.size()),
+        ArrayRef(sizes).slice(group.front(), group.size()), Size()));
+  return source;
+}
+
+static Shape getSourcePosition(TensorBuilder &b, tensor::CollapseShapeOp view,
+                               ArrayRef<Size> position, ArrayRef<Size> sizes) {
+  Shape source;
+  for (auto [index, group] :
+       llvm::zip_equal(position, view.getReassociationIndices()))
+    source.append(reshapePosition(b, index, Size(),
+                                  sizes.slice(group.front(), group.size())));
+  source.resize(sizes.size(), 0);
+  return source;
+}
+
+namespace {
+template <typename View>
+struct ReadThrough final : OpRewritePattern<tensor::ExtractOp> {
+  using Base::Base;
+
+  LogicalResult matchAndRewrite(tensor::ExtractOp op,
+                                PatternRewriter &rewriter) const override {
+    auto view = op.getTensor().getDefiningOp<View>();
+    if (!view || !isGather(op->getParentOfType<linalg::GenericOp>()))
+      return failure();
+    TensorBuilder b(rewriter, op.getLoc());
+    Value source = view->getOperand(0);
+    rewriter.setInsertionPoint(view);
+    Shape sizes = b.getShape(source);
+    rewriter.setInsertionPoint(op);
+    Shape position = b.get(getAsOpFoldResult(op.getIndices()));
+    rewriter.replaceOp(
+        op, b.extract(source, getSourcePosition(b, view, position, sizes)));
+    return success();
+  }
+};
+} // namespace
+
+void vox::populateReadThroughViewPatterns(RewritePatternSet &patterns) {
+  patterns.add<ReadThrough<tensor::CollapseShapeOp>,
+               ReadThrough<tensor::ExpandShapeOp>,
+               ReadThrough<tensor::ExtractSliceOp>>(patterns.getContext());
+}

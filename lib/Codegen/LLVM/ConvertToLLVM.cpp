@@ -1,0 +1,87 @@
+//===- ConvertToLLVM.cpp - Everything else to the LLVM dialect ------------===//
+
+#include "Codegen/Passes.h"
+#include "Dialect/Runtime/Runtime.h"
+
+#include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
+#include "mlir/Conversion/ComplexToLLVM/ComplexToLLVM.h"
+#include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
+#include "mlir/Conversion/FuncToLLVM/ConvertFuncToLLVM.h"
+#include "mlir/Conversion/LLVMCommon/ConversionTarget.h"
+#include "mlir/Conversion/LLVMCommon/TypeConverter.h"
+#include "mlir/Conversion/MathToLLVM/MathToLLVM.h"
+#include "mlir/Conversion/MemRefToLLVM/MemRefToLLVM.h"
+#include "mlir/Conversion/OpenMPToLLVM/ConvertOpenMPToLLVM.h"
+#include "mlir/Conversion/UBToLLVM/UBToLLVM.h"
+#include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVM.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/OpenMP/OpenMPDialect.h"
+
+namespace mlir::vox {
+#define GEN_PASS_DEF_CONVERTTOLLVMPASS
+#include "Codegen/Passes.h.inc"
+} // namespace mlir::vox
+
+using namespace mlir;
+using namespace mlir::vox;
+
+/// Nothing computes in bf16 by now, and LLVM calls a helper even to copy one.
+static void replaceBF16(ModuleOp module) {
+  Type i16 = IntegerType::get(module.getContext(), 16);
+  AttrTypeReplacer replacer;
+  replacer.addReplacement([&](BFloat16Type) { return i16; });
+  replacer.addReplacement([&](FloatAttr attr) -> Attribute {
+    if (!attr.getType().isBF16())
+      return attr;
+    return IntegerAttr::get(i16, attr.getValue().bitcastToAPInt());
+  });
+  replacer.addReplacement([&](DenseFPElementsAttr attr) -> Attribute {
+    return attr.getElementType().isBF16() ? attr.bitcast(i16) : attr;
+  });
+  replacer.recursivelyReplaceElementsIn(module, /*replaceAttrs=*/true,
+                                        /*replaceLocs=*/false,
+                                        /*replaceTypes=*/true);
+}
+
+namespace {
+struct ConvertToLLVM final : vox::impl::ConvertToLLVMPassBase<ConvertToLLVM> {
+  void runOnOperation() override {
+    ModuleOp module = getOperation();
+    // cf.assert would abort the host.
+    module.walk([](cf::AssertOp op) {
+      OpBuilder builder(op);
+      rt::CheckOp::insert(builder, op.getLoc(), op.getArg(), op.getMsg(), {});
+      op.erase();
+    });
+
+    LowerToLLVMOptions options(&getContext());
+    // The runtime knows its allocator's calls by these names.
+    options.useGenericFunctions = hasEntries(module);
+    LLVMTypeConverter converter(&getContext(), options);
+
+    RewritePatternSet patterns(&getContext());
+    SymbolTableCollection symbols;
+    arith::populateArithToLLVMConversionPatterns(converter, patterns);
+    cf::populateControlFlowToLLVMConversionPatterns(converter, patterns);
+    ub::populateUBToLLVMConversionPatterns(converter, patterns);
+    populateComplexToLLVMConversionPatterns(converter, patterns);
+    populateFinalizeMemRefToLLVMConversionPatterns(converter, patterns,
+                                                   &symbols);
+    populateFuncToLLVMConversionPatterns(converter, patterns, &symbols);
+    populateMathToLLVMConversionPatterns(converter, patterns,
+                                         /*approximateLog1p=*/false);
+    populateOpenMPToLLVMConversionPatterns(converter, patterns);
+    populateVectorToLLVMConversionPatterns(converter, patterns);
+
+    LLVMConversionTarget target(getContext());
+    configureOpenMPToLLVMConversionLegality(target, converter);
+    target.addLegalOp<ModuleOp, omp::TerminatorOp>();
+    target.addLegalDialect<rt::RuntimeDialect>();
+    if (failed(applyFullConversion(module, target, std::move(patterns))))
+      return signalPassFailure();
+    replaceBF16(module);
+  }
+};
+} // namespace

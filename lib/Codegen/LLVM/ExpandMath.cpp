@@ -1,0 +1,91 @@
+//===- ExpandMath.cpp - Arithmetic without a support library --------------===//
+
+#include "Codegen/Passes.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Arith/Transforms/Passes.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/Math/Transforms/Passes.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/TypeUtilities.h"
+#include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+
+namespace mlir::vox {
+#define GEN_PASS_DEF_EXPANDMATHPASS
+#include "Codegen/Passes.h.inc"
+} // namespace mlir::vox
+
+using namespace mlir;
+using namespace mlir::vox;
+
+static Type withElement(Type type, Type element) {
+  auto vector = dyn_cast<VectorType>(type);
+  return vector ? vector.clone(element) : element;
+}
+
+/// Whether `op` is to work in f32 where it has `type`. LLVM would call helpers
+/// for bf16 that older compiler runtimes lack, and libm has no f16.
+static bool needsWidening(Operation *op, Type type) {
+  Type element = getElementTypeOrSelf(type);
+  if (isa<math::MathDialect>(op->getDialect()))
+    return element.isBF16() || element.isF16();
+  if (isa<arith::ExtFOp, arith::TruncFOp>(op))
+    return element.isBF16() &&
+           !getElementTypeOrSelf(op->getOperand(0)).isF32() &&
+           !getElementTypeOrSelf(op->getResult(0)).isF32();
+  return element.isBF16() && isa<arith::ArithDialect>(op->getDialect()) &&
+         !isa<arith::BitcastOp, arith::ConstantOp, arith::SelectOp>(op);
+}
+
+static void widenToF32(Operation *op) {
+  OpBuilder builder(op);
+  Type f32 = builder.getF32Type();
+  SmallVector<OpOperand *> operands;
+  SmallVector<Value> results;
+  for (OpOperand &operand : op->getOpOperands())
+    if (needsWidening(op, operand.get().getType()))
+      operands.push_back(&operand);
+  for (Value result : op->getResults())
+    if (needsWidening(op, result.getType()))
+      results.push_back(result);
+
+  for (OpOperand *operand : operands)
+    operand->set(arith::ExtFOp::create(
+        builder, op->getLoc(), withElement(operand->get().getType(), f32),
+        operand->get()));
+  builder.setInsertionPointAfter(op);
+  for (Value result : results) {
+    Type type = result.getType();
+    result.setType(withElement(type, f32));
+    auto rounded = arith::TruncFOp::create(builder, op->getLoc(), type, result);
+    result.replaceAllUsesExcept(rounded, rounded);
+  }
+}
+
+namespace {
+struct ExpandMath final : vox::impl::ExpandMathPassBase<ExpandMath> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    SmallVector<Operation *> ops;
+    getOperation().walk([&](Operation *op) {
+      if (op->getDialect())
+        ops.push_back(op);
+    });
+    llvm::for_each(ops, widenToF32);
+
+    RewritePatternSet patterns(&getContext());
+    arith::populateCeilFloorDivExpandOpsPatterns(patterns);
+    arith::populateExpandBFloat16Patterns(patterns);
+    if (approximate)
+      populateMathPolynomialApproximationPatterns(patterns, [](StringRef name) {
+        return llvm::is_contained<ArrayRef<StringRef>>(
+            {"math.exp", "math.tanh", "math.erf"}, name);
+      });
+    (void)applyPatternsGreedily(
+        getOperation(), std::move(patterns),
+        GreedyRewriteConfig().setRegionSimplificationLevel(
+            GreedySimplifyRegionLevel::Disabled));
+  }
+};
+} // namespace

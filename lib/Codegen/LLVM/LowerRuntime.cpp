@@ -1,0 +1,199 @@
+//===- LowerRuntime.cpp - Errors, memory and threads as calls -------------===//
+
+#include "Codegen/Passes.h"
+#include "Dialect/Runtime/Runtime.h"
+#include "Utils/Location.h"
+#include "Utils/Size.h"
+
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+namespace mlir::vox {
+#define GEN_PASS_DEF_LOWERRUNTIMEPASS
+#include "Codegen/Passes.h.inc"
+} // namespace mlir::vox
+
+using namespace mlir;
+using namespace mlir::vox;
+
+/// Makes `text` stand for itself in a printf format.
+static std::string escapeFormat(StringRef text) {
+  SmallVector<StringRef> pieces;
+  text.split(pieces, '%');
+  return llvm::join(pieces, "%%");
+}
+
+namespace {
+class RuntimeLowering {
+public:
+  explicit RuntimeLowering(ModuleOp module)
+      : module(module), symbols(module),
+        b(module.getLoc(), module.getContext()),
+        pointer(LLVM::LLVMPointerType::get(module.getContext())),
+        isHosted(hasEntries(module)) {}
+
+  void run();
+
+private:
+  void lower(rt::CheckOp op);
+  void lower(rt::MaxThreadsOp op);
+  void lower(LLVM::CallOp op);
+
+  /// Calls an external function, whose parameters end in "..." after `fixed`.
+  Value call(StringRef name, Type result, ValueRange arguments,
+             std::optional<size_t> fixed = std::nullopt);
+  Value getText(StringRef text);
+  Value getInteger(unsigned width, int64_t value) {
+    return LLVM::ConstantOp::create(b, b.getIntegerType(width), value);
+  }
+  Value getCallContext() { return function.getArguments().back(); }
+  /// Leaves the function here unless `condition` holds, after `report()`.
+  void leaveUnless(Value condition, function_ref<void()> report);
+  void leaveIfFailed(Operation *op);
+
+  ModuleOp module;
+  SymbolTable symbols;
+  ImplicitLocOpBuilder b;
+  Type pointer;
+  bool isHosted;
+  LLVM::LLVMFuncOp function;
+  DenseSet<StringAttr> takesContext;
+};
+} // namespace
+
+Value RuntimeLowering::call(StringRef name, Type result, ValueRange arguments,
+                            std::optional<size_t> fixed) {
+  auto type = LLVM::LLVMFunctionType::get(
+      result ? result : LLVM::LLVMVoidType::get(b.getContext()),
+      llvm::to_vector(
+          arguments.take_front(fixed.value_or(arguments.size())).getTypes()),
+      fixed.has_value());
+  if (!symbols.lookup(name)) {
+    OpBuilder detached(b.getContext());
+    symbols.insert(
+        LLVM::LLVMFuncOp::create(detached, module.getLoc(), name, type));
+  }
+  return LLVM::CallOp::create(b, type, name, arguments).getResult();
+}
+
+Value RuntimeLowering::getText(StringRef text) {
+  OpBuilder detached(b.getContext());
+  auto global = LLVM::GlobalOp::create(
+      detached, b.getLoc(),
+      LLVM::LLVMArrayType::get(b.getI8Type(), text.size() + 1),
+      /*isConstant=*/true, LLVM::Linkage::Private, "vox.message",
+      b.getStringAttr(text.str() + '\0'));
+  symbols.insert(global);
+  return LLVM::AddressOfOp::create(b, global);
+}
+
+void RuntimeLowering::leaveUnless(Value condition,
+                                  function_ref<void()> report) {
+  Block *before = b.getInsertionBlock();
+  Block *after = before->splitBlock(b.getInsertionPoint());
+  Block *failure = b.createBlock(&function.getBody(), function.getBody().end());
+  report();
+  SmallVector<Value> results;
+  for (Type type : function.getResultTypes())
+    results.push_back(LLVM::PoisonOp::create(b, type));
+  LLVM::ReturnOp::create(b, results);
+  b.setInsertionPointToEnd(before);
+  LLVM::CondBrOp::create(b, condition, after, failure);
+}
+
+void RuntimeLowering::leaveIfFailed(Operation *op) {
+  b.setInsertionPointAfter(op);
+  Value failed = call("__vox_has_failed", b.getI64Type(), getCallContext());
+  leaveUnless(LLVM::ICmpOp::create(b, LLVM::ICmpPredicate::eq, failed,
+                                   getInteger(64, 0)),
+              [] {});
+}
+
+void RuntimeLowering::lower(rt::CheckOp op) {
+  std::string format =
+      escapeFormat(getErrorPrefix(op.getLoc())) +
+      fillPlaceholders(escapeFormat(op.getMessage()), op.getValues().size(),
+                       [](unsigned) { return "%lld"; });
+  leaveUnless(op.getCondition(), [&] {
+    SmallVector<Value> arguments;
+    if (isHosted)
+      arguments = {call("__vox_fail", pointer, getCallContext()),
+                   getInteger(64, kErrorSize), getText(format)};
+    else
+      arguments = {getInteger(32, 2), getText(format + "\n")};
+    size_t fixed = arguments.size();
+    for (Value value : op.getValues())
+      arguments.push_back(
+          UnrealizedConversionCastOp::create(b, b.getI64Type(), value)
+              .getResult(0));
+    call(isHosted ? "snprintf" : "dprintf", b.getI32Type(), arguments, fixed);
+    if (!isHosted)
+      call("exit", nullptr, getInteger(32, 1));
+  });
+  op.erase();
+}
+
+void RuntimeLowering::lower(rt::MaxThreadsOp op) {
+  Value threads = LLVM::SExtOp::create(
+      b, b.getI64Type(), call("omp_get_max_threads", b.getI32Type(), {}));
+  if (isHosted)
+    threads = call("__vox_choose_threads", b.getI64Type(),
+                   {getCallContext(), threads});
+  op.replaceAllUsesWith(
+      UnrealizedConversionCastOp::create(b, op.getType(), threads)
+          .getResult(0));
+  op.erase();
+}
+
+void RuntimeLowering::lower(LLVM::CallOp op) {
+  FlatSymbolRefAttr callee = op.getCalleeAttr();
+  if (!isHosted || !callee)
+    return;
+  if (takesContext.contains(callee.getAttr())) {
+    op.getCalleeOperandsMutable().append(getCallContext());
+    return leaveIfFailed(op);
+  }
+  if (callee.getValue() == "_mlir_memref_to_llvm_free") {
+    call("__vox_free", nullptr, {getCallContext(), op.getOperand(0)});
+    op.erase();
+  } else if (callee.getValue() == "_mlir_memref_to_llvm_alloc") {
+    Value memory = call("__vox_allocate", pointer,
+                        {getCallContext(), op.getOperand(0),
+                         getText(getErrorPrefix(op.getLoc()))});
+    op.getResult().replaceAllUsesWith(memory);
+    op.erase();
+    leaveIfFailed(memory.getDefiningOp());
+  }
+}
+
+void RuntimeLowering::run() {
+  SmallVector<LLVM::LLVMFuncOp> functions;
+  for (LLVM::LLVMFuncOp op : module.getOps<LLVM::LLVMFuncOp>()) {
+    if (op.isExternal() || op->hasAttr(kKernelAttr))
+      continue;
+    functions.push_back(op);
+    if (isHosted) {
+      (void)op.insertArgument(op.getNumArguments(), pointer, nullptr,
+                              op.getLoc());
+      takesContext.insert(op.getSymNameAttr());
+    }
+  }
+  for (LLVM::LLVMFuncOp next : functions) {
+    function = next;
+    SmallVector<Operation *> ops;
+    function.walk([&](Operation *op) { ops.push_back(op); });
+    for (Operation *op : ops) {
+      b.setInsertionPoint(op);
+      b.setLoc(op->getLoc());
+      TypeSwitch<Operation *>(op)
+          .Case<rt::CheckOp, rt::MaxThreadsOp, LLVM::CallOp>(
+              [&](auto op) { lower(op); });
+    }
+  }
+}
+
+namespace {
+struct LowerRuntime final : vox::impl::LowerRuntimePassBase<LowerRuntime> {
+  void runOnOperation() override { RuntimeLowering(getOperation()).run(); }
+};
+} // namespace

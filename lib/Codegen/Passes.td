@@ -1,0 +1,97 @@
+//===- Passes.td - From linalg to machine-level code ----------------------===//
+
+#ifndef VOX_LIB_CODEGEN_PASSES_TD
+#define VOX_LIB_CODEGEN_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def SplitEntriesPass : Pass<"vox-split-entries", "ModuleOp"> {
+  let summary = "Give each public function a twin that computes only shapes";
+  let description = [{
+    Each public `@f` becomes `@f.run` and `@f.shapes`, which returns the sizes
+    of all results in one tensor. Scalar arguments and results become rank-0
+    tensors. `@f.shapes` keeps the checks that need no computed data.
+  }];
+  let dependentDialects = ["arith::ArithDialect", "tensor::TensorDialect"];
+}
+
+def PruneShapeFunctionsPass : Pass<"vox-prune-shape-functions", "ModuleOp"> {
+  let summary = "Drop from each @f.shapes the checks that need computed data";
+}
+
+def ToGatherFormPass : Pass<"vox-to-gather-form", "func::FuncOp"> {
+  let summary = "Spell each tensor computation as a function of its position";
+  let description = [{
+    Rewrites linalg ops, pads, concatenations and returned views into the form
+    that Common/Nest.h describes, and makes their reads look through slices and
+    reshapes.
+  }];
+  let dependentDialects = [
+    "affine::AffineDialect", "arith::ArithDialect", "linalg::LinalgDialect",
+    "scf::SCFDialect", "tensor::TensorDialect"];
+}
+
+def FusePass : Pass<"vox-fuse", "func::FuncOp"> {
+  let summary = "Inline ops in gather form into their readers, where that pays";
+  let dependentDialects = [
+    "bufferization::BufferizationDialect", "tensor::TensorDialect"];
+}
+
+def ProtectArgumentsPass : Pass<"vox-protect-arguments", "ModuleOp"> {
+  let summary = "Keep bufferization from writing into a caller's arguments";
+  let dependentDialects = ["bufferization::BufferizationDialect"];
+}
+
+def PassDestinationsPass : Pass<"vox-pass-destinations", "ModuleOp"> {
+  let summary = "Make entries compute their results in the caller's buffers";
+  let dependentDialects = ["arith::ArithDialect", "memref::MemRefDialect"];
+}
+
+def ToAffineLoopsPass : Pass<"vox-to-affine-loops", "func::FuncOp"> {
+  let summary = "Lower linalg to affine loops, or scf loops where it must";
+  let dependentDialects = [
+    "affine::AffineDialect", "linalg::LinalgDialect", "memref::MemRefDialect",
+    "scf::SCFDialect"];
+}
+
+def ScheduleCpuPass : Pass<"vox-schedule-cpu", "ModuleOp"> {
+  let summary = "Turn ops in gather form into tiled, vector, threaded loops";
+  let options = [
+    Option<"triple", "triple", "std::string", "",
+           "The target (default: this host)">,
+    Option<"cpu", "cpu", "std::string", "",
+           "The processor (default: this host's)">,
+    Option<"useThreads", "threads", "bool", "true", "Whether to use OpenMP">,
+    Option<"explain", "explain", "bool", "false",
+           "Report what each kernel computes">];
+  let dependentDialects = [
+    "arith::ArithDialect", "LLVM::LLVMDialect", "memref::MemRefDialect",
+    "omp::OpenMPDialect", "rt::RuntimeDialect", "scf::SCFDialect",
+    "vector::VectorDialect"];
+}
+
+def ExpandMathPass : Pass<"vox-expand-math", "ModuleOp"> {
+  let summary = "Expand the arithmetic that LLVM would leave to a library";
+  let options = [
+    Option<"approximate", "approximate", "bool", "false",
+           "Use polynomials for exp, tanh and erf in f32">];
+  let dependentDialects = [
+    "arith::ArithDialect", "math::MathDialect", "vector::VectorDialect"];
+}
+
+def ConvertToLLVMPass : Pass<"vox-convert-to-llvm", "ModuleOp"> {
+  let summary = "Convert everything but vox_rt ops to the LLVM dialect";
+  let dependentDialects = ["LLVM::LLVMDialect", "rt::RuntimeDialect"];
+}
+
+def LowerRuntimePass : Pass<"vox-lower-runtime", "ModuleOp"> {
+  let summary = "Lower checks, allocation and the thread count to calls";
+  let description = [{
+    In a module with entries, each function gets the context of
+    Runtime/Runtime.c, and returns as soon as that holds an error. In any other
+    module, an error is printed and ends the process.
+  }];
+  let dependentDialects = ["LLVM::LLVMDialect"];
+}
+
+#endif // VOX_LIB_CODEGEN_PASSES_TD

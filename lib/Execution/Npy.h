@@ -1,0 +1,24 @@
+//===- Npy.h - NumPy's file format ----------------------------------------===//
+
+#ifndef VOX_LIB_EXECUTION_NPY_H
+#define VOX_LIB_EXECUTION_NPY_H
+
+#include "Execution/Tensor.h"
+
+namespace mlir::vox {
+
+struct NpyArray {
+  Tensor tensor;
+  /// Whether the type is `S<n>`. Each string is then a last dimension of bytes.
+  bool hasStrings;
+};
+
+/// Reads formats 1.0 to 3.0, in either byte order and either memory order.
+llvm::Expected<NpyArray> parseNpy(StringRef file);
+
+/// The bytes that go in front of the elements of `tensor`.
+std::string getNpyHeader(const Tensor &tensor);
+
+} // namespace mlir::vox
+
+#endif // VOX_LIB_EXECUTION_NPY_H

@@ -1,0 +1,44 @@
+//===- InitAll.cpp - All of Vox in one call -------------------------------===//
+
+#include "vox/InitAll.h"
+#include "Codegen/Passes.h"
+#include "Conversion/Passes.h"
+#include "Dialect/Runtime/Runtime.h"
+#include "vox/Dialect/Vox/IR/Vox.h"
+#include "vox/Dialect/Vox/Transforms/Passes.h"
+#include "vox/Pipelines/Pipelines.h"
+
+#include "mlir/Dialect/Func/Extensions/InlinerExtension.h"
+#include "mlir/InitAllDialects.h"
+
+using namespace mlir;
+
+void vox::registerVoxDialects(DialectRegistry &registry) {
+  registerAllDialects(registry);
+  func::registerInlinerExtension(registry);
+  registry.insert<VoxDialect, rt::RuntimeDialect>();
+}
+
+void vox::registerVoxPasses() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    registerVoxCodegenPasses();
+    registerVoxConversionPasses();
+    registerVoxDialectPasses();
+    PassPipelineRegistration<>("convert-vox-to-linalg",
+                               "Lower to upstream dialects, on tensors",
+                               buildConvertVoxToLinalgPipeline);
+    PassPipelineRegistration<>("vox-lower-to-affine",
+                               "Lower to plain affine loops on memrefs",
+                               buildLowerToAffinePipeline);
+    PassPipelineRegistration<CpuPipelineOptions>(
+        "vox-lower-to-cpu",
+        "Lower to fused, vectorized and threaded code in the LLVM dialect",
+        buildLowerToCpuPipeline);
+  });
+}
+
+void vox::registerVox(DialectRegistry &registry) {
+  registerVoxDialects(registry);
+  registerVoxPasses();
+}

@@ -1,0 +1,19 @@
+//===- Stages.h - The stages that pipelines are made of -------------------===//
+
+#ifndef VOX_LIB_PIPELINES_STAGES_H
+#define VOX_LIB_PIPELINES_STAGES_H
+
+#include "vox/Pipelines/Pipelines.h"
+
+namespace mlir::vox {
+
+/// Inlines calls and infers shapes. Nothing that needs a check is folded away.
+void addPreparation(OpPassManager &pm);
+
+/// Lowers a prepared module to the LLVM dialect, with the entries that the C
+/// ABI calls. Without `cpu`, the loops are the plain ones.
+void addLoweringForCAbi(OpPassManager &pm, const CpuPipelineOptions *cpu);
+
+} // namespace mlir::vox
+
+#endif // VOX_LIB_PIPELINES_STAGES_H

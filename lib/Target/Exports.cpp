@@ -1,0 +1,194 @@
+//===- Exports.cpp - The functions of the C ABI ---------------------------===//
+
+#include "Target/Exports.h"
+#include "Codegen/Passes.h"
+
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/Bitcode/BitcodeReader.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/Linker/Linker.h"
+#include "llvm/Target/TargetMachine.h"
+
+using namespace mlir;
+using namespace mlir::vox;
+
+static_assert(sizeof(VoxCall::error) == kErrorSize);
+
+alignas(4) static constexpr unsigned char kRuntimeBitcode[] = {
+#include "Runtime/Runtime.bc.inc"
+};
+
+static void linkRuntime(llvm::Module &module) {
+  std::unique_ptr<llvm::Module> runtime = llvm::cantFail(llvm::parseBitcodeFile(
+      {llvm::toStringRef(ArrayRef(kRuntimeBitcode)), "runtime"},
+      module.getContext()));
+  runtime->setTargetTriple(module.getTargetTriple());
+  runtime->setDataLayout(module.getDataLayout());
+  for (llvm::Function &function : *runtime)
+    for (StringRef name : {"target-cpu", "target-features", "tune-cpu",
+                           "min-legal-vector-width"})
+      function.removeFnAttr(name);
+  for (StringRef name : {"llvm.module.flags", "llvm.ident"})
+    if (llvm::NamedMDNode *node = runtime->getNamedMetadata(name))
+      node->eraseFromParent();
+  llvm::Linker::linkModules(module, std::move(runtime));
+}
+
+static bool isIdentifier(StringRef name) {
+  return !name.empty() && !llvm::isDigit(name.front()) &&
+         llvm::all_of(name,
+                      [](char c) { return llvm::isAlnum(c) || c == '_'; });
+}
+
+/// Whether C, C++, their library or the generated header has a use for `name`.
+static bool isReserved(StringRef name, const llvm::Module &module) {
+  static constexpr StringLiteral words =
+      "DLTensor VoxCall alignas alignof and asm auto bool break case catch "
+      "char "
+      "class const constexpr continue decltype default delete do double else "
+      "enum explicit export extern false float for friend goto if inline int "
+      "long main mutable namespace new noexcept not nullptr operator or "
+      "private "
+      "protected public register restrict return short signed sizeof static "
+      "struct switch template this throw true try typedef typeid typename "
+      "typeof union unsigned using virtual void volatile while xor";
+  llvm::LibFunc function{};
+  return llvm::is_contained(llvm::split(words, ' '), name) ||
+         llvm::TargetLibraryInfoImpl(module.getTargetTriple())
+             .getLibFunc(name, function);
+}
+
+namespace {
+class Exporter {
+public:
+  explicit Exporter(llvm::Module &module)
+      : module(module), b(module.getContext()) {}
+
+  /// `setsShapes` has an entry for each argument.
+  LogicalResult add(const Signature &signature, StringRef symbol,
+                    ArrayRef<bool> setsShapes);
+
+private:
+  llvm::Constant *addTable(ArrayRef<llvm::Constant *> fields);
+  llvm::Constant *getInteger(int64_t value) {
+    return llvm::ConstantInt::getSigned(b.getInt64Ty(), value);
+  }
+  llvm::Function *addThunk(const Twine &name);
+
+  llvm::Module &module;
+  llvm::IRBuilder<> b;
+};
+} // namespace
+
+llvm::Constant *Exporter::addTable(ArrayRef<llvm::Constant *> fields) {
+  llvm::Constant *table = llvm::ConstantStruct::getAnon(b.getContext(), fields);
+  auto *global = new llvm::GlobalVariable(
+      module, table->getType(), true, llvm::GlobalValue::PrivateLinkage, table);
+  global->setAlignment(llvm::Align(8));
+  return global;
+}
+
+/// Returns a VoxThunk for the function called `name`.
+llvm::Function *Exporter::addThunk(const Twine &name) {
+  llvm::Function *callee = module.getFunction(name.str());
+  llvm::Function *thunk = llvm::Function::Create(
+      llvm::FunctionType::get(b.getVoidTy(), {b.getPtrTy(), b.getPtrTy()},
+                              false),
+      llvm::GlobalValue::InternalLinkage, name + ".thunk", module);
+  b.SetInsertPoint(llvm::BasicBlock::Create(b.getContext(), "", thunk));
+  SmallVector<llvm::Value *> arguments;
+  for (llvm::Argument &word : llvm::drop_end(callee->args()))
+    arguments.push_back(b.CreateLoad(
+        word.getType(), b.CreateConstGEP1_64(b.getInt64Ty(), thunk->getArg(0),
+                                             word.getArgNo())));
+  arguments.push_back(thunk->getArg(1));
+  b.CreateCall(callee, arguments);
+  b.CreateRetVoid();
+  return thunk;
+}
+
+LogicalResult Exporter::add(const Signature &signature, StringRef symbol,
+                            ArrayRef<bool> setsShapes) {
+  // These tables are a VoxEntry and its VoxParameters.
+  SmallVector<llvm::Constant *> parameters;
+  for (auto [i, parameter] :
+       llvm::enumerate(llvm::concat<const Signature::Parameter>(
+           signature.arguments, signature.results))) {
+    DLDataType type = *getDLDataType(parameter.type.getElementType());
+    auto shape =
+        llvm::map_to_vector(parameter.type.getShape(),
+                            [&](int64_t size) { return getInteger(size); });
+    parameters.append({getInteger(type.code), getInteger(type.bits),
+                       getInteger(parameter.type.getRank()), addTable(shape),
+                       getInteger(i < setsShapes.size() && setsShapes[i])});
+  }
+  llvm::Constant *entry =
+      addTable({b.getInt64(signature.arguments.size()),
+                b.getInt64(signature.results.size()), addTable(parameters),
+                addThunk(signature.name + kShapesSuffix),
+                addThunk(signature.name + kRunSuffix)});
+
+  for (bool onlyShapes : {false, true}) {
+    std::string name =
+        (symbol + (onlyShapes ? kShapesExportSuffix : StringLiteral(""))).str();
+    auto fail = [&] {
+      return emitError(signature.loc)
+             << "@" << signature.name << " would be exported as '" << name
+             << "', ";
+    };
+    if (!isIdentifier(name))
+      return fail() << "which is not a C identifier";
+    if (module.getNamedValue(name) || isReserved(name, module))
+      return fail() << "which clashes with another symbol";
+
+    llvm::Type *pointer = b.getPtrTy();
+    llvm::Function *function = llvm::Function::Create(
+        llvm::FunctionType::get(b.getInt32Ty(), {pointer, pointer, pointer},
+                                false),
+        llvm::GlobalValue::ExternalLinkage, name, module);
+    function->addRetAttr(llvm::Attribute::SExt);
+    b.SetInsertPoint(llvm::BasicBlock::Create(b.getContext(), "", function));
+    llvm::Value *status =
+        b.CreateCall(module.getFunction("__vox_call"),
+                     {entry, function->getArg(0), function->getArg(1),
+                      function->getArg(2), getInteger(onlyShapes)});
+    b.CreateRet(b.CreateTrunc(status, b.getInt32Ty()));
+  }
+  return success();
+}
+
+LogicalResult vox::translateWithExports(ModuleOp module,
+                                        const CompileOptions &options,
+                                        CompiledProgram &compiled) {
+  Builder builder(module);
+  const llvm::TargetMachine &machine = *compiled.machine;
+  module->setAttr(LLVM::LLVMDialect::getTargetTripleAttrName(),
+                  builder.getStringAttr(machine.getTargetTriple().str()));
+  module->setAttr(LLVM::LLVMDialect::getDataLayoutAttrName(),
+                  builder.getStringAttr(
+                      machine.createDataLayout().getStringRepresentation()));
+  compiled.module = translateModuleToLLVMIR(module, *compiled.context, "vox",
+                                            /*disableVerification=*/true);
+  if (!compiled.module)
+    return failure();
+  linkRuntime(*compiled.module);
+  // Two programs can then share a process.
+  for (llvm::GlobalValue &value : compiled.module->global_values())
+    if (!value.isDeclaration() && !value.hasLocalLinkage() &&
+        !value.hasAppendingLinkage())
+      value.setLinkage(llvm::GlobalValue::InternalLinkage);
+
+  Exporter exporter(*compiled.module);
+  for (const Signature &signature : compiled.signatures) {
+    Operation *shapes =
+        module.lookupSymbol((signature.name + kShapesSuffix).str());
+    if (failed(exporter.add(
+            signature,
+            options.prefix + options.exportName.value_or(signature.name),
+            shapes->getAttrOfType<DenseBoolArrayAttr>(kEntryAttr))))
+      return failure();
+  }
+  return success();
+}

@@ -1,0 +1,152 @@
+//===- Program.cpp - A program on its way from a file to LLVM IR ----------===//
+
+#include "Target/Program.h"
+#include "Codegen/CPU/Machine.h"
+#include "Dialect/Runtime/Runtime.h"
+#include "Dialect/Vox/IR/ShapeRule.h"
+#include "Pipelines/Stages.h"
+#include "Target/Exports.h"
+#include "Target/MachineCode.h"
+#include "Target/Source.h"
+#include "vox/InitAll.h"
+
+#include "mlir/Target/LLVMIR/Dialect/All.h"
+#include "mlir/Transforms/Passes.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/WithColor.h"
+#include "llvm/Target/TargetMachine.h"
+
+using namespace mlir;
+using namespace mlir::vox;
+
+LogicalResult vox::report(llvm::Error error) {
+  if (!error)
+    return success();
+  llvm::WithColor::error() << llvm::toString(std::move(error)) << "\n";
+  return failure();
+}
+
+CompiledProgram::CompiledProgram()
+    : context(std::make_unique<llvm::LLVMContext>()) {}
+CompiledProgram::CompiledProgram(CompiledProgram &&) noexcept = default;
+CompiledProgram::~CompiledProgram() = default;
+
+bool CompiledProgram::usesOpenMP() const {
+  return module->getFunction("omp_get_max_threads") ||
+         module->getFunction("__kmpc_fork_call");
+}
+
+Program::Program()
+    : context(MLIRContext::Threading::DISABLED),
+      sources(std::make_shared<llvm::SourceMgr>()),
+      handler(*sources, &context) {
+  DialectRegistry registry;
+  registerVoxDialects(registry);
+  registerAllToLLVMIRTranslations(registry);
+  context.appendDialectRegistry(registry);
+  context.printOpOnDiagnostic(false);
+}
+
+LogicalResult Program::load(StringRef path) {
+  module = readSource(path, sources, context);
+  return success(module.get() != nullptr);
+}
+
+FailureOr<func::FuncOp> Program::findEntry(StringRef name) {
+  auto functions = llvm::filter_to_vector(
+      module->getOps<func::FuncOp>(), [&](func::FuncOp function) {
+        return !function.isExternal() && (function.isPublic() || !name.empty());
+      });
+  if (name.empty() && functions.size() == 1)
+    return functions.front();
+  name.consume_front("@");
+  auto entry = module->lookupSymbol<func::FuncOp>(name.empty() ? "main" : name);
+  if (entry && !entry.isExternal())
+    return entry;
+
+  InFlightDiagnostic error = emitError(module->getLoc());
+  if (functions.empty())
+    return error << "there is no function to run";
+  if (name.empty())
+    error << "there is no @main; give --function one of ";
+  else
+    error << "there is no function @" << name << ", only ";
+  llvm::interleaveComma(functions, error, [&](func::FuncOp function) {
+    error << "@" << function.getName();
+  });
+  return error;
+}
+
+void Program::exportOnly(func::FuncOp entry) {
+  for (func::FuncOp function : module->getOps<func::FuncOp>())
+    function.setPrivate();
+  entry.setPublic();
+}
+
+/// Moves the calls of `entry` to a copy, so that its own type can change.
+static LogicalResult detachCallers(func::FuncOp entry) {
+  Operation *module = entry->getParentOp();
+  if (SymbolTable::symbolKnownUseEmpty(entry, module))
+    return success();
+  func::FuncOp copy = entry.clone();
+  copy.setPrivate();
+  return SymbolTable::replaceAllSymbolUses(
+      entry, SymbolTable(module).insert(copy), module);
+}
+
+LogicalResult Program::pinShapes(func::FuncOp entry, StringRef text) {
+  ArgShapes shapes;
+  if (failed(report(parseArgShapes(text).moveInto(shapes))) ||
+      failed(detachCallers(entry)))
+    return failure();
+  return pinArgShapes(entry, shapes);
+}
+
+/// Notes the signature of each public function, while it still has its types.
+static LogicalResult collectSignatures(ModuleOp module,
+                                       SmallVectorImpl<Signature> &signatures) {
+  for (func::FuncOp function : module.getOps<func::FuncOp>()) {
+    if (function.isExternal())
+      return function.emitError("@")
+             << function.getName() << " is called, but has no body";
+    if (!function.isPublic())
+      continue;
+    FailureOr<Signature> signature = Signature::get(function);
+    if (failed(signature))
+      return failure();
+    signatures.push_back(*signature);
+    for (BlockArgument argument : function.getArguments())
+      if (hasStrings(argument.getType()))
+        function.setArgAttr(argument.getArgNumber(), kHostAttr,
+                            UnitAttr::get(module.getContext()));
+  }
+  if (signatures.empty())
+    return emitError(module.getLoc(), "there is no public function to compile");
+  return success();
+}
+
+std::optional<CompiledProgram> Program::compile(const CompileOptions &options) {
+  CompiledProgram compiled;
+  if (failed(report(createMachine(options.triple, options.cpu)
+                        .moveInto(compiled.machine))))
+    return std::nullopt;
+
+  PassManager preparation(&context), lowering(&context);
+  preparation.addPass(createSymbolDCEPass());
+  addPreparation(preparation);
+  CpuPipelineOptions cpu;
+  cpu.triple = options.triple;
+  cpu.cpu = options.cpu;
+  cpu.threads = options.useThreads;
+  cpu.explain = options.explain;
+  addLoweringForCAbi(lowering,
+                     options.backend == Backend::Cpu ? &cpu : nullptr);
+
+  if (failed(preparation.run(*module)) ||
+      failed(collectSignatures(*module, compiled.signatures)) ||
+      failed(lowering.run(*module)) ||
+      failed(translateWithExports(*module, options, compiled)))
+    return std::nullopt;
+  optimize(*compiled.module, *compiled.machine);
+  return compiled;
+}

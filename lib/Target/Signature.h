@@ -1,0 +1,40 @@
+//===- Signature.h - A function as the C ABI sees it ----------------------===//
+
+#ifndef VOX_LIB_TARGET_SIGNATURE_H
+#define VOX_LIB_TARGET_SIGNATURE_H
+
+#include "Runtime/Runtime.h"
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+
+namespace mlir::vox {
+
+/// The most dimensions of an argument or a result.
+constexpr int64_t kMaxRank = 32;
+
+/// Nothing if `element` can't cross the C ABI.
+std::optional<DLDataType> getDLDataType(Type element);
+
+struct Signature {
+  /// Fails with a diagnostic if a type can't cross the C ABI.
+  static FailureOr<Signature> get(func::FuncOp function);
+
+  /// One DLTensor.
+  struct Parameter {
+    RankedTensorType type;
+    /// What the header calls it.
+    std::string role;
+  };
+
+  std::string name;
+  Location loc;
+  /// A string argument is three parameters.
+  SmallVector<Parameter> arguments, results;
+};
+
+/// `type` as a tensor: a scalar has rank 0.
+TensorType asTensor(Type type);
+
+} // namespace mlir::vox
+
+#endif // VOX_LIB_TARGET_SIGNATURE_H

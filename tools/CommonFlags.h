@@ -1,0 +1,68 @@
+//===- CommonFlags.h - The flags that vox-run and vox-compile share -------===//
+
+#ifndef VOX_TOOLS_COMMONFLAGS_H
+#define VOX_TOOLS_COMMONFLAGS_H
+
+#include "Target/Program.h"
+#include "Version.h"
+
+#include "llvm/Support/CommandLine.h"
+
+namespace mlir::vox {
+
+struct CommonFlags {
+  CommonFlags() {
+    // libLLVM has a --threads of its own, for link-time optimization.
+    if (llvm::cl::Option *theirs =
+            llvm::cl::getRegisteredOptions().lookup("threads"))
+      theirs->removeArgument();
+  }
+
+  /// Exits after --help, --version or an error.
+  void parse(int argc, char **argv, StringRef overview) {
+    llvm::cl::HideUnrelatedOptions(category);
+    llvm::cl::SetVersionPrinter(printVersion);
+    llvm::cl::ParseCommandLineOptions(argc, argv, overview);
+  }
+
+  template <typename Request>
+  void fill(Request &request) const {
+    request.source = source;
+    request.function = function;
+    if (argShapes.getNumOccurrences())
+      request.argShapes = argShapes;
+    request.options.backend = backend;
+    request.options.explain = explain;
+    request.options.cpu = cpu;
+  }
+
+  llvm::cl::OptionCategory category{"Options"};
+  llvm::cl::cat in{category};
+
+  llvm::cl::opt<std::string> source{llvm::cl::Positional, llvm::cl::Required,
+                                    llvm::cl::desc("<program.mlir>"), in};
+  llvm::cl::opt<std::string> function{
+      "function", llvm::cl::value_desc("name"),
+      llvm::cl::desc("The entry, where several functions are public"), in};
+  llvm::cl::opt<std::string> argShapes{
+      "arg-shapes", llvm::cl::value_desc("2x8x8,?x4"),
+      llvm::cl::desc("Pin the shapes of the arguments; * skips one"), in};
+  llvm::cl::opt<Backend> backend{
+      "target", llvm::cl::desc("The code to generate"),
+      llvm::cl::init(Backend::Cpu),
+      llvm::cl::values(
+          clEnumValN(Backend::Cpu, "cpu",
+                     "Fused, vectorized and threaded (default)"),
+          clEnumValN(Backend::Reference, "reference", "Plain loops")),
+      in};
+  llvm::cl::opt<std::string> cpu{
+      "cpu", llvm::cl::value_desc("name"),
+      llvm::cl::desc("The processor, such as x86-64-v3 (default: this host's)"),
+      in};
+  llvm::cl::opt<bool> explain{"explain", llvm::cl::desc("Show what was fused"),
+                              in};
+};
+
+} // namespace mlir::vox
+
+#endif // VOX_TOOLS_COMMONFLAGS_H
