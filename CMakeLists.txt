@@ -6,7 +6,7 @@ option(VOX_BUILD_TOOLS "Build the tools and the plugin" ${PROJECT_IS_TOP_LEVEL})
 option(VOX_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(VOX_WERROR "Treat warnings as errors" OFF)
 
-find_package(MLIR 22.1 REQUIRED CONFIG)
+find_package(MLIR 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
 list(APPEND CMAKE_MODULE_PATH
   ${MLIR_CMAKE_DIR} ${LLVM_CMAKE_DIR} ${PROJECT_SOURCE_DIR}/lib/CMake)
 include(GNUInstallDirs)

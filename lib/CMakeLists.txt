@@ -59,6 +59,7 @@ vox_library(Codegen
     Codegen/CPU/Schedule.cpp
     Codegen/CPU/Threads.cpp
     Codegen/CPU/Tiling.cpp
+    Codegen/Common/DropEmpty.cpp
     Codegen/Common/Entries.cpp
     Codegen/Common/Fuse.cpp
     Codegen/Common/Index.cpp
@@ -69,6 +70,7 @@ vox_library(Codegen
     Codegen/Common/Views.cpp
     Codegen/LLVM/ConvertToLLVM.cpp
     Codegen/LLVM/ExpandMath.cpp
+    Codegen/LLVM/LowerExpandShape.cpp
     Codegen/LLVM/LowerRuntime.cpp
   LINK Vox::RuntimeDialect Vox::Utils)
 

@@ -65,9 +65,17 @@ target_include_directories(VoxHeaders INTERFACE
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_include_directories(VoxHeaders SYSTEM INTERFACE
   $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>
-  ${MLIR_INCLUDE_DIRS} ${LLVM_INCLUDE_DIRS})
+  "$<BUILD_INTERFACE:${MLIR_INCLUDE_DIRS};${LLVM_INCLUDE_DIRS}>")
 # The shared libraries: static archives would duplicate MLIR's global state.
 target_link_libraries(VoxHeaders INTERFACE MLIR LLVM)
+# Imported targets belong to the folder that found them, and a project that
+# fetches Vox needs these too.
+foreach(library MLIR LLVM)
+  get_target_property(owner ${library} SOURCE_DIR)
+  if(owner STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+    set_target_properties(${library} PROPERTIES IMPORTED_GLOBAL ON)
+  endif()
+endforeach()
 
 # Parsing MLIR's headers is nine tenths of the time that a file takes.
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/lib/Empty.cpp CONTENT "")

@@ -37,6 +37,16 @@ def FusePass : Pass<"vox-fuse", "func::FuncOp"> {
     "bufferization::BufferizationDialect", "tensor::TensorDialect"];
 }
 
+def DropEmptyPass : Pass<"vox-drop-empty", "ModuleOp"> {
+  let summary = "Remove slices, pads and concatenations of no elements";
+  let description = [{
+    They bufferize to a `memref.subview` that fails to verify, because its offset
+    isn't inside its source.
+  }];
+  let dependentDialects = [
+    "affine::AffineDialect", "arith::ArithDialect", "tensor::TensorDialect"];
+}
+
 def ProtectArgumentsPass : Pass<"vox-protect-arguments", "ModuleOp"> {
   let summary = "Keep bufferization from writing into a caller's arguments";
   let dependentDialects = ["bufferization::BufferizationDialect"];
@@ -68,6 +78,15 @@ def ScheduleCpuPass : Pass<"vox-schedule-cpu", "ModuleOp"> {
     "arith::ArithDialect", "LLVM::LLVMDialect", "memref::MemRefDialect",
     "omp::OpenMPDialect", "rt::RuntimeDialect", "scf::SCFDialect",
     "vector::VectorDialect"];
+}
+
+def LowerExpandShapePass : Pass<"vox-lower-expand-shape", "ModuleOp"> {
+  let summary = "Turn memref.expand_shape into memref.reinterpret_cast";
+  let description = [{
+    `--expand-strided-metadata` works out the new sizes by division, which
+    crashes on two dynamic sizes in one group, and divides by a size of zero.
+  }];
+  let dependentDialects = ["arith::ArithDialect"];
 }
 
 def ExpandMathPass : Pass<"vox-expand-math", "ModuleOp"> {

@@ -61,6 +61,7 @@ static void addBufferization(OpPassManager &pm, Abi abi) {
   options.allowReturnAllocsFromLoops = true;
   options.functionBoundaryTypeConversion =
       bufferization::LayoutMapOption::IdentityLayoutMap;
+  pm.addPass(createDropEmptyPass());
   pm.addPass(createProtectArgumentsPass());
   pm.addPass(bufferization::createOneShotBufferizePass(options));
   if (abi == Abi::C)
@@ -96,6 +97,7 @@ static void addTunedLoops(OpPassManager &pm, Abi abi,
 }
 
 static void addToLLVM(OpPassManager &pm, bool approximateMath) {
+  pm.addPass(createLowerExpandShapePass());
   pm.addPass(memref::createExpandStridedMetadataPass());
   pm.addPass(createLowerAffinePass());
   pm.addPass(createConvertComplexToStandardPass());

@@ -85,15 +85,11 @@ static ReadPattern getReadPattern(Nest &reader, const Nest::Access &access,
 static bool isWorthStaging(Nest &producer, const ReadPattern &read) {
   if (!read.isWindowed)
     return false;
-  double taps = 0;
-  for (const Nest::Access &access : producer.accesses) {
-    Indices extents = llvm::map_to_vector<0>(
-        access.loops, [](const Nest::Variable &loop) { return loop.extent; });
-    // The bytes of a word are one load.
-    if (isa<FloatType>(getElementTypeOrSelf(producer.getResult())) &&
-        !getElementTypeOrSelf(access.source).isInteger(8))
-      taps = std::max(taps, producer.indices.estimate(product(extents)));
-  }
+  // A loop over integers most likely joins the bytes of a word, in one load.
+  double taps = 1;
+  for (auto &[op, loop] : producer.loops)
+    if (llvm::any_of(op->getResultTypes(), llvm::IsaPred<FloatType>))
+      taps *= producer.indices.estimate(loop.extent);
   // Partial sums are the point of a separable window.
   if (taps > 1 && (read.overlaps || taps * read.taps > kMaxStreams))
     return true;

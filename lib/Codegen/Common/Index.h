@@ -9,7 +9,7 @@
 #ifndef VOX_LIB_CODEGEN_COMMON_INDEX_H
 #define VOX_LIB_CODEGEN_COMMON_INDEX_H
 
-#include "mlir/IR/Value.h"
+#include "mlir/IR/OpDefinition.h"
 
 #include <limits>
 

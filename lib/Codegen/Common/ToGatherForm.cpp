@@ -194,6 +194,40 @@ static Value convert(TensorBuilder &b, tensor::PadOp op) {
   });
 }
 
+/// Reads `inputs` as if they were joined along `dim`.
+static Value readJoined(TensorBuilder &b, ValueRange inputs,
+                        ArrayRef<Size> sizes, unsigned dim, Shape position) {
+  if (inputs.size() == 1)
+    return b.extract(inputs.front(), position);
+  auto choice = b.create<scf::IfOp>(
+      b.getCondition(position[dim] < sizes.front()),
+      [&](OpBuilder &, Location) {
+        b.create<scf::YieldOp>(b.extract(inputs.front(), position));
+      },
+      [&](OpBuilder &, Location) {
+        position[dim] = position[dim] - sizes.front();
+        b.create<scf::YieldOp>(readJoined(b, inputs.drop_front(),
+                                          sizes.drop_front(), dim, position));
+      });
+  return choice.getResult(0);
+}
+
+static Value convert(TensorBuilder &b, tensor::ConcatOp op) {
+  // Past this, one copy after another beats a chain of tests.
+  constexpr size_t kMaxInputs = 8;
+  if (op.getInputs().size() > kMaxInputs)
+    return nullptr;
+  Shape shape = b.getShape(op.getInputs().front()), sizes;
+  for (Value input : op.getInputs())
+    sizes.push_back(b.getShape(input)[op.getDim()]);
+  shape[op.getDim()] = llvm::accumulate(sizes, Size(0));
+  return gather(b, shape, op.getType().getElementType(),
+                [&](ArrayRef<Size> position) {
+                  return readJoined(b, op.getInputs(), sizes, op.getDim(),
+                                    Shape(position));
+                });
+}
+
 static Value convert(TensorBuilder &b, tensor::GenerateOp op) {
   if (!isScalarCode(op.getBody().front()))
     return nullptr;
@@ -253,7 +287,7 @@ struct ToGatherForm final : vox::impl::ToGatherFormPassBase<ToGatherForm> {
       TensorBuilder b(builder, op->getLoc());
       Value result =
           TypeSwitch<Operation *, Value>(op)
-              .Case<linalg::LinalgOp, tensor::GenerateOp, tensor::PadOp,
+              .Case<linalg::LinalgOp, tensor::ConcatOp, tensor::GenerateOp, tensor::PadOp,
                     tensor::ReshapeOp, tensor::SplatOp>(
                   [&](auto op) { return convert(b, op); })
               .Default(nullptr);

@@ -1,0 +1,67 @@
+//===- DropEmpty.cpp - Tensors with no elements ---------------------------===//
+
+#include "Codegen/Passes.h"
+#include "Utils/TensorBuilder.h"
+
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+
+namespace mlir::vox {
+#define GEN_PASS_DEF_DROPEMPTYPASS
+#include "Codegen/Passes.h.inc"
+} // namespace mlir::vox
+
+using namespace mlir;
+using namespace mlir::vox;
+
+static bool isEmpty(Value value) {
+  auto type = dyn_cast<RankedTensorType>(value.getType());
+  return type && llvm::is_contained(type.getShape(), 0);
+}
+
+/// Returns what `op` comes to if it copies nothing.
+static Value simplify(Operation *op) {
+  if (auto insert = dyn_cast<tensor::InsertSliceOp>(op))
+    return isEmpty(insert.getSource()) ? insert.getDest() : nullptr;
+
+  auto pad = dyn_cast<tensor::PadOp>(op);
+  if (!isa<tensor::ConcatOp, tensor::ExtractSliceOp, tensor::PadOp>(op) ||
+      (!isEmpty(op->getResult(0)) && llvm::none_of(op->getOperands(), isEmpty)))
+    return nullptr;
+  OpBuilder builder(op);
+  TensorBuilder b(builder, op->getLoc());
+  Value result = op->getResult(0);
+  ReifiedRankedShapedTypeDims shapes;
+  if (failed(reifyResultShapes(builder, op, shapes)))
+    return nullptr;
+  Shape shape = b.get(shapes.front());
+
+  auto concat = dyn_cast<tensor::ConcatOp>(op);
+  auto inputs = llvm::filter_to_vector(op->getOperands(), std::not_fn(isEmpty));
+  if (concat && !isEmpty(result) && !inputs.empty())
+    return b.create<tensor::ConcatOp>(concat.getDim(), inputs);
+  if (!pad || isEmpty(result))
+    return b.empty(shape, getElementTypeOrSelf(result));
+  auto padding = b.create<tensor::GenerateOp>(
+      pad.getType(), decomposeMixedValues(shapes.front()).second);
+  padding.getBody().takeBody(pad.getRegion());
+  return padding;
+}
+
+namespace {
+struct DropEmpty final : vox::impl::DropEmptyPassBase<DropEmpty> {
+  void runOnOperation() override {
+    getOperation().walk([](Operation *op) {
+      Value replacement = simplify(op);
+      if (!replacement)
+        return;
+      OpBuilder builder(op);
+      Value result = op->getResult(0);
+      result.replaceAllUsesWith(
+          TensorBuilder(builder, op->getLoc()).cast(replacement, result.getType()));
+      op->erase();
+    });
+  }
+};
+} // namespace

@@ -1,0 +1,149 @@
+"""Compiles programs with vox-compile, and calls them through the C ABI."""
+
+import ctypes
+import mmap
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import ml_dtypes
+import numpy as np
+
+DTYPES = {
+    "i1": np.bool_,
+    **{f"i{bits}": f"int{bits}" for bits in (8, 16, 32, 64)},
+    **{f"ui{bits}": f"uint{bits}" for bits in (8, 16, 32, 64)},
+    **{f"f{bits}": f"float{bits}" for bits in (16, 32, 64)},
+    "bf16": ml_dtypes.bfloat16,
+    "complex<f32>": np.complex64,
+    "complex<f64>": np.complex128,
+}
+DTYPES = {name: np.dtype(dtype) for name, dtype in DTYPES.items()}
+TYPE_NAMES = {dtype: name for name, dtype in DTYPES.items()}
+CODES = {"i": 0, "u": 1, "f": 2, "V": 4, "c": 5, "b": 6}
+POISON = 0xA5
+LIBC = ctypes.CDLL(None)
+
+
+class DLTensor(ctypes.Structure):
+    _fields_ = (
+        ("data", ctypes.c_void_p),
+        ("device_type", ctypes.c_int32),
+        ("device_id", ctypes.c_int32),
+        ("ndim", ctypes.c_int32),
+        ("code", ctypes.c_uint8),
+        ("bits", ctypes.c_uint8),
+        ("lanes", ctypes.c_uint16),
+        ("shape", ctypes.POINTER(ctypes.c_int64)),
+        ("strides", ctypes.POINTER(ctypes.c_int64)),
+        ("byte_offset", ctypes.c_uint64),
+    )
+
+
+class VoxCall(ctypes.Structure):
+    _fields_ = (
+        ("size", ctypes.c_uint32),
+        ("threads", ctypes.c_int32),
+        ("stream", ctypes.c_void_p),
+        ("error", ctypes.c_char * 256),
+    )
+
+
+class VoxError(Exception):
+    pass
+
+
+@dataclass
+class Strings:
+    """A 1-D string argument."""
+
+    items: list
+
+    def parts(self):
+        """Begins, ends and data. The strings lie out of order, with gaps."""
+        data, begins = b"", []
+        for item in reversed(self.items):
+            data += b"\xff" if data else b""
+            begins.insert(0, len(data))
+            data += item
+        ends = [begin + len(item) for begin, item in zip(begins, self.items)]
+        return [np.array(begins, np.int64), np.array(ends, np.int64), np.frombuffer(data, np.uint8)]
+
+
+def guarded(shape, dtype, at_end):
+    """A poisoned array with a page that can't be touched right after it, or before it."""
+    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
+    room = -(-size // mmap.PAGESIZE) * mmap.PAGESIZE
+    memory = np.frombuffer(mmap.mmap(-1, room + 2 * mmap.PAGESIZE), np.uint8)
+    memory[:] = POISON
+    for offset in (0, mmap.PAGESIZE + room):
+        LIBC.mprotect(ctypes.c_void_p(memory.ctypes.data + offset), mmap.PAGESIZE, 0)
+    start = mmap.PAGESIZE + (room - size if at_end else 0)
+    return memory[start : start + size].view(dtype).reshape(shape)
+
+
+def view(array):
+    shape = (ctypes.c_int64 * array.ndim)(*array.shape)
+    code = CODES[array.dtype.kind]
+    return DLTensor(array.ctypes.data, 1, 0, array.ndim, code, 8 * array.itemsize, 1, shape)
+
+
+def views(arrays):
+    return (DLTensor * len(arrays))(*map(view, arrays))
+
+
+class Library:
+    def __init__(self, text, *flags):
+        with tempfile.TemporaryDirectory() as folder:
+            source, library = Path(folder, "program.mlir"), Path(folder, "program.so")
+            source.write_text(text)
+            command = ["vox-compile", source, "-o", library, *flags]
+            run = subprocess.run(command, capture_output=True, text=True, check=False)
+            if run.returncode:
+                raise VoxError(f"vox-compile exited with {run.returncode}: {run.stderr}")
+            self.remarks = run.stderr
+            self.symbols = ctypes.CDLL(str(library))
+
+    def call(self, symbol, args, results, threads=0):
+        call = VoxCall(ctypes.sizeof(VoxCall), threads)
+        if getattr(self.symbols, symbol)(args, results, ctypes.byref(call)):
+            raise VoxError(call.error.decode())
+
+    def run(self, arguments, like, threads=0, at_end=True):
+        """Runs @main. Its results have the ranks and types of the arrays in `like`."""
+        arrays = []
+        for argument in arguments:
+            for part in argument.parts() if isinstance(argument, Strings) else [argument]:
+                arrays.append(guarded(part.shape, part.dtype, at_end))
+                arrays[-1][...] = part
+        originals = [array.tobytes() for array in arrays]
+        shapes = views(like)
+        self.call("vox_main_shapes", views(arrays), shapes)
+        results = [guarded(t.shape[: t.ndim], a.dtype, at_end) for t, a in zip(shapes, like)]
+        self.call("vox_main", views(arrays), views(results), threads)
+        assert originals == [array.tobytes() for array in arrays], "an argument was overwritten"
+        return results
+
+
+TOLERANCE = {"f16": 2e-3, "bf16": 1.6e-2, "f32": 2e-5, "f64": 1e-12}
+
+
+def compare(got, expected, tolerance=0):
+    """Bit for bit, or within `tolerance` of the largest finite magnitude."""
+    assert got.shape == expected.shape, f"shape {got.shape}, expected {expected.shape}"
+    if tolerance:
+        got, expected = got.astype(np.float64), expected.astype(np.float64)
+        scale = np.abs(expected[np.isfinite(expected)]).max(initial=1)
+        np.testing.assert_allclose(got, expected, 0, tolerance * scale)
+    elif got.tobytes() != expected.tobytes():
+        np.testing.assert_array_equal(got, expected)
+        raise AssertionError("the values are equal, but their bits differ")
+
+
+def check(text, arguments, expected, tolerance=0):
+    """Runs a program on both targets, and compares its results with `expected`."""
+    for target in ("cpu", "reference"):
+        results = Library(text, f"--target={target}").run(arguments, expected)
+        for got, want in zip(results, expected):
+            compare(got, want, tolerance)

@@ -1,0 +1,37 @@
+# ruff: noqa: F821
+# lit defines `config`. The first python3 on the PATH needs test/requirements.txt.
+import os
+import platform
+import shutil
+
+import lit.formats
+
+config.name = "Vox"
+config.test_format = lit.formats.ShTest(execute_external=True)
+config.suffixes = [".mlir", ".py", ".test"]
+config.excludes = ["Inputs", "Support", "lit.cfg.py"]
+config.test_source_root = os.path.join(config.source_root, "test")
+config.test_exec_root = os.path.join(config.build_root, "test")
+
+python = shutil.which("python3")
+path = [os.path.join(config.build_root, "bin"), config.llvm_tools, os.environ["PATH"]]
+config.environment.update(
+    PATH=os.pathsep.join(path),
+    PYTHONPATH=os.path.join(config.test_source_root, "Support"),
+    PYTHONDONTWRITEBYTECODE="1",
+    OPENBLAS_NUM_THREADS="1",
+)
+config.substitutions += [
+    ("%python", python),
+    ("%{source}", config.source_root),
+    ("%{build}", config.build_root),
+    ("%{examples}", os.path.join(config.source_root, "docs", "examples")),
+    ("%{workloads}", os.path.join(config.source_root, "tools", "bench", "workloads")),
+    ("%{llvm_libraries}", config.llvm_libraries),
+    ("%{mlir_dir}", config.mlir_dir),
+]
+
+config.available_features.add(platform.machine())
+for tool in ("iree-compile", "qemu-aarch64", "qemu-s390x", "dpkg-shlibdeps", "git"):
+    if shutil.which(tool):
+        config.available_features.add(tool)
