@@ -147,14 +147,14 @@ void vox::storeLanes(IndexBuilder &b, const Buffer &buffer,
     return;
   }
 
-  // Only aligned vectors can bypass the cache. An odd base fails that test, so
-  // one branch also stands for the decision to stream.
+  // Only aligned vectors can bypass the cache. An odd address fails that test,
+  // so one branch also stands for the decision to stream.
   Value base = memref::ExtractAlignedPointerAsIndexOp::create(b, buffer.flat);
-  base = arith::SelectOp::create(b, buffer.isStreamed, base,
-                                 arith::OrIOp::create(b, base, b.emit(1)));
-  Value byte = b.emit(b.indices.getSymbol(base) +
-                      b.indices.getSymbol(index) * elementSize);
-  Value excess = arith::AndIOp::create(b, byte, b.emit(alignment - 1));
+  Index byte =
+      b.indices.getSymbol(base) + b.indices.getSymbol(index) * elementSize;
+  Value odd = b.emit(b.select(buffer.isStreamed, 0, 1));
+  Value excess = arith::AndIOp::create(
+      b, arith::OrIOp::create(b, b.emit(byte), odd), b.emit(alignment - 1));
   b.emitIf(
       arith::CmpIOp::create(b, arith::CmpIPredicate::eq, excess, b.emit(0)),
       [&] {
