@@ -10,7 +10,8 @@ int main(void) {
     volume[i] = (float)i;
 
   int64_t inputShape[] = {1, 3, 3, 5, 1}, shape[5];
-  DLTensor input = {volume, {kDLCPU, 0}, 5, {kDLFloat, 32, 1}, inputShape, NULL, 0};
+  DLTensor input = {volume,     {kDLCPU, 0}, 5, {kDLFloat, 32, 1},
+                    inputShape, NULL,        0};
   DLTensor result = {NULL, {kDLCPU, 0}, 5, {kDLFloat, 32, 1}, shape, NULL, 0};
   VoxCall call = {sizeof(VoxCall), 0, NULL, ""};
 

@@ -169,8 +169,7 @@ LogicalResult vox::translateWithExports(ModuleOp module,
   module->setAttr(LLVM::LLVMDialect::getDataLayoutAttrName(),
                   builder.getStringAttr(
                       machine.createDataLayout().getStringRepresentation()));
-  compiled.module = translateModuleToLLVMIR(module, *compiled.context, "vox",
-                                            /*disableVerification=*/true);
+  compiled.module = translateModuleToLLVMIR(module, *compiled.context, "vox");
   if (!compiled.module)
     return failure();
   linkRuntime(*compiled.module);

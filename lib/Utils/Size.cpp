@@ -114,7 +114,7 @@ Size vox::saturatingProduct(ArrayRef<Size> factors) {
   // Constants go first, so that they cost nothing at run time.
   Shape sorted(factors);
   std::partition(sorted.begin(), sorted.end(),
-                        [](Size size) { return size.getConstant(); });
+                 [](Size size) { return size.getConstant(); });
   Size product = 1;
   for (Size factor : sorted) {
     if (product.is(1))
@@ -181,12 +181,13 @@ LogicalResult SizeBuilder::require(Size condition, const Twine &message,
     return success();
 
   SmallVector<Value> dynamicValues;
-  std::string text = fillPlaceholders(message.str(), values.size(), [&](unsigned i) {
-    if (std::optional<int64_t> constant = values[i].constant)
-      return std::to_string(*constant);
-    dynamicValues.push_back(values[i].value);
-    return std::string(condition.constant ? "?" : "{}");
-  });
+  std::string text =
+      fillPlaceholders(message.str(), values.size(), [&](unsigned i) {
+        if (std::optional<int64_t> constant = values[i].constant)
+          return std::to_string(*constant);
+        dynamicValues.push_back(values[i].value);
+        return std::string(condition.constant ? "?" : "{}");
+      });
   if (condition.constant)
     return emitOptionalError(loc, subject, text);
   check(*builder, *loc, condition.value, subject + text, dynamicValues);

@@ -56,9 +56,9 @@ Value TensorBuilder::pad(Value tensor, ArrayRef<Size> before,
   };
   SmallVector<Size> low = atLeastZero(before), high = atLeastZero(after);
   if (!llvm::all_of(low, isZero) || !llvm::all_of(high, isZero))
-    tensor = create<tensor::PadOp>(Type(), tensor, getMixed(low),
-                                   getMixed(high),
-                                   zero(getElementTypeOrSelf(tensor)));
+    tensor =
+        create<tensor::PadOp>(Type(), tensor, getMixed(low), getMixed(high),
+                              zero(getElementTypeOrSelf(tensor)));
 
   Shape crop;
   for (auto [asked, added] : llvm::zip_equal(before, low))
@@ -86,8 +86,8 @@ Value TensorBuilder::reshape(Value tensor, ArrayRef<Size> shape) {
                                             : ShapedType::kDynamic);
   };
   if (source.getRank() == 0)
-    tensor = create<tensor::ExpandShapeOp>(getFlatType(source), tensor,
-                                           allDims(0));
+    tensor =
+        create<tensor::ExpandShapeOp>(getFlatType(source), tensor, allDims(0));
   else if (source.getRank() > 1)
     tensor = create<tensor::CollapseShapeOp>(tensor, allDims(source.getRank()));
   tensor = cast(tensor, getFlatType(type));
@@ -133,7 +133,7 @@ Value TensorBuilder::map(Value tensor, Type element,
 
 Value TensorBuilder::reduceWindows(
     Value tensor, const Slide &slide, Value initial,
-    function_ref<Value(Value, Value, Size)> combine) {
+    function_ref<Value(Value, Value)> combine) {
   Shape shape = getShape(tensor);
   shape[slide.dim] = slide.outputs;
   unsigned rank = shape.size();
@@ -155,11 +155,20 @@ Value TensorBuilder::reduceWindows(
       ArrayRef{AffineMap::get(rank + 1, 0, source, builder.getContext()),
                AffineMap::get(rank + 1, 0, tap), outputMap},
       iterators, [&](OpBuilder &, Location, ValueRange elements) {
-        auto index = create<linalg::IndexOp>(rank);
-        create<linalg::YieldOp>(
-            combine(elements[2], elements[0], get(index.getResult())));
+        create<linalg::YieldOp>(combine(elements[2], elements[0]));
       });
   return op.getResult(0);
+}
+
+Value TensorBuilder::fold(Size count, Value initial,
+                          function_ref<Value(Value, Size)> step) {
+  SmallVector<Value> range = getValues({0, count, 1});
+  auto loop = create<scf::ForOp>(
+      range[0], range[1], range[2], initial,
+      [&](OpBuilder &, Location, Value i, ValueRange partials) {
+        create<scf::YieldOp>(step(partials.front(), get(i)));
+      });
+  return loop.getResult(0);
 }
 
 Value TensorBuilder::guard(Size condition, function_ref<Value()> compute,

@@ -47,9 +47,12 @@ public:
     Size outputs;
     int64_t taps, stride, dilation;
   };
-  /// Folds each window of `tensor` with `combine(partial, element, tap)`.
+  /// Folds each window of `tensor` with `combine(partial, element)`.
   Value reduceWindows(Value tensor, const Slide &slide, Value initial,
-                      function_ref<Value(Value, Value, Size)> combine);
+                      function_ref<Value(Value, Value)> combine);
+
+  /// A loop that applies `step(partial, i)` for each `i` below `count`.
+  Value fold(Size count, Value initial, function_ref<Value(Value, Size)> step);
 
   /// `compute()` where `condition` holds, else `otherwise`.
   Value guard(Size condition, function_ref<Value()> compute, Value otherwise);

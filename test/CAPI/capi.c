@@ -20,20 +20,23 @@ int main(void) {
   printText(mlirDialectHandleGetNamespace(handle), stdout);
 
   MlirType string = mlirVoxStringTypeGet(context);
-  printf("\n%d %d\n", mlirTypeIsAVoxString(string),
-         mlirTypeIDEqual(mlirTypeGetTypeID(string), mlirVoxStringTypeGetTypeID()));
+  printf(
+      "\n%d %d\n", mlirTypeIsAVoxString(string),
+      mlirTypeIDEqual(mlirTypeGetTypeID(string), mlirVoxStringTypeGetTypeID()));
 
   MlirModule module = mlirModuleCreateParse(
-      context, mlirStringRefCreateFromCString(
-                   "func.func @f(%x: tensor<3x3xf32>) -> tensor<3xf32> {"
-                   "  %y = vox.matrix_diag_part %x : tensor<3x3xf32> -> tensor<3xf32>"
-                   "  return %y : tensor<3xf32>"
-                   "}"));
+      context,
+      mlirStringRefCreateFromCString(
+          "func.func @f(%x: tensor<3x3xf32>) -> tensor<3xf32> {"
+          "  %y = vox.matrix_diag_part %x : tensor<3x3xf32> -> tensor<3xf32>"
+          "  return %y : tensor<3xf32>"
+          "}"));
   MlirPassManager passes = mlirPassManagerCreate(context);
-  if (mlirLogicalResultIsFailure(mlirParsePassPipeline(
-          mlirPassManagerGetAsOpPassManager(passes),
-          mlirStringRefCreateFromCString("builtin.module(convert-vox-to-linalg)"),
-          printText, stderr)) ||
+  if (mlirLogicalResultIsFailure(
+          mlirParsePassPipeline(mlirPassManagerGetAsOpPassManager(passes),
+                                mlirStringRefCreateFromCString(
+                                    "builtin.module(convert-vox-to-linalg)"),
+                                printText, stderr)) ||
       mlirLogicalResultIsFailure(
           mlirPassManagerRunOnOp(passes, mlirModuleGetOperation(module))))
     return 1;

@@ -13,7 +13,9 @@ from generator import Program
 from library import Library, compare
 
 # Narrower vectors take other paths through the scheduler.
-PROCESSORS = ["native", "native", "x86-64-v3", "x86-64"] if platform.machine() == "x86_64" else ["native"]
+PROCESSORS = (
+    ["native", "native", "x86-64-v3", "x86-64"] if platform.machine() == "x86_64" else ["native"]
+)
 
 
 def check(seed, targets):
@@ -31,7 +33,9 @@ def check(seed, targets):
                 for got, expected in zip(again, first):
                     compare(got, expected)
         except Exception:
-            print(f"seed {seed} with {' '.join(flags)}: {traceback.format_exc(-1)[:2500]}", flush=True)
+            print(
+                f"seed {seed} with {' '.join(flags)}: {traceback.format_exc(-1)[:2500]}", flush=True
+            )
             sys.exit(1)
 
 

@@ -86,7 +86,9 @@ class Program:
         return f"%a{len(self.arguments) - 1}"
 
     def dim(self, x, i):
-        return self.emit(f"tensor.dim {x.name}, {self.emit(f'arith.constant {i} : index')} : {x.type}")
+        return self.emit(
+            f"tensor.dim {x.name}, {self.emit(f'arith.constant {i} : index')} : {x.type}"
+        )
 
     def dynamic_sizes(self, x, order):
         return ", ".join(self.dim(x, i) for i in order if not x.static[i])
@@ -94,7 +96,9 @@ class Program:
     def data(self, shape, element):
         dtype = DTYPES[element]
         if dtype.kind in "iu":
-            return self.numbers.integers(0, 256, (*shape, dtype.itemsize), np.uint8).view(dtype)[..., 0]
+            return self.numbers.integers(0, 256, (*shape, dtype.itemsize), np.uint8).view(dtype)[
+                ..., 0
+            ]
         if dtype.kind == "b":
             return self.numbers.random(shape) < 0.5
         parts = self.numbers.uniform(-1, 1, (2, *shape))
@@ -130,7 +134,10 @@ class Program:
         lengths = [self.random.randint(0, size + 9) if fixed else size for _ in range(rows)]
         items = [self.numbers.bytes(n if is_strings else lengths[0]) for n in lengths]
         if is_strings:
-            name, kind = "%strings", f"tensor<{'?' if self.chance(self.dynamic) else rows}x!vox.string>"
+            name, kind = (
+                "%strings",
+                f"tensor<{'?' if self.chance(self.dynamic) else rows}x!vox.string>",
+            )
             self.parameters.append(f"{name}: {kind}")
             self.arguments.append(Strings(items))
         else:
@@ -138,7 +145,9 @@ class Program:
             source = self.argument(raw.reshape(rows, lengths[0]))
             name, kind = source.name, source.type
         little = self.chance(0.5)
-        clauses = f"little_endian = {str(little).lower()}" + (f" fixed_length = {fixed}" if fixed else "")
+        clauses = f"little_endian = {str(little).lower()}" + (
+            f" fixed_length = {fixed}" if fixed else ""
+        )
         result = reference.decode_raw(items, DTYPES[element], little, fixed)
         # Random bytes may be NaNs, which arithmetic needn't keep bit for bit.
         self.has_odd_bits = DTYPES[element].kind not in "iu"
@@ -152,7 +161,9 @@ class Program:
 
     def scan(self):
         shape = [max(n, 1) for n in self.choose_shape()]
-        x = self.decode(shape[0], math.prod(shape[1:]), self.random.choice(["i8", "i16", "ui8", "ui16", "i32"]))
+        x = self.decode(
+            shape[0], math.prod(shape[1:]), self.random.choice(["i8", "i16", "ui8", "ui16", "i32"])
+        )
         static = [x.static[0], True, True, True, True]
         if not x.static[1]:
             static[1:] = self.choose_static(4)
@@ -162,8 +173,14 @@ class Program:
         unsigned = x.array
         if x.element.startswith("u"):
             cast = "uitofp"
-            x = self.define(f"tensor.bitcast {x.name} : {x.type} to TYPE", x.array.view(DTYPES[x.element[1:]]), static)
-        x = self.define(f"arith.{cast} {x.name} : {x.type} to TYPE", unsigned.astype(np.float32), static)
+            x = self.define(
+                f"tensor.bitcast {x.name} : {x.type} to TYPE",
+                x.array.view(DTYPES[x.element[1:]]),
+                static,
+            )
+        x = self.define(
+            f"arith.{cast} {x.name} : {x.type} to TYPE", unsigned.astype(np.float32), static
+        )
         self.apply("mulf", x, self.splat(x, 2.0 ** (-8 * unsigned.itemsize)))
 
     def expand(self, x, groups, shape, static):
@@ -181,7 +198,10 @@ class Program:
         strides = pick([[1, 1, 1], sizes, [2, 2, 2], [pick([1, 2, 3, 5]) for _ in range(3)]])
         dilations = [pick([1, 2, 3]) if self.chance(0.1) else 1 for _ in range(3)]
         padding = pick(["VALID", "SAME", "SAME", "EXPLICIT"])
-        pads = [(pick([0, 1, 2, 4]), pick([0, 1, 3])) if padding == "EXPLICIT" else (0, 0) for _ in range(3)]
+        pads = [
+            (pick([0, 1, 2, 4]), pick([0, 1, 3])) if padding == "EXPLICIT" else (0, 0)
+            for _ in range(3)
+        ]
         ceil_mode = is_pool and padding != "SAME" and self.chance(0.3)
         outputs = [
             reference.window_axis(*axis[:4], padding, axis[4], ceil_mode, not is_pool)[0]
@@ -189,7 +209,9 @@ class Program:
         ]
         others = math.prod(x.array.shape[:first] + x.array.shape[first + 3 :])
         work = max(math.prod(outputs) * others, 500) * math.prod(sizes)
-        if min(outputs) < (0 if self.chance(0.1) else 1) or work > MAX_ELEMENTS * (10 if is_pool else 1):
+        if min(outputs) < (0 if self.chance(0.1) else 1) or work > MAX_ELEMENTS * (
+            10 if is_pool else 1
+        ):
             return None
 
         def spell(entries, neutral):
@@ -211,9 +233,13 @@ class Program:
         if not window:
             return self.patches(x)
         counts = self.chance(0.3)
-        result = reference.avg_pool3d(x.array, *window[1], count_include_pad=counts, data_format=layout)
+        result = reference.avg_pool3d(
+            x.array, *window[1], count_include_pad=counts, data_format=layout
+        )
         op = f"vox.avg_pool3d {x.name} {window[0]} data_format = {layout} count_include_pad = {str(counts).lower()}"
-        return self.define(f"{op} : {x.type} -> TYPE", result, None, x.tolerance + TOLERANCE[x.element])
+        return self.define(
+            f"{op} : {x.type} -> TYPE", result, None, x.tolerance + TOLERANCE[x.element]
+        )
 
     def patches(self, x):
         window = x.element in REALS and self.find_window(x, 1, False)
@@ -244,10 +270,20 @@ class Program:
         return Value(name, np.full_like(x.array, number), x.static)
 
     def apply(self, name, x, y):
-        function = {"addf": np.add, "subf": np.subtract, "mulf": np.multiply, "maximumf": np.maximum}[name]
+        function = {
+            "addf": np.add,
+            "subf": np.subtract,
+            "mulf": np.multiply,
+            "maximumf": np.maximum,
+        }[name]
         inexact = TOLERANCE[x.element] if x.tolerance + y.tolerance or name == "maximumf" else 0
         tolerance = 4 * (x.tolerance + y.tolerance) + inexact
-        return self.define(f"arith.{name} {x.name}, {y.name} : TYPE", function(x.array, y.array), x.static, tolerance)
+        return self.define(
+            f"arith.{name} {x.name}, {y.name} : TYPE",
+            function(x.array, y.array),
+            x.static,
+            tolerance,
+        )
 
     def arithmetic(self, x):
         if x.element not in FLOATS or self.has_odd_bits:
@@ -266,12 +302,18 @@ class Program:
         ranges = []
         for n in x.array.shape:
             start = self.random.randrange(min(n, 4)) if n and self.chance(0.4) else 0
-            ranges.append(range(start, n - (n > 1 and self.chance(0.3)), self.random.choice([1, 1, 1, 2])))
+            ranges.append(
+                range(start, n - (n > 1 and self.chance(0.3)), self.random.choice([1, 1, 1, 2]))
+            )
         static = self.choose_static(5)
-        offsets = ", ".join(self.size(r.start, len(r) and not self.chance(self.dynamic)) for r in ranges)
+        offsets = ", ".join(
+            self.size(r.start, len(r) and not self.chance(self.dynamic)) for r in ranges
+        )
         sizes = ", ".join(self.size(len(r), known) for r, known in zip(ranges, static))
         op = f"tensor.extract_slice {x.name}[{offsets}] [{sizes}] {[r.step for r in ranges]} : {x.type} to TYPE"
-        self.define(op, x.array[tuple(slice(r.start, r.stop, r.step) for r in ranges)], static, x.tolerance)
+        self.define(
+            op, x.array[tuple(slice(r.start, r.stop, r.step) for r in ranges)], static, x.tolerance
+        )
 
     def pad(self, x):
         if x.element not in FLOATS or x.array.size > MAX_ELEMENTS // 50:

@@ -50,8 +50,15 @@ NO_PADS = ((0, 0),) * 3
 
 
 def avg_pool3d(
-    x, sizes, strides, padding, pads=NO_PADS, dilations=(1, 1, 1), ceil_mode=False,
-    count_include_pad=False, data_format="NDHWC",
+    x,
+    sizes,
+    strides,
+    padding,
+    pads=NO_PADS,
+    dilations=(1, 1, 1),
+    ceil_mode=False,
+    count_include_pad=False,
+    data_format="NDHWC",
 ):
     if data_format == "NCDHW":
         clauses = (sizes, strides, padding, pads, dilations, ceil_mode, count_include_pad)

@@ -33,19 +33,23 @@ struct ShapeUtilsTest : testing::Test {
 };
 
 TEST_F(ShapeUtilsTest, FlattensAndKeepsTheSign) {
-  EXPECT_EQ(*ShapeUtils::getLongArray(parse("dense<[[1, -2], [3, 4]]> : tensor<2x2xi8>"), loc),
+  EXPECT_EQ(*ShapeUtils::getLongArray(
+                parse("dense<[[1, -2], [3, 4]]> : tensor<2x2xi8>"), loc),
             (Longs{1, -2, 3, 4}));
   EXPECT_EQ(*ShapeUtils::getIntArray(parse("dense<200> : tensor<2xui8>"), loc),
             (SmallVector<int32_t>{200, 200}));
 }
 
 TEST_F(ShapeUtilsTest, RefusesWhatDoesNotFit) {
-  EXPECT_TRUE(fails(ShapeUtils::getIntArray(parse("dense<2147483648> : tensor<i64>"), loc),
-                    "2147483648"));
-  EXPECT_TRUE(fails(ShapeUtils::getLongArray(
-                        parse("dense<9223372036854775808> : tensor<ui64>"), loc),
-                    "9223372036854775808"));
-  EXPECT_TRUE(fails(ShapeUtils::getLongArray(parse("dense<1.0> : tensor<f32>"), loc), "f32"));
+  EXPECT_TRUE(fails(
+      ShapeUtils::getIntArray(parse("dense<2147483648> : tensor<i64>"), loc),
+      "2147483648"));
+  EXPECT_TRUE(
+      fails(ShapeUtils::getLongArray(
+                parse("dense<9223372036854775808> : tensor<ui64>"), loc),
+            "9223372036854775808"));
+  EXPECT_TRUE(fails(
+      ShapeUtils::getLongArray(parse("dense<1.0> : tensor<f32>"), loc), "f32"));
 }
 
 TEST_F(ShapeUtilsTest, ReadsOnlyConstantValues) {
@@ -56,12 +60,14 @@ TEST_F(ShapeUtilsTest, ReadsOnlyConstantValues) {
   Value constant = arith::ConstantOp::create(
       builder, loc, cast<TypedAttr>(parse("dense<[4, -1]> : tensor<2xi32>")));
   EXPECT_EQ(*ShapeUtils::toShape(constant), (Longs{4, kDynamic}));
-  EXPECT_TRUE(fails(ShapeUtils::getIntArray(block.addArgument(constant.getType(), loc)),
-                    "constant"));
+  EXPECT_TRUE(
+      fails(ShapeUtils::getIntArray(block.addArgument(constant.getType(), loc)),
+            "constant"));
 }
 
 TEST_F(ShapeUtilsTest, ToShapeRefusesOtherNegatives) {
-  EXPECT_TRUE(fails(ShapeUtils::toShape(parse("dense<[3, -2]> : tensor<2xi64>"), loc), "-2"));
+  EXPECT_TRUE(fails(
+      ShapeUtils::toShape(parse("dense<[3, -2]> : tensor<2xi64>"), loc), "-2"));
 }
 
 TEST_F(ShapeUtilsTest, Reduce) {
@@ -71,9 +77,11 @@ TEST_F(ShapeUtilsTest, Reduce) {
   EXPECT_EQ(*ShapeUtils::reduce(shape, 3, loc), (Longs{2, 3, 20}));
   EXPECT_EQ(*ShapeUtils::reduce(shape, -1, loc), (Longs{2, 3, 20}));
   EXPECT_EQ(*ShapeUtils::reduce(shape, 4, loc), shape);
-  EXPECT_EQ(*ShapeUtils::reduce({2, kDynamic, 4}, 2, loc), (Longs{2, kDynamic}));
+  EXPECT_EQ(*ShapeUtils::reduce({2, kDynamic, 4}, 2, loc),
+            (Longs{2, kDynamic}));
   for (int64_t axis : {0, 5, -4})
-    EXPECT_TRUE(fails(ShapeUtils::reduce(shape, axis, loc), std::to_string(axis)));
+    EXPECT_TRUE(
+        fails(ShapeUtils::reduce(shape, axis, loc), std::to_string(axis)));
   EXPECT_TRUE(failed(ShapeUtils::reduce({INT64_MAX, 2}, 1, loc)));
 }
 

@@ -71,7 +71,8 @@ TEST(Window, RefusesWhatWouldOverflow) {
 
 TEST(Window, DivisorCountsTaps) {
   forEachPosition({6, 4, 3, 3, 4, 4, 2}, [](ArrayRef<int64_t> p) {
-    Case c{p[0] + 1, p[1] + 1, p[2] + 1, p[3] + 1, Padding::EXPLICIT, p[4], p[5], p[6] != 0};
+    Case c{p[0] + 1,          p[1] + 1, p[2] + 1, p[3] + 1,
+           Padding::EXPLICIT, p[4],     p[5],     p[6] != 0};
     std::optional<WindowAxis> axis = c.resolve();
     for (int64_t o = 0; axis && o < axis->outputSize.getStatic(); ++o) {
       int64_t inside = 0, padded = 0;

@@ -58,8 +58,8 @@ struct DropEmpty final : vox::impl::DropEmptyPassBase<DropEmpty> {
         return;
       OpBuilder builder(op);
       Value result = op->getResult(0);
-      result.replaceAllUsesWith(
-          TensorBuilder(builder, op->getLoc()).cast(replacement, result.getType()));
+      result.replaceAllUsesWith(TensorBuilder(builder, op->getLoc())
+                                    .cast(replacement, result.getType()));
       op->erase();
     });
   }

@@ -72,14 +72,10 @@ struct LinalgElement {
       return apply(partial);
     if (op.getIteratorTypesArray()[loop] == utils::IteratorType::parallel)
       return reduce(loop + 1, partial);
-    Value zero = b.getValue(0), size = b.getValue(loopSizes[loop]);
-    auto reduction = b.create<scf::ForOp>(
-        zero, size, b.getValue(1), partial,
-        [&](OpBuilder &, Location, Value i, ValueRange partials) {
-          point[loop] = i;
-          b.create<scf::YieldOp>(reduce(loop + 1, partials.front()));
-        });
-    return reduction.getResult(0);
+    return b.fold(loopSizes[loop], partial, [&](Value next, Size i) {
+  point[loop] = b.getValue(i);
+  return reduce(loop + 1, next);
+});
   }
 
   Value apply(Value partial) {
@@ -287,8 +283,8 @@ struct ToGatherForm final : vox::impl::ToGatherFormPassBase<ToGatherForm> {
       TensorBuilder b(builder, op->getLoc());
       Value result =
           TypeSwitch<Operation *, Value>(op)
-              .Case<linalg::LinalgOp, tensor::ConcatOp, tensor::GenerateOp, tensor::PadOp,
-                    tensor::ReshapeOp, tensor::SplatOp>(
+              .Case<linalg::LinalgOp, tensor::ConcatOp, tensor::GenerateOp,
+                    tensor::PadOp, tensor::ReshapeOp, tensor::SplatOp>(
                   [&](auto op) { return convert(b, op); })
               .Default(nullptr);
       if (!result)

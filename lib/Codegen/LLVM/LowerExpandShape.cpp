@@ -17,8 +17,8 @@ using namespace mlir::vox;
 static void lower(memref::ExpandShapeOp op) {
   OpBuilder builder(op);
   SizeBuilder b(builder, op.getLoc());
-  auto source =
-      memref::ExtractStridedMetadataOp::create(builder, op.getLoc(), op.getSrc());
+  auto source = memref::ExtractStridedMetadataOp::create(builder, op.getLoc(),
+                                                         op.getSrc());
   SmallVector<OpFoldResult> sizes = op.getMixedOutputShape(), strides;
   auto [staticStrides, staticOffset] = op.getResultType().getStridesAndOffset();
   auto prefer = [&](int64_t known, Size computed) -> OpFoldResult {

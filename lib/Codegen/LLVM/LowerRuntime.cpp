@@ -173,8 +173,12 @@ void RuntimeLowering::run() {
       continue;
     functions.push_back(op);
     if (isHosted) {
-      (void)op.insertArgument(op.getNumArguments(), pointer, nullptr,
-                              op.getLoc());
+      // insertArgument() fails on a function that returns nothing.
+      op.front().addArgument(pointer, op.getLoc());
+      op.setFunctionType(LLVM::LLVMFunctionType::get(
+          op.getFunctionType().getReturnType(),
+          llvm::to_vector(op.front().getArgumentTypes())));
+      op.removeArgAttrsAttr();
       takesContext.insert(op.getSymNameAttr());
     }
   }

@@ -35,7 +35,7 @@ static Value sumAlong(TensorBuilder &b, Value tensor, const WindowAxis &axis) {
   Value sums = b.reduceWindows(
       padForWindows(b, tensor, axis),
       {axis.dim, axis.outputSize, axis.taps, axis.stride, axis.dilation},
-      initial, [&](Value sum, Value x, Size) -> Value {
+      initial, [&](Value sum, Value x) -> Value {
         return b.create<arith::AddFOp>(sum, convert(b, x, sumType));
       });
   return convertElements(b, sums, type);

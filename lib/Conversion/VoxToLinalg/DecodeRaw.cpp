@@ -33,15 +33,19 @@ static Value joinBytes(TensorBuilder &b, Value bytes, Size count, int64_t size,
   if (size == 1)
     return bytes;
   Type type = b.builder.getIntegerType(8 * size);
-  unsigned row = cast<ShapedType>(bytes.getType()).getRank() - 1;
-  return b.reduceWindows(
-      bytes, {row, count, size, size, 1}, b.zero(type),
-      [&](Value word, Value byte, Size i) -> Value {
-        Size shift = (littleEndian ? i : size - 1 - i) * 8;
-        Value wide = b.create<arith::ExtUIOp>(type, byte);
-        return b.create<arith::OrIOp>(
-            word, b.create<arith::ShLIOp>(wide, b.fromSize(shift, type)));
-      });
+  Shape shape = b.getShape(bytes);
+  shape.back() = count;
+  // IREE miscompiles this as a linalg reduction, so it is a loop.
+  return b.generate(shape, type, [&](ArrayRef<Size> position) {
+    return b.fold(size, b.zero(type), [&](Value word, Size i) -> Value {
+      Shape source(position);
+      source.back() = source.back() * size + i;
+      Size shift = (littleEndian ? i : size - 1 - i) * 8;
+      Value wide = b.create<arith::ExtUIOp>(type, b.extract(bytes, source));
+      return b.create<arith::OrIOp>(
+          word, b.create<arith::ShLIOp>(wide, b.fromSize(shift, type)));
+    });
+  });
 }
 
 Value vox::lower(TensorBuilder &b, DecodeRawOp op, const Lowering &lowering) {

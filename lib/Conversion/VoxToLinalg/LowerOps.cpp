@@ -60,8 +60,11 @@ struct LowerVoxOp final : OpConversionPattern<Op> {
     auto type =
         this->typeConverter->template convertType<TensorType>(op.getType());
     ValueRange parts = adaptor.getInput();
-    Lowering lowering{parts.front(), b.getShape(parts.front()), {},
-                      type.getElementType(), adaptor.getOperands().back()};
+    Lowering lowering{parts.front(),
+                      b.getShape(parts.front()),
+                      {},
+                      type.getElementType(),
+                      adaptor.getOperands().back()};
     ShapeRuleInput input{lowering.inputShape, op.getType()};
 
     RuleResult shape = failure();

@@ -32,8 +32,8 @@ Value lower(TensorBuilder &b, ExtractVolumePatchesOp op,
 Value lower(TensorBuilder &b, MatrixDiagPartOp op, const Lowering &lowering);
 Value lower(TensorBuilder &b, DecodeRawOp op, const Lowering &lowering);
 
-/// Pads `tensor` so that tap `j` of output `o` is at `o * stride + j * dilation`
-/// along each of `axes`.
+/// Pads `tensor` so that tap `j` of output `o` is at `o * stride + j *
+/// dilation` along each of `axes`.
 inline Value padForWindows(TensorBuilder &b, Value tensor,
                            ArrayRef<WindowAxis> axes) {
   Shape before(cast<ShapedType>(tensor.getType()).getRank(), 0), after = before;

@@ -216,13 +216,12 @@ struct ConvertFunction final : OpConversionPattern<func::FuncOp> {
 
 void vox::populateStringPatterns(const TypeConverter &converter,
                                  RewritePatternSet &patterns) {
-  patterns.add<ConvertFunction, ConvertStringConstant,
-               ConvertStringView<tensor::CastOp>,
-               ConvertStringView<tensor::CollapseShapeOp>,
-               ConvertStringView<tensor::DimOp>,
-               ConvertStringView<tensor::ExpandShapeOp>,
-               ConvertStringView<tensor::ExtractSliceOp>,
-               ConvertStringView<tensor::RankOp>,
-               ConvertStringView<tensor::ReshapeOp>>(converter,
-                                                     patterns.getContext());
+  patterns.add<
+      ConvertFunction, ConvertStringConstant, ConvertStringView<tensor::CastOp>,
+      ConvertStringView<tensor::CollapseShapeOp>,
+      ConvertStringView<tensor::DimOp>,
+      ConvertStringView<tensor::ExpandShapeOp>,
+      ConvertStringView<tensor::ExtractSliceOp>,
+      ConvertStringView<tensor::RankOp>, ConvertStringView<tensor::ReshapeOp>>(
+      converter, patterns.getContext());
 }

@@ -13,7 +13,8 @@ struct Band {
   /// `op` must have two entries in `k`, and `input` two dimensions or more.
   Band(MatrixDiagPartOp::Adaptor op, ArrayRef<Size> input);
 
-  /// Where an element of the result comes from. It is padding unless `isInside`.
+  /// Where an element of the result comes from. It is padding unless
+  /// `isInside`.
   struct Cell {
     Size row, column, isInside;
   };

@@ -181,15 +181,15 @@ void vox::forEachTap(ArrayRef<WindowAxis> axes, ArrayRef<int64_t> inputShape,
                      ArrayRef<int64_t> output,
                      function_ref<void(std::optional<int64_t>)> fn) {
   SmallVector<int64_t> strides = computeSuffixProduct(inputShape);
-  forEachPosition(
-      {axes[0].taps, axes[1].taps, axes[2].taps}, [&](ArrayRef<int64_t> taps) {
-        SmallVector<int64_t> position(output);
-        for (auto [axis, tap] : llvm::zip_equal(axes, taps)) {
-          int64_t &index = position[axis.dim];
-          index = axis.getPosition(index, tap).getStatic();
-          if (index < 0 || index >= inputShape[axis.dim])
-            return fn(std::nullopt);
-        }
-        fn(linearize(position, strides));
-      });
+  forEachPosition({axes[0].taps, axes[1].taps, axes[2].taps},
+                  [&](ArrayRef<int64_t> taps) {
+                    SmallVector<int64_t> position(output);
+                    for (auto [axis, tap] : llvm::zip_equal(axes, taps)) {
+                      int64_t &index = position[axis.dim];
+                      index = axis.getPosition(index, tap).getStatic();
+                      if (index < 0 || index >= inputShape[axis.dim])
+                        return fn(std::nullopt);
+                    }
+                    fn(linearize(position, strides));
+                  });
 }

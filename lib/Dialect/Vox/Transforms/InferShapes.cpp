@@ -112,8 +112,9 @@ static LogicalResult inferVoxOp(Operation *op) {
   if (failed(shape) || !*shape)
     return shape;
   Value result = op->getResult(0);
-  return refine(result, cast<TensorType>(result.getType())
-                            .clone(getStaticShape(**shape)));
+  return refine(
+      result,
+      cast<TensorType>(result.getType()).clone(getStaticShape(**shape)));
 }
 
 /// For ops whose tensors all have one shape.
@@ -161,7 +162,8 @@ static LogicalResult inferIf(scf::IfOp op) {
 
 static LogicalResult inferReshape(tensor::ReshapeOp op) {
   op.getSourceMutable().set(getExact(op.getSource()));
-  int64_t rank = cast<ShapedType>(getExact(op.getShape()).getType()).getDimSize(0);
+  int64_t rank =
+      cast<ShapedType>(getExact(op.getShape()).getType()).getDimSize(0);
   if (ShapedType::isDynamic(rank))
     return success();
   op.getShapeMutable().set(getExact(op.getShape()));
@@ -219,7 +221,8 @@ static LogicalResult infer(Operation *op) {
     return success();
   if (isa_and_present<VoxDialect>(op->getDialect()))
     return inferVoxOp(op);
-  if (llvm::all_of(op->getResultTypes(), llvm::IsaPred<IndexType, IntegerType>) &&
+  if (llvm::all_of(op->getResultTypes(),
+                   llvm::IsaPred<IndexType, IntegerType>) &&
       op->getNumRegions() == 0) {
     foldScalar(op);
     return success();

@@ -1,0 +1,41 @@
+// DEFINE: %{schedule} = vox-opt %s --vox-lower-ops --vox-to-gather-form --canonicalize --cse --vox-fuse \
+// DEFINE:   --canonicalize \
+// DEFINE:   --one-shot-bufferize='bufferize-function-boundaries function-boundary-type-conversion=identity-layout-map' \
+// DEFINE:   --canonicalize
+// RUN: %{schedule} --vox-schedule-cpu='triple=x86_64-linux-gnu cpu=x86-64-v4' \
+// RUN:   | FileCheck %s --check-prefixes=CHECK,X86 -DLANES=16
+// RUN: %{schedule} --vox-schedule-cpu='triple=x86_64-linux-gnu cpu=x86-64-v3' \
+// RUN:   | FileCheck %s --check-prefixes=CHECK,X86 -DLANES=8
+// RUN: %{schedule} --vox-schedule-cpu='triple=aarch64-linux-gnu' | FileCheck %s -DLANES=4
+// RUN: %{schedule} --vox-schedule-cpu='threads=false' | not grep omp.parallel
+
+// CHECK-LABEL: func.func @tiny
+// CHECK-NOT: vox_rt.max_threads
+// CHECK: return
+func.func @tiny(%m: tensor<4x4xf32>) -> tensor<4xf32> {
+  %0 = vox.matrix_diag_part %m : tensor<4x4xf32> -> tensor<4xf32>
+  return %0 : tensor<4xf32>
+}
+
+// Three channels fill whole vectors. Partial sums live in scratch, and a ring keeps rows.
+// CHECK-LABEL: func.func private @smooth.kernel
+// CHECK: arith.addf {{.*}} : vector<[[LANES]]xf32>
+// CHECK-LABEL: func.func @smooth
+// CHECK-NOT: memref.alloc() {{.*}} memref<1x{{.*}}x3xf32>
+// CHECK: memref.alloc() {{.*}} memref<1x62x62x62x3xf32>
+// CHECK-NOT: memref.alloc() {{.*}} memref<1x{{.*}}x3xf32>
+// CHECK: omp.parallel
+func.func @smooth(%x: tensor<1x64x64x64x3xf32>) -> tensor<1x62x62x62x3xf32> {
+  %0 = vox.avg_pool3d %x ksize = [1, 3, 3, 3, 1] strides = [1, 1, 1, 1, 1] padding = VALID
+      : tensor<1x64x64x64x3xf32> -> tensor<1x62x62x62x3xf32>
+  return %0 : tensor<1x62x62x62x3xf32>
+}
+
+// Words are loaded whole, and a large result bypasses the cache.
+// CHECK-LABEL: func.func private @words.kernel
+// CHECK: vector.bitcast {{.*}} to vector<[[LANES]]xi32>
+// X86: nontemporal = true
+func.func @words(%bytes: tensor<67108864xi8>) -> tensor<16777216xf32> {
+  %0 = vox.decode_raw %bytes : tensor<67108864xi8> -> tensor<16777216xf32>
+  return %0 : tensor<16777216xf32>
+}

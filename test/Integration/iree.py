@@ -1,0 +1,50 @@
+# REQUIRES: iree-compile
+# RUN: %python %s
+"""IREE compiles the linalg form of each op, and gets the right answer."""
+
+import subprocess
+import tempfile
+
+import numpy as np
+import reference
+from library import compare
+
+COMMANDS = """
+vox-opt --convert-vox-to-linalg -o linalg.mlir
+iree-compile linalg.mlir -o program.vmfb --iree-hal-target-device=local \
+  --iree-hal-local-target-device-backends=llvm-cpu --iree-llvmcpu-target-cpu=host
+iree-run-module --module=program.vmfb --function=main --output=@result.npy "$@"
+"""
+
+
+def check(op, source, result, arguments, expected):
+    text = f"""func.func @main(%x: tensor<{source}>) -> tensor<{result}> {{
+      %y = vox.{op} : tensor<{source}> -> tensor<{result}>
+      return %y : tensor<{result}>
+    }}"""
+    with tempfile.TemporaryDirectory() as folder:
+        for i, argument in enumerate(arguments):
+            np.save(f"{folder}/{i}.npy", argument)
+        inputs = [f"--input=@{i}.npy" for i in range(len(arguments))]
+        command = ["bash", "-ec", COMMANDS, "bash", *inputs]
+        subprocess.run(command, input=text, text=True, cwd=folder, check=True)
+        compare(np.load(f"{folder}/result.npy"), expected, 1e-6)
+
+
+x = np.random.default_rng(0).random((2, 5, 6, 7, 3), np.float32)
+window = "[1, 3, 3, 3, 1] strides = [1, 2, 2, 2, 1] padding = SAME"
+clauses = (3, 3, 3), (2, 2, 2), "SAME"
+data = np.arange(24, dtype=np.int8)
+for batch in ("2", "?"):
+    volume = f"{batch}x5x6x7x3xf32"
+    means = reference.avg_pool3d(x, *clauses)
+    check(f"avg_pool3d %x ksize = {window}", volume, f"{batch}x3x3x4x3xf32", [x], means)
+    patches = reference.extract_volume_patches(x, *clauses)
+    op = f"extract_volume_patches %x ksizes = {window}"
+    check(op, volume, f"{batch}x3x3x4x81xf32", [x], patches)
+    band = reference.matrix_diag_part(x, (-2, 1))
+    check("matrix_diag_part %x k = [-2, 1]", volume, f"{batch}x5x6x4x3xf32", [x], band)
+    strings = [np.int64([0, 12]), np.int64([12, 24]), data]
+    words = data.view(">i4").reshape(2, 3)
+    op = "decode_raw %x little_endian = false"
+    check(op, f"{batch}x!vox.string", f"{batch}x3xi32", strings, words)
