@@ -14,6 +14,7 @@ vox_library(Dialect
     Dialect/Vox/IR/ExtractVolumePatches.cpp
     Dialect/Vox/IR/MatrixDiagPart.cpp
     Dialect/Vox/IR/ShapeRule.cpp
+    Dialect/Vox/IR/Substr.cpp
     Dialect/Vox/IR/VoxDialect.cpp
     Dialect/Vox/IR/VoxOps.cpp
     Dialect/Vox/IR/Window.cpp
@@ -37,6 +38,18 @@ vox_library(Conversion
   SOURCES
     Conversion/Checks/ChecksToAsserts.cpp
     Conversion/Checks/InsertChecks.cpp
+    Conversion/TFToVox/Broadcast.cpp
+    Conversion/TFToVox/ElementwiseOps.cpp
+    Conversion/TFToVox/Export.cpp
+    Conversion/TFToVox/ImportFunctions.cpp
+    Conversion/TFToVox/Importer.cpp
+    Conversion/TFToVox/LayoutOps.cpp
+    Conversion/TFToVox/ReductionOps.cpp
+    Conversion/TFToVox/Scalar.cpp
+    Conversion/TFToVox/ShapeOps.cpp
+    Conversion/TFToVox/SliceOps.cpp
+    Conversion/TFToVox/Unroll.cpp
+    Conversion/TFToVox/VoxOps.cpp
     Conversion/VoxToLinalg/AvgPool3D.cpp
     Conversion/VoxToLinalg/DecodeRaw.cpp
     Conversion/VoxToLinalg/ExtractVolumePatches.cpp
@@ -67,6 +80,7 @@ vox_library(Codegen
     Codegen/Common/Nest.cpp
     Codegen/Common/ToAffineLoops.cpp
     Codegen/Common/ToGatherForm.cpp
+    Codegen/Common/Unswitch.cpp
     Codegen/Common/Views.cpp
     Codegen/LLVM/ConvertToLLVM.cpp
     Codegen/LLVM/ExpandMath.cpp

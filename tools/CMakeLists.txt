@@ -13,7 +13,7 @@ endfunction()
 
 vox_tool(vox-compile Vox::Target)
 vox_tool(vox-lsp-server Vox::Pipelines)
-vox_tool(vox-opt Vox::Pipelines)
+vox_tool(vox-opt Vox::Target)
 vox_tool(vox-run Vox::Execution)
 
 add_library(VoxPlugin MODULE vox-plugin/vox-plugin.cpp)

@@ -31,6 +31,13 @@ def ToGatherFormPass : Pass<"vox-to-gather-form", "func::FuncOp"> {
     "scf::SCFDialect", "tensor::TensorDialect"];
 }
 
+def UnswitchPass : Pass<"vox-unswitch", "func::FuncOp"> {
+  let summary = "Take once, around a chain, the branches that all elements share";
+  let dependentDialects = [
+    "arith::ArithDialect", "bufferization::BufferizationDialect",
+    "scf::SCFDialect", "tensor::TensorDialect"];
+}
+
 def FusePass : Pass<"vox-fuse", "func::FuncOp"> {
   let summary = "Inline ops in gather form into their readers, where that pays";
   let dependentDialects = [

@@ -5,6 +5,17 @@
 
 include "mlir/Pass/PassBase.td"
 
+def ImportFunctionsPass : Pass<"vox-import-functions", "ModuleOp"> {
+  let summary = "Rebuild the entries of a TensorFlow export from vox and upstream ops";
+  let options = [
+    Option<"keepUnknown", "keep-unknown", "bool", "false",
+           "Leave ops that aren't supported in place">];
+  let dependentDialects = [
+    "arith::ArithDialect", "complex::ComplexDialect", "linalg::LinalgDialect",
+    "math::MathDialect", "rt::RuntimeDialect", "scf::SCFDialect",
+    "tensor::TensorDialect", "VoxDialect"];
+}
+
 def InsertChecksPass : Pass<"vox-insert-checks", "ModuleOp"> {
   let summary = "Check the slices, reshapes and casts around the vox ops";
   let description = [{

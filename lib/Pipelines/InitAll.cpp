@@ -25,7 +25,9 @@ void vox::registerVoxPasses() {
     registerVoxCodegenPasses();
     registerVoxConversionPasses();
     registerVoxDialectPasses();
-    PassPipelineRegistration<>("convert-vox-to-linalg",
+    PassPipelineRegistration<ImportTFOptions>("vox-import-tf",
+  "Turn a TensorFlow export into vox and upstream ops", buildImportTFPipeline);
+PassPipelineRegistration<>("convert-vox-to-linalg",
                                "Lower to upstream dialects, on tensors",
                                buildConvertVoxToLinalgPipeline);
     PassPipelineRegistration<>("vox-lower-to-affine",

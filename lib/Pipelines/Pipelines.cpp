@@ -86,6 +86,8 @@ static void addTunedLoops(OpPassManager &pm, Abi abi,
                           const CpuPipelineOptions &options) {
   pm.addNestedPass<func::FuncOp>(createToGatherFormPass());
   addCleanup(pm);
+  pm.addNestedPass<func::FuncOp>(createUnswitchPass());
+  pm.addPass(createCanonicalizerPass());
   pm.addNestedPass<func::FuncOp>(createFusePass());
   addCleanup(pm);
   addBufferization(pm, abi);
@@ -106,6 +108,12 @@ static void addToLLVM(OpPassManager &pm, bool approximateMath) {
   pm.addPass(createConvertToLLVMPass());
   pm.addPass(createLowerRuntimePass());
   pm.addPass(createReconcileUnrealizedCastsPass());
+}
+
+void vox::buildImportTFPipeline(OpPassManager &pm, const ImportTFOptions &options) {
+  pm.addPass(createImportFunctionsPass({options.keepUnknown}));
+  pm.addPass(createCSEPass());
+  pm.addPass(createChecksToAssertsPass());
 }
 
 void vox::buildConvertVoxToLinalgPipeline(OpPassManager &pm) {

@@ -2,6 +2,8 @@
 
 #include "Target/Program.h"
 #include "Codegen/CPU/Machine.h"
+#include "Conversion/Passes.h"
+#include "Conversion/TFToVox/Export.h"
 #include "Dialect/Runtime/Runtime.h"
 #include "Dialect/Vox/IR/ShapeRule.h"
 #include "Pipelines/Stages.h"
@@ -10,6 +12,7 @@
 #include "Target/Source.h"
 #include "vox/InitAll.h"
 
+#include "mlir/Parser/Parser.h"
 #include "mlir/Target/LLVMIR/Dialect/All.h"
 #include "mlir/Transforms/Passes.h"
 #include "llvm/IR/Module.h"
@@ -45,11 +48,18 @@ Program::Program()
   registerAllToLLVMIRTranslations(registry);
   context.appendDialectRegistry(registry);
   context.printOpOnDiagnostic(false);
+  context.allowUnregisteredDialects();
 }
 
 LogicalResult Program::load(StringRef path) {
-  module = readSource(path, sources, context);
-  return success(module.get() != nullptr);
+  std::unique_ptr<llvm::MemoryBuffer> source = readSource(path);
+  if (!source)
+    return failure();
+  sources->AddNewSourceBuffer(std::move(source), SMLoc());
+  module = parseSourceFile<ModuleOp>(sources, &context);
+  if (!module)
+    return failure();
+  return tf::isExport(*module) ? tf::prepareExport(*module) : success();
 }
 
 FailureOr<func::FuncOp> Program::findEntry(StringRef name) {
@@ -132,6 +142,7 @@ std::optional<CompiledProgram> Program::compile(const CompileOptions &options) {
     return std::nullopt;
 
   PassManager preparation(&context), lowering(&context);
+  preparation.addPass(createImportFunctionsPass());
   preparation.addPass(createSymbolDCEPass());
   addPreparation(preparation);
   CpuPipelineOptions cpu;

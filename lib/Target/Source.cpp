@@ -1,10 +1,11 @@
 //===- Source.cpp - Reading a program -------------------------------------===//
 
 #include "Target/Source.h"
+#include "Conversion/TFToVox/Export.h"
 #include "Target/Program.h"
 
 #include "mlir/Bytecode/BytecodeReader.h"
-#include "mlir/Parser/Parser.h"
+
 #include "llvm/Support/ConvertUTF.h"
 
 using namespace mlir;
@@ -13,8 +14,8 @@ using namespace mlir::vox;
 /// MLIR's parser recurses, and would run out of stack far past this.
 static constexpr int64_t kMaxNesting = 256;
 
-/// Returns the first bracket in `text` that is nested too deeply, if any.
-static const char *findDeepNesting(StringRef text) {
+/// Returns where the parser would fail with no useful message, and why.
+static std::optional<std::pair<size_t, std::string>> findProblem(StringRef text) {
   int64_t depth = 0;
   for (size_t i = 0; i < text.size(); ++i) {
     if (text.substr(i).starts_with("//")) {
@@ -29,15 +30,13 @@ static const char *findDeepNesting(StringRef text) {
       depth = std::max<int64_t>(depth - 1, 0);
     } else if (StringRef("([{<").contains(text[i]) &&
                !text.substr(i).starts_with("<=") && ++depth > kMaxNesting) {
-      return text.data() + i;
-    }
-  }
-  return nullptr;
+      return {{i, "brackets nest past the limit of " + std::to_string(kMaxNesting)}};
+    } else if (text.substr(i).starts_with("tf_executor.graph")) {
+      return {{i, tf::kExecutorAdvice.str()}};
+    } } return std::nullopt;
 }
 
-OwningOpRef<ModuleOp>
-vox::readSource(StringRef path, const std::shared_ptr<llvm::SourceMgr> &sources,
-                MLIRContext &context) {
+std::unique_ptr<llvm::MemoryBuffer> vox::readSource(StringRef path) {
   auto file = llvm::MemoryBuffer::getFileOrSTDIN(path);
   if (!file) {
     (void)report(llvm::createFileError(path, file.getError()));
@@ -50,15 +49,12 @@ vox::readSource(StringRef path, const std::shared_ptr<llvm::SourceMgr> &sources,
   }
   if (text.consume_front("\xEF\xBB\xBF"))
     file = llvm::MemoryBuffer::getMemBufferCopy(text, path);
-  const char *tooDeep =
-      isBytecode(**file) ? nullptr : findDeepNesting((*file)->getBuffer());
-  sources->AddNewSourceBuffer(std::move(*file), SMLoc());
-  if (tooDeep) {
-    auto [line, column] =
-        sources->getLineAndColumn(SMLoc::getFromPointer(tooDeep));
-    llvm::errs() << path << ":" << line << ":" << column << ": ";
-    (void)report("brackets nest past the limit of " + Twine(kMaxNesting));
-    return nullptr;
-  }
-  return parseSourceFile<ModuleOp>(sources, &context);
+  auto problem = isBytecode(**file) ? std::nullopt : findProblem(text = (*file)->getBuffer());
+  if (!problem)
+    return std::move(*file);
+  StringRef before = text.take_front(problem->first);
+  llvm::errs() << path << ":" << before.count('\n') + 1 << ":"
+               << before.size() - before.rfind('\n') << ": ";
+  (void)report(problem->second);
+  return nullptr;
 }

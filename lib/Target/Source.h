@@ -8,11 +8,9 @@
 
 namespace mlir::vox {
 
-/// Parses and verifies the text or bytecode at `path`. Returns null after
-/// reporting an error.
-OwningOpRef<ModuleOp>
-readSource(StringRef path, const std::shared_ptr<llvm::SourceMgr> &sources,
-           MLIRContext &context);
+/// Returns the text or bytecode at `path`, ready to be parsed. Returns null
+/// after reporting an error.
+std::unique_ptr<llvm::MemoryBuffer> readSource(StringRef path);
 
 } // namespace mlir::vox
 

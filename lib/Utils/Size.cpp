@@ -110,6 +110,10 @@ Size vox::operator|(Size a, Size b) {
   return SizeOps::apply<arith::OrIOp>(a, b, std::bit_or());
 }
 
+Size vox::product(ArrayRef<Size> factors) {
+  return llvm::accumulate(factors, Size(1), std::multiplies());
+}
+
 Size vox::saturatingProduct(ArrayRef<Size> factors) {
   // Constants go first, so that they cost nothing at run time.
   Shape sorted(factors);
@@ -130,9 +134,9 @@ SmallVector<int64_t> vox::getStaticShape(ArrayRef<Size> shape) {
 }
 
 Size SizeBuilder::get(OpFoldResult size) {
-  if (std::optional<int64_t> constant = getConstantIntValue(size))
-    return *constant;
-  return {*this, cast<Value>(size)};
+  if (auto value = dyn_cast<Value>(size))
+    return {*this, value};
+  return *getConstantIntValue(size);
 }
 
 Shape SizeBuilder::get(ArrayRef<OpFoldResult> sizes) {
@@ -192,6 +196,15 @@ LogicalResult SizeBuilder::require(Size condition, const Twine &message,
     return emitOptionalError(loc, subject, text);
   check(*builder, *loc, condition.value, subject + text, dynamicValues);
   return success();
+}
+
+LogicalResult SizeBuilder::requireShape(ArrayRef<Size> shape) {
+  for (auto [i, size] : llvm::enumerate(shape))
+    if (failed(require(
+            0 <= size, "size " + Twine(i) + " must not be negative, but is {}",
+            size)))
+      return failure();
+  return requireWithinLimit("the result", shape);
 }
 
 LogicalResult SizeBuilder::requireWithinLimit(const Twine &what,

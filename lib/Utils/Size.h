@@ -61,6 +61,7 @@ Size operator&(Size a, Size b);
 Size operator|(Size a, Size b);
 /// For a numerator of zero or more.
 inline Size ceilDiv(Size a, Size b) { return (a + (b - 1)) / b; }
+Size product(ArrayRef<Size> factors);
 /// The product, or some number past kMaxElements if it is that large.
 Size saturatingProduct(ArrayRef<Size> factors);
 
@@ -112,6 +113,14 @@ public:
   }
   /// Requires `what` to have at most kMaxElements elements.
   LogicalResult requireWithinLimit(const Twine &what, ArrayRef<Size> shape);
+/// Requires the sizes of a result to be within that limit, and not negative.
+LogicalResult requireShape(ArrayRef<Size> shape);
+
+protected:
+void setSubject(Location where, std::string text) {
+  loc = where;
+  subject = std::move(text);
+}
 
 private:
   friend struct SizeOps;

@@ -99,24 +99,35 @@ Value TensorBuilder::reshape(Value tensor, ArrayRef<Size> shape) {
                                        getMixed(shape));
 }
 
-/// Builds a linalg.generic that maps `inputs` to a tensor like `init`.
-static Value buildElementwise(TensorBuilder &b, ValueRange inputs, Value init,
-                              function_ref<Value(ValueRange)> compute) {
-  int64_t rank = cast<ShapedType>(init.getType()).getRank();
-  auto op = b.create<linalg::GenericOp>(
-      init.getType(), inputs, init,
-      SmallVector<AffineMap>(inputs.size() + 1,
-                             b.builder.getMultiDimIdentityMap(rank)),
-      SmallVector<utils::IteratorType>(rank, utils::IteratorType::parallel),
+static SmallVector<AffineExpr> getIdentity(Value tensor) {
+  return llvm::to_vector(
+      AffineMap::getMultiDimIdentityMap(
+          cast<ShapedType>(tensor.getType()).getRank(), tensor.getContext())
+          .getResults());
+}
+
+Value TensorBuilder::combine(ValueRange inputs,
+                             ArrayRef<SmallVector<AffineExpr>> positions,
+                             Value init, function_ref<Value(ValueRange)> compute) {
+  SmallVector<AffineExpr> output = getIdentity(init);
+SmallVector<ArrayRef<AffineExpr>> all(positions.begin(), positions.end());
+  all.emplace_back(output);
+  SmallVector<AffineMap> maps =
+      AffineMap::inferFromExprList(all, builder.getContext());
+  SmallVector<utils::IteratorType> iterators(all.back().size(),
+                                             utils::IteratorType::parallel);
+  iterators.resize(maps.back().getNumDims(), utils::IteratorType::reduction);
+  auto op = create<linalg::GenericOp>(
+      init.getType(), inputs, init, maps, iterators,
       [&](OpBuilder &, Location, ValueRange elements) {
-        b.create<linalg::YieldOp>(compute(elements));
+        create<linalg::YieldOp>(compute(elements));
       });
   return op.getResult(0);
 }
 
 Value TensorBuilder::generate(ArrayRef<Size> shape, Type element,
                               function_ref<Value(ArrayRef<Size>)> compute) {
-  return buildElementwise(*this, {}, empty(shape, element), [&](ValueRange) {
+  return combine({}, {}, empty(shape, element), [&](ValueRange) {
     Shape position;
     for (size_t dim : llvm::seq(shape.size()))
       position.push_back(get(create<linalg::IndexOp>(dim).getResult()));
@@ -126,38 +137,22 @@ Value TensorBuilder::generate(ArrayRef<Size> shape, Type element,
 
 Value TensorBuilder::map(Value tensor, Type element,
                          function_ref<Value(Value)> compute) {
-  return buildElementwise(
-      *this, tensor, empty(getShape(tensor), element),
+  return combine(tensor, {getIdentity(tensor)}, empty(getShape(tensor), element),
       [&](ValueRange elements) { return compute(elements.front()); });
 }
 
 Value TensorBuilder::reduceWindows(
     Value tensor, const Slide &slide, Value initial,
-    function_ref<Value(Value, Value)> combine) {
+    function_ref<Value(Value, Value)> step) {
   Shape shape = getShape(tensor);
   shape[slide.dim] = slide.outputs;
-  unsigned rank = shape.size();
-
-  AffineMap outputMap = builder.getMultiDimIdentityMap(rank + 1);
-  AffineExpr tap = outputMap.getResult(rank);
-  outputMap = outputMap.dropResult(rank);
-  SmallVector<AffineExpr> source(outputMap.getResults());
+  AffineExpr tap = builder.getAffineDimExpr(shape.size());
+  SmallVector<AffineExpr> source = getIdentity(tensor);
   source[slide.dim] = source[slide.dim] * slide.stride + tap * slide.dilation;
-  SmallVector<utils::IteratorType> iterators(rank,
-                                             utils::IteratorType::parallel);
-  iterators.push_back(utils::IteratorType::reduction);
-
   // As in upstream's pooling ops, an empty tensor gives the window's size.
   Value window = empty(Size(slide.taps), initial.getType());
-  Value init = fill(shape, initial);
-  auto op = create<linalg::GenericOp>(
-      init.getType(), ValueRange{tensor, window}, init,
-      ArrayRef{AffineMap::get(rank + 1, 0, source, builder.getContext()),
-               AffineMap::get(rank + 1, 0, tap), outputMap},
-      iterators, [&](OpBuilder &, Location, ValueRange elements) {
-        create<linalg::YieldOp>(combine(elements[2], elements[0]));
-      });
-  return op.getResult(0);
+  return combine({tensor, window}, {source, {tap}}, fill(shape, initial),
+                 [&](ValueRange x) { return step(x[2], x[0]); });
 }
 
 Value TensorBuilder::fold(Size count, Value initial,
@@ -171,16 +166,13 @@ Value TensorBuilder::fold(Size count, Value initial,
   return loop.getResult(0);
 }
 
-Value TensorBuilder::guard(Size condition, function_ref<Value()> compute,
-                           Value otherwise) {
+Value TensorBuilder::choose(Size condition, function_ref<Value()> then,
+                            function_ref<Value()> otherwise) {
   if (condition.getConstant())
-    return condition.is(0) ? otherwise : compute();
-  auto op = create<scf::IfOp>(otherwise.getType(), getCondition(condition),
-                              /*withElseRegion=*/true);
-  OpBuilder::InsertionGuard restore(builder);
-  builder.setInsertionPointToEnd(op.thenBlock());
-  create<scf::YieldOp>(compute());
-  builder.setInsertionPointToEnd(op.elseBlock());
-  create<scf::YieldOp>(otherwise);
+    return condition.is(0) ? otherwise() : then();
+  auto op = create<scf::IfOp>(
+      getCondition(condition),
+      [&](OpBuilder &, Location) { create<scf::YieldOp>(then()); },
+      [&](OpBuilder &, Location) { create<scf::YieldOp>(otherwise()); });
   return op.getResult(0);
 }

@@ -7,6 +7,9 @@
 
 namespace mlir::vox {
 
+/// Longer sums are taken in f64, since their errors would add up past 2e-5.
+constexpr int64_t kMaxF32Terms = 256;
+
 /// Builds linalg and tensor ops whose shapes and indices are Sizes.
 class TensorBuilder : public SizeBuilder {
 public:
@@ -14,6 +17,12 @@ public:
                 CheckFn check = nullptr)
       : SizeBuilder(builder, loc, std::move(subject), std::move(check)),
         builder(builder), loc(loc) {}
+
+  /// Gives what is built from now on another location and subject.
+  void moveTo(Location where, std::string subject) {
+    loc = where;
+    setSubject(where, std::move(subject));
+  }
 
   template <typename Op, typename... Args>
   Op create(Args &&...args) {
@@ -41,21 +50,30 @@ public:
   /// The tensor of `compute(x)` for each element `x` of `tensor`.
   Value map(Value tensor, Type element, function_ref<Value(Value)> compute);
 
+  /// A linalg.generic that reads each input at its entry of `positions`. Loops
+  /// past the rank of `init` are reductions. `compute` gets `init`'s element last.
+  Value combine(ValueRange inputs, ArrayRef<SmallVector<AffineExpr>> positions,
+                Value init, function_ref<Value(ValueRange)> compute);
+
   /// How a window moves along one dimension.
   struct Slide {
     unsigned dim;
     Size outputs;
     int64_t taps, stride, dilation;
   };
-  /// Folds each window of `tensor` with `combine(partial, element)`.
+  /// Folds each window of `tensor` with `step(partial, element)`.
   Value reduceWindows(Value tensor, const Slide &slide, Value initial,
-                      function_ref<Value(Value, Value)> combine);
+                      function_ref<Value(Value, Value)> step);
 
   /// A loop that applies `step(partial, i)` for each `i` below `count`.
   Value fold(Size count, Value initial, function_ref<Value(Value, Size)> step);
 
-  /// `compute()` where `condition` holds, else `otherwise`.
-  Value guard(Size condition, function_ref<Value()> compute, Value otherwise);
+  /// `then()` where `condition` holds, else `otherwise()`.
+  Value choose(Size condition, function_ref<Value()> then,
+               function_ref<Value()> otherwise);
+  Value guard(Size condition, function_ref<Value()> then, Value otherwise) {
+    return choose(condition, then, [&] { return otherwise; });
+  }
 
   OpBuilder &builder;
   Location loc;

@@ -23,6 +23,7 @@ DTYPES = {name: np.dtype(dtype) for name, dtype in DTYPES.items()}
 TYPE_NAMES = {dtype: name for name, dtype in DTYPES.items()}
 CODES = {"i": 0, "u": 1, "f": 2, "V": 4, "c": 5, "b": 6}
 POISON = 0xA5
+TARGETS = ["cpu", "reference"]
 LIBC = ctypes.CDLL(None)
 
 
@@ -56,9 +57,10 @@ class VoxError(Exception):
 
 @dataclass
 class Strings:
-    """A 1-D string argument."""
+    """A string argument."""
 
     items: list
+    shape: tuple = (-1,)
 
     def parts(self):
         """Begins, ends and data. The strings lie out of order, with gaps."""
@@ -68,7 +70,8 @@ class Strings:
             begins.insert(0, len(data))
             data += item
         ends = [begin + len(item) for begin, item in zip(begins, self.items)]
-        return [np.array(begins, np.int64), np.array(ends, np.int64), np.frombuffer(data, np.uint8)]
+        offsets = [np.array(part, np.int64).reshape(self.shape) for part in (begins, ends)]
+        return [*offsets, np.frombuffer(data, np.uint8)]
 
 
 def guarded(shape, dtype, at_end):
@@ -143,7 +146,7 @@ def compare(got, expected, tolerance=0):
 
 def check(text, arguments, expected, tolerance=0):
     """Runs a program on both targets, and compares its results with `expected`."""
-    for target in ("cpu", "reference"):
+    for target in TARGETS:
         results = Library(text, f"--target={target}").run(arguments, expected)
         for got, want in zip(results, expected):
             compare(got, want, tolerance)

@@ -1,5 +1,8 @@
 //===- vox-opt.cpp - mlir-opt with Vox ------------------------------------===//
 
+#include "Target/OutputFiles.h"
+#include "Target/Program.h"
+#include "Target/Source.h"
 #include "Version.h"
 #include "vox/InitAll.h"
 
@@ -9,6 +12,10 @@
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Support/InitLLVM.h"
+
+using namespace mlir;
+using namespace mlir::vox;
 
 /// mlir-opt's own help lists hundreds of passes.
 static constexpr llvm::StringLiteral kHelp =
@@ -17,6 +24,8 @@ static constexpr llvm::StringLiteral kHelp =
 USAGE: vox-opt [options] <program.mlir>
 
 OPTIONS:
+  --vox-import-tf           Turn a TensorFlow export into vox and upstream ops
+    =keep-unknown           Leave unsupported ops in place
   --vox-infer-shapes        Give tensors their most exact types
   --convert-vox-to-linalg   Lower to upstream dialects, on tensors
   --vox-lower-to-affine     Lower to plain affine loops on memrefs
@@ -29,17 +38,31 @@ OPTIONS:
 )";
 
 int main(int argc, char **argv) {
-  if (llvm::any_of(llvm::ArrayRef(argv, argc), [](llvm::StringRef argument) {
+  SmallVector<StringRef> arguments(argv, argv + argc);
+  if (llvm::any_of(arguments, [](StringRef argument) {
         return argument == "--help" || argument == "-help" || argument == "-h";
       })) {
     llvm::outs() << kHelp;
     return 0;
   }
-  llvm::cl::SetVersionPrinter(mlir::vox::printVersion);
-  mlir::DialectRegistry registry;
-  mlir::vox::registerVox(registry);
-  mlir::registerAllExtensions(registry);
-  mlir::registerAllPasses();
-  return mlir::asMainReturnCode(
-      mlir::MlirOptMain(argc, argv, "mlir-opt with the vox dialect", registry));
+  llvm::cl::SetVersionPrinter(printVersion);
+  DialectRegistry registry;
+  registerVox(registry);
+  registerAllExtensions(registry);
+  registerAllPasses();
+  auto [input, output] =
+      registerAndParseCLIOptions(argc, argv, "mlir-opt with the vox dialect", registry);
+  MlirOptMainConfig config = MlirOptMainConfig::createFromCLOptions();
+  if (config.shouldShowDialects() || config.shouldListPasses())
+    return failed(MlirOptMain(argc, argv, input, output, registry));
+  if (llvm::any_of(arguments, [](StringRef argument) { return argument.contains("vox-import-"); }))
+    config.allowUnregisteredDialects(true);
+
+  // Files are read as the other tools read them, and written only when whole.
+  llvm::InitLLVM init(argc, argv);
+  std::unique_ptr<llvm::MemoryBuffer> source = readSource(input);
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  return !source || failed(MlirOptMain(stream, std::move(source), registry, config)) ||
+         failed(report(writeFiles(OutputFile{output, {text}})));
 }

@@ -13,6 +13,16 @@
 
 namespace mlir::vox {
 
+struct ImportTFOptions : PassPipelineOptions<ImportTFOptions> {
+  Option<bool> keepUnknown{*this, "keep-unknown",
+                           llvm::cl::desc("Leave unsupported ops in place")};
+};
+
+/// `--vox-import-tf`: a TensorFlow export as vox and upstream ops, with its
+/// entry named `@main`. Without TensorFlow's dialect, the context has to allow
+/// unregistered ones.
+void buildImportTFPipeline(OpPassManager &pm, const ImportTFOptions &options = {});
+
 /// `--convert-vox-to-linalg`: upstream dialects only, on tensors. Run-time
 /// checks become `cf.assert`.
 void buildConvertVoxToLinalgPipeline(OpPassManager &pm);

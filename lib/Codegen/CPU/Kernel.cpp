@@ -3,6 +3,7 @@
 #include "Codegen/CPU/Kernel.h"
 #include "Dialect/Runtime/Runtime.h"
 
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Interfaces/DataLayoutInterfaces.h"
 
 using namespace mlir;
@@ -27,7 +28,7 @@ static linalg::GenericOp findWriter(const Nest::Access &read, Operation *root) {
     return nullptr;
   for (Operation *op = writer; op != root; op = op->getNextNode())
     if (!op || !(isGather(op) ||
-                 isa<memref::AllocOp, memref::LoadOp, rt::CheckOp>(op) ||
+                 isa<cf::AssertOp, memref::AllocOp, memref::LoadOp, rt::CheckOp>(op) ||
                  isMemoryEffectFree(op)))
       return nullptr;
   return cast<linalg::GenericOp>(writer);

@@ -180,17 +180,6 @@ struct Fuse final : vox::impl::FusePassBase<Fuse> {
     }
   }
 
-  /// Keeps bufferization from reusing one buffer for several results.
-  static void giveOwnBuffer(RewriterBase &rewriter, linalg::GenericOp op) {
-    Value init = op.getOutputs().front();
-    SmallVector<Value> sizes;
-    rewriter.setInsertionPoint(op);
-    if (auto empty = init.getDefiningOp<tensor::EmptyOp>())
-      sizes = empty.getDynamicSizes();
-    else
-      sizes = tensor::createDynamicDimValues(rewriter, op.getLoc(), init);
-    op.getOutputsMutable().assign(bufferization::AllocTensorOp::create(
-        rewriter, op.getLoc(), cast<RankedTensorType>(init.getType()), sizes));
-  }
+  
 };
 } // namespace

@@ -3,12 +3,28 @@
 #include "Codegen/Common/Nest.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Tensor/Utils/Utils.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "llvm/ADT/SetOperations.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace mlir::vox;
+
+void vox::giveOwnBuffer(OpBuilder &builder, linalg::GenericOp op) {
+  Value init = op.getOutputs().front();
+  if (init.getDefiningOp<bufferization::AllocTensorOp>())
+    return;
+  SmallVector<Value> sizes;
+  builder.setInsertionPoint(op);
+  if (auto empty = init.getDefiningOp<tensor::EmptyOp>())
+    sizes = empty.getDynamicSizes();
+  else
+    sizes = tensor::createDynamicDimValues(builder, op.getLoc(), init);
+  op.getOutputsMutable().assign(bufferization::AllocTensorOp::create(
+      builder, op.getLoc(), cast<RankedTensorType>(init.getType()), sizes));
+}
 
 /// Sums stay opaque, since a product of many sums has very many terms.
 static Index getSize(IndexContext &indices, OpFoldResult size, Interval range) {

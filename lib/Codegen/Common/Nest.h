@@ -25,6 +25,9 @@ inline bool isGather(Operation *op) {
   return isa_and_present<linalg::GenericOp>(op) && op->hasAttr(kGatherAttr);
 }
 
+/// Keeps bufferization from reusing the buffer of `op` for other results.
+void giveOwnBuffer(OpBuilder &builder, linalg::GenericOp op);
+
 /// The sizes of a tensor or memref. Any query is built where it is defined.
 Indices getExtents(IndexContext &indices, Value shaped);
 

@@ -195,17 +195,13 @@ static Value readJoined(TensorBuilder &b, ValueRange inputs,
                         ArrayRef<Size> sizes, unsigned dim, Shape position) {
   if (inputs.size() == 1)
     return b.extract(inputs.front(), position);
-  auto choice = b.create<scf::IfOp>(
-      b.getCondition(position[dim] < sizes.front()),
-      [&](OpBuilder &, Location) {
-        b.create<scf::YieldOp>(b.extract(inputs.front(), position));
-      },
-      [&](OpBuilder &, Location) {
+  return b.choose(
+      position[dim] < sizes.front(),
+      [&] { return b.extract(inputs.front(), position); },
+      [&] {
         position[dim] = position[dim] - sizes.front();
-        b.create<scf::YieldOp>(readJoined(b, inputs.drop_front(),
-                                          sizes.drop_front(), dim, position));
+        return readJoined(b, inputs.drop_front(), sizes.drop_front(), dim, position);
       });
-  return choice.getResult(0);
 }
 
 static Value convert(TensorBuilder &b, tensor::ConcatOp op) {

@@ -2,7 +2,10 @@
 
 #include "Codegen/Passes.h"
 
+#include "mlir/Conversion/MathToLibm/MathToLibm.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Transforms/DialectConversion.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Math/Transforms/Passes.h"
@@ -86,6 +89,16 @@ struct ExpandMath final : vox::impl::ExpandMathPassBase<ExpandMath> {
         getOperation(), std::move(patterns),
         GreedyRewriteConfig().setRegionSimplificationLevel(
             GreedySimplifyRegionLevel::Disabled));
+
+// LLVM has no intrinsics for these.
+ConversionTarget target(getContext());
+target.markUnknownOpDynamicallyLegal([](Operation *) { return true; });
+target.addIllegalOp<math::AcoshOp, math::AsinhOp, math::AtanhOp, math::CbrtOp,
+                    math::ErfOp, math::ErfcOp, math::ExpM1Op, math::Log1pOp>();
+RewritePatternSet calls(&getContext());
+populateMathToLibmConversionPatterns(calls);
+if (failed(applyPartialConversion(getOperation(), target, std::move(calls))))
+  signalPassFailure();
   }
 };
 } // namespace

@@ -32,14 +32,7 @@ static LogicalResult requireEqual(TensorBuilder &b, const Twine &what,
                    {expected, found});
 }
 
-static LogicalResult requireShape(TensorBuilder &b, ArrayRef<Size> shape) {
-  for (auto [i, size] : llvm::enumerate(shape))
-    if (failed(b.require(
-            0 <= size, "size " + Twine(i) + " must not be negative, but is {}",
-            size)))
-      return failure();
-  return b.requireWithinLimit("the result", shape);
-}
+
 
 /// Requires the static sizes in the type of `result` to be those of `shape`.
 static LogicalResult requireDeclared(TensorBuilder &b, Value result,
@@ -112,9 +105,7 @@ static LogicalResult requireSameShape(TensorBuilder &b, ValueRange operands,
 
 static LogicalResult requireReshape(TensorBuilder &b, ArrayRef<Size> from,
                                     ArrayRef<Size> to) {
-  Size elements = 1;
-  for (Size size : from)
-    elements = elements * size;
+  Size elements = product(from);
   Shape values{elements};
   llvm::append_range(values, to);
   return b.require(elements == saturatingProduct(to),
@@ -131,7 +122,7 @@ static LogicalResult check(TensorBuilder &b, tensor::CastOp op) {
 
 static LogicalResult check(TensorBuilder &b, tensor::ExpandShapeOp op) {
   Shape from = b.getShape(op.getSrc()), to = b.get(op.getMixedOutputShape());
-  if (failed(requireShape(b, to)))
+  if (failed(b.requireShape(to)))
     return failure();
   for (auto [size, group] : llvm::zip(from, op.getReassociationIndices()))
     if (failed(requireReshape(b, size,
@@ -147,7 +138,7 @@ static LogicalResult check(TensorBuilder &b, tensor::ReshapeOp op) {
   for (int64_t i : llvm::seq(op.getResultType().getRank()))
     to.push_back(b.toSize(b.builder.createOrFold<tensor::ExtractOp>(
         b.loc, op.getShape(), b.getValue(i))));
-  return success(succeeded(requireShape(b, to)) &&
+  return success(succeeded(b.requireShape(to)) &&
                  succeeded(requireDeclared(b, op, to)) &&
                  succeeded(requireReshape(b, b.getShape(op.getSource()), to)));
 }
@@ -164,7 +155,7 @@ static LogicalResult check(TensorBuilder &b, tensor::PadOp op) {
       return failure();
     size = size + low + high;
   }
-  return success(succeeded(requireShape(b, shape)) &&
+  return success(succeeded(b.requireShape(shape)) &&
                  succeeded(requireDeclared(b, op, shape)));
 }
 
@@ -258,12 +249,12 @@ static LogicalResult checkOp(Operation *op) {
         return requirePosition(b, op.getDest(), op.getIndices());
       })
       .Case([&](tensor::EmptyOp op) {
-        return requireShape(b, b.get(op.getMixedSizes()));
+        return b.requireShape(b.get(op.getMixedSizes()));
       })
       .Case<tensor::GenerateOp, tensor::SplatOp>([&](auto op) {
         ReifiedRankedShapedTypeDims shapes;
         return success(succeeded(op.reifyResultShapes(builder, shapes)) &&
-                       succeeded(requireShape(b, b.get(shapes.front()))));
+                       succeeded(b.requireShape(b.get(shapes.front()))));
       })
       .Default([&](Operation *op) {
         return op->hasTrait<OpTrait::Elementwise>()

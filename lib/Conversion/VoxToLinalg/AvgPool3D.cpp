@@ -12,8 +12,7 @@
 using namespace mlir;
 using namespace mlir::vox;
 
-/// Longer sums are taken in f64, since their errors would add up past 2e-5.
-static constexpr int64_t kMaxF32Taps = 256;
+
 
 static Value convert(TensorBuilder &b, Value scalar, Type type) {
   return convertScalarToDtype(b.builder, b.loc, scalar, type,
@@ -28,7 +27,7 @@ static Value convertElements(TensorBuilder &b, Value tensor, Type type) {
 
 static Value sumAlong(TensorBuilder &b, Value tensor, const WindowAxis &axis) {
   Type type = getElementTypeOrSelf(tensor);
-  Type sumType = axis.taps > kMaxF32Taps ? b.builder.getF64Type() : type;
+  Type sumType = axis.taps > kMaxF32Terms ? b.builder.getF64Type() : type;
   // Adding to -0.0 changes nothing, so the first addition folds away.
   Value initial =
       b.create<arith::ConstantOp>(b.builder.getFloatAttr(sumType, -0.0));

@@ -26,17 +26,9 @@ Value vox::lower(TensorBuilder &b, ExtractVolumePatchesOp op,
   loops.push_back(lowering.inputShape.back());
 
   Value padded = padForWindows(b, lowering.input, axes);
-  Value init = b.empty(loops, lowering.element);
-  auto copy = b.create<linalg::GenericOp>(
-      init.getType(), padded, init,
-      ArrayRef{AffineMap::get(loops.size(), 0, source, op.getContext()),
-               b.builder.getMultiDimIdentityMap(loops.size())},
-      SmallVector<utils::IteratorType>(loops.size(),
-                                       utils::IteratorType::parallel),
-      [&](OpBuilder &, Location, ValueRange elements) {
-        b.create<linalg::YieldOp>(elements.front());
-      });
+  Value patches = b.combine(padded, {source}, b.empty(loops, lowering.element),
+                            [](ValueRange x) { return x.front(); });
   return b.create<tensor::CollapseShapeOp>(
-      copy.getResult(0),
+      patches,
       ArrayRef<ReassociationIndices>{{0}, {1}, {2}, {3}, {4, 5, 6, 7}});
 }

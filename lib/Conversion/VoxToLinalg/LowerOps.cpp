@@ -95,6 +95,24 @@ struct LowerVoxOp final : OpConversionPattern<Op> {
   }
 };
 
+/// The result is strings, so it has three parts.
+template <>
+LogicalResult LowerVoxOp<SubstrOp>::matchAndRewrite(
+    SubstrOp op, OneToNOpAdaptor adaptor,
+    ConversionPatternRewriter &rewriter) const {
+  TensorBuilder b(rewriter, op.getLoc(),
+                  SizeBuilder::describe(SubstrOp::getOperationName()),
+                  rt::CheckOp::insert);
+  ValueRange parts = adaptor.getInput();
+  if (failed(reconcile(b, {b.getShape(parts[0])}, op.getType())))
+    return failure();
+  Strings cut = cutStrings(b, op, {parts[0], parts[1], parts[2]});
+  Type type = op.getType().clone(rewriter.getI64Type());
+  SmallVector<Value> results{b.cast(cut.begins, type), b.cast(cut.ends, type), cut.data};
+  rewriter.replaceOpWithMultiple(op, {results});
+  return success();
+}
+
 template <typename... Ops>
 void addLowerings(const TypeConverter &converter, RewritePatternSet &patterns) {
   patterns.add<LowerVoxOp<Ops>...>(converter, patterns.getContext());

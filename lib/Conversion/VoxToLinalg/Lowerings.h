@@ -54,6 +54,9 @@ struct Strings {
 FailureOr<Value> gatherStrings(TensorBuilder &b, DecodeRawOp op,
                                const Strings &strings);
 
+/// Checks the offsets of the input of `op`, and moves them.
+Strings cutStrings(TensorBuilder &b, SubstrOp op, const Strings &strings);
+
 /// Adds patterns for the upstream ops that can hold strings.
 void populateStringPatterns(const TypeConverter &converter,
                             RewritePatternSet &patterns);

@@ -18,81 +18,110 @@ static Size findFirstBad(TensorBuilder &b, Value begins, Value ends, Size count,
                          function_ref<Size(Size, Size)> isGood) {
   Type i64 = b.builder.getI64Type();
   Value init = b.fill({}, b.fromSize(count, i64));
-  AffineMap identity = b.builder.getMultiDimIdentityMap(1);
-  auto search = b.create<linalg::GenericOp>(
-      init.getType(), ValueRange{begins, ends}, init,
-      ArrayRef{identity, identity, identity.dropResult(0)},
-      utils::IteratorType::reduction,
-      [&](OpBuilder &, Location, ValueRange elements) {
+  AffineExpr loop = b.builder.getAffineDimExpr(0);
+  Value first = b.combine({begins, ends}, {{loop}, {loop}}, init, [&](ValueRange elements) -> Value {
         Size i = b.get(b.create<linalg::IndexOp>(0).getResult());
         Size begin = b.toSize(elements[0]), end = b.toSize(elements[1]);
         Size bad = select(isGood(begin, end), count, i);
-        b.create<linalg::YieldOp>(
-            b.create<arith::MinSIOp>(elements[2], b.fromSize(bad, i64))
-                .getResult());
-      });
-  return b.toSize(b.extract(search.getResult(0), {}));
+        return b.create<arith::MinSIOp>(elements[2], b.fromSize(bad, i64));
+});
+return b.toSize(b.extract(first, {}));
 }
 
-/// Checks that all strings lie inside the data and, if `mustAgree`, have one
-/// length. Returns the first string's length, or `otherwise` if there is none.
-static FailureOr<Size> checkOffsets(TensorBuilder &b, const Strings &strings,
-                                    bool mustAgree, Size otherwise) {
-  Size count = 1;
-  for (Size size : b.getShape(strings.begins))
-    count = count * size;
-  if (count.is(0))
-    return otherwise;
-  Value begins = b.reshape(strings.begins, count);
-  Value ends = b.reshape(strings.ends, count);
-  Value zero = b.zero(b.builder.getI64Type());
-  auto read = [&](Value offsets, Size i) {
-    return b.toSize(
-        b.guard(i < count, [&] { return b.extract(offsets, i); }, zero));
-  };
+namespace {
+/// The offsets of strings, in one list.
+struct Offsets {
+  Offsets(TensorBuilder &b, const Strings &strings)
+      : b(b), count(product(b.getShape(strings.begins))),
+        dataSize(b.getShape(strings.data).front()),
+        begins(b.reshape(strings.begins, count)),
+        ends(b.reshape(strings.ends, count)) {}
 
-  Size dataSize = b.getShape(strings.data).front();
-  Size firstBegin = read(begins, 0);
-  Size length = read(ends, 0) - firstBegin;
-  auto isInside = [&](Size begin, Size end) {
-    Size isOrdered = (0 <= begin) & (begin <= end);
-    return isOrdered & (end <= dataSize);
-  };
-  Size bad = findFirstBad(b, begins, ends, count, [&](Size begin, Size end) {
-    Size inside = isInside(begin, end);
-    return mustAgree ? inside & (end - begin == length) : inside;
+  /// Zero past the last string.
+  Size read(Value offsets, Size i) {
+    return b.toSize(b.guard(
+        i < count, [&] { return b.extract(offsets, i); },
+        b.zero(b.builder.getI64Type())));
+  }
+  Size getLength(Size i) {
+    Size begin = read(begins, i);
+    return read(ends, i) - begin;
+  }
+
+  /// Checks that strings lie inside the data, up to the first whose length
+  /// isn't good. Returns that one, or `count`.
+  Size findBadLength(function_ref<Size(Size)> isGood) {
+    auto isInside = [&](Size begin, Size end) {
+      Size isOrdered = (0 <= begin) & (begin <= end);
+      return isOrdered & (end <= dataSize);
+    };
+    if (count.is(0))
+      return count;
+    Size bad = findFirstBad(b, begins, ends, count, [&](Size begin, Size end) {
+      Size inside = isInside(begin, end);
+      return inside & isGood(end - begin);
+    });
+    Size begin = read(begins, bad), end = read(ends, bad);
+    (void)b.require(isInside(begin, end),
+                    "string {} must lie inside the {} bytes of data, but runs "
+                    "from {} to {}",
+                    {bad, dataSize, begin, end});
+    return bad;
+  }
+
+  TensorBuilder &b;
+  Size count, dataSize;
+  Value begins, ends;
+};
+} // namespace
+
+Strings vox::cutStrings(TensorBuilder &b, SubstrOp op, const Strings &strings) {
+  int64_t pos = std::clamp(op.getPosAttr().getInt(), -kMaxElements, kMaxElements);
+  int64_t len = std::min(op.getLenAttr().getInt(), kMaxElements);
+  Offsets offsets(b, strings);
+  Size bad = offsets.findBadLength([&](Size size) { return std::abs(pos) <= size; });
+  (void)b.require(bad == offsets.count,
+                  "pos must lie inside each string, but is {} where string {} "
+                  "has {} bytes",
+                  {pos, bad, offsets.getLength(bad)});
+
+  Type i64 = b.builder.getI64Type();
+  Shape shape = b.getShape(strings.begins);
+  auto read = [&](Value all, ArrayRef<Size> at) { return b.toSize(b.extract(all, at)); };
+  Value begins = b.generate(shape, i64, [&](ArrayRef<Size> at) {
+    return b.fromSize(read(pos < 0 ? strings.ends : strings.begins, at) + pos, i64);
   });
+  Value ends = len < 0 ? strings.ends : b.generate(shape, i64, [&](ArrayRef<Size> at) {
+    Size end = read(begins, at) + len;
+    return b.fromSize(min(end, read(strings.ends, at)), i64);
+  });
+  return {begins, ends, strings.data};
+}
 
-  Size begin = read(begins, bad), end = read(ends, bad);
-  if (failed(b.require(isInside(begin, end),
-                       "string {} must lie inside the {} bytes of data, but "
-                       "runs from {} to {}",
-                       {bad, dataSize, begin, end})))
-    return failure();
-  if (mustAgree &&
-      failed(b.require(bad == count,
-                       "all strings must have one length, but string 0 has {} "
-                       "bytes and string {} has {}",
-                       {length, bad, end - begin})))
-    return failure();
-  return select(count == 0, otherwise, length);
+/// Checks the offsets, and returns the length that the strings are decoded at.
+static Size checkLength(TensorBuilder &b, DecodeRawOp op, const Strings &strings) {
+  Offsets offsets(b, strings);
+  if (std::optional<int64_t> fixedLength = op.getFixedLength()) {
+    offsets.findBadLength([](Size) { return true; });
+    return *fixedLength;
+  }
+  Size length = offsets.getLength(0);
+  Size bad = offsets.findBadLength([&](Size size) { return size == length; });
+  (void)b.require(bad == offsets.count,
+                  "all strings must have one length, but string 0 has {} bytes "
+                  "and string {} has {}",
+                  {length, bad, offsets.getLength(bad)});
+  int64_t declared = op.getType().getShape().back();
+  if (ShapedType::isDynamic(declared))
+    return length;
+  return select(offsets.count == 0,
+                declared * getElementBytes(op.getType().getElementType()), length);
 }
 
 FailureOr<Value> vox::gatherStrings(TensorBuilder &b, DecodeRawOp op,
                                     const Strings &strings) {
-  ArrayRef<int64_t> declared = op.getType().getShape();
-  Size declaredLength =
-      ShapedType::isDynamic(declared.back())
-          ? 0
-          : declared.back() * getElementBytes(op.getType().getElementType());
-  std::optional<int64_t> fixedLength = op.getFixedLength();
-  FailureOr<Size> length =
-      checkOffsets(b, strings, /*mustAgree=*/!fixedLength, declaredLength);
-  if (failed(length))
-    return failure();
-
   Shape shape = b.getShape(strings.begins);
-  shape.push_back(fixedLength ? *fixedLength : *length);
+  shape.push_back(checkLength(b, op, strings));
   // Strings may share their bytes, so the data's size is no bound.
   if (failed(b.requireWithinLimit("the input", shape)))
     return failure();
@@ -103,7 +132,7 @@ FailureOr<Value> vox::gatherStrings(TensorBuilder &b, DecodeRawOp op,
     };
     Size offset = read(strings.begins) + position.back();
     return b.guard(
-        fixedLength ? offset < read(strings.ends) : true,
+        op.getFixedLength() ? offset < read(strings.ends) : true,
         [&] { return b.extract(strings.data, offset); }, zero);
   });
 }

@@ -30,6 +30,8 @@ RuleResult applyShapeRule(ExtractVolumePatchesOp::Adaptor op,
                           SizeBuilder &builder, const ShapeRuleInput &input);
 RuleResult applyShapeRule(MatrixDiagPartOp::Adaptor op, SizeBuilder &builder,
                           const ShapeRuleInput &input);
+RuleResult applyShapeRule(SubstrOp::Adaptor op, SizeBuilder &builder,
+                          const ShapeRuleInput &input);
 /// Strings have no length until they are lowered, which supplies it here.
 RuleResult applyShapeRule(DecodeRawOp::Adaptor op, SizeBuilder &builder,
                           const ShapeRuleInput &input,

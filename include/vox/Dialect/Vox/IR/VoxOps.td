@@ -204,4 +204,26 @@ def Vox_DecodeRawOp : Vox_Op<"decode_raw", [InferShapedTypeOpAdaptor]> {
   }];
 }
 
+def Vox_SubstrOp : Vox_Op<"substr", [InferTensorTypeAdaptor]> {
+  let summary = "A part of each string";
+  let description = [{
+    Takes up to `len` bytes from position `pos` of each string, and copies
+    nothing. A negative `pos` counts from the end, and a negative `len` takes
+    all the rest. It is an error if `pos` lies outside a string. This is
+    TensorFlow's Substr, for skipping a header in front of `decode_raw`.
+
+    ```mlir
+    %y = vox.substr %x pos = 352 len = -1
+        : tensor<?x!vox.string> -> tensor<?x!vox.string>
+    ```
+  }];
+  let arguments = (ins
+    TensorOf<[Vox_StringType]>:$input, I64Attr:$pos, I64Attr:$len);
+  let results = (outs TensorOf<[Vox_StringType]>:$result);
+  let assemblyFormat = [{
+    $input `pos` `=` $pos `len` `=` $len
+    attr-dict `:` type($input) `->` type($result)
+  }];
+}
+
 #endif // VOX_DIALECT_VOX_IR_VOXOPS_TD

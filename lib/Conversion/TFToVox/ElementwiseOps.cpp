@@ -1,0 +1,320 @@
+//===- ElementwiseOps.cpp - Ops on each element ---------------------------===//
+
+#include "Conversion/TFToVox/Importer.h"
+#include "Conversion/TFToVox/Scalar.h"
+
+#include "mlir/Dialect/Complex/IR/Complex.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+
+using namespace mlir;
+using namespace mlir::vox;
+using namespace mlir::vox::tf;
+
+using Formula = std::function<Scalar(ArrayRef<Scalar>)>;
+using X = Scalar;
+
+/// Applies `formula` to `inputs`, which stand for the op's first operands.
+static LogicalResult applyToElements(Importer &b, ArrayRef<Tensor> inputs,
+                                     const Formula &formula) {
+  FailureOr<Shape> shape = b.broadcastShapes(
+      llvm::map_to_vector<0>(inputs, [](const Tensor &t) { return t.shape; }));
+  if (failed(shape))
+    return failure();
+  SmallVector<Value> sources;
+  SmallVector<SmallVector<AffineExpr>> positions;
+  for (const Tensor &input : inputs)
+    std::tie(sources.emplace_back(), positions.emplace_back()) =
+        b.broadcast(input, *shape);
+
+  Type type = b.getResultElement(), found;
+  Value result = b.combine(
+      sources, positions, b.empty(*shape, type), [&](ValueRange elements) {
+        SmallVector<Scalar> scalars;
+        for (auto [i, element] : llvm::enumerate(elements.drop_back()))
+          scalars.push_back(convert({&b, element, b.isUnsigned(i)},
+                                    widen(element.getType()), b.isUnsigned(i)));
+        Scalar y = formula(scalars);
+        found = y.getType();
+        return found == widen(type) ? convert(y, type, false).value : y.value;
+      });
+  if (found != type && found != widen(type))
+    return b.error() << "gives " << found << ", but declares " << type;
+  return b.define(result, *shape);
+}
+
+static LogicalResult requireNoZeros(Importer &b, const Tensor &divisors) {
+  Value none = b.fill({}, b.getCondition(true));
+  SmallVector<AffineExpr> all(
+      b.builder.getMultiDimIdentityMap(divisors.getRank()).getResults());
+  none = b.combine(divisors.value, {all}, none, [&](ValueRange elements) {
+    Scalar divisor{&b, elements[0], false};
+    return (Scalar{&b, elements[1], true} & ~(divisor == divisor.like(0))).value;
+  });
+  return b.require(b.get(b.unroll(none).front()), "divides an integer by zero");
+}
+
+/// The rule for a function of one, two or three scalars of one type.
+template <typename Function>
+static OpRule each(unsigned kinds, Function function, bool divides = false) {
+  constexpr unsigned kArity = std::is_invocable_v<Function, X>      ? 1
+                              : std::is_invocable_v<Function, X, X> ? 2
+                                                                    : 3;
+  Formula formula = [=](ArrayRef<Scalar> x) {
+    if constexpr (kArity == 1)
+      return function(x[0]);
+    else if constexpr (kArity == 2)
+      return function(x[0], x[1]);
+    else
+      return function(x[0], x[1], x[2]);
+  };
+  return {kArity, [=](Importer &b) {
+            if (failed(b.requireKind(0, kinds)) ||
+                failed(b.requireOneType(0, kArity)) ||
+                (divides && b.operands[1].getElement().isInteger() &&
+                 failed(requireNoZeros(b, b.operands[1]))))
+              return failure();
+            return applyToElements(b, b.operands, formula);
+          }};
+}
+
+template <typename Op>
+static X unary(X x) {
+  return x.apply<Op>();
+}
+
+template <typename Op>
+static X binary(X x, X y) {
+  return x.apply<Op>(y);
+}
+
+static X absolute(X x) {
+  return x.isFloat() ? x.apply<math::AbsFOp>() : select(x < x.like(0), -x, x);
+}
+
+static X sign(X x) {
+  return select(x < x.like(0), x.like(-1), select(x.like(0) < x, x.like(1), x));
+}
+
+/// Whether a quotient that was rounded toward zero was rounded up.
+static X wasRoundedUp(X remainder, X y) {
+  X zero = y.like(0);
+  return ~(remainder == zero) & ((remainder < zero) ^ (y < zero));
+}
+
+static X floorDivide(X x, X y) {
+  if (x.isFloat())
+    return (x / y).apply<math::FloorOp>();
+  X quotient = x / y;
+  return select(wasRoundedUp(x % y, y), quotient - x.like(1), quotient);
+}
+
+static X floorRemainder(X x, X y) {
+  X remainder = x % y;
+  return select(wasRoundedUp(remainder, y), remainder + y, remainder);
+}
+
+/// An integer to a negative power is 0.
+static X power(X x, X y) {
+  if (x.isFloat())
+    return x.apply<math::PowFOp>(y);
+  int64_t bits = x.getType().getIntOrFloatBitWidth();
+  X result = x.like(1);
+  result.value = x.b->fold(bits, result.value, [&](Value partial, Size i) {
+    X shift{x.b, x.b->fromSize(bits - 1 - i, x.getType()), true};
+    X isSet = (y.apply<arith::ShRUIOp>(shift) & y.like(1)) == y.like(1);
+    X root{x.b, partial, x.isUnsigned};
+    return (root * root * select(isSet, x, x.like(1))).value;
+  });
+  return select(y < y.like(0), x.like(0), result);
+}
+
+static X limitShift(X y) {
+  double last = y.getType().getIntOrFloatBitWidth() - 1;
+  return min(max(y, y.like(0)), y.like(last));
+}
+
+static X shiftRight(X x, X y) {
+  return x.isUnsigned ? x.apply<arith::ShRUIOp>(limitShift(y))
+                      : x.apply<arith::ShRSIOp>(limitShift(y));
+}
+
+static X exponentialUnit(X x) {
+  return select(x < x.like(0), x.apply<math::ExpM1Op>(), x);
+}
+
+static X sigmoid(X x) {
+  return x.like(1) / (x.like(1) + (-x).apply<math::ExpOp>());
+}
+
+static X softplus(X x) {
+  X tail = (-absolute(x)).apply<math::ExpOp>().apply<math::Log1pOp>();
+  return max(x, x.like(0)) + tail;
+}
+
+static X makeComplex(X x, X y) {
+  auto type = ComplexType::get(x.getType());
+  return {x.b, x.b->create<complex::CreateOp>(type, x.value, y.value), false};
+}
+
+static LogicalResult importCast(Importer &b) {
+  FailureOr<bool> truncates = b.getBool("Truncate", false);
+  if (failed(truncates))
+    return failure();
+  if (*truncates)
+    return b.error() << "Truncate = true is not supported";
+  bool isUnsigned = getElementTypeOrSelf(b.op->getResult(0)).isUnsignedInteger();
+  return applyToElements(b, b.operands, [&](ArrayRef<X> x) {
+    return convert(x[0], b.getResultElement(), isUnsigned);
+  });
+}
+
+static LogicalResult importSelect(Importer &b, bool alignsFirst) {
+  if (failed(b.requireKind(0, Bools)) || failed(b.requireOneType(1, 3)))
+    return failure();
+  // The older op lets a vector of conditions choose whole rows.
+  Tensor &condition = b.operands[0];
+  if (alignsFirst && condition.getRank() == 1 && b.operands[1].getRank() > 1) {
+    condition.shape.resize(b.operands[1].getRank(), 1);
+    condition.value = b.reshape(condition.value, condition.shape);
+  }
+  return applyToElements(
+      b, b.operands, [](ArrayRef<X> x) { return select(x[0], x[1], x[2]); });
+}
+
+static LogicalResult importLeakyRelu(Importer &b) {
+  FailureOr<double> alpha = b.getFloat("alpha", 0.2F);
+  if (failed(alpha))
+    return failure();
+  return each(Floats, [&](X x) {
+           return select(x.like(0) < x, x, x * x.like(*alpha));
+         }).import(b);
+}
+
+static LogicalResult importBiasAdd(Importer &b) {
+  FailureOr<StringRef> format = b.getString("data_format", "NHWC");
+  if (failed(format))
+    return failure();
+  const Tensor &input = b.operands[0];
+  Tensor &bias = b.operands[1];
+  if (input.getRank() < 2 || bias.getRank() != 1)
+    return b.error() << "needs ranks of 2 or more and 1, but has "
+                     << input.getRank() << " and " << bias.getRank();
+  int64_t axis = format->starts_with("NC") ? 1 : input.getRank() - 1;
+  if (failed(b.require(bias.shape[0] == input.shape[axis],
+                       "the bias must have {} channels, but has {}",
+                       {input.shape[axis], bias.shape[0]})))
+    return failure();
+  bias.shape = {input.shape[axis]};
+  bias.shape.resize(input.getRank() - axis, 1);
+  bias.value = b.reshape(bias.value, bias.shape);
+  return each(Numbers, std::plus<X>()).import(b);
+}
+
+static LogicalResult importAddN(Importer &b) {
+  if (failed(b.requireKind(0, Numbers)) ||
+      failed(b.requireOneType(0, b.operands.size())))
+    return failure();
+  return applyToElements(b, b.operands, [](ArrayRef<X> x) {
+    return llvm::accumulate(x.drop_front(), x.front());
+  });
+}
+
+void tf::addElementwiseRules(OpRules &rules) {
+  constexpr bool kDivides = true;
+  constexpr double kSeluScale = 1.0507009873554805, kSeluAlpha = 1.6732632423543772;
+  // clang-format off
+  rules.insert({
+      {"Add", each(Numbers, [](X x, X y) { return x + y; })},
+      {"AddV2", each(Numbers, [](X x, X y) { return x + y; })},
+      {"Sub", each(Numbers, [](X x, X y) { return x - y; })},
+      {"Mul", each(Numbers, [](X x, X y) { return x * y; })},
+      {"Div", each(Numbers, [](X x, X y) { return x / y; }, kDivides)},
+      {"RealDiv", each(Numbers, [](X x, X y) { return x / y; }, kDivides)},
+      {"TruncateDiv", each(Integers, [](X x, X y) { return x / y; }, kDivides)},
+      {"FloorDiv", each(Reals, floorDivide, kDivides)},
+      {"Mod", each(Reals, [](X x, X y) { return x % y; }, kDivides)},
+      {"TruncateMod", each(Reals, [](X x, X y) { return x % y; }, kDivides)},
+      {"FloorMod", each(Reals, floorRemainder, kDivides)},
+      {"DivNoNan", each(Floats, [](X x, X y) { return select(y == y.like(0), y.like(0), x / y); })},
+      {"MulNoNan", each(Floats, [](X x, X y) { return select(y == y.like(0), y.like(0), x * y); })},
+      {"Neg", each(Numbers, [](X x) { return -x; })},
+      {"Abs", each(Reals, absolute)},
+      {"Sign", each(Reals, sign)},
+      {"Square", each(Numbers, [](X x) { return x * x; })},
+      {"SquaredDifference", each(Reals, [](X x, X y) { return (x - y) * (x - y); })},
+      {"Reciprocal", each(Floats | Complexes, [](X x) { return x.like(1) / x; })},
+      {"Pow", each(Reals, power)},
+      {"Minimum", each(Reals, [](X x, X y) { return min(x, y); })},
+      {"Maximum", each(Reals, [](X x, X y) { return max(x, y); })},
+      {"ClipByValue", each(Reals, [](X x, X low, X high) { return max(min(x, high), low); })},
+      {"ZerosLike", each(Numbers | Bools, [](X x) { return x.like(0); })},
+      {"OnesLike", each(Numbers | Bools, [](X x) { return x.like(1); })},
+
+      {"Floor", each(Floats, unary<math::FloorOp>)},
+      {"Ceil", each(Floats, unary<math::CeilOp>)},
+      {"Rint", each(Floats, unary<math::RoundEvenOp>)},
+      {"Round", each(Reals, [](X x) { return x.isFloat() ? x.apply<math::RoundEvenOp>() : x; })},
+      {"Sqrt", each(Floats, unary<math::SqrtOp>)},
+      {"Rsqrt", each(Floats, unary<math::RsqrtOp>)},
+      {"Exp", each(Floats, unary<math::ExpOp>)},
+      {"Expm1", each(Floats, unary<math::ExpM1Op>)},
+      {"Log", each(Floats, unary<math::LogOp>)},
+      {"Log1p", each(Floats, unary<math::Log1pOp>)},
+      {"Sin", each(Floats, unary<math::SinOp>)},
+      {"Cos", each(Floats, unary<math::CosOp>)},
+      {"Tan", each(Floats, unary<math::TanOp>)},
+      {"Asin", each(Floats, unary<math::AsinOp>)},
+      {"Acos", each(Floats, unary<math::AcosOp>)},
+      {"Atan", each(Floats, unary<math::AtanOp>)},
+      {"Atan2", each(Floats, binary<math::Atan2Op>)},
+      {"Sinh", each(Floats, unary<math::SinhOp>)},
+      {"Cosh", each(Floats, unary<math::CoshOp>)},
+      {"Tanh", each(Floats, unary<math::TanhOp>)},
+      {"Asinh", each(Floats, unary<math::AsinhOp>)},
+      {"Acosh", each(Floats, unary<math::AcoshOp>)},
+      {"Atanh", each(Floats, unary<math::AtanhOp>)},
+      {"Erf", each(Floats, unary<math::ErfOp>)},
+      {"Erfc", each(Floats, unary<math::ErfcOp>)},
+
+      {"Complex", each(Floats, makeComplex)},
+      {"ComplexAbs", each(Complexes, unary<complex::AbsOp>)},
+      {"Real", each(Complexes, unary<complex::ReOp>)},
+      {"Imag", each(Complexes, unary<complex::ImOp>)},
+      {"Conj", each(Numbers, conjugate)},
+
+      {"Equal", each(Numbers | Bools, [](X x, X y) { return x == y; })},
+      {"NotEqual", each(Numbers | Bools, [](X x, X y) { return ~(x == y); })},
+      {"Less", each(Reals, [](X x, X y) { return x < y; })},
+      {"LessEqual", each(Reals, [](X x, X y) { return x <= y; })},
+      {"Greater", each(Reals, [](X x, X y) { return y < x; })},
+      {"GreaterEqual", each(Reals, [](X x, X y) { return y <= x; })},
+      {"IsNan", each(Floats, [](X x) { return ~(x <= getExtreme(x, true)); })},
+      {"IsInf", each(Floats, [](X x) { return absolute(x) == getExtreme(x, true); })},
+      {"IsFinite", each(Floats, [](X x) { return absolute(x) < getExtreme(x, true); })},
+      {"LogicalAnd", each(Bools, [](X x, X y) { return x & y; })},
+      {"LogicalOr", each(Bools, [](X x, X y) { return x | y; })},
+      {"LogicalNot", each(Bools, [](X x) { return ~x; })},
+      {"BitwiseAnd", each(Integers, [](X x, X y) { return x & y; })},
+      {"BitwiseOr", each(Integers, [](X x, X y) { return x | y; })},
+      {"BitwiseXor", each(Integers, [](X x, X y) { return x ^ y; })},
+      {"Invert", each(Integers, [](X x) { return ~x; })},
+      {"LeftShift", each(Integers, [](X x, X y) { return x.apply<arith::ShLIOp>(limitShift(y)); })},
+      {"RightShift", each(Integers, shiftRight)},
+
+      {"Relu", each(Reals, [](X x) { return max(x, x.like(0)); })},
+      {"Relu6", each(Reals, [](X x) { return min(max(x, x.like(0)), x.like(6)); })},
+      {"Elu", each(Floats, exponentialUnit)},
+      {"Selu", each(Floats, [](X x) { return exponentialUnit(x) * select(x < x.like(0), x.like(kSeluScale * kSeluAlpha), x.like(kSeluScale)); })},
+      {"Sigmoid", each(Floats, sigmoid)},
+      {"Softplus", each(Floats, softplus)},
+      {"Softsign", each(Floats, [](X x) { return x / (x.like(1) + absolute(x)); })},
+      {"LeakyRelu", {1, importLeakyRelu}},
+
+      {"Cast", {1, importCast}},
+      {"Select", {3, [](Importer &b) { return importSelect(b, true); }}},
+      {"SelectV2", {3, [](Importer &b) { return importSelect(b, false); }}},
+      {"BiasAdd", {2, importBiasAdd}},
+      {"AddN", {1, importAddN, OpRule::Variadic}},
+  });
+  // clang-format on
+}

@@ -1,0 +1,140 @@
+//===- Importer.h - What the import of one op works with --------*- C++ -*-===//
+//
+// An export's ops are unregistered, so nothing has verified them, and the
+// shapes in their types can be wrong. Each op is rebuilt from its operands as
+// they were imported, and only the element types are taken from the export.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef VOX_CONVERSION_TFTOVOX_IMPORTER_H
+#define VOX_CONVERSION_TFTOVOX_IMPORTER_H
+
+#include "Utils/TensorBuilder.h"
+
+#include "mlir/IR/TypeUtilities.h"
+#include "llvm/ADT/StringMap.h"
+
+namespace mlir::vox::tf {
+
+/// An imported value. Its integers are signless.
+struct Tensor {
+  bool hasRank() const { return isa<RankedTensorType>(value.getType()); }
+  int64_t getRank() const { return static_cast<int64_t>(shape.size()); }
+  Type getElement() const { return getElementTypeOrSelf(value); }
+
+  Value value;
+  /// Passed on from op to op, so that equal dynamic sizes are known to be.
+  Shape shape;
+};
+
+/// Kinds of element, as bits of a set.
+enum Kinds : uint8_t {
+  Bools = 1,
+  Integers = 2,
+  Floats = 4,
+  Complexes = 8,
+  Reals = Integers | Floats,
+  Numbers = Reals | Complexes,
+};
+/// Zero for any other type.
+unsigned getKind(Type element);
+
+/// Looks among the properties too. Null if `op` has no such attribute.
+Attribute findAttr(Operation *op, StringRef name);
+
+/// Builds the body of one function, op by op. Failures have been reported.
+class Importer : public TensorBuilder {
+public:
+  explicit Importer(OpBuilder &builder);
+
+  /// Turns to `next`, whose operands have been imported as `tensors`.
+  void start(Operation *next, ArrayRef<Tensor> tensors);
+  InFlightDiagnostic error() { return op->emitOpError(); }
+
+  /// Adds a result. Its type gets the static sizes of `shape`.
+  LogicalResult define(Value value, ArrayRef<Size> shape);
+  LogicalResult define(const Tensor &tensor);
+  Tensor describe(Value value);
+
+  /// The element type that the export gives to the first result, signless.
+  Type getResultElement() const;
+  bool isUnsigned(unsigned operand) const;
+  LogicalResult requireKind(unsigned operand, unsigned kinds);
+  /// Requires the operands from `first` up to `end` to have one element type.
+  LogicalResult requireOneType(unsigned first, unsigned end);
+
+  
+  /// Without a `fallback`, the attribute is required.
+  FailureOr<int64_t> getInt(StringRef name, std::optional<int64_t> fallback);
+  FailureOr<double> getFloat(StringRef name, std::optional<double> fallback);
+  FailureOr<bool> getBool(StringRef name, std::optional<bool> fallback);
+  FailureOr<StringRef> getString(StringRef name,
+                                 std::optional<StringRef> fallback);
+  FailureOr<SmallVector<int64_t>> getInts(StringRef name, bool isRequired);
+
+  /// The values of an operand that holds a few integers. Errors call it `name`.
+  FailureOr<Shape> getSizes(unsigned operand, StringRef name);
+  FailureOr<SmallVector<int64_t>> getConstants(unsigned operand,
+                                               StringRef name);
+  FailureOr<int64_t> getConstant(unsigned operand, StringRef name);
+  /// Checks an axis, which counts from the end if it is negative.
+  FailureOr<unsigned> getAxis(FailureOr<int64_t> axis, int64_t rank);
+  /// For each dimension, whether one of `axes` names it.
+  FailureOr<SmallVector<bool>> getAxes(FailureOr<SmallVector<int64_t>> axes,
+                                       int64_t rank);
+  
+
+  /// The shape that all of `shapes` broadcast to.
+  FailureOr<Shape> broadcastShapes(ArrayRef<Shape> shapes);
+  /// Returns what to read for `tensor` at each position of `shape`, and where.
+  /// The last `kept` dimensions take no part, and the map leaves them out.
+  std::pair<Value, SmallVector<AffineExpr>>
+  broadcast(const Tensor &tensor, ArrayRef<Size> shape, size_t kept = 0);
+
+  /// The elements of a small static tensor, as scalar arithmetic as far as they
+  /// can be. Marks the arguments that it reads as the host's.
+  SmallVector<Value> unroll(Value tensor);
+  static constexpr int64_t kMaxUnrolled = 256;
+
+  Operation *op = nullptr;
+  SmallVector<Tensor, 0> operands, results;
+
+private:
+  template <typename Attr>
+  FailureOr<Attr> getAttr(StringRef name, StringRef kind, bool isRequired);
+
+  DenseMap<Value, SmallVector<Value>> unrolled;
+};
+
+/// How one TensorFlow op is imported.
+struct OpRule {
+  enum Flags : uint8_t {
+    /// Its first operand may hold strings, or be unranked.
+    Strings = 1,
+    Unranked = 2,
+    /// It takes `operands` operands or more.
+    Variadic = 4,
+  };
+  unsigned operands;
+  std::function<LogicalResult(Importer &)> import;
+  unsigned flags = 0;
+};
+
+/// By name, without "tf.".
+using OpRules = llvm::StringMap<OpRule>;
+void addVoxRules(OpRules &rules);
+void addShapeRules(OpRules &rules);
+void addLayoutRules(OpRules &rules);
+void addSliceRules(OpRules &rules);
+void addElementwiseRules(OpRules &rules);
+void addReductionRules(OpRules &rules);
+
+/// Null if `op` isn't one that can be imported.
+const OpRule *findRule(Operation *op);
+
+/// `type` with vox's strings for TensorFlow's, and signless if asked.
+Type convertElement(Type type, bool makeSignless = true);
+
+} // namespace mlir::vox::tf
+
+#endif // VOX_CONVERSION_TFTOVOX_IMPORTER_H

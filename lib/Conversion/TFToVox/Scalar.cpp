@@ -1,0 +1,186 @@
+//===- Scalar.cpp - Arithmetic with TensorFlow's meaning ------------------===//
+
+#include "Conversion/TFToVox/Scalar.h"
+
+#include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
+
+using namespace mlir;
+using namespace mlir::vox;
+using namespace mlir::vox::tf;
+
+static bool isComplex(Scalar x) { return isa<ComplexType>(x.getType()); }
+
+static Scalar getConstant(Scalar like, TypedAttr value) {
+  return {like.b, like.b->create<arith::ConstantOp>(value), like.isUnsigned};
+}
+
+Scalar Scalar::like(double constant) const {
+  if (auto complex = dyn_cast<ComplexType>(getType())) {
+    Attribute real = FloatAttr::get(complex.getElementType(), constant);
+    Attribute imaginary = FloatAttr::get(complex.getElementType(), 0.0);
+    return {b,
+            b->create<complex::ConstantOp>(
+                complex, b->builder.getArrayAttr({real, imaginary})),
+            false};
+  }
+  if (isFloat())
+    return getConstant(*this, FloatAttr::get(getType(), constant));
+  APInt bits(64, static_cast<int64_t>(constant), /*isSigned=*/true);
+  return getConstant(
+      *this, IntegerAttr::get(getType(),
+                              bits.trunc(getType().getIntOrFloatBitWidth())));
+}
+
+template <typename Complex, typename Float, typename Integer>
+static Scalar applyByKind(Scalar x, Scalar y) {
+  if (isComplex(x))
+    return x.apply<Complex>(y);
+  return x.isFloat() ? x.apply<Float>(y) : x.apply<Integer>(y);
+}
+
+template <typename Float, typename Signed, typename Unsigned>
+static Scalar applyBySign(Scalar x, Scalar y) {
+  if (x.isFloat())
+    return x.apply<Float>(y);
+  return x.isUnsigned ? x.apply<Unsigned>(y) : x.apply<Signed>(y);
+}
+
+Scalar tf::operator+(Scalar x, Scalar y) {
+  return applyByKind<complex::AddOp, arith::AddFOp, arith::AddIOp>(x, y);
+}
+
+Scalar tf::operator-(Scalar x, Scalar y) {
+  return applyByKind<complex::SubOp, arith::SubFOp, arith::SubIOp>(x, y);
+}
+
+Scalar tf::operator*(Scalar x, Scalar y) {
+  return applyByKind<complex::MulOp, arith::MulFOp, arith::MulIOp>(x, y);
+}
+
+Scalar tf::operator-(Scalar x) {
+  return x.isFloat() ? x.apply<arith::NegFOp>() : x.like(0) - x;
+}
+
+/// Processors trap on a divisor of 0, and on the lowest integer over -1.
+static Scalar makeSafe(Scalar divisor) {
+  if (divisor.isFloat())
+    return divisor;
+  Scalar traps = divisor == divisor.like(0);
+  if (!divisor.isUnsigned)
+    traps = traps | (divisor == divisor.like(-1));
+  return select(traps, divisor.like(1), divisor);
+}
+
+Scalar tf::operator/(Scalar x, Scalar y) {
+  if (isComplex(x))
+    return x.apply<complex::DivOp>(y);
+  Scalar quotient =
+      applyBySign<arith::DivFOp, arith::DivSIOp, arith::DivUIOp>(x, makeSafe(y));
+  return x.isFloat() || x.isUnsigned ? quotient
+                                     : select(y == y.like(-1), -x, quotient);
+}
+
+Scalar tf::operator%(Scalar x, Scalar y) {
+  return applyBySign<arith::RemFOp, arith::RemSIOp, arith::RemUIOp>(x,
+                                                                    makeSafe(y));
+}
+
+static Scalar compare(Scalar x, Scalar y, arith::CmpFPredicate forFloats,
+                      arith::CmpIPredicate forSigned,
+                      arith::CmpIPredicate forUnsigned) {
+  if (x.isFloat())
+    return {x.b, x.b->create<arith::CmpFOp>(forFloats, x.value, y.value), true};
+  return {x.b,
+          x.b->create<arith::CmpIOp>(x.isUnsigned ? forUnsigned : forSigned,
+                                     x.value, y.value),
+          true};
+}
+
+Scalar tf::operator==(Scalar x, Scalar y) {
+  if (isComplex(x))
+    return x.apply<complex::EqualOp>(y);
+  return compare(x, y, arith::CmpFPredicate::OEQ, arith::CmpIPredicate::eq,
+                 arith::CmpIPredicate::eq);
+}
+
+Scalar tf::operator<(Scalar x, Scalar y) {
+  return compare(x, y, arith::CmpFPredicate::OLT, arith::CmpIPredicate::slt,
+                 arith::CmpIPredicate::ult);
+}
+
+Scalar tf::operator<=(Scalar x, Scalar y) {
+  return compare(x, y, arith::CmpFPredicate::OLE, arith::CmpIPredicate::sle,
+                 arith::CmpIPredicate::ule);
+}
+
+Scalar tf::conjugate(Scalar x) {
+  return isComplex(x) ? x.apply<complex::ConjOp>() : x;
+}
+
+Scalar tf::min(Scalar x, Scalar y) {
+  return applyBySign<arith::MinimumFOp, arith::MinSIOp, arith::MinUIOp>(x, y);
+}
+
+Scalar tf::max(Scalar x, Scalar y) {
+  return applyBySign<arith::MaximumFOp, arith::MaxSIOp, arith::MaxUIOp>(x, y);
+}
+
+Scalar tf::operator&(Scalar x, Scalar y) { return x.apply<arith::AndIOp>(y); }
+Scalar tf::operator|(Scalar x, Scalar y) { return x.apply<arith::OrIOp>(y); }
+Scalar tf::operator^(Scalar x, Scalar y) { return x.apply<arith::XOrIOp>(y); }
+Scalar tf::operator~(Scalar x) { return x ^ x.like(-1); }
+
+Scalar tf::select(Scalar condition, Scalar x, Scalar y) {
+  return {x.b, condition.apply<arith::SelectOp>(x, y).value, x.isUnsigned};
+}
+
+Scalar tf::getExtreme(Scalar x, bool isGreatest) {
+  if (x.isFloat())
+    return x.like(isGreatest ? INFINITY : -INFINITY);
+  unsigned width = x.getType().getIntOrFloatBitWidth();
+  return getConstant(
+      x, IntegerAttr::get(x.getType(),
+                          isGreatest ? APSInt::getMaxValue(width, x.isUnsigned)
+                                     : APSInt::getMinValue(width, x.isUnsigned)));
+}
+
+Type tf::widen(Type type) {
+  return type.isF16() || type.isBF16() ? Float32Type::get(type.getContext())
+                                       : type;
+}
+
+Scalar tf::convert(Scalar x, Type type, bool isUnsigned) {
+  if (x.getType() == type)
+    return {x.b, x.value, isUnsigned};
+  if (type.isInteger(1))
+    return {x.b, (~(x == x.like(0))).value, true};
+  if (isComplex(x) && !isa<ComplexType>(type))
+    return convert(x.apply<complex::ReOp>(), type, isUnsigned);
+  if (Type wide = widen(x.getType()); wide != x.getType() && wide != type)
+    return convert(convert(x, wide, false), type, isUnsigned);
+  if (auto complex = dyn_cast<ComplexType>(type)) {
+    Type part = complex.getElementType();
+    Scalar real = convert(x, part, false);
+    Scalar imaginary = isComplex(x)
+                           ? convert(x.apply<complex::ImOp>(), part, false)
+                           : real.like(0);
+    return {x.b,
+            x.b->create<complex::CreateOp>(type, real.value, imaginary.value),
+            false};
+  }
+
+  bool truncates = x.isFloat() && type.isInteger();
+  Scalar result{x.b,
+                convertScalarToDtype(x.b->builder, x.b->loc, x.value, type,
+                                     truncates ? isUnsigned : x.isUnsigned),
+                isUnsigned};
+  if (!truncates)
+    return result;
+  double limit = std::ldexp(
+      1, static_cast<int>(type.getIntOrFloatBitWidth()) - !isUnsigned);
+  result = select(x.like(limit) <= x, getExtreme(result, true), result);
+  result = select(x <= x.like(isUnsigned ? 0 : -limit),
+                  getExtreme(result, false), result);
+  return select(x == x, result, result.like(0)); // NOLINT: false for a NaN.
+}

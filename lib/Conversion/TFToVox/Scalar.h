@@ -1,0 +1,63 @@
+//===- Scalar.h - Arithmetic with TensorFlow's meaning ----------*- C++ -*-===//
+
+#ifndef VOX_CONVERSION_TFTOVOX_SCALAR_H
+#define VOX_CONVERSION_TFTOVOX_SCALAR_H
+
+#include "Utils/TensorBuilder.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+
+namespace mlir::vox::tf {
+
+/// An element in the body of an op. Its operators build the ops for its type.
+struct Scalar {
+  Type getType() const { return value.getType(); }
+  bool isFloat() const { return isa<FloatType>(getType()); }
+
+  /// A constant of the same type.
+  Scalar like(double constant) const;
+  /// Builds an `Op` on this and on `others`.
+  template <typename Op, typename... Others>
+  Scalar apply(Others... others) const {
+    return {b, b->create<Op>(value, others.value...), isUnsigned};
+  }
+
+  TensorBuilder *b;
+  Value value;
+  bool isUnsigned;
+};
+
+/// For numbers of any kind.
+Scalar operator+(Scalar x, Scalar y);
+Scalar operator-(Scalar x, Scalar y);
+Scalar operator*(Scalar x, Scalar y);
+Scalar operator-(Scalar x);
+/// Integers round toward zero. A divisor of zero gives no trap, and no meaning.
+Scalar operator/(Scalar x, Scalar y);
+Scalar operator==(Scalar x, Scalar y);
+Scalar conjugate(Scalar x);
+
+/// For real numbers. A remainder has the sign of `x`, and NaNs spread.
+Scalar operator%(Scalar x, Scalar y);
+Scalar operator<(Scalar x, Scalar y);
+Scalar operator<=(Scalar x, Scalar y);
+Scalar min(Scalar x, Scalar y);
+Scalar max(Scalar x, Scalar y);
+
+/// For truth values and integers.
+Scalar operator&(Scalar x, Scalar y);
+Scalar operator|(Scalar x, Scalar y);
+Scalar operator^(Scalar x, Scalar y);
+Scalar operator~(Scalar x);
+
+Scalar select(Scalar condition, Scalar x, Scalar y);
+/// The least or the greatest value of the type of `x`: for a float, infinite.
+Scalar getExtreme(Scalar x, bool isGreatest);
+/// A float saturates as an integer, and a NaN becomes 0.
+Scalar convert(Scalar x, Type type, bool isUnsigned);
+/// The type to compute in: f32 for narrower floats.
+Type widen(Type type);
+
+} // namespace mlir::vox::tf
+
+#endif // VOX_CONVERSION_TFTOVOX_SCALAR_H
