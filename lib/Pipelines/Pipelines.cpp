@@ -64,8 +64,10 @@ static void addBufferization(OpPassManager &pm, Abi abi) {
   pm.addPass(createDropEmptyPass());
   pm.addPass(createProtectArgumentsPass());
   pm.addPass(bufferization::createOneShotBufferizePass(options));
-  if (abi == Abi::C)
+  if (abi == Abi::C) {
+    pm.addPass(createCanonicalizerPass());
     pm.addPass(createPassDestinationsPass());
+  }
 
   // Upstream's deallocation pipeline, whose simplifications run at the end.
   pm.addPass(bufferization::createOwnershipBasedBufferDeallocationPass());

@@ -60,6 +60,9 @@ Index Buffer::getAddress(IndexContext &indices,
   return address;
 }
 
+/// Far enough to hide the memory's latency while later stages are at work.
+static constexpr int64_t kPrefetchBytes = 2 << 10;
+
 /// Loads `count` adjacent words. One word is a scalar.
 static Value loadRun(IndexBuilder &b, const Buffer &buffer,
                      const Index &address, int64_t count, int64_t wordSize) {
@@ -69,6 +72,10 @@ static Value loadRun(IndexBuilder &b, const Buffer &buffer,
   Value run = vector::LoadOp::create(
       b, VectorType::get(count * wordSize, getElementTypeOrSelf(buffer.flat)),
       buffer.flat, index);
+  if (buffer.isPrefetched)
+    memref::PrefetchOp::create(
+        b, buffer.flat, b.emit(address + kPrefetchBytes / getElementSize(buffer.flat)),
+        /*isWrite=*/false, /*localityHint=*/2, /*isDataCache=*/true);
   if (wordSize == 1)
     return run;
   run = vector::BitCastOp::create(

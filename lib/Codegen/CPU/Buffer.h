@@ -25,6 +25,8 @@ struct Buffer {
   Indices strides;
   std::optional<Ring> ring = std::nullopt;
   bool isStage = false;
+/// Whether vector loads also ask for what lies ahead.
+bool isPrefetched = false;
   /// If set, an i1 that says whether stores should bypass the cache.
   Value isStreamed = nullptr;
 };

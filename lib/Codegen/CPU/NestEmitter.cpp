@@ -252,7 +252,8 @@ void NestEmitter::emitGroup(const BodyEmitter &body, const Index &offset,
   lanes = std::min(lanes, static_cast<int64_t>(
                               llvm::bit_floor(static_cast<uint64_t>(count))));
   // A cache line that is only partly streamed is very slow to write.
-  Index bytes = getRunLength() * getElementSize(job.nest.getResult());
+  Index bytes = (run.hasVaryingBounds ? run.inner : getRunLength()) *
+                getElementSize(job.nest.getResult());
   bool mayStream = lanes == run.lanes && count % lanes == 0 &&
                    (bytes.isMultipleOf(64) || !bytes.getConstant() ||
                     *bytes.getConstant() >= 4096);

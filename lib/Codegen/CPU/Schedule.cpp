@@ -20,6 +20,8 @@ using namespace mlir::vox;
 
 /// A kernel that moves more than this would flush the cache anyway.
 static constexpr int64_t kStreamingBytes = 24 << 20;
+/// An input up to this size is likely to be in a core's own cache.
+static constexpr double kCachedBytes = 1 << 20;
 
 namespace {
 class KernelEmitter {
@@ -65,13 +67,17 @@ void KernelEmitter::viewMemory() {
     }
   }
 
-  // Streaming spares reading the result's cache lines. That pays when reads
-  // compete for the memory, and not when a kernel does little but write.
+  // The hardware keeps up with a copy, but not with reads that come in bursts.
   Value result = kernel.getRoot().getResult();
-  Buffer buffer = Buffer::get(b, result);
   Index written = getBytes(result);
-  Value isStreamed = b.areNonNegative(
-      {bytesRead + written - kStreamingBytes, bytesRead * 2 - written});
+  bool readsInBursts = kernel.stages.size() > 1 ||
+      indices.estimate(bytesRead) > 2 * indices.estimate(written);
+  for (auto &[memref, input] : buffers)
+    input.isPrefetched = readsInBursts && indices.estimate(getBytes(memref)) > kCachedBytes;
+
+  // Streaming spares reading the result's cache lines.
+  Buffer buffer = Buffer::get(b, result);
+  Value isStreamed = b.areNonNegative(bytesRead + written - kStreamingBytes);
   if (cpu.canStream && !isZeroInteger(isStreamed))
     buffer.isStreamed = isStreamed;
   buffers.try_emplace(result, buffer);
