@@ -63,26 +63,36 @@ vox_tablegen(lib/Codegen/Passes.td
   .h.inc "-gen-pass-decls -name VoxCodegen")
 vox_library(Codegen
   SOURCES
-    Codegen/CPU/BodyEmitter.cpp
-    Codegen/CPU/Buffer.cpp
-    Codegen/CPU/Kernel.cpp
     Codegen/CPU/Machine.cpp
     Codegen/CPU/NestEmitter.cpp
-    Codegen/CPU/Run.cpp
     Codegen/CPU/Schedule.cpp
     Codegen/CPU/Threads.cpp
     Codegen/CPU/Tiling.cpp
+    Codegen/Common/BodyEmitter.cpp
+    Codegen/Common/Buffer.cpp
     Codegen/Common/DropEmpty.cpp
     Codegen/Common/Entries.cpp
     Codegen/Common/Fuse.cpp
     Codegen/Common/Index.cpp
     Codegen/Common/IndexBuilder.cpp
+    Codegen/Common/Kernel.cpp
     Codegen/Common/Nest.cpp
+    Codegen/Common/Run.cpp
+    Codegen/Common/Scheduler.cpp
     Codegen/Common/ToAffineLoops.cpp
     Codegen/Common/ToGatherForm.cpp
     Codegen/Common/Unswitch.cpp
     Codegen/Common/Views.cpp
+    Codegen/GPU/BlockTiling.cpp
+    Codegen/GPU/KernelsToBinary.cpp
+    Codegen/GPU/Placement.cpp
+    Codegen/GPU/Schedule.cpp
+    Codegen/GPU/SinkReads.cpp
+    Codegen/GPU/SplitReductions.cpp
+    Codegen/GPU/TeamEmitter.cpp
+    Codegen/GPU/Transfers.cpp
     Codegen/LLVM/ConvertToLLVM.cpp
+    Codegen/LLVM/DeviceToLLVM.cpp
     Codegen/LLVM/ExpandMath.cpp
     Codegen/LLVM/LowerExpandShape.cpp
     Codegen/LLVM/LowerRuntime.cpp
@@ -103,29 +113,34 @@ endif()
 find_program(VOX_CLANG clang PATHS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQUIRED)
 find_path(VOX_DLPACK_INCLUDE_DIR dlpack/dlpack.h REQUIRED)
 # Unoptimized, the bitcode assumes nothing of the target but 64-bit pointers.
-add_custom_command(
-  OUTPUT Runtime/Runtime.bc.inc
-  COMMAND ${CMAKE_COMMAND} -E make_directory Runtime
-  COMMAND ${VOX_CLANG} -std=c11 -O2 -Xclang -disable-llvm-passes -fPIC
-    -fno-stack-protector -U_FORTIFY_SOURCE -Wall -Wextra
-    "$<$<BOOL:${VOX_WERROR}>:-Werror>"
-    -I ${CMAKE_CURRENT_SOURCE_DIR} -idirafter ${VOX_DLPACK_INCLUDE_DIR} -emit-llvm
-    -c ${CMAKE_CURRENT_SOURCE_DIR}/Runtime/Runtime.c -o Runtime/Runtime.bc
-  COMMAND ${CMAKE_COMMAND} -DINPUT=Runtime/Runtime.bc
-    -DOUTPUT=Runtime/Runtime.bc.inc -P ${CMAKE_CURRENT_SOURCE_DIR}/CMake/Embed.cmake
-  DEPENDS Runtime/Runtime.c Runtime/Runtime.h
-  COMMAND_EXPAND_LISTS VERBATIM)
+foreach(part Cuda Runtime)
+  add_custom_command(
+    OUTPUT Runtime/${part}.bc.inc
+    COMMAND ${CMAKE_COMMAND} -E make_directory Runtime
+    COMMAND ${VOX_CLANG} -std=c11 -O2 -Xclang -disable-llvm-passes -fPIC
+      -fno-stack-protector -U_FORTIFY_SOURCE -Wall -Wextra
+      "$<$<BOOL:${VOX_WERROR}>:-Werror>"
+      -I ${CMAKE_CURRENT_SOURCE_DIR} -idirafter ${VOX_DLPACK_INCLUDE_DIR} -emit-llvm
+      -c ${CMAKE_CURRENT_SOURCE_DIR}/Runtime/${part}.c -o Runtime/${part}.bc
+    COMMAND ${CMAKE_COMMAND} -DINPUT=Runtime/${part}.bc
+      -DOUTPUT=Runtime/${part}.bc.inc -P ${CMAKE_CURRENT_SOURCE_DIR}/CMake/Embed.cmake
+    DEPENDS Runtime/${part}.c Runtime/Context.h Runtime/Driver.h Runtime/Runtime.h
+    COMMAND_EXPAND_LISTS VERBATIM)
+endforeach()
 vox_library(Target INTERNAL
   SOURCES
     Target/ArgShapes.cpp
     Target/CompileTool.cpp
+    Target/Emulation.cpp
     Target/Exports.cpp
     Target/Header.cpp
+    Target/LinkRuntime.cpp
     Target/MachineCode.cpp
     Target/OutputFiles.cpp
     Target/Program.cpp
     Target/Signature.cpp
     Target/Source.cpp
+    ${CMAKE_CURRENT_BINARY_DIR}/Runtime/Cuda.bc.inc
     ${CMAKE_CURRENT_BINARY_DIR}/Runtime/Runtime.bc.inc
   LINK Vox::Pipelines)
 target_include_directories(VoxTarget SYSTEM PUBLIC ${VOX_DLPACK_INCLUDE_DIR})
@@ -134,9 +149,19 @@ set_property(SOURCE Target/MachineCode.cpp
 
 vox_library(Execution INTERNAL
   SOURCES
+    Execution/Device.cpp
     Execution/Inputs.cpp
     Execution/Jit.cpp
     Execution/Npy.cpp
     Execution/RunTool.cpp
     Execution/Tensor.cpp
-  LINK Vox::Target)
+  LINK Vox::Target ${CMAKE_DL_LIBS})
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_PREFIX}/lib)
+set_property(SOURCE Execution/Device.cpp
+  PROPERTY COMPILE_DEFINITIONS VOX_BIN_TO_LIB="${bin_to_lib}")
+
+add_library(VoxCudaEmulator SHARED
+  Runtime/Emulator/Api.cpp Runtime/Emulator/Launch.cpp Runtime/Emulator/Memory.cpp)
+vox_configure(VoxCudaEmulator)
+add_dependencies(VoxExecution VoxCudaEmulator)
+install(TARGETS VoxCudaEmulator LIBRARY DESTINATION lib)

@@ -34,6 +34,7 @@ struct CommonFlags {
     request.options.backend = backend;
     request.options.explain = explain;
     request.options.cpu = cpu;
+    request.options.gpuArch = gpuArch;
   }
 
   llvm::cl::OptionCategory category{"Options"};
@@ -53,12 +54,19 @@ struct CommonFlags {
       llvm::cl::values(
           clEnumValN(Backend::Cpu, "cpu",
                      "Fused, vectorized and threaded (default)"),
-          clEnumValN(Backend::Reference, "reference", "Plain loops")),
+          clEnumValN(Backend::Reference, "reference", "Plain loops"),
+          clEnumValN(Backend::Cuda, "cuda", "Kernels for an NVIDIA GPU"),
+          clEnumValN(Backend::CudaEmulated, "cuda-emulated",
+                     "Those kernels on the CPU, for debugging")),
       in};
   llvm::cl::opt<std::string> cpu{
       "cpu", llvm::cl::value_desc("name"),
       llvm::cl::desc("The processor, such as x86-64-v3 (default: this host's)"),
       in};
+  llvm::cl::opt<std::string> gpuArch{
+      "gpu-arch", llvm::cl::value_desc("name"),
+      llvm::cl::init(CompileOptions().gpuArch),
+      llvm::cl::desc("The oldest GPU to run on (default: sm_80)"), in};
   llvm::cl::opt<bool> explain{"explain", llvm::cl::desc("Show what was fused"),
                               in};
 };

@@ -14,6 +14,10 @@ namespace mlir::vox {
 constexpr StringLiteral kEntryAttr = "vox.entry";
 /// Marks a function that threads share. It neither fails nor allocates.
 constexpr StringLiteral kKernelAttr = "vox.kernel";
+/// Marks a memref.alloc or a memref.dealloc of device memory.
+constexpr StringLiteral kDeviceAttr = "vox.device";
+/// The function that upstream's deallocation calls with arrays of its own.
+constexpr StringLiteral kDeallocHelper = "dealloc_helper";
 /// What the names of the two entries of a public function end in.
 constexpr StringLiteral kRunSuffix = ".run", kShapesSuffix = ".shapes";
 

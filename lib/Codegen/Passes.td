@@ -40,15 +40,19 @@ def UnswitchPass : Pass<"vox-unswitch", "func::FuncOp"> {
 
 def FusePass : Pass<"vox-fuse", "func::FuncOp"> {
   let summary = "Inline ops in gather form into their readers, where that pays";
+  let options = [
+    Option<"hasWideVectors", "wide-vectors", "bool", "true",
+           "Whether taps along a row cost shuffles, as they do on a CPU">];
   let dependentDialects = [
     "bufferization::BufferizationDialect", "tensor::TensorDialect"];
 }
 
 def DropEmptyPass : Pass<"vox-drop-empty", "ModuleOp"> {
-  let summary = "Remove slices, pads and concatenations of no elements";
+  let summary = "Remove views, pads and concatenations of no elements";
   let description = [{
     They bufferize to a `memref.subview` that fails to verify, because its offset
-    isn't inside its source.
+    isn't inside its source. Upstream also mistypes a collapse of 0 with a
+    dynamic size.
   }];
   let dependentDialects = [
     "affine::AffineDialect", "arith::ArithDialect", "tensor::TensorDialect"];
@@ -85,6 +89,50 @@ def ScheduleCpuPass : Pass<"vox-schedule-cpu", "ModuleOp"> {
     "arith::ArithDialect", "LLVM::LLVMDialect", "memref::MemRefDialect",
     "omp::OpenMPDialect", "rt::RuntimeDialect", "scf::SCFDialect",
     "vector::VectorDialect"];
+}
+
+def SinkReadsPass : Pass<"vox-sink-reads", "func::FuncOp"> {
+  let summary = "Move scalars that only kernels need into those kernels";
+  let description = [{
+    The host would have to wait for the device to read one.
+  }];
+}
+
+def SplitReductionsPass : Pass<"vox-split-reductions", "func::FuncOp"> {
+  let summary = "Share a long reduction with few results among many threads";
+  let dependentDialects = ["bufferization::BufferizationDialect"];
+}
+
+def CopyEscapingPass : Pass<"vox-copy-escaping", "func::FuncOp"> {
+  let summary = "Copy the host's buffers that control flow mixes with others";
+}
+
+def InsertTransfersPass : Pass<"vox-insert-transfers", "func::FuncOp"> {
+  let summary = "Place each buffer and op on the host or the device, and copy between them";
+  let description = [{
+    Afterward, an op is a kernel if it is in gather form, and an allocation is
+    on the device if it has `vox.device`.
+  }];
+  let dependentDialects = [
+    "arith::ArithDialect", "linalg::LinalgDialect", "rt::RuntimeDialect"];
+}
+
+def ScheduleGpuPass : Pass<"vox-schedule-gpu", "ModuleOp"> {
+  let summary = "Turn ops in gather form into GPU kernels and their launches";
+  let options = [
+    Option<"explain", "explain", "bool", "false",
+           "Report what each kernel computes">];
+  let dependentDialects = [
+    "arith::ArithDialect", "gpu::GPUDialect", "memref::MemRefDialect",
+    "scf::SCFDialect", "vector::VectorDialect"];
+}
+
+def KernelsToBinaryPass : Pass<"vox-kernels-to-binary", "ModuleOp"> {
+  let summary = "Compile each gpu.module through NVVM to a gpu.binary of PTX";
+  let options = [
+    Option<"arch", "arch", "std::string", "\"sm_80\"", "The GPU architecture">,
+    Option<"emulate", "emulate", "bool", "false",
+           "Stop at LLVM bitcode, for the emulator">];
 }
 
 def LowerExpandShapePass : Pass<"vox-lower-expand-shape", "ModuleOp"> {

@@ -1,6 +1,7 @@
 //===- RunTool.cpp - What vox-run does ------------------------------------===//
 
 #include "Execution/RunTool.h"
+#include "Execution/Device.h"
 #include "Execution/Inputs.h"
 #include "Execution/Jit.h"
 #include "Execution/Npy.h"
@@ -33,6 +34,7 @@ private:
   LogicalResult readArguments(func::FuncOp entry);
   LogicalResult allocateResults(const Signature &signature,
                                 Jit::Function *shapes);
+  LogicalResult moveArguments(const Signature &signature);
   LogicalResult call(Jit::Function *function);
   LogicalResult benchmark(Jit::Function *function, double compileSeconds);
   LogicalResult writeResults();
@@ -40,6 +42,7 @@ private:
 
   const RunRequest &request;
   Program program;
+  std::optional<Device> device;
   SmallVector<Tensor, 0> arguments, results;
   SmallVector<DLTensor> argumentViews, resultViews;
 };
@@ -85,10 +88,24 @@ LogicalResult Runner::readArguments(func::FuncOp entry) {
                        : program.pinShapes(entry, llvm::join(ranks, ","));
 }
 
+LogicalResult Runner::moveArguments(const Signature &signature) {
+  if (!isCuda(request.options.backend))
+    return success();
+  if (failed(report(device.emplace().open(request.options.backend ==
+                                          Backend::CudaEmulated))))
+    return failure();
+  for (auto [parameter, tensor, view] :
+       llvm::zip_equal(signature.arguments, arguments, argumentViews))
+    if (parameter.device == kDLCUDA &&
+        failed(report(device->upload(tensor, view))))
+      return failure();
+  return success();
+}
+
 LogicalResult Runner::call(Jit::Function *function) {
   VoxCall call{sizeof(VoxCall), request.threads, nullptr, {}};
   if (function(argumentViews.data(), resultViews.data(), &call) == VoxSuccess)
-    return success();
+    return device ? report(device->wait()) : success();
   llvm::errs() << call.error << "\n";
   return failure();
 }
@@ -107,6 +124,8 @@ LogicalResult Runner::allocateResults(const Signature &signature,
             Tensor::allocate(tensor.type, tensor.shape).moveInto(tensor))))
       return failure();
     view = tensor.getView();
+    if (device && failed(report(device->allocate(tensor, view))))
+      return failure();
   }
   return success();
 }
@@ -188,9 +207,13 @@ LogicalResult Runner::run() {
   double compileSeconds = getSecondsSince(start);
 
   const Signature &signature = compiled->signatures.front();
-  if (failed(allocateResults(signature, shapes)) || failed(call(function)) ||
+  if (failed(moveArguments(signature)) ||
+      failed(allocateResults(signature, shapes)) || failed(call(function)) ||
       (request.isBenchmark && failed(benchmark(function, compileSeconds))))
     return failure();
+  for (auto [tensor, view] : llvm::zip_equal(results, resultViews))
+    if (device && failed(report(device->download(tensor, view))))
+      return failure();
   if (!request.outputs.empty())
     return writeResults();
   if (!request.isBenchmark)

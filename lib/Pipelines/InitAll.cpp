@@ -25,9 +25,10 @@ void vox::registerVoxPasses() {
     registerVoxCodegenPasses();
     registerVoxConversionPasses();
     registerVoxDialectPasses();
-    PassPipelineRegistration<ImportTFOptions>("vox-import-tf",
-  "Turn a TensorFlow export into vox and upstream ops", buildImportTFPipeline);
-PassPipelineRegistration<>("convert-vox-to-linalg",
+    PassPipelineRegistration<ImportTFOptions>(
+        "vox-import-tf", "Turn a TensorFlow export into vox and upstream ops",
+        buildImportTFPipeline);
+    PassPipelineRegistration<>("convert-vox-to-linalg",
                                "Lower to upstream dialects, on tensors",
                                buildConvertVoxToLinalgPipeline);
     PassPipelineRegistration<>("vox-lower-to-affine",
@@ -37,6 +38,10 @@ PassPipelineRegistration<>("convert-vox-to-linalg",
         "vox-lower-to-cpu",
         "Lower to fused, vectorized and threaded code in the LLVM dialect",
         buildLowerToCpuPipeline);
+    PassPipelineRegistration<CudaPipelineOptions>(
+        "vox-lower-to-cuda",
+        "Lower to fused GPU kernels, and host code in the LLVM dialect",
+        buildLowerToCudaPipeline);
   });
 }
 

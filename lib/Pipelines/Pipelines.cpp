@@ -68,8 +68,10 @@ static void addBufferization(OpPassManager &pm, Abi abi) {
     pm.addPass(createCanonicalizerPass());
     pm.addPass(createPassDestinationsPass());
   }
+}
 
-  // Upstream's deallocation pipeline, whose simplifications run at the end.
+/// Upstream's pipeline, whose simplifications run at the end.
+static void addDeallocation(OpPassManager &pm) {
   pm.addPass(bufferization::createOwnershipBasedBufferDeallocationPass());
   pm.addPass(createCanonicalizerPass());
   pm.addPass(bufferization::createBufferDeallocationSimplificationPass());
@@ -84,35 +86,71 @@ static void addPlainLoops(OpPassManager &pm) {
   functions.addPass(createToAffineLoopsPass());
 }
 
-static void addTunedLoops(OpPassManager &pm, Abi abi,
-                          const CpuPipelineOptions &options) {
+static void addFusion(OpPassManager &pm, bool hasWideVectors) {
   pm.addNestedPass<func::FuncOp>(createToGatherFormPass());
   addCleanup(pm);
   pm.addNestedPass<func::FuncOp>(createUnswitchPass());
   pm.addPass(createCanonicalizerPass());
-  pm.addNestedPass<func::FuncOp>(createFusePass());
+  pm.addNestedPass<func::FuncOp>(createFusePass({hasWideVectors}));
   addCleanup(pm);
-  addBufferization(pm, abi);
-
-  pm.addPass(createScheduleCpuPass(
-      {options.triple, options.cpu, options.threads, options.explain}));
-  pm.addPass(createCSEPass());
-  addPlainLoops(pm);
 }
 
-static void addToLLVM(OpPassManager &pm, bool approximateMath) {
+/// `compileKernels`, if any, runs when only the LLVM dialect is left to go to.
+static void addToLLVM(OpPassManager &pm, bool approximateMath,
+                      std::unique_ptr<Pass> compileKernels = nullptr) {
   pm.addPass(createLowerExpandShapePass());
   pm.addPass(memref::createExpandStridedMetadataPass());
   pm.addPass(createLowerAffinePass());
   pm.addPass(createConvertComplexToStandardPass());
   pm.addPass(createExpandMathPass({approximateMath}));
   pm.addPass(createSCFToControlFlowPass());
+  if (compileKernels)
+    pm.addPass(std::move(compileKernels));
   pm.addPass(createConvertToLLVMPass());
   pm.addPass(createLowerRuntimePass());
   pm.addPass(createReconcileUnrealizedCastsPass());
 }
 
-void vox::buildImportTFPipeline(OpPassManager &pm, const ImportTFOptions &options) {
+static void addToAffine(OpPassManager &pm, Abi abi) {
+  addToPlainLinalg(pm, abi);
+  addBufferization(pm, abi);
+  addDeallocation(pm);
+  addPlainLoops(pm);
+}
+
+static void addToCpu(OpPassManager &pm, Abi abi,
+                     const CpuPipelineOptions &options) {
+  addToPlainLinalg(pm, abi);
+  addFusion(pm, /*hasWideVectors=*/true);
+  addBufferization(pm, abi);
+  addDeallocation(pm);
+  pm.addPass(createScheduleCpuPass(
+      {options.triple, options.cpu, options.threads, options.explain}));
+  pm.addPass(createCSEPass());
+  addPlainLoops(pm);
+  addToLLVM(pm, /*approximateMath=*/true);
+}
+
+static void addToCuda(OpPassManager &pm, Abi abi,
+                      const CudaPipelineOptions &options, bool emulate) {
+  addToPlainLinalg(pm, abi);
+  addFusion(pm, /*hasWideVectors=*/false);
+  pm.addNestedPass<func::FuncOp>(createSinkReadsPass());
+  pm.addNestedPass<func::FuncOp>(createSplitReductionsPass());
+  addCleanup(pm);
+  addBufferization(pm, abi);
+  pm.addNestedPass<func::FuncOp>(createCopyEscapingPass());
+  addDeallocation(pm);
+  pm.addNestedPass<func::FuncOp>(createInsertTransfersPass());
+  pm.addPass(createScheduleGpuPass({options.explain}));
+  pm.addPass(createCSEPass());
+  addPlainLoops(pm);
+  addToLLVM(pm, /*approximateMath=*/false,
+            createKernelsToBinaryPass({options.arch, emulate}));
+}
+
+void vox::buildImportTFPipeline(OpPassManager &pm,
+                                const ImportTFOptions &options) {
   pm.addPass(createImportFunctionsPass({options.keepUnknown}));
   pm.addPass(createCSEPass());
   pm.addPass(createChecksToAssertsPass());
@@ -125,9 +163,7 @@ void vox::buildConvertVoxToLinalgPipeline(OpPassManager &pm) {
 
 void vox::buildLowerToAffinePipeline(OpPassManager &pm) {
   addPreparation(pm);
-  addToPlainLinalg(pm, Abi::MemRef);
-  addBufferization(pm, Abi::MemRef);
-  addPlainLoops(pm);
+  addToAffine(pm, Abi::MemRef);
   addCleanup(pm);
   pm.addPass(createChecksToAssertsPass());
 }
@@ -135,18 +171,25 @@ void vox::buildLowerToAffinePipeline(OpPassManager &pm) {
 void vox::buildLowerToCpuPipeline(OpPassManager &pm,
                                   const CpuPipelineOptions &options) {
   addPreparation(pm);
-  addToPlainLinalg(pm, Abi::MemRef);
-  addTunedLoops(pm, Abi::MemRef, options);
-  addToLLVM(pm, /*approximateMath=*/true);
+  addToCpu(pm, Abi::MemRef, options);
 }
 
-void vox::addLoweringForCAbi(OpPassManager &pm, const CpuPipelineOptions *cpu) {
-  addToPlainLinalg(pm, Abi::C);
-  if (cpu) {
-    addTunedLoops(pm, Abi::C, *cpu);
-  } else {
-    addBufferization(pm, Abi::C);
-    addPlainLoops(pm);
-  }
-  addToLLVM(pm, /*approximateMath=*/cpu != nullptr);
+void vox::buildLowerToCudaPipeline(OpPassManager &pm,
+                                   const CudaPipelineOptions &options) {
+  addPreparation(pm);
+  addToCuda(pm, Abi::MemRef, options, /*emulate=*/false);
+}
+
+void vox::addReferenceLowering(OpPassManager &pm) {
+  addToAffine(pm, Abi::C);
+  addToLLVM(pm, /*approximateMath=*/false);
+}
+
+void vox::addCpuLowering(OpPassManager &pm, const CpuPipelineOptions &options) {
+  addToCpu(pm, Abi::C, options);
+}
+
+void vox::addCudaLowering(OpPassManager &pm, const CudaPipelineOptions &options,
+                          bool emulate) {
+  addToCuda(pm, Abi::C, options, emulate);
 }

@@ -10,9 +10,12 @@ namespace mlir::vox {
 /// Inlines calls and infers shapes. Nothing that needs a check is folded away.
 void addPreparation(OpPassManager &pm);
 
-/// Lowers a prepared module to the LLVM dialect, with the entries that the C
-/// ABI calls. Without `cpu`, the loops are the plain ones.
-void addLoweringForCAbi(OpPassManager &pm, const CpuPipelineOptions *cpu);
+/// Each lowers a prepared module to the LLVM dialect, with the entries that the
+/// C ABI calls.
+void addReferenceLowering(OpPassManager &pm);
+void addCpuLowering(OpPassManager &pm, const CpuPipelineOptions &options);
+void addCudaLowering(OpPassManager &pm, const CudaPipelineOptions &options,
+                     bool emulate);
 
 } // namespace mlir::vox
 

@@ -1,44 +1,17 @@
 //===- Runtime.c - What compiled code calls -------------------------------===//
 
-#include "Runtime/Runtime.h"
-
-#include <stdbool.h>
-#include <stdio.h>
+#include "Runtime/Context.h"
 #include <stdlib.h>
 
 // NOLINTBEGIN(bugprone-reserved-identifier): no program can use these names.
 
-enum {
-  /// Small intermediates live on the stack.
-  ArenaSize = 32 << 10,
-  MaxThreads = 1024,
-  ErrorSize = sizeof(((VoxCall *)0)->error),
-};
+enum { MaxThreads = 1024 };
 static const int64_t maxElements = INT64_C(1) << 56;
 
-/// Stands in front of each block from the heap.
-typedef struct Block {
-  struct Block *previous, *next;
-} Block;
-
-/// The state of one call.
-struct VoxContext {
-  VoxCall *call;
-  int64_t hasFailed;
-  /// A ring of the live blocks, so that an error leaks none.
-  Block blocks;
-  int64_t arenaUsed, arenaBlocks;
-  _Alignas(16) char arena[ArenaSize];
-};
-
-/// Records that the call has failed, and returns where its message goes.
 char *__vox_fail(VoxContext *context) {
   context->hasFailed = true;
   return context->call->error;
 }
-
-#define FAIL(context, ...)                                                     \
-  ((void)snprintf(__vox_fail(context), ErrorSize, __VA_ARGS__), false)
 
 int64_t __vox_has_failed(const VoxContext *context) {
   return context->hasFailed;
@@ -118,14 +91,29 @@ static bool checkRank(VoxContext *context, const Operand *operand) {
          REFUSE(context, operand, "has rank %lld, but its shape is NULL", rank);
 }
 
+static bool checkDevice(VoxContext *context, const Operand *operand) {
+  long long expected = operand->expected->device;
+  long long type = operand->tensor->device.device_type,
+            id = operand->tensor->device.device_id;
+  if (type != expected)
+    return REFUSE(
+        context, operand,
+        "must be on the %s (device type %lld), but has device type %lld",
+        expected == kDLCPU ? "CPU" : "GPU", expected, type);
+  if (type == kDLCPU)
+    return true;
+  if (context->deviceId < 0)
+    context->deviceId = id < 0 ? 0 : id;
+  return id == context->deviceId ||
+         REFUSE(context, operand, "must be on GPU %lld, but is on GPU %lld",
+                (long long)context->deviceId, id);
+}
+
 static bool checkType(VoxContext *context, const Operand *operand) {
   const VoxParameter *expected = operand->expected;
   DLDataType type = operand->tensor->dtype;
-  long long device = operand->tensor->device.device_type;
-  if (device != kDLCPU)
-    return REFUSE(
-        context, operand,
-        "must be on the CPU (device type 1), but has device type %lld", device);
+  if (!checkDevice(context, operand))
+    return false;
   if (type.code != expected->code || type.bits != expected->bits)
     return REFUSE(context, operand,
                   "must have type %s%lld, but has type %s%lld",
@@ -280,15 +268,19 @@ int64_t __vox_call(const VoxEntry *entry, const DLTensor *args,
 
   VoxContext context;
   context.call = call;
+  context.deviceId = -1;
+  context.cuda = NULL;
   context.hasFailed = context.arenaUsed = context.arenaBlocks = 0;
   context.blocks.previous = context.blocks.next = &context.blocks;
-  bool succeeded = perform(&context, entry, args, results, onlyShapes);
+  perform(&context, entry, args, results, onlyShapes);
+  if (entry->finish)
+    entry->finish(&context);
   for (Block *block = context.blocks.next; block != &context.blocks;) {
     Block *leaked = block;
     block = block->next;
     free(leaked);
   }
-  return succeeded ? VoxSuccess : VoxFailure;
+  return context.hasFailed ? VoxFailure : VoxSuccess;
 }
 
 // NOLINTEND(bugprone-reserved-identifier)

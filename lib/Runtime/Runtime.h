@@ -28,7 +28,7 @@ enum { VoxBoolCode = 6 };
 
 /// A DLTensor that an entry takes.
 typedef struct {
-  int64_t code, bits, rank;
+  int64_t device, code, bits, rank;
   /// A negative size is dynamic.
   const int64_t *shape;
   /// Whether the shapes of the results depend on its elements.
@@ -50,6 +50,8 @@ typedef struct {
   /// The arguments, then the results.
   const VoxParameter *parameters;
   VoxThunk *shapes, *run;
+  /// If set, it ends each call.
+  void (*finish)(VoxContext *context);
 } VoxEntry;
 
 // NOLINTEND(modernize-*, performance-enum-size)

@@ -8,6 +8,9 @@ using namespace mlir;
 using namespace mlir::vox;
 
 LogicalResult vox::compileToFiles(const CompileRequest &request) {
+  if (request.kind == OutputKind::Ptx &&
+      request.options.backend != Backend::Cuda)
+    return report("--emit=ptx needs --target=cuda");
   SmallVector<std::string> paths{request.output};
   if (!request.header.empty())
     paths.push_back(request.header);

@@ -2,39 +2,19 @@
 
 #include "Target/Exports.h"
 #include "Codegen/Passes.h"
+#include "Target/LinkRuntime.h"
 
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Target/LLVMIR/Export.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
-#include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/IRBuilder.h"
-#include "llvm/Linker/Linker.h"
 #include "llvm/Target/TargetMachine.h"
 
 using namespace mlir;
 using namespace mlir::vox;
 
 static_assert(sizeof(VoxCall::error) == kErrorSize);
-
-alignas(4) static constexpr unsigned char kRuntimeBitcode[] = {
-#include "Runtime/Runtime.bc.inc"
-};
-
-static void linkRuntime(llvm::Module &module) {
-  std::unique_ptr<llvm::Module> runtime = llvm::cantFail(llvm::parseBitcodeFile(
-      {llvm::toStringRef(ArrayRef(kRuntimeBitcode)), "runtime"},
-      module.getContext()));
-  runtime->setTargetTriple(module.getTargetTriple());
-  runtime->setDataLayout(module.getDataLayout());
-  for (llvm::Function &function : *runtime)
-    for (StringRef name : {"target-cpu", "target-features", "tune-cpu",
-                           "min-legal-vector-width"})
-      function.removeFnAttr(name);
-  for (StringRef name : {"llvm.module.flags", "llvm.ident"})
-    if (llvm::NamedMDNode *node = runtime->getNamedMetadata(name))
-      node->eraseFromParent();
-  llvm::Linker::linkModules(module, std::move(runtime));
-}
 
 static bool isIdentifier(StringRef name) {
   return !name.empty() && !llvm::isDigit(name.front()) &&
@@ -120,15 +100,18 @@ LogicalResult Exporter::add(const Signature &signature, StringRef symbol,
     auto shape =
         llvm::map_to_vector(parameter.type.getShape(),
                             [&](int64_t size) { return getInteger(size); });
-    parameters.append({getInteger(type.code), getInteger(type.bits),
+    parameters.append({getInteger(parameter.device), getInteger(type.code),
+                       getInteger(type.bits),
                        getInteger(parameter.type.getRank()), addTable(shape),
                        getInteger(i < setsShapes.size() && setsShapes[i])});
   }
-  llvm::Constant *entry =
-      addTable({b.getInt64(signature.arguments.size()),
-                b.getInt64(signature.results.size()), addTable(parameters),
-                addThunk(signature.name + kShapesSuffix),
-                addThunk(signature.name + kRunSuffix)});
+  llvm::Constant *finish = module.getFunction("__vox_cuda_finish");
+  llvm::Constant *entry = addTable(
+      {b.getInt64(signature.arguments.size()),
+       b.getInt64(signature.results.size()), addTable(parameters),
+       addThunk(signature.name + kShapesSuffix),
+       addThunk(signature.name + kRunSuffix),
+       finish ? finish : llvm::ConstantPointerNull::get(b.getPtrTy())});
 
   for (bool onlyShapes : {false, true}) {
     std::string name =
@@ -169,10 +152,19 @@ LogicalResult vox::translateWithExports(ModuleOp module,
   module->setAttr(LLVM::LLVMDialect::getDataLayoutAttrName(),
                   builder.getStringAttr(
                       machine.createDataLayout().getStringRepresentation()));
+  // The runtime loads the kernels. Upstream would, in a global constructor.
+  StringRef kernels;
+  for (auto binary :
+       llvm::make_early_inc_range(module.getOps<gpu::BinaryOp>())) {
+    kernels = cast<gpu::ObjectAttr>(binary.getObjects()[0]).getObject();
+    binary.erase();
+  }
+  if (options.backend == Backend::Cuda)
+    compiled.ptx = kernels;
   compiled.module = translateModuleToLLVMIR(module, *compiled.context, "vox");
   if (!compiled.module)
     return failure();
-  linkRuntime(*compiled.module);
+  linkRuntime(*compiled.module, options.backend, kernels);
   // Two programs can then share a process.
   for (llvm::GlobalValue &value : compiled.module->global_values())
     if (!value.isDeclaration() && !value.hasLocalLinkage() &&

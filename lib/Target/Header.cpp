@@ -24,7 +24,7 @@ extern "C" {
 typedef struct {
   uint32_t size;   /* Set it to sizeof(VoxCall). */
   int32_t threads; /* 0 for all cores. */
-  void *stream;    /* NULL on the CPU. */
+  void *stream;    /* A CUstream, or NULL. */
   char error[256]; /* Why a call returned 1. */
 } VoxCall;
 #endif
@@ -32,8 +32,9 @@ typedef struct {
 /* Each function returns 0 for success, 1 for an error, and 2 if `call` is NULL
  * or its size is too small. It may be called from many threads at once.
  *
- * The caller owns all memory. Tensors are row-major and on the CPU, and a
- * result overlaps no other tensor. A size of ? may differ from call to call.
+ * The caller owns all memory. Tensors are row-major, and a result overlaps no
+ * other tensor. A size of ? may differ from call to call. Results on a GPU are
+ * ready when the stream has done the work that the call gave it.
  *
  * NAME_shapes fills results[i].shape, which must have room for results[i].ndim
  * sizes. NAME fills results[i].data. */
@@ -50,11 +51,12 @@ static void describe(raw_ostream &os, StringRef array,
   for (auto [i, parameter] : llvm::enumerate(parameters)) {
     DLDataType type = *getDLDataType(parameter.type.getElementType());
     os << llvm::formatv(" * {0}[{1}]: {2}\n *     {3} (dtype code {4}, {5} "
-                        "bits), ndim {6}, shape {7}\n",
+                        "bits), ndim {6}, shape {7}, on the {8}\n",
                         array, i, parameter.role,
                         parameter.type.getElementType(), unsigned{type.code},
                         unsigned{type.bits}, parameter.type.getRank(),
-                        toString(parameter.type.getShape()));
+                        toString(parameter.type.getShape()),
+                        parameter.device == kDLCPU ? "CPU" : "GPU");
   }
 }
 

@@ -98,6 +98,8 @@ static llvm::Expected<std::string> linkLibrary(CompiledProgram &program) {
 
 llvm::Expected<std::string> vox::emitFile(CompiledProgram &program,
                                           OutputKind kind) {
+  if (kind == OutputKind::Ptx)
+    return program.ptx;
   if (kind == OutputKind::SharedLibrary)
     return linkLibrary(program);
   if (kind != OutputKind::LLVM)

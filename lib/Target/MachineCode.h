@@ -9,7 +9,7 @@ namespace mlir::vox {
 
 void optimize(llvm::Module &module, llvm::TargetMachine &machine);
 
-enum class OutputKind : uint8_t { SharedLibrary, Object, LLVM, Assembly };
+enum class OutputKind : uint8_t { SharedLibrary, Object, LLVM, Assembly, Ptx };
 
 /// Returns the bytes of a file of `kind`.
 llvm::Expected<std::string> emitFile(CompiledProgram &program, OutputKind kind);

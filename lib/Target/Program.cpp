@@ -4,8 +4,7 @@
 #include "Codegen/CPU/Machine.h"
 #include "Conversion/Passes.h"
 #include "Conversion/TFToVox/Export.h"
-#include "Dialect/Runtime/Runtime.h"
-#include "Dialect/Vox/IR/ShapeRule.h"
+
 #include "Pipelines/Stages.h"
 #include "Target/Exports.h"
 #include "Target/MachineCode.h"
@@ -113,7 +112,7 @@ LogicalResult Program::pinShapes(func::FuncOp entry, StringRef text) {
 }
 
 /// Notes the signature of each public function, while it still has its types.
-static LogicalResult collectSignatures(ModuleOp module,
+static LogicalResult collectSignatures(ModuleOp module, DLDeviceType device,
                                        SmallVectorImpl<Signature> &signatures) {
   for (func::FuncOp function : module.getOps<func::FuncOp>()) {
     if (function.isExternal())
@@ -121,18 +120,31 @@ static LogicalResult collectSignatures(ModuleOp module,
              << function.getName() << " is called, but has no body";
     if (!function.isPublic())
       continue;
-    FailureOr<Signature> signature = Signature::get(function);
+    FailureOr<Signature> signature = Signature::get(function, device);
     if (failed(signature))
       return failure();
     signatures.push_back(*signature);
-    for (BlockArgument argument : function.getArguments())
-      if (hasStrings(argument.getType()))
-        function.setArgAttr(argument.getArgNumber(), kHostAttr,
-                            UnitAttr::get(module.getContext()));
   }
   if (signatures.empty())
     return emitError(module.getLoc(), "there is no public function to compile");
   return success();
+}
+
+static void addLowering(PassManager &pm, const CompileOptions &options) {
+  if (options.backend == Backend::Reference)
+    return addReferenceLowering(pm);
+  if (isCuda(options.backend)) {
+    CudaPipelineOptions cuda;
+    cuda.arch = options.gpuArch;
+    cuda.explain = options.explain;
+    return addCudaLowering(pm, cuda, options.backend == Backend::CudaEmulated);
+  }
+  CpuPipelineOptions cpu;
+  cpu.triple = options.triple;
+  cpu.cpu = options.cpu;
+  cpu.threads = options.useThreads;
+  cpu.explain = options.explain;
+  addCpuLowering(pm, cpu);
 }
 
 std::optional<CompiledProgram> Program::compile(const CompileOptions &options) {
@@ -145,16 +157,11 @@ std::optional<CompiledProgram> Program::compile(const CompileOptions &options) {
   preparation.addPass(createImportFunctionsPass());
   preparation.addPass(createSymbolDCEPass());
   addPreparation(preparation);
-  CpuPipelineOptions cpu;
-  cpu.triple = options.triple;
-  cpu.cpu = options.cpu;
-  cpu.threads = options.useThreads;
-  cpu.explain = options.explain;
-  addLoweringForCAbi(lowering,
-                     options.backend == Backend::Cpu ? &cpu : nullptr);
+  addLowering(lowering, options);
+  DLDeviceType device = isCuda(options.backend) ? kDLCUDA : kDLCPU;
 
   if (failed(preparation.run(*module)) ||
-      failed(collectSignatures(*module, compiled.signatures)) ||
+      failed(collectSignatures(*module, device, compiled.signatures)) ||
       failed(lowering.run(*module)) ||
       failed(translateWithExports(*module, options, compiled)))
     return std::nullopt;

@@ -17,12 +17,17 @@ class TargetMachine;
 
 namespace mlir::vox {
 
-enum class Backend : uint8_t { Cpu, Reference };
+enum class Backend : uint8_t { Cpu, Reference, Cuda, CudaEmulated };
+
+inline bool isCuda(Backend backend) {
+  return backend == Backend::Cuda || backend == Backend::CudaEmulated;
+}
 
 struct CompileOptions {
   Backend backend = Backend::Cpu;
   /// Empty for this host.
   std::string triple, cpu;
+  std::string gpuArch = "sm_80";
   bool useThreads = true;
   bool explain = false;
   std::string prefix = "vox_";
@@ -42,6 +47,8 @@ struct CompiledProgram {
   std::unique_ptr<llvm::TargetMachine> machine;
   std::unique_ptr<llvm::Module> module;
   SmallVector<Signature, 1> signatures;
+  /// For Backend::Cuda. The module embeds it too.
+  std::string ptx;
 };
 
 /// Each failure is reported on standard error.

@@ -1,6 +1,7 @@
 //===- Signature.cpp - A function as the C ABI sees it --------------------===//
 
 #include "Target/Signature.h"
+#include "Dialect/Runtime/Runtime.h"
 #include "Dialect/Vox/IR/ShapeRule.h"
 
 using namespace mlir;
@@ -35,6 +36,7 @@ std::optional<DLDataType> vox::getDLDataType(Type element) {
 
 static LogicalResult addParameters(func::FuncOp function, Type declared,
                                    const std::string &role, bool isArgument,
+                                   DLDeviceType device,
                                    SmallVector<Signature::Parameter> &list) {
   auto fail = [&] {
     return emitError(function.getLoc()) << role << " of @" << function.getName()
@@ -51,28 +53,33 @@ static LogicalResult addParameters(func::FuncOp function, Type declared,
   if (type.getRank() > kMaxRank)
     return fail() << "whose rank exceeds the limit of " << kMaxRank;
   if (!isString) {
-    list.push_back({type, role});
+    list.push_back({type, role, device});
     return success();
   }
   Builder builder(function);
   RankedTensorType offsets = type.clone(builder.getI64Type());
-  list.push_back({offsets, role + ", where each string begins in the data"});
-  list.push_back({offsets, role + ", where each string ends"});
+  list.push_back(
+      {offsets, role + ", where each string begins in the data", kDLCPU});
+  list.push_back({offsets, role + ", where each string ends", kDLCPU});
   list.push_back({RankedTensorType::get(ShapedType::kDynamic,
                                         builder.getIntegerType(8, false)),
-                  role + ", the data"});
+                  role + ", the data", device});
   return success();
 }
 
-FailureOr<Signature> Signature::get(func::FuncOp function) {
+FailureOr<Signature> Signature::get(func::FuncOp function,
+                                    DLDeviceType device) {
   Signature signature{function.getName().str(), function.getLoc(), {}, {}};
   for (auto [i, type] : llvm::enumerate(function.getArgumentTypes()))
-    if (failed(addParameters(function, type, "argument " + std::to_string(i),
-                             /*isArgument=*/true, signature.arguments)))
+    if (failed(
+            addParameters(function, type, "argument " + std::to_string(i),
+                          /*isArgument=*/true,
+                          function.getArgAttr(i, kHostAttr) ? kDLCPU : device,
+                          signature.arguments)))
       return failure();
   for (auto [i, type] : llvm::enumerate(function.getResultTypes()))
     if (failed(addParameters(function, type, "result " + std::to_string(i),
-                             /*isArgument=*/false, signature.results)))
+                             /*isArgument=*/false, device, signature.results)))
       return failure();
   return signature;
 }

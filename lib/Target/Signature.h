@@ -17,13 +17,15 @@ std::optional<DLDataType> getDLDataType(Type element);
 
 struct Signature {
   /// Fails with a diagnostic if a type can't cross the C ABI.
-  static FailureOr<Signature> get(func::FuncOp function);
+  static FailureOr<Signature> get(func::FuncOp function,
+                                  DLDeviceType device = kDLCPU);
 
   /// One DLTensor.
   struct Parameter {
     RankedTensorType type;
     /// What the header calls it.
     std::string role;
+    DLDeviceType device;
   };
 
   std::string name;

@@ -2,15 +2,13 @@
 """Runs generated programs on each target, and compares them with NumPy."""
 
 import argparse
-import multiprocessing
 import os
 import platform
 import sys
 import traceback
-from concurrent.futures import ThreadPoolExecutor
 
 from generator import Program
-from library import Library, compare
+from library import TARGETS, Library, compare
 
 # Narrower vectors take other paths through the scheduler.
 PROCESSORS = (
@@ -28,7 +26,7 @@ def check(seed, targets):
             first = library.run(program.arguments, like, threads=1)
             for got, value in zip(first, program.results):
                 compare(got, value.array, value.tolerance)
-            for threads in (2, 7) if target == "cpu" else ():
+            for threads in (2, 7) if target == "cpu" else (0,) if "cuda" in target else ():
                 again = library.run(program.arguments, like, threads, at_end=threads == 2)
                 for got, expected in zip(again, first):
                     compare(got, expected)
@@ -36,32 +34,38 @@ def check(seed, targets):
             print(
                 f"seed {seed} with {' '.join(flags)}: {traceback.format_exc(-1)[:2500]}", flush=True
             )
-            sys.exit(1)
+            return False
+    return True
 
 
-def passes(seed, targets):
-    """Checks a seed in a process of its own, which may crash."""
-    process = multiprocessing.get_context("forkserver").Process(target=check, args=(seed, targets))
-    process.start()
-    process.join()
-    if process.exitcode:
-        program = Program(seed)
-        shapes = [getattr(argument, "shape", "strings") for argument in program.arguments]
-        print(f"FAILED with status {process.exitcode}: --seeds {seed} {seed + 1}, on {shapes}")
-        print(program.text, flush=True)
-    return not process.exitcode
+def check_all(seeds, targets):
+    """Checks each seed in a process of its own, which may crash. Returns those that fail."""
+    running, failures = {}, []
+    for seed in [*seeds, None]:
+        while running and (seed is None or len(running) == os.cpu_count()):
+            process, status = os.wait()
+            done = running.pop(process)
+            if status:
+                failures.append(done)
+                print(f"FAILED with wait status {status}: --seeds {done} {done + 1}")
+                print(Program(done).text, flush=True)
+        if seed is not None:
+            process = os.fork()
+            if process == 0:
+                os._exit(not check(seed, targets))
+            running[process] = seed
+    return failures
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", nargs=2, type=int, required=True, metavar=("FIRST", "END"))
-    parser.add_argument("--targets", nargs="+", default=["cpu", "reference"])
+    parser.add_argument("--targets", nargs="+", default=TARGETS)
     options = parser.parse_args()
-    multiprocessing.set_forkserver_preload(["generator"])
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        outcomes = list(pool.map(lambda seed: passes(seed, options.targets), range(*options.seeds)))
-    print(f"{sum(outcomes)} of {len(outcomes)} programs agree")
-    return not all(outcomes)
+    seeds = range(*options.seeds)
+    failures = check_all(seeds, options.targets)
+    print(f"{len(seeds) - len(failures)} of {len(seeds)} programs agree")
+    return bool(failures)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,10 @@
 """Compiles programs with vox-compile, and calls them through the C ABI."""
 
 import ctypes
+import functools
 import mmap
+import re
+import shutil
 import subprocess
 import tempfile
 from dataclasses import dataclass
@@ -23,7 +26,7 @@ DTYPES = {name: np.dtype(dtype) for name, dtype in DTYPES.items()}
 TYPE_NAMES = {dtype: name for name, dtype in DTYPES.items()}
 CODES = {"i": 0, "u": 1, "f": 2, "V": 4, "c": 5, "b": 6}
 POISON = 0xA5
-TARGETS = ["cpu", "reference"]
+TARGETS = ["cpu", "reference", "cuda-emulated"]
 LIBC = ctypes.CDLL(None)
 
 
@@ -96,35 +99,98 @@ def views(arrays):
     return (DLTensor * len(arrays))(*map(view, arrays))
 
 
+class Device:
+    """A GPU or the emulator, through the driver API. The primary context becomes current."""
+
+    def __init__(self, library):
+        self.driver = ctypes.CDLL(str(library))
+        context = ctypes.c_void_p()
+        self.call("cuInit", 0)
+        self.call("cuDevicePrimaryCtxRetain", ctypes.byref(context), 0)
+        self.call("cuCtxPushCurrent_v2", context)
+
+    def call(self, name, *arguments):
+        widened = [ctypes.c_uint64(a) if isinstance(a, int) else a for a in arguments]
+        if error := self.driver[name](*widened):
+            raise VoxError(f"{name} failed with CUDA error {error}")
+
+    def allocate(self, tensor, size, offset=0):
+        """Moves a DLTensor to new memory, `offset` bytes into it."""
+        memory = ctypes.c_uint64()
+        self.call("cuMemAllocAsync", ctypes.byref(memory), max(size + offset, 1), None)
+        tensor.data, tensor.byte_offset, tensor.device_type = memory.value, offset, 2
+
+    def upload(self, tensor, array, offset=0):
+        self.allocate(tensor, array.nbytes, offset)
+        if array.size:
+            self.call(
+                "cuMemcpyHtoDAsync_v2", tensor.data + offset, array.ctypes.data, array.nbytes, 0
+            )
+
+    def download(self, tensor, array):
+        """Also frees the memory."""
+        if array.size:
+            source = tensor.data + tensor.byte_offset
+            self.call("cuMemcpyDtoHAsync_v2", array.ctypes.data, source, array.nbytes, None)
+        self.call("cuMemFreeAsync", tensor.data, None)
+        self.call("cuStreamSynchronize", None)
+
+
+@functools.cache
+def emulator():
+    return Device(Path(shutil.which("vox-compile")).parents[1] / "lib" / "libVoxCudaEmulator.so")
+
+
 class Library:
     def __init__(self, text, *flags):
         with tempfile.TemporaryDirectory() as folder:
             source, library = Path(folder, "program.mlir"), Path(folder, "program.so")
             source.write_text(text)
-            command = ["vox-compile", source, "-o", library, *flags]
+            command = ["vox-compile", source, "-o", library, "--header", "-", *flags]
             run = subprocess.run(command, capture_output=True, text=True, check=False)
             if run.returncode:
                 raise VoxError(f"vox-compile exited with {run.returncode}: {run.stderr}")
             self.remarks = run.stderr
-            self.symbols = ctypes.CDLL(str(library))
+            self.load(
+                library, run.stdout, emulator() if "--target=cuda-emulated" in flags else None
+            )
+
+    def load(self, path, header, device):
+        self.symbols, self.device = ctypes.CDLL(str(path)), device
+        # For each argument, and then each result.
+        self.on_device = [place == "GPU" for place in re.findall(r"on the (.PU)$", header, re.M)]
 
     def call(self, symbol, args, results, threads=0):
         call = VoxCall(ctypes.sizeof(VoxCall), threads)
         if getattr(self.symbols, symbol)(args, results, ctypes.byref(call)):
             raise VoxError(call.error.decode())
 
+    def place(self, arrays, on_device, is_aligned):
+        tensors = views(arrays)
+        for tensor, array, moves in zip(tensors, arrays, on_device):
+            if moves:
+                self.device.upload(tensor, array, 0 if is_aligned else array.itemsize)
+        return tensors
+
     def run(self, arguments, like, threads=0, at_end=True):
-        """Runs @main. Its results have the ranks and types of the arrays in `like`."""
+        """Runs @main. Its results have the ranks and types of the arrays in `like`.
+
+        On a device, tensors that aren't `at_end` are aligned only to their elements.
+        """
         arrays = []
         for argument in arguments:
             for part in argument.parts() if isinstance(argument, Strings) else [argument]:
                 arrays.append(guarded(part.shape, part.dtype, at_end))
                 arrays[-1][...] = part
         originals = [array.tobytes() for array in arrays]
-        shapes = views(like)
-        self.call("vox_main_shapes", views(arrays), shapes)
+        args, shapes = self.place(arrays, self.on_device, at_end), views(like)
+        self.call("vox_main_shapes", args, shapes)
         results = [guarded(t.shape[: t.ndim], a.dtype, at_end) for t, a in zip(shapes, like)]
-        self.call("vox_main", views(arrays), views(results), threads)
+        outputs = self.place(results, self.on_device[len(arrays) :], at_end)
+        self.call("vox_main", args, outputs, threads)
+        for tensor, array, on_device in zip([*args, *outputs], arrays + results, self.on_device):
+            if on_device:
+                self.device.download(tensor, array)
         assert originals == [array.tobytes() for array in arrays], "an argument was overwritten"
         return results
 
@@ -145,7 +211,7 @@ def compare(got, expected, tolerance=0):
 
 
 def check(text, arguments, expected, tolerance=0):
-    """Runs a program on both targets, and compares its results with `expected`."""
+    """Runs a program on each target, and compares its results with `expected`."""
     for target in TARGETS:
         results = Library(text, f"--target={target}").run(arguments, expected)
         for got, want in zip(results, expected):

@@ -14,7 +14,17 @@ from generator import Program
 TEXTS = [path.read_text() for path in EXPORTS]
 NUMBERS = "0 1 -1 2 -2 3 5 31 64 -7 2147483647 -2147483648 9223372036854775807".split()
 TYPES = "i1 i8 ui8 i32 i64 f16 bf16 f32 f64 complex<f32> index i7 !tf_type.string".split()
-VALUES = ["[]", '"x"', "1.5", "true", "unit", "[1, [2]]", "@main", "3 : i128", "dense<1> : tensor<i8>"]
+VALUES = [
+    "[]",
+    '"x"',
+    "1.5",
+    "true",
+    "unit",
+    "[1, [2]]",
+    "@main",
+    "3 : i128",
+    "dense<1> : tensor<i8>",
+]
 NAMES = sorted({name for text in TEXTS for name in re.findall(r'"tf\.\w+"', text)})
 # What to find, and what may take its place.
 MUTATIONS = [

@@ -20,14 +20,20 @@ from steps import WORKLOADS
 
 HERE = Path(__file__).parent
 # Peers allocate their results. This keeps them from being timed on page faults.
-REUSE_MEMORY = {"MALLOC_MMAP_MAX_": "0", "MALLOC_ARENA_MAX": "1", "MALLOC_TRIM_THRESHOLD_": "8000000000"}
+REUSE_MEMORY = {
+    "MALLOC_MMAP_MAX_": "0",
+    "MALLOC_ARENA_MAX": "1",
+    "MALLOC_TRIM_THRESHOLD_": "8000000000",
+}
 
 
 def write_data(name: str, folder: Path) -> None:
     workload, numpy = WORKLOADS[name], Peer()
     x = workload.make_input()
     np.save(folder / f"{name}.in.npy", x)
-    np.save(folder / f"{name}.out.npy", numpy.prepare(next(numpy.programs(workload)), workload, x)())
+    np.save(
+        folder / f"{name}.out.npy", numpy.prepare(next(numpy.programs(workload)), workload, x)()
+    )
 
 
 def time_vox(source: Path, name: str, folder: Path, *flags: str) -> tuple[float, float]:
@@ -59,7 +65,9 @@ def time_row(name: str, folder: Path) -> Row:
     row = Row(name, *time_vox(source, name, folder), limit)
     if "?" in source.read_text():
         shape = "x".join(map(str, WORKLOADS[name].shape))
-        row.variants["with static sizes"] = time_vox(source, name, folder, f"--arg-shapes={shape}")[1]
+        row.variants["with static sizes"] = time_vox(source, name, folder, f"--arg-shapes={shape}")[
+            1
+        ]
     exported = source.with_suffix(".tf.mlir")
     if exported.exists():
         row.variants["from TensorFlow, any batch"] = time_vox(exported, name, folder)[1]
@@ -80,7 +88,9 @@ def time_peer(peer: str, rows: dict[str, Row], folder: Path, log: Path) -> None:
         ):
             for line in process.stdout or ():
                 name, outcome = json.loads(line)
-                print(f"{name}: {peer}: {outcome:.4}" if isinstance(outcome, float) else line.strip())
+                print(
+                    f"{name}: {peer}: {outcome:.4}" if isinstance(outcome, float) else line.strip()
+                )
                 if isinstance(outcome, float):
                     rows[name].peers[peer] = min(outcome, rows[name].peers.get(peer, outcome))
         if process.returncode:
@@ -103,7 +113,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
         flags = ["-O3", "-march=native", "-fopenmp", "-shared", "-fPIC"]
-        subprocess.run(["clang-22", *flags, HERE / "stream.c", "-o", folder / "stream.so"], check=True)
+        subprocess.run(
+            ["clang-22", *flags, HERE / "stream.c", "-o", folder / "stream.so"], check=True
+        )
         for name in names:
             rows[name] = time_row(name, folder)
             print(f"{name}: Vox: {rows[name].vox:.4}, limit: {rows[name].limit:.4}")

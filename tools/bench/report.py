@@ -37,7 +37,9 @@ def format_table(rows: list[Row], peers: list[str]) -> str:
         leads.append(f"{geometric_mean(ratios):.1f}x" if ratios else "–")
     lead = geometric_mean(row.lead() for row in rows)
     over = geometric_mean(row.vox / row.limit for row in rows)
-    cells.append(["Geometric mean, against Vox", *leads, "", "", f"**{lead:.2f}x**", f"**{over:.2f}x**"])
+    cells.append(
+        ["Geometric mean, against Vox", *leads, "", "", f"**{lead:.2f}x**", f"**{over:.2f}x**"]
+    )
     lines = [f"| {' | '.join(line)} |" for line in cells]
     lines += ["", f"- The longest compilation takes {max(row.compiling for row in rows):.0f} ms."]
     for row in rows:

@@ -19,7 +19,8 @@ int main(int argc, char **argv) {
                             "A shared library (default)"),
                  clEnumValN(OutputKind::Object, "obj", "An object file"),
                  clEnumValN(OutputKind::LLVM, "llvm", "LLVM IR"),
-                 clEnumValN(OutputKind::Assembly, "asm", "Assembly")),
+                 clEnumValN(OutputKind::Assembly, "asm", "Assembly"),
+                 clEnumValN(OutputKind::Ptx, "ptx", "The GPU's kernels")),
       flags.in);
   cl::opt<std::string> header("header", cl::value_desc("path"), flags.in,
                               cl::desc("Also write a C header"));

@@ -31,6 +31,8 @@ OPTIONS:
   --vox-lower-to-affine     Lower to plain affine loops on memrefs
   --vox-lower-to-cpu        Lower to tuned code in the LLVM dialect
       ="cpu=<name> triple=<triple> threads=false explain"
+  --vox-lower-to-cuda       Lower to the LLVM dialect with its GPU binaries
+    ="arch=<name> explain"
   -o <path>                 The file to write (default: standard output)
   --emit-bytecode           Write bytecode instead of text
   --version                 Print the version
@@ -50,12 +52,14 @@ int main(int argc, char **argv) {
   registerVox(registry);
   registerAllExtensions(registry);
   registerAllPasses();
-  auto [input, output] =
-      registerAndParseCLIOptions(argc, argv, "mlir-opt with the vox dialect", registry);
+  auto [input, output] = registerAndParseCLIOptions(
+      argc, argv, "mlir-opt with the vox dialect", registry);
   MlirOptMainConfig config = MlirOptMainConfig::createFromCLOptions();
   if (config.shouldShowDialects() || config.shouldListPasses())
     return failed(MlirOptMain(argc, argv, input, output, registry));
-  if (llvm::any_of(arguments, [](StringRef argument) { return argument.contains("vox-import-"); }))
+  if (llvm::any_of(arguments, [](StringRef argument) {
+        return argument.contains("vox-import-");
+      }))
     config.allowUnregisteredDialects(true);
 
   // Files are read as the other tools read them, and written only when whole.
@@ -63,6 +67,7 @@ int main(int argc, char **argv) {
   std::unique_ptr<llvm::MemoryBuffer> source = readSource(input);
   std::string text;
   llvm::raw_string_ostream stream(text);
-  return !source || failed(MlirOptMain(stream, std::move(source), registry, config)) ||
+  return !source ||
+         failed(MlirOptMain(stream, std::move(source), registry, config)) ||
          failed(report(writeFiles(OutputFile{output, {text}})));
 }

@@ -21,7 +21,8 @@ struct ImportTFOptions : PassPipelineOptions<ImportTFOptions> {
 /// `--vox-import-tf`: a TensorFlow export as vox and upstream ops, with its
 /// entry named `@main`. Without TensorFlow's dialect, the context has to allow
 /// unregistered ones.
-void buildImportTFPipeline(OpPassManager &pm, const ImportTFOptions &options = {});
+void buildImportTFPipeline(OpPassManager &pm,
+                           const ImportTFOptions &options = {});
 
 /// `--convert-vox-to-linalg`: upstream dialects only, on tensors. Run-time
 /// checks become `cf.assert`.
@@ -45,6 +46,19 @@ struct CpuPipelineOptions : PassPipelineOptions<CpuPipelineOptions> {
 /// dialect, with MLIR's usual calling convention for memrefs.
 void buildLowerToCpuPipeline(OpPassManager &pm,
                              const CpuPipelineOptions &options = {});
+
+struct CudaPipelineOptions : PassPipelineOptions<CudaPipelineOptions> {
+  Option<std::string> arch{*this, "arch",
+                           llvm::cl::desc("The GPU architecture"),
+                           llvm::cl::init("sm_80")};
+  Option<bool> explain{*this, "explain",
+                       llvm::cl::desc("Report what was fused, as remarks")};
+};
+
+/// `--vox-lower-to-cuda`: the LLVM dialect with a `gpu.binary` of PTX, for
+/// MLIR's CUDA runtime. Memrefs are on the device, unless marked `vox.host`.
+void buildLowerToCudaPipeline(OpPassManager &pm,
+                              const CudaPipelineOptions &options = {});
 
 } // namespace mlir::vox
 

@@ -2,6 +2,8 @@
 
 #include "Codegen/CPU/Machine.h"
 
+#include "Codegen/Common/Run.h"
+
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/Module.h"
 #include "llvm/MC/MCSubtargetInfo.h"
@@ -15,8 +17,7 @@
 
 using namespace mlir;
 
-llvm::Expected<std::unique_ptr<llvm::TargetMachine>>
-vox::createMachine(StringRef tripleName, StringRef cpu) {
+void vox::initializeTargets() {
   static std::once_flag once;
   std::call_once(once, [] {
     llvm::InitializeAllTargetInfos();
@@ -24,6 +25,11 @@ vox::createMachine(StringRef tripleName, StringRef cpu) {
     llvm::InitializeAllTargetMCs();
     llvm::InitializeAllAsmPrinters();
   });
+}
+
+llvm::Expected<std::unique_ptr<llvm::TargetMachine>>
+vox::createMachine(StringRef tripleName, StringRef cpu) {
+  initializeTargets();
 
   llvm::Triple host(llvm::sys::getProcessTriple());
   llvm::Triple triple = tripleName.empty()
@@ -61,9 +67,7 @@ vox::createMachine(StringRef tripleName, StringRef cpu) {
       triple, cpu, features.getString(), options, llvm::Reloc::PIC_));
 }
 
-vox::CpuTraits::CpuTraits(const llvm::TargetMachine &machine)
-    : isBigEndian(!machine.getTargetTriple().isLittleEndian()),
-      canStream(machine.getTargetTriple().isX86()) {
+vox::MachineTraits vox::getTraits(const llvm::TargetMachine &machine) {
   // LLVM answers only for a function, and by default holds back on AVX-512.
   llvm::LLVMContext context;
   llvm::Module module("", context);
@@ -76,5 +80,8 @@ vox::CpuTraits::CpuTraits(const llvm::TargetMachine &machine)
           .getRegisterBitWidth(llvm::TargetTransformInfo::RGK_FixedWidthVector)
           .getFixedValue();
 
-  vectorBytes = std::max<int64_t>(static_cast<int64_t>(bits) / 8, 8);
+  const llvm::Triple &triple = machine.getTargetTriple();
+  return {std::max<int64_t>(static_cast<int64_t>(bits) / 8, 8),
+          !triple.isLittleEndian(), triple.isX86(),
+          /*hasLanesInThreads=*/false};
 }

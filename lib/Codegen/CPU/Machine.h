@@ -18,15 +18,11 @@ namespace mlir::vox {
 llvm::Expected<std::unique_ptr<llvm::TargetMachine>>
 createMachine(StringRef triple, StringRef cpu);
 
-/// What the scheduler needs to know of a machine.
-struct CpuTraits {
-  explicit CpuTraits(const llvm::TargetMachine &machine);
+/// Registers LLVM's back ends, once.
+void initializeTargets();
 
-  int64_t vectorBytes;
-  bool isBigEndian;
-  /// Whether stores can bypass the cache.
-  bool canStream;
-};
+struct MachineTraits;
+MachineTraits getTraits(const llvm::TargetMachine &machine);
 
 } // namespace mlir::vox
 

@@ -6,7 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Codegen/CPU/NestEmitter.h"
-#include "Codegen/CPU/BodyEmitter.h"
+#include "Codegen/Common/BodyEmitter.h"
 
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/Transforms/LoopInvariantCodeMotionUtils.h"
@@ -145,33 +145,13 @@ void NestEmitter::emitRun(BodyEmitter &body, int64_t slack) {
       return body.emitLanes(0, lanes, Zone::Clear, false);
   }
 
-  // Solve the bounds for the interior, in steps of the outermost dimension.
-  unsigned dim = run.dims.front();
-  const Index &position = job.nest.dims[dim].index, &size = job.box.size[dim];
-  Index begin = 0, end = size;
-  Indices uniform;
-  for (auto &[op, guard] : job.nest.guards) {
-    for (auto [bound, kind] : llvm::zip(guard.bounds, run.bounds.lookup(op))) {
-      if (kind == BoundKind::Unknown)
-        continue;
-      int64_t step = bound.getCoefficient(*position.getAtom());
-      Index first = body.computeEarly(*minimizeOverLoops(job.nest, bound) -
-                                      position * step) +
-                    job.box.low[dim] * step;
-      if (step == 0)
-        uniform.push_back(first);
-      else if (step > 0)
-        begin = b.max(begin, indices.ceilDiv(first * -1, step));
-      else
-        end = b.min(end, indices.floorDiv(first, -step) + 1);
-    }
-  }
-  begin = b.min(begin, size);
-  end = b.max(end, begin);
+  const Index &size = job.box.size[run.dims.front()];
+  BodyEmitter::Interior interior = body.findInterior();
+  const Index &begin = interior.begin, &end = interior.end;
 
   emitSegment(body, 0, begin, Zone::Border);
   b.emitIf(
-      b.areNonNegative(uniform),
+      b.areNonNegative(interior.uniform),
       [&] { emitSegment(body, begin, end, Zone::Clear); },
       [&] { emitSegment(body, begin, end, Zone::Interior); });
   emitSegment(body, end, size, Zone::Border);
@@ -273,6 +253,6 @@ void vox::emitNest(IndexBuilder &b, const Job &job, ArrayRef<unsigned> order) {
         size = 1;
     auto loops = llvm::filter_to_vector(
         order, [&](unsigned dim) { return box.size[dim] != 1; });
-    NestEmitter(b, {job.nest, box, job.buffers, job.cpu}, loops).emit();
+    NestEmitter(b, {job.nest, box, job.buffers, job.machine}, loops).emit();
   });
 }

@@ -3,7 +3,7 @@
 #ifndef VOX_LIB_CODEGEN_CPU_NESTEMITTER_H
 #define VOX_LIB_CODEGEN_CPU_NESTEMITTER_H
 
-#include "Codegen/CPU/Run.h"
+#include "Codegen/Common/Run.h"
 
 namespace mlir::vox {
 

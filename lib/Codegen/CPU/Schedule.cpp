@@ -1,7 +1,9 @@
 //===- Schedule.cpp - Kernels as loops over tiles -------------------------===//
 
+#include "Codegen/CPU/Machine.h"
 #include "Codegen/CPU/NestEmitter.h"
 #include "Codegen/CPU/Threads.h"
+#include "Codegen/CPU/Tiling.h"
 #include "Codegen/Passes.h"
 #include "Dialect/Runtime/Runtime.h"
 
@@ -26,8 +28,9 @@ static constexpr double kCachedBytes = 1 << 20;
 namespace {
 class KernelEmitter {
 public:
-  KernelEmitter(IndexBuilder &b, const Kernel &kernel, const CpuTraits &cpu)
-      : b(b), indices(b.indices), kernel(kernel), cpu(cpu),
+  KernelEmitter(IndexBuilder &b, const Kernel &kernel,
+                const MachineTraits &machine)
+      : b(b), indices(b.indices), kernel(kernel), machine(machine),
         extents(kernel.getRoot().getExtents()) {}
 
   void emit(SymbolTable &symbols, bool useThreads, double costPerElement);
@@ -40,7 +43,7 @@ private:
   IndexBuilder &b;
   IndexContext &indices;
   const Kernel &kernel;
-  const CpuTraits &cpu;
+  const MachineTraits &machine;
   Indices extents;
   Tiling tiling;
   Indices tileCounts;
@@ -51,42 +54,35 @@ private:
 } // namespace
 
 void KernelEmitter::viewMemory() {
-  DenseSet<Value> staged;
-  for (const Stage &stage : kernel.stages)
-    staged.insert(stage.nest->getResult());
+  buffers = viewInputs(b, kernel);
   auto getBytes = [&](Value memref) {
     return product(getExtents(indices, memref)) * getElementSize(memref);
   };
   Index bytesRead;
-  for (const Stage &stage : kernel.stages) {
-    for (const Nest::Access &access : stage.nest->accesses) {
-      if (staged.contains(access.source) || buffers.contains(access.source))
-        continue;
-      buffers.try_emplace(access.source, Buffer::get(b, access.source));
-      bytesRead = bytesRead + getBytes(access.source);
-    }
-  }
+  for (Value memref : llvm::make_first_range(buffers))
+    bytesRead = bytesRead + getBytes(memref);
 
   // The hardware keeps up with a copy, but not with reads that come in bursts.
   Value result = kernel.getRoot().getResult();
   Index written = getBytes(result);
-  bool readsInBursts = kernel.stages.size() > 1 ||
+  bool readsInBursts =
+      kernel.stages.size() > 1 ||
       indices.estimate(bytesRead) > 2 * indices.estimate(written);
   for (auto &[memref, input] : buffers)
-    input.isPrefetched = readsInBursts && indices.estimate(getBytes(memref)) > kCachedBytes;
+    input.isPrefetched =
+        readsInBursts && indices.estimate(getBytes(memref)) > kCachedBytes;
 
   // Streaming spares reading the result's cache lines.
   Buffer buffer = Buffer::get(b, result);
   Value isStreamed = b.areNonNegative(bytesRead + written - kStreamingBytes);
-  if (cpu.canStream && !isZeroInteger(isStreamed))
+  if (machine.canStream && !isZeroInteger(isStreamed))
     buffer.isStreamed = isStreamed;
   buffers.try_emplace(result, buffer);
 }
 
 void KernelEmitter::emit(SymbolTable &symbols, bool useThreads,
                          double costPerElement) {
-  for (const Index &extent : extents)
-    indices.assumeAtLeast(extent, 1);
+
   viewMemory();
   Index workers =
       useThreads ? countWorkers(b, product(extents), costPerElement) : 1;
@@ -189,43 +185,10 @@ void KernelEmitter::emitTile(const Indices &position, const Index &worker,
       }
       size = end - low;
     }
-    emitNest(b, {*stage.nest, box, buffers, cpu},
+    emitNest(b, {*stage.nest, box, buffers, machine},
              llvm::to_vector(llvm::seq<unsigned>(box.size.size())));
   }
-  emitNest(b, {kernel.getRoot(), tile, buffers, cpu}, tiling.order);
-}
-
-/// Reports the source locations whose work `kernel` does.
-static void explainKernel(const Kernel &kernel,
-                          const KernelEstimate &estimate) {
-  llvm::SetVector<Location> places;
-  for (const Stage &stage : kernel.stages)
-    stage.nest->op.getLoc()->walk([&](Location loc) {
-      if (isa<FileLineColLoc>(loc))
-        places.insert(loc);
-      return WalkResult::advance();
-    });
-  Nest &root = kernel.getRoot();
-  InFlightDiagnostic remark =
-      emitRemark(places.empty() ? root.op.getLoc() : places.front())
-      << "one pass over memory writes " << root.getResult().getType();
-  if (kernel.stages.size() > 1)
-    remark << ", with about " << estimate.scratchBytes
-           << " bytes of scratch per thread";
-  for (Location loc : llvm::drop_begin(places, !places.empty()))
-    remark.attachNote(loc) << "fused into that pass";
-}
-
-static void erase(const Kernel &kernel) {
-  for (const Stage &stage : kernel.stages) {
-    Value buffer = stage.nest->getResult();
-    stage.nest->op.erase();
-    if (&stage == &kernel.stages.front())
-      continue;
-    for (Operation *dealloc : llvm::make_early_inc_range(buffer.getUsers()))
-      dealloc->erase();
-    buffer.getDefiningOp()->erase();
-  }
+  emitNest(b, {kernel.getRoot(), tile, buffers, machine}, tiling.order);
 }
 
 namespace {
@@ -238,53 +201,16 @@ struct ScheduleCpu final : vox::impl::ScheduleCpuPassBase<ScheduleCpu> {
       emitError(getOperation().getLoc(), toString(machine.takeError()));
       return signalPassFailure();
     }
-    CpuTraits traits(**machine);
-
-    SmallVector<Operation *> ops;
-    getOperation().walk([&](Operation *op) {
-      if (isGather(op))
-        ops.push_back(op);
-    });
+    MachineTraits traits = getTraits(**machine);
     SymbolTable symbols(getOperation());
-    // Readers come first, and take in their stages.
-    for (Operation *op : llvm::reverse(ops))
-      if (!done.contains(op))
-        schedule(cast<linalg::GenericOp>(op), traits, symbols);
-    done.clear();
+    Scheduler{estimateKernel,
+              [&](IndexBuilder &b, const Kernel &kernel,
+                  const KernelEstimate &estimate) {
+                KernelEmitter(b, kernel, traits)
+                    .emit(symbols, useThreads, estimate.costPerElement);
+              },
+              explain, "scratch per thread"}
+        .run(getOperation());
   }
-
-  void schedule(linalg::GenericOp root, const CpuTraits &traits,
-                SymbolTable &symbols) {
-    IndexContext indices;
-    IndexBuilder b(indices, root);
-    bool isReported =
-        explain && !root->getParentOfType<func::FuncOp>().getName().ends_with(
-                       kShapesSuffix);
-    DenseSet<Operation *> stored;
-    Kernel kernel(indices, root, stored);
-    KernelEstimate estimate = estimateKernel(b, kernel);
-    while (Operation *stage = estimate.unfitStage) {
-      if (isReported)
-        emitRemark(stage->getLoc(), "a part of this is stored whole: ")
-            << estimate.reason;
-      stored.insert(stage);
-      kernel = Kernel(indices, root, stored);
-      estimate = estimateKernel(b, kernel);
-    }
-    if (isReported)
-      explainKernel(kernel, estimate);
-
-    Indices lasts = llvm::map_to_vector<0>(
-        kernel.getRoot().dims, [](const auto &dim) { return dim.extent - 1; });
-    b.emitIf(b.areNonNegative(lasts), [&] {
-      KernelEmitter(b, kernel, traits)
-          .emit(symbols, useThreads, estimate.costPerElement);
-    });
-    for (const Stage &stage : kernel.stages)
-      done.insert(stage.nest->op);
-    erase(kernel);
-  }
-
-  DenseSet<Operation *> done;
 };
 } // namespace

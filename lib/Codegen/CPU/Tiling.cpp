@@ -247,13 +247,6 @@ Tiling vox::planTiling(IndexBuilder &b, const Kernel &kernel,
   return Planner(b, kernel, extents).plan(workers);
 }
 
-static double getVolume(const Indices &sizes) {
-  double volume = 1;
-  for (const Index &size : sizes)
-    volume *= static_cast<double>(*size.getConstant());
-  return volume;
-}
-
 KernelEstimate vox::estimateKernel(IndexBuilder &b, const Kernel &kernel) {
   Indices extents;
   for (const Nest::Variable &dim : kernel.getRoot().dims)

@@ -3,19 +3,9 @@
 #ifndef VOX_LIB_CODEGEN_CPU_TILING_H
 #define VOX_LIB_CODEGEN_CPU_TILING_H
 
-#include "Codegen/CPU/Kernel.h"
-#include "Codegen/Common/IndexBuilder.h"
+#include "Codegen/Common/Scheduler.h"
 
 namespace mlir::vox {
-
-/// A stage that keeps its rows from one tile to the next.
-struct Ring {
-  unsigned dim;
-  /// The rows that it holds, a power of two.
-  int64_t capacity;
-  /// The rows at the start of a tile's box that the tile before has computed.
-  int64_t overlap;
-};
 
 struct Tiling {
   /// The dimensions of the root, outermost loop first.
@@ -33,16 +23,6 @@ struct Tiling {
 /// constant.
 Tiling planTiling(IndexBuilder &b, const Kernel &kernel, const Indices &extents,
                   const Index &workers);
-
-/// What a kernel would cost at typical sizes.
-struct KernelEstimate {
-  /// Instructions for each element of the root, stages included.
-  double costPerElement = 0;
-  int64_t scratchBytes = 0;
-  /// A stage that is better stored whole, if there is one, and why.
-  Operation *unfitStage = nullptr;
-  StringRef reason;
-};
 
 KernelEstimate estimateKernel(IndexBuilder &b, const Kernel &kernel);
 

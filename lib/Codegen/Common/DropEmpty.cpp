@@ -15,9 +15,12 @@ namespace mlir::vox {
 using namespace mlir;
 using namespace mlir::vox;
 
+/// Looks through casts, as upstream's folders will.
 static bool isEmpty(Value value) {
   auto type = dyn_cast<RankedTensorType>(value.getType());
-  return type && llvm::is_contained(type.getShape(), 0);
+  auto cast = value.getDefiningOp<tensor::CastOp>();
+  return (type && llvm::is_contained(type.getShape(), 0)) ||
+         (cast && isEmpty(cast.getSource()));
 }
 
 /// Returns what `op` comes to if it copies nothing.
@@ -26,7 +29,9 @@ static Value simplify(Operation *op) {
     return isEmpty(insert.getSource()) ? insert.getDest() : nullptr;
 
   auto pad = dyn_cast<tensor::PadOp>(op);
-  if (!isa<tensor::ConcatOp, tensor::ExtractSliceOp, tensor::PadOp>(op) ||
+  auto collapse = dyn_cast<tensor::CollapseShapeOp>(op);
+  if (!isa<tensor::CollapseShapeOp, tensor::ConcatOp, tensor::ExtractSliceOp,
+           tensor::PadOp>(op) ||
       (!isEmpty(op->getResult(0)) && llvm::none_of(op->getOperands(), isEmpty)))
     return nullptr;
   OpBuilder builder(op);
@@ -37,6 +42,12 @@ static Value simplify(Operation *op) {
     return nullptr;
   Shape shape = b.get(shapes.front());
 
+  if (collapse)
+    for (auto [size, group] :
+         llvm::zip_equal(shape, collapse.getReassociationIndices()))
+      for (Size factor : ArrayRef<Size>(b.getShape(collapse.getSrc()))
+                             .slice(group.front(), group.size()))
+        size = factor.is(0) ? 0 : size;
   auto concat = dyn_cast<tensor::ConcatOp>(op);
   auto inputs = llvm::filter_to_vector(op->getOperands(), std::not_fn(isEmpty));
   if (concat && !isEmpty(result) && !inputs.empty())

@@ -143,6 +143,8 @@ struct SplitEntries final : vox::impl::SplitEntriesPassBase<SplitEntries> {
       }
       // It may still call itself.
       function.setPrivate();
+      for (unsigned i : llvm::seq(function.getNumArguments()))
+        function.removeArgAttr(i, kHostAttr);
     }
     // No function of the program is to be taken for one of the C library's.
     SymbolTable symbols(getOperation());
@@ -193,7 +195,7 @@ struct PassDestinations final
     for (func::FuncOp entry : getOperation().getOps<func::FuncOp>()) {
       if (!entry->hasAttr(kEntryAttr))
         continue;
-      entry.removeArgAttrsAttr();
+
       auto isRead =
           llvm::map_to_vector(entry.getArguments(), [](Value argument) {
             return !llvm::all_of(argument.getUsers(),
@@ -202,8 +204,11 @@ struct PassDestinations final
       entry->setAttr(kEntryAttr,
                      DenseBoolArrayAttr::get(&getContext(), isRead));
       SmallVector<Value> destinations;
-      for (Type type : entry.getResultTypes())
-        destinations.push_back(entry.front().addArgument(type, entry.getLoc()));
+      for (Type type : entry.getResultTypes()) {
+        (void)entry.insertArgument(entry.getNumArguments(), type, nullptr,
+                                   entry.getLoc());
+        destinations.push_back(entry.getArguments().back());
+      }
       for (func::ReturnOp op : entry.getOps<func::ReturnOp>()) {
         for (auto [result, destination] :
              llvm::zip_equal(op->getOpOperands(), destinations))

@@ -82,7 +82,8 @@ static ReadPattern getReadPattern(Nest &reader, const Nest::Access &access,
 }
 
 /// Whether a back end does better to keep rows of `producer` in a small buffer.
-static bool isWorthStaging(Nest &producer, const ReadPattern &read) {
+static bool isWorthStaging(Nest &producer, const ReadPattern &read,
+                           bool hasWideVectors) {
   if (!read.isWindowed)
     return false;
   // A loop over integers most likely joins the bytes of a word, in one load.
@@ -94,7 +95,7 @@ static bool isWorthStaging(Nest &producer, const ReadPattern &read) {
   if (taps > 1 && (read.overlaps || taps * read.taps > kMaxStreams))
     return true;
   // Along a row, each tap costs shuffles and each border breaks up vectors.
-  if (!read.isAlongRow)
+  if (!read.isAlongRow || !hasWideVectors)
     return false;
   return read.overlaps ? producer.computes || !producer.guards.empty()
                        : producer.computes && read.taps > 1;
@@ -107,7 +108,8 @@ static size_t countOps(Operation *op) {
 }
 
 static bool shouldInline(linalg::GenericOp op,
-                         ArrayRef<tensor::ExtractOp> reads) {
+                         ArrayRef<tensor::ExtractOp> reads,
+                         bool hasWideVectors) {
   IndexContext indices;
   Nest producer(indices, op);
   if (producer.accesses.empty() && producer.getCost() == 0)
@@ -122,7 +124,7 @@ static bool shouldInline(linalg::GenericOp op,
     Nest reader(indices, read->getParentOfType<linalg::GenericOp>());
     ReadPattern pattern =
         getReadPattern(reader, *reader.getAccess(read), producer);
-    if (reads.size() == 1 && isWorthStaging(producer, pattern))
+    if (reads.size() == 1 && isWorthStaging(producer, pattern, hasWideVectors))
       return false;
     reuse += pattern.reuse;
     ops += countOps(op);
@@ -150,6 +152,7 @@ static void inlineInto(RewriterBase &rewriter, linalg::GenericOp producer,
 
 namespace {
 struct Fuse final : vox::impl::FusePassBase<Fuse> {
+  using Base::Base;
   void runOnOperation() override {
     SmallVector<linalg::GenericOp> ops;
     getOperation().walk([&](linalg::GenericOp op) {
@@ -170,7 +173,7 @@ struct Fuse final : vox::impl::FusePassBase<Fuse> {
             reader->getBlock() == op->getBlock())
           reads.push_back(cast<tensor::ExtractOp>(user));
       }
-      if (shouldInline(op, reads))
+      if (shouldInline(op, reads, hasWideVectors))
         for (tensor::ExtractOp read : reads)
           inlineInto(rewriter, op, read);
       if (op->use_empty())
@@ -179,7 +182,5 @@ struct Fuse final : vox::impl::FusePassBase<Fuse> {
         giveOwnBuffer(rewriter, op);
     }
   }
-
-  
 };
 } // namespace

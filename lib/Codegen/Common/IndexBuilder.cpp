@@ -10,6 +10,8 @@
 using namespace mlir;
 using namespace mlir::vox;
 
+static constexpr int64_t kNarrowEnd = INT32_MAX;
+
 Value IndexBuilder::widen(Value value, int64_t lanes) {
   if (lanes == getLanes(value))
     return value;
@@ -28,17 +30,51 @@ Value IndexBuilder::emitAtom(Atom atom) {
   auto quotient = indices.getQuotient(atom);
   if (!quotient)
     return indices.getValue(atom);
-  Value dividend = emit(quotient->first);
-  int64_t constant = quotient->second.getConstant().value_or(0);
-  if (llvm::isPowerOf2_64(constant))
-    return apply<arith::ShRSIOp>(dividend, emit(llvm::Log2_64(constant)));
-  Value divisor = emit(quotient->second);
-  return indices.isNonNegative(quotient->first)
-             ? apply<arith::DivUIOp>(dividend, divisor)
-             : apply<arith::FloorDivSIOp>(dividend, divisor);
+  auto [dividend, divisor] = *quotient;
+  Type type = chooseType(dividend, {});
+  Value lhs = emitIn(type, dividend);
+  int64_t constant = divisor.getConstant().value_or(0);
+  if (llvm::isPowerOf2_64(constant) && constant < kNarrowEnd)
+    return apply<arith::ShRSIOp>(lhs, emitIn(type, llvm::Log2_64(constant)));
+  // Any divisor past the dividend gives the same quotient.
+  Value rhs = emitIn(type, type.isIndex() ? divisor : min(divisor, kNarrowEnd));
+  return indices.isNonNegative(dividend) ? apply<arith::DivUIOp>(lhs, rhs)
+                                         : apply<arith::FloorDivSIOp>(lhs, rhs);
 }
 
-Value IndexBuilder::emit(const Index &index) {
+Interval IndexBuilder::intersect(const Index &index, Interval known) const {
+  Interval interval = indices.getInterval(index);
+  return {std::max(interval.low, known.low),
+          std::min(interval.high, known.high)};
+}
+
+Type IndexBuilder::chooseType(const Index &index, Interval known) {
+  if (!prefersNarrow || index.getConstant())
+    return getIndexType();
+  known = intersect(index, known);
+  bool hasVectors = indices.anyAtom(
+      index, [&](Atom atom) { return getLanes(indices.getValue(atom)) > 1; });
+  if (hasVectors || known.low <= -kNarrowEnd || known.high >= kNarrowEnd)
+    return getIndexType();
+  return getI32Type();
+}
+
+Value IndexBuilder::convert(Value value, Type type) {
+  if (getElementTypeOrSelf(value) == type)
+    return value;
+  return arith::IndexCastOp::create(*this, type, value);
+}
+
+Value IndexBuilder::emit(const Index &index, Interval known) {
+  return convert(emitIn(chooseType(index, known), index), getIndexType());
+}
+
+Value IndexBuilder::emitIn(Type type, const Index &index) {
+  auto getConstant = [&](int64_t value) -> Value {
+    return arith::ConstantOp::create(
+        *this, getIntegerAttr(
+                   type, type.isIndex() ? value : static_cast<int32_t>(value)));
+  };
   // Atoms are numbered from the outer loops in. Adding terms in that order
   // leaves partial sums that can be hoisted.
   auto terms = llvm::to_vector(llvm::make_pointer_range(index.getTerms()));
@@ -51,19 +87,20 @@ Value IndexBuilder::emit(const Index &index) {
   for (const Index::Term *term : terms) {
     Value value;
     if (term->coefficient != 1 || term->atoms.empty())
-      value = arith::ConstantIndexOp::create(*this, term->coefficient);
-    for (Atom atom : term->atoms)
-      value =
-          value ? apply<arith::MulIOp>(emitAtom(atom), value) : emitAtom(atom);
+      value = getConstant(term->coefficient);
+    for (Atom atom : term->atoms) {
+      Value factor = convert(emitAtom(atom), type);
+      value = value ? apply<arith::MulIOp>(factor, value) : factor;
+    }
     sum = sum ? apply<arith::AddIOp>(sum, value) : value;
   }
-  return sum ? sum : arith::ConstantIndexOp::create(*this, 0);
+  return sum ? sum : getConstant(0);
 }
 
-Index IndexBuilder::pin(const Index &index) {
+Index IndexBuilder::pin(const Index &index, Interval known) {
   if (index.getConstant())
     return index;
-  return indices.getSymbol(emit(index), indices.getInterval(index));
+  return indices.getSymbol(emit(index, known), intersect(index, known));
 }
 
 Index IndexBuilder::min(const Index &a, const Index &b) {

@@ -17,9 +17,9 @@ public:
       : ImplicitLocOpBuilder(before->getLoc(), before), indices(indices) {}
 
   /// `index` must have no variables. The result is a vector if a symbol is.
-  Value emit(const Index &index);
+  Value emit(const Index &index, Interval known = {});
   /// Computes `index` here, once, and returns a symbol for it.
-  Index pin(const Index &index);
+  Index pin(const Index &index, Interval known = {});
 
   Index min(const Index &a, const Index &b);
   Index max(const Index &a, const Index &b);
@@ -42,11 +42,18 @@ public:
   Value widen(Value value, int64_t lanes);
 
   IndexContext &indices;
+  /// Whether to compute in 32 bits whatever fits, or is `known` to.
+  bool prefersNarrow = false;
 
 private:
   template <typename Op>
   Value apply(Value a, Value b);
   Value emitAtom(Atom atom);
+  /// Arithmetic in `type` wraps, which does no harm if the result fits.
+  Value emitIn(Type type, const Index &index);
+  Type chooseType(const Index &index, Interval known);
+  Value convert(Value value, Type type);
+  Interval intersect(const Index &index, Interval known) const;
 };
 
 /// The number of lanes of `value`: 1 for a scalar.

@@ -1,5 +1,7 @@
 //===- ConvertToLLVM.cpp - Everything else to the LLVM dialect ------------===//
 
+#include "Codegen/LLVM/ConvertToLLVM.h"
+
 #include "Codegen/Passes.h"
 #include "Dialect/Runtime/Runtime.h"
 
@@ -16,6 +18,7 @@
 #include "mlir/Conversion/VectorToLLVM/ConvertVectorToLLVM.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/OpenMP/OpenMPDialect.h"
 
@@ -27,9 +30,20 @@ namespace mlir::vox {
 using namespace mlir;
 using namespace mlir::vox;
 
-/// Nothing computes in bf16 by now, and LLVM calls a helper even to copy one.
-static void replaceBF16(ModuleOp module) {
-  Type i16 = IntegerType::get(module.getContext(), 16);
+void vox::populateScalarAndMemoryPatterns(const LLVMTypeConverter &converter,
+                                          RewritePatternSet &patterns) {
+  arith::populateArithToLLVMConversionPatterns(converter, patterns);
+  cf::populateControlFlowToLLVMConversionPatterns(converter, patterns);
+  ub::populateUBToLLVMConversionPatterns(converter, patterns);
+  populateComplexToLLVMConversionPatterns(converter, patterns);
+  populateFinalizeMemRefToLLVMConversionPatterns(converter, patterns);
+  populateMathToLLVMConversionPatterns(converter, patterns,
+                                       /*approximateLog1p=*/false);
+  populateVectorToLLVMConversionPatterns(converter, patterns);
+}
+
+void vox::replaceBF16(Operation *module) {
+  Type i16 = IntegerType::get(module->getContext(), 16);
   AttrTypeReplacer replacer;
   replacer.addReplacement([&](BFloat16Type) { return i16; });
   replacer.addReplacement([&](FloatAttr attr) -> Attribute {
@@ -62,23 +76,17 @@ struct ConvertToLLVM final : vox::impl::ConvertToLLVMPassBase<ConvertToLLVM> {
     LLVMTypeConverter converter(&getContext(), options);
 
     RewritePatternSet patterns(&getContext());
-    SymbolTableCollection symbols;
-    arith::populateArithToLLVMConversionPatterns(converter, patterns);
-    cf::populateControlFlowToLLVMConversionPatterns(converter, patterns);
-    ub::populateUBToLLVMConversionPatterns(converter, patterns);
-    populateComplexToLLVMConversionPatterns(converter, patterns);
-    populateFinalizeMemRefToLLVMConversionPatterns(converter, patterns,
-                                                   &symbols);
-    populateFuncToLLVMConversionPatterns(converter, patterns, &symbols);
-    populateMathToLLVMConversionPatterns(converter, patterns,
-                                         /*approximateLog1p=*/false);
+    populateScalarAndMemoryPatterns(converter, patterns);
+    populateDevicePatterns(converter, patterns, hasEntries(module));
+    populateFuncToLLVMConversionPatterns(converter, patterns);
     populateOpenMPToLLVMConversionPatterns(converter, patterns);
-    populateVectorToLLVMConversionPatterns(converter, patterns);
 
     LLVMConversionTarget target(getContext());
     configureOpenMPToLLVMConversionLegality(target, converter);
-    target.addLegalOp<ModuleOp, omp::TerminatorOp>();
-    target.addLegalDialect<rt::RuntimeDialect>();
+    target.addLegalOp<ModuleOp, gpu::BinaryOp, omp::TerminatorOp, rt::CheckOp,
+                      rt::MaxThreadsOp>();
+    target.addDynamicallyLegalOp<gpu::LaunchFuncOp>(
+        [&](Operation *op) { return converter.isLegal(op); });
     if (failed(applyFullConversion(module, target, std::move(patterns))))
       return signalPassFailure();
     replaceBF16(module);

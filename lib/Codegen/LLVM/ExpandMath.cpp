@@ -4,13 +4,14 @@
 
 #include "mlir/Conversion/MathToLibm/MathToLibm.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Func/IR/FuncOps.h"
-#include "mlir/Transforms/DialectConversion.h"
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Math/Transforms/Passes.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/TypeUtilities.h"
+#include "mlir/Transforms/DialectConversion.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 
 namespace mlir::vox {
@@ -90,15 +91,19 @@ struct ExpandMath final : vox::impl::ExpandMathPassBase<ExpandMath> {
         GreedyRewriteConfig().setRegionSimplificationLevel(
             GreedySimplifyRegionLevel::Disabled));
 
-// LLVM has no intrinsics for these.
-ConversionTarget target(getContext());
-target.markUnknownOpDynamicallyLegal([](Operation *) { return true; });
-target.addIllegalOp<math::AcoshOp, math::AsinhOp, math::AtanhOp, math::CbrtOp,
-                    math::ErfOp, math::ErfcOp, math::ExpM1Op, math::Log1pOp>();
-RewritePatternSet calls(&getContext());
-populateMathToLibmConversionPatterns(calls);
-if (failed(applyPartialConversion(getOperation(), target, std::move(calls))))
-  signalPassFailure();
+    // LLVM has no intrinsics for these.
+    ConversionTarget target(getContext());
+    target.markUnknownOpDynamicallyLegal([](Operation *) { return true; });
+    target.addIllegalOp<math::AcoshOp, math::AsinhOp, math::AtanhOp,
+                        math::CbrtOp, math::ErfOp, math::ErfcOp, math::ExpM1Op,
+                        math::Log1pOp>();
+    target.addLegalOp<gpu::GPUModuleOp>();
+    target.markOpRecursivelyLegal<gpu::GPUModuleOp>();
+    RewritePatternSet calls(&getContext());
+    populateMathToLibmConversionPatterns(calls);
+    if (failed(
+            applyPartialConversion(getOperation(), target, std::move(calls))))
+      signalPassFailure();
   }
 };
 } // namespace

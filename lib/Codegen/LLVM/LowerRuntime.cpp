@@ -169,16 +169,19 @@ void RuntimeLowering::lower(LLVM::CallOp op) {
 void RuntimeLowering::run() {
   SmallVector<LLVM::LLVMFuncOp> functions;
   for (LLVM::LLVMFuncOp op : module.getOps<LLVM::LLVMFuncOp>()) {
-    if (op.isExternal() || op->hasAttr(kKernelAttr))
+    if (op.isExternal() ? !op.getName().starts_with("__vox_cuda_")
+                        : op->hasAttr(kKernelAttr))
       continue;
     functions.push_back(op);
     if (isHosted) {
       // insertArgument() fails on a function that returns nothing.
-      op.front().addArgument(pointer, op.getLoc());
+      SmallVector<Type> parameters(op.getArgumentTypes());
+      parameters.push_back(pointer);
       op.setFunctionType(LLVM::LLVMFunctionType::get(
-          op.getFunctionType().getReturnType(),
-          llvm::to_vector(op.front().getArgumentTypes())));
+          op.getFunctionType().getReturnType(), parameters));
       op.removeArgAttrsAttr();
+      if (!op.isExternal())
+        op.front().addArgument(pointer, op.getLoc());
       takesContext.insert(op.getSymNameAttr());
     }
   }

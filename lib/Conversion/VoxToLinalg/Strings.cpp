@@ -19,13 +19,15 @@ static Size findFirstBad(TensorBuilder &b, Value begins, Value ends, Size count,
   Type i64 = b.builder.getI64Type();
   Value init = b.fill({}, b.fromSize(count, i64));
   AffineExpr loop = b.builder.getAffineDimExpr(0);
-  Value first = b.combine({begins, ends}, {{loop}, {loop}}, init, [&](ValueRange elements) -> Value {
+  Value first = b.combine(
+      {begins, ends}, {{loop}, {loop}}, init,
+      [&](ValueRange elements) -> Value {
         Size i = b.get(b.create<linalg::IndexOp>(0).getResult());
         Size begin = b.toSize(elements[0]), end = b.toSize(elements[1]);
         Size bad = select(isGood(begin, end), count, i);
         return b.create<arith::MinSIOp>(elements[2], b.fromSize(bad, i64));
-});
-return b.toSize(b.extract(first, {}));
+      });
+  return b.toSize(b.extract(first, {}));
 }
 
 namespace {
@@ -76,10 +78,12 @@ struct Offsets {
 } // namespace
 
 Strings vox::cutStrings(TensorBuilder &b, SubstrOp op, const Strings &strings) {
-  int64_t pos = std::clamp(op.getPosAttr().getInt(), -kMaxElements, kMaxElements);
+  int64_t pos =
+      std::clamp(op.getPosAttr().getInt(), -kMaxElements, kMaxElements);
   int64_t len = std::min(op.getLenAttr().getInt(), kMaxElements);
   Offsets offsets(b, strings);
-  Size bad = offsets.findBadLength([&](Size size) { return std::abs(pos) <= size; });
+  Size bad =
+      offsets.findBadLength([&](Size size) { return std::abs(pos) <= size; });
   (void)b.require(bad == offsets.count,
                   "pos must lie inside each string, but is {} where string {} "
                   "has {} bytes",
@@ -87,19 +91,27 @@ Strings vox::cutStrings(TensorBuilder &b, SubstrOp op, const Strings &strings) {
 
   Type i64 = b.builder.getI64Type();
   Shape shape = b.getShape(strings.begins);
-  auto read = [&](Value all, ArrayRef<Size> at) { return b.toSize(b.extract(all, at)); };
+  auto read = [&](Value all, ArrayRef<Size> at) {
+    return b.toSize(b.extract(all, at));
+  };
   Value begins = b.generate(shape, i64, [&](ArrayRef<Size> at) {
-    return b.fromSize(read(pos < 0 ? strings.ends : strings.begins, at) + pos, i64);
+    return b.fromSize(read(pos < 0 ? strings.ends : strings.begins, at) + pos,
+                      i64);
   });
-  Value ends = len < 0 ? strings.ends : b.generate(shape, i64, [&](ArrayRef<Size> at) {
-    Size end = read(begins, at) + len;
-    return b.fromSize(min(end, read(strings.ends, at)), i64);
-  });
+  Value ends =
+      len < 0 ? strings.ends
+              : b.generate(
+                    shape, i64,
+                    [&](ArrayRef<Size> at) {
+                      Size end = read(begins, at) + len;
+                      return b.fromSize(min(end, read(strings.ends, at)), i64);
+                    });
   return {begins, ends, strings.data};
 }
 
 /// Checks the offsets, and returns the length that the strings are decoded at.
-static Size checkLength(TensorBuilder &b, DecodeRawOp op, const Strings &strings) {
+static Size checkLength(TensorBuilder &b, DecodeRawOp op,
+                        const Strings &strings) {
   Offsets offsets(b, strings);
   if (std::optional<int64_t> fixedLength = op.getFixedLength()) {
     offsets.findBadLength([](Size) { return true; });
@@ -115,7 +127,8 @@ static Size checkLength(TensorBuilder &b, DecodeRawOp op, const Strings &strings
   if (ShapedType::isDynamic(declared))
     return length;
   return select(offsets.count == 0,
-                declared * getElementBytes(op.getType().getElementType()), length);
+                declared * getElementBytes(op.getType().getElementType()),
+                length);
 }
 
 FailureOr<Value> vox::gatherStrings(TensorBuilder &b, DecodeRawOp op,
@@ -208,19 +221,20 @@ struct ConvertFunction final : OpConversionPattern<func::FuncOp> {
   using Base::Base;
 
   /// Repeats the attributes of each string for its three parts.
-  static ArrayAttr expand(ArrayAttr attrs, TypeRange types) {
-    if (!attrs)
-      return attrs;
-    SmallVector<Attribute> expanded;
-    for (auto [attr, type] : llvm::zip_equal(attrs, types)) {
-      NamedAttrList last(cast<DictionaryAttr>(attr));
-      if (hasStrings(type)) {
-        expanded.append(2, attr);
-        last.erase(kHostAttr);
-      }
-      expanded.push_back(last.getDictionary(attrs.getContext()));
+  static SmallVector<DictionaryAttr> expand(ArrayAttr attrs, TypeRange types,
+                                            bool marksOffsets) {
+    SmallVector<DictionaryAttr> expanded;
+    for (auto [i, type] : llvm::enumerate(types)) {
+      MLIRContext *context = type.getContext();
+      auto own =
+          attrs ? cast<DictionaryAttr>(attrs[i]) : DictionaryAttr::get(context);
+      NamedAttrList offsets(own);
+      if (marksOffsets)
+        offsets.set(kHostAttr, UnitAttr::get(context));
+      expanded.append(hasStrings(type) ? 2 : 0, offsets.getDictionary(context));
+      expanded.push_back(own);
     }
-    return ArrayAttr::get(attrs.getContext(), expanded);
+    return expanded;
   }
 
   LogicalResult
@@ -233,9 +247,11 @@ struct ConvertFunction final : OpConversionPattern<func::FuncOp> {
         failed(rewriter.convertRegionTypes(&op.getBody(), *typeConverter)))
       return failure();
     rewriter.modifyOpInPlace(op, [&] {
-      op.setArgAttrsAttr(expand(op.getArgAttrsAttr(), type.getInputs()));
-      op.setResAttrsAttr(expand(op.getResAttrsAttr(), type.getResults()));
       op.setFunctionType(rewriter.getFunctionType(inputs, results));
+      op.setAllArgAttrs(
+          expand(op.getArgAttrsAttr(), type.getInputs(), op.isPublic()));
+      op.setAllResultAttrs(
+          expand(op.getResAttrsAttr(), type.getResults(), false));
     });
     return success();
   }

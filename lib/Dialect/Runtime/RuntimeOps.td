@@ -38,6 +38,21 @@ def Runtime_CheckOp : Op<Runtime_Dialect, "check", [
   let hasVerifier = 1;
 }
 
+def Runtime_TransferOp : Op<Runtime_Dialect, "transfer"> {
+  let summary = "Copies adjacent elements from the host to the device, or back";
+  let description = [{
+    Offsets count from the start of the allocations that the memrefs view.
+  }];
+  let arguments = (ins
+    Arg<AnyMemRef, "", [MemRead]>:$source, Index:$sourceOffset,
+    Arg<AnyMemRef, "", [MemWrite]>:$target, Index:$targetOffset,
+    Index:$count, UnitAttr:$toDevice);
+  let assemblyFormat = [{
+    $count `from` $source `[` $sourceOffset `]` `to` $target `[` $targetOffset `]`
+    attr-dict `:` type($source) `,` type($target)
+  }];
+}
+
 def Runtime_MaxThreadsOp : Op<Runtime_Dialect, "max_threads", [
     NoMemoryEffect]> {
   let summary = "The most threads that this call may use";

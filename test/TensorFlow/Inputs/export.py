@@ -119,7 +119,9 @@ def pairs_of_floats(x, y):
 
 
 def integer_pairs(x, y):
-    names = f"{COMPARISONS} FloorDiv FloorMod TruncateDiv BitwiseAnd BitwiseXor LeftShift RightShift"
+    names = (
+        f"{COMPARISONS} FloorDiv FloorMod TruncateDiv BitwiseAnd BitwiseXor LeftShift RightShift"
+    )
     results = [getattr(ops, name)(x=x, y=y) for name in names.split()]
     casts = [tf.cast(x, to) for to in ("float32", "float16", "int8", "uint64", "bool", "complex64")]
     return [*results, *casts, ~x, tf.reduce_max(x), tf.reduce_min(x), tf.reduce_mean(x)]
@@ -161,7 +163,11 @@ def products(x, y):
 
 def rearrange(x):
     batch, *_, channels = tf.unstack(tf.shape(x))
-    x = tf.pad(tf.transpose(x, [0, 3, 1, 2, 4]), [[0, 0], [1, 0], [0, 2], [0, 0], [0, 0]], constant_values=7)
+    x = tf.pad(
+        tf.transpose(x, [0, 3, 1, 2, 4]),
+        [[0, 0], [1, 0], [0, 2], [0, 0], [0, 0]],
+        constant_values=7,
+    )
     x = tf.concat([x, tf.zeros_like(x), tf.fill(tf.shape(x), 2.0)], -1)
     patches = tf.extract_volume_patches(x, TWOS, [1, 2, 1, 3, 1], "SAME")
     tokens = tf.reshape(patches, [batch, tf.reduce_prod(tf.shape(patches)[1:4]), 24 * channels])
@@ -174,7 +180,9 @@ def shapes(x):
     return rearrange(x)
 
 
-@export((floats(2, 3, 4, 3, 2), [ANY] * 5), pipeline="func.func(tf-executor-to-functional-conversion)")
+@export(
+    (floats(2, 3, 4, 3, 2), [ANY] * 5), pipeline="func.func(tf-executor-to-functional-conversion)"
+)
 def shapes_unoptimized(x):
     return rearrange(x)
 
@@ -182,7 +190,9 @@ def shapes_unoptimized(x):
 @export((floats(2, 4, 4, 4, 3), [ANY, 4, 4, 4, 3]))
 def calls(x):
     halve = tf.function(lambda v: tf.nn.avg_pool3d(v, 2, 2, "VALID"), reduce_retracing=True)
-    band = tf.function(lambda m: tf.linalg.diag_part(m, k=(-1, 1), padding_value=-1.0, align="LEFT_RIGHT"))
+    band = tf.function(
+        lambda m: tf.linalg.diag_part(m, k=(-1, 1), padding_value=-1.0, align="LEFT_RIGHT")
+    )
     return band(halve(x)), halve(halve(tf.nn.gelu(x)))
 
 

@@ -1,14 +1,24 @@
 //===- Buffer.h - Where the elements of a tensor lie ----------------------===//
 
-#ifndef VOX_LIB_CODEGEN_CPU_BUFFER_H
-#define VOX_LIB_CODEGEN_CPU_BUFFER_H
+#ifndef VOX_LIB_CODEGEN_COMMON_BUFFER_H
+#define VOX_LIB_CODEGEN_COMMON_BUFFER_H
 
-#include "Codegen/CPU/Tiling.h"
+#include "Codegen/Common/IndexBuilder.h"
+#include "Codegen/Common/Kernel.h"
 
 namespace mlir::vox {
 
 /// Elements that may be read past the end of a stage.
 constexpr int64_t kStageSlack = 64;
+
+/// A stage that keeps its rows from one tile to the next.
+struct Ring {
+  unsigned dim;
+  /// The rows that it holds, a power of two.
+  int64_t capacity;
+  /// The rows at the start of a tile's box that the tile before has computed.
+  int64_t overlap;
+};
 
 /// A tensor, or a box of one, in a 1-D memref.
 struct Buffer {
@@ -25,19 +35,25 @@ struct Buffer {
   Indices strides;
   std::optional<Ring> ring = std::nullopt;
   bool isStage = false;
-/// Whether vector loads also ask for what lies ahead.
-bool isPrefetched = false;
+  /// Whether vector loads also ask for what lies ahead.
+  bool isPrefetched = false;
   /// If set, an i1 that says whether stores should bypass the cache.
   Value isStreamed = nullptr;
+  /// What is known of the addresses that are accessed.
+  Interval addresses = {};
+  /// If set, the widest access. A wide access then has to be aligned.
+  int64_t alignedBytes = 0;
 };
 
 /// The buffer of each memref that a kernel reads or writes.
-using Buffers = DenseMap<Value, Buffer>;
+using Buffers = llvm::MapVector<Value, Buffer>;
 
-/// Loads the lanes at `address + offsets[i]`, and nothing outside their range.
-/// With a `wordSize`, each lane is that many bytes, read as one integer.
+/// Loads the lanes at `address + offsets[i]`, and nothing farther than `around`
+/// outside their range. With a `wordSize`, each lane is that many bytes, read
+/// as one integer.
 Value loadLanes(IndexBuilder &b, const Buffer &buffer, const Index &address,
-                ArrayRef<int64_t> offsets, int64_t wordSize = 1);
+                ArrayRef<int64_t> offsets, Interval around = {0, 0},
+                int64_t wordSize = 1);
 
 /// Stores a scalar or a vector at `address`.
 void storeLanes(IndexBuilder &b, const Buffer &buffer, const Index &address,
@@ -45,4 +61,4 @@ void storeLanes(IndexBuilder &b, const Buffer &buffer, const Index &address,
 
 } // namespace mlir::vox
 
-#endif // VOX_LIB_CODEGEN_CPU_BUFFER_H
+#endif // VOX_LIB_CODEGEN_COMMON_BUFFER_H

@@ -5,8 +5,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef VOX_LIB_CODEGEN_CPU_KERNEL_H
-#define VOX_LIB_CODEGEN_CPU_KERNEL_H
+#ifndef VOX_LIB_CODEGEN_COMMON_KERNEL_H
+#define VOX_LIB_CODEGEN_COMMON_KERNEL_H
 
 #include "Codegen/Common/Nest.h"
 
@@ -59,4 +59,4 @@ int64_t getElementSize(Value shaped);
 
 } // namespace mlir::vox
 
-#endif // VOX_LIB_CODEGEN_CPU_KERNEL_H
+#endif // VOX_LIB_CODEGEN_COMMON_KERNEL_H

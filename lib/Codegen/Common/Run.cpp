@@ -1,6 +1,6 @@
 //===- Run.cpp - The innermost loop of a nest, and its vectors ------------===//
 
-#include "Codegen/CPU/Run.h"
+#include "Codegen/Common/Run.h"
 
 #include "llvm/ADT/SetOperations.h"
 
@@ -173,10 +173,12 @@ static int64_t chooseLanes(const Job &job, const Run &run) {
                ? WalkResult::advance()
                : WalkResult::interrupt();
   });
-  if (walk.wasInterrupted() || widest > job.cpu.vectorBytes)
+  if (walk.wasInterrupted() || widest > job.machine.vectorBytes)
     return 1;
+  if (job.machine.hasLanesInThreads)
+    return job.machine.vectorBytes / getElementSize(nest.getResult());
   // Each turn of a long loop waits for the last, so it takes several vectors.
-  auto lanes = static_cast<uint64_t>(job.cpu.vectorBytes / widest);
+  auto lanes = static_cast<uint64_t>(job.machine.vectorBytes / widest);
   return static_cast<int64_t>(llvm::bit_floor(lanes)) * (hasLongLoop ? 4 : 1);
 }
 

@@ -6,13 +6,21 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef VOX_LIB_CODEGEN_CPU_RUN_H
-#define VOX_LIB_CODEGEN_CPU_RUN_H
+#ifndef VOX_LIB_CODEGEN_COMMON_RUN_H
+#define VOX_LIB_CODEGEN_COMMON_RUN_H
 
-#include "Codegen/CPU/Buffer.h"
-#include "Codegen/CPU/Machine.h"
+#include "Codegen/Common/Buffer.h"
 
 namespace mlir::vox {
+
+struct MachineTraits {
+  int64_t vectorBytes;
+  bool isBigEndian;
+  /// Whether stores can bypass the cache.
+  bool canStream;
+  /// Whether a vector is only a wide access, and its lanes are plain registers.
+  bool hasLanesInThreads;
+};
 
 /// A nest, and the part of it to compute.
 struct Job {
@@ -23,7 +31,7 @@ struct Job {
   Nest &nest;
   const Box &box;
   const Buffers &buffers;
-  const CpuTraits &cpu;
+  const MachineTraits &machine;
 };
 
 /// What is known of a guard's bound before a run starts.
@@ -73,4 +81,4 @@ std::optional<Index> minimizeOverLoops(const Nest &nest, const Index &bound);
 
 } // namespace mlir::vox
 
-#endif // VOX_LIB_CODEGEN_CPU_RUN_H
+#endif // VOX_LIB_CODEGEN_COMMON_RUN_H

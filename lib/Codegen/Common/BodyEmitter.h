@@ -1,9 +1,9 @@
 //===- BodyEmitter.h - The body of a nest, on vectors ---------------------===//
 
-#ifndef VOX_LIB_CODEGEN_CPU_BODYEMITTER_H
-#define VOX_LIB_CODEGEN_CPU_BODYEMITTER_H
+#ifndef VOX_LIB_CODEGEN_COMMON_BODYEMITTER_H
+#define VOX_LIB_CODEGEN_COMMON_BODYEMITTER_H
 
-#include "Codegen/CPU/Run.h"
+#include "Codegen/Common/Run.h"
 
 #include "mlir/IR/IRMapping.h"
 
@@ -28,10 +28,22 @@ public:
 
   void bind(unsigned dim, const Index &index);
 
-  /// Returns `index`, after computing here whatever it needs from the body.
-  Index computeEarly(const Index &index);
+  /// Where the bounds of the guards hold, in steps of the run's outer
+  /// dimension.
+  struct Interior {
+    Index begin, end;
+    /// Where the run starts in a padded source.
+    Index origin;
+    /// The bounds that hold or fail for the whole run.
+    Indices uniform;
+  };
+  /// All dimensions outside the run must be bound.
+  Interior findInterior();
 
-  /// Computes and stores `count` elements, from the `offset`-th of the run on.
+  /// Computes `count` elements, from the `offset`-th of the run on.
+  Value computeLanes(const Index &offset, int64_t count, Zone where);
+
+  /// Computes and stores them.
   void emitLanes(const Index &offset, int64_t count, Zone where,
                  bool mayStream);
 
@@ -41,6 +53,8 @@ private:
   Value getWideValue(Value original, Value like);
   Value materialize(const Index &index);
   void define(Value original, Value value);
+  /// Returns `index`, after computing here whatever it needs from the body.
+  Index computeEarly(const Index &index);
   void computeEarly(Value original);
 
   void emitOps(Block &block);
@@ -51,6 +65,7 @@ private:
   Value emitLoad(const Nest::Access &access);
   Value emitByteOfWord(const Nest::Access &access);
   std::optional<SmallVector<int64_t>> getLaneOffsets(const Index &address);
+  Interval getNeighbours(const Index &address);
   Index atLane(const Index &index, int64_t which);
 
   IndexBuilder &b;
@@ -64,10 +79,10 @@ private:
   Index lane;
   int64_t lanes = 1;
   Zone zone = Zone::Border;
-  /// The innermost unrolled loop, if each of its turns reaches this point.
-  std::optional<Nest::Variable> unrolled;
+  /// The innermost unrolled loops, as long as each turn reaches this point.
+  SmallVector<Nest::Variable, 0> unrolled;
 };
 
 } // namespace mlir::vox
 
-#endif // VOX_LIB_CODEGEN_CPU_BODYEMITTER_H
+#endif // VOX_LIB_CODEGEN_COMMON_BODYEMITTER_H

@@ -1,6 +1,6 @@
 //===- Buffer.cpp - Where the elements of a tensor lie --------------------===//
 
-#include "Codegen/CPU/Buffer.h"
+#include "Codegen/Common/Buffer.h"
 
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
@@ -63,18 +63,49 @@ Index Buffer::getAddress(IndexContext &indices,
 /// Far enough to hide the memory's latency while later stages are at work.
 static constexpr int64_t kPrefetchBytes = 2 << 10;
 
+/// Whether element `index` starts at a multiple of `bytes`. `odd` fails the
+/// test if it is 1.
+static Value isAligned(IndexBuilder &b, const Buffer &buffer, Value index,
+                       int64_t bytes, const Index &odd = 0) {
+  Value base = memref::ExtractAlignedPointerAsIndexOp::create(b, buffer.flat);
+  Index byte = b.indices.getSymbol(base) +
+               b.indices.getSymbol(index) * getElementSize(buffer.flat);
+  Value excess = arith::AndIOp::create(
+      b, arith::OrIOp::create(b, b.emit(byte), b.emit(odd)), b.emit(bytes - 1));
+  return arith::CmpIOp::create(b, arith::CmpIPredicate::eq, excess, b.emit(0));
+}
+
+static Value loadVector(IndexBuilder &b, const Buffer &buffer, Value index,
+                        int64_t count) {
+  auto type = VectorType::get(count, getElementTypeOrSelf(buffer.flat));
+  if (!buffer.alignedBytes)
+    return vector::LoadOp::create(b, type, buffer.flat, index);
+  // LLVM takes apart a load that isn't known to be aligned.
+  int64_t bytes = count * getElementSize(buffer.flat);
+  auto yieldLoad = [&](llvm::MaybeAlign alignment) {
+    return [&, alignment](OpBuilder &, Location) {
+      Value run =
+          vector::LoadOp::create(b, type, buffer.flat, index, false, alignment);
+      scf::YieldOp::create(b, run);
+    };
+  };
+  return scf::IfOp::create(b, isAligned(b, buffer, index, bytes),
+                           yieldLoad(llvm::Align(bytes)),
+                           yieldLoad(std::nullopt))
+      .getResult(0);
+}
+
 /// Loads `count` adjacent words. One word is a scalar.
 static Value loadRun(IndexBuilder &b, const Buffer &buffer,
                      const Index &address, int64_t count, int64_t wordSize) {
-  Value index = b.emit(address);
+  Value index = b.emit(address, buffer.addresses);
   if (count * wordSize == 1)
     return memref::LoadOp::create(b, buffer.flat, index);
-  Value run = vector::LoadOp::create(
-      b, VectorType::get(count * wordSize, getElementTypeOrSelf(buffer.flat)),
-      buffer.flat, index);
+  Value run = loadVector(b, buffer, index, count * wordSize);
   if (buffer.isPrefetched)
     memref::PrefetchOp::create(
-        b, buffer.flat, b.emit(address + kPrefetchBytes / getElementSize(buffer.flat)),
+        b, buffer.flat,
+        b.emit(address + kPrefetchBytes / getElementSize(buffer.flat)),
         /*isWrite=*/false, /*localityHint=*/2, /*isDataCache=*/true);
   if (wordSize == 1)
     return run;
@@ -83,19 +114,21 @@ static Value loadRun(IndexBuilder &b, const Buffer &buffer,
   return count == 1 ? vector::ExtractOp::create(b, run, 0) : run;
 }
 
-/// Returns the starts of as few runs of `width` as cover the sorted `offsets`.
+/// Returns the starts of runs of `width` in `range` that cover the sorted
+/// `offsets`. Runs start on a grid, so that neighbouring taps share them.
 static SmallVector<int64_t> coverWithRuns(ArrayRef<int64_t> offsets,
-                                          int64_t width) {
+                                          Interval range, int64_t width) {
   SmallVector<int64_t> starts;
   for (int64_t offset : offsets)
     if (starts.empty() || offset >= starts.back() + width)
-      starts.push_back(std::min(offset, offsets.back() + 1 - width));
+      starts.push_back(std::min(offset - (offset - range.low) % width,
+                                range.high + 1 - width));
   return starts;
 }
 
 Value vox::loadLanes(IndexBuilder &b, const Buffer &buffer,
                      const Index &address, ArrayRef<int64_t> byteOffsets,
-                     int64_t wordSize) {
+                     Interval around, int64_t wordSize) {
   auto offsets = llvm::map_to_vector(
       byteOffsets, [&](int64_t offset) { return offset / wordSize; });
   auto load = [&](int64_t offset, int64_t count) {
@@ -108,11 +141,26 @@ Value vox::loadLanes(IndexBuilder &b, const Buffer &buffer,
   if (span == 1)
     return b.widen(load(offsets.front(), 1), lanes);
 
-  int64_t width = std::min(lanes, static_cast<int64_t>(llvm::bit_floor(
-                                      static_cast<uint64_t>(span))));
-  SmallVector<int64_t> starts = coverWithRuns(sorted, width);
+  // Where alignment is no concern, one load beats any that are shared.
+  if (span <= lanes && !buffer.alignedBytes)
+    around = {0, 0};
+  Interval range{sorted.front() + around.low / wordSize,
+                 sorted.back() + around.high / wordSize};
+  span = range.high - range.low + 1;
+  auto width =
+      static_cast<int64_t>(llvm::bit_floor(static_cast<uint64_t>(span)));
+  int64_t maxRuns = std::max<int64_t>(lanes / 4, 2);
+  if (buffer.alignedBytes) {
+    width = std::min(span % 4 ? width : span & -span,
+                     buffer.alignedBytes /
+                         (wordSize * getElementSize(buffer.flat)));
+    maxRuns = width > 1 ? lanes - 1 : 0;
+  } else {
+    width = std::min(width, lanes);
+  }
+  SmallVector<int64_t> starts = coverWithRuns(sorted, range, width);
   // A vector of i1 is packed, but a memref of i1 isn't.
-  if (static_cast<int64_t>(starts.size()) > std::max<int64_t>(lanes / 4, 2) ||
+  if (static_cast<int64_t>(starts.size()) > maxRuns ||
       getElementTypeOrSelf(buffer.flat).isInteger(1)) {
     auto elements = llvm::map_to_vector(
         offsets, [&](int64_t offset) { return load(offset, 1); });
@@ -139,7 +187,18 @@ Value vox::loadLanes(IndexBuilder &b, const Buffer &buffer,
 
 void vox::storeLanes(IndexBuilder &b, const Buffer &buffer,
                      const Index &address, Value value, bool mayStream) {
-  Value index = b.emit(address);
+  int64_t elementSize = getElementSize(buffer.flat);
+  if (int64_t width = buffer.alignedBytes / elementSize;
+      width && getLanes(value) > width) {
+    for (int64_t first = 0; first < getLanes(value); first += width)
+      storeLanes(b, buffer, address + first,
+                 vector::ShuffleOp::create(
+                     b, value, value,
+                     llvm::to_vector(llvm::seq(first, first + width))),
+                 mayStream);
+    return;
+  }
+  Value index = b.emit(address, buffer.addresses);
   if (getLanes(value) == 1) {
     memref::StoreOp::create(b, value, buffer.flat, index);
     return;
@@ -147,27 +206,22 @@ void vox::storeLanes(IndexBuilder &b, const Buffer &buffer,
   auto store = [&] {
     return vector::StoreOp::create(b, value, buffer.flat, index);
   };
-  int64_t elementSize = getElementSize(buffer.flat);
   int64_t alignment = std::min<int64_t>(getLanes(value) * elementSize, 64);
-  if (!buffer.isStreamed || !mayStream || alignment < 16) {
+  bool isStreamed = buffer.isStreamed && mayStream && alignment >= 16;
+  if (!isStreamed && !buffer.alignedBytes) {
     store();
     return;
   }
 
   // Only aligned vectors can bypass the cache. An odd address fails that test,
   // so one branch also stands for the decision to stream.
-  Value base = memref::ExtractAlignedPointerAsIndexOp::create(b, buffer.flat);
-  Index byte =
-      b.indices.getSymbol(base) + b.indices.getSymbol(index) * elementSize;
-  Value odd = b.emit(b.select(buffer.isStreamed, 0, 1));
-  Value excess = arith::AndIOp::create(
-      b, arith::OrIOp::create(b, b.emit(byte), odd), b.emit(alignment - 1));
+  Index odd = isStreamed ? b.select(buffer.isStreamed, 0, 1) : 0;
   b.emitIf(
-      arith::CmpIOp::create(b, arith::CmpIPredicate::eq, excess, b.emit(0)),
+      isAligned(b, buffer, index, alignment, odd),
       [&] {
-        vector::StoreOp streamed = store();
-        streamed.setNontemporal(true);
-        streamed.setAlignment(alignment);
+        vector::StoreOp aligned = store();
+        aligned.setNontemporal(isStreamed);
+        aligned.setAlignment(alignment);
       },
       store);
 }

@@ -1,6 +1,6 @@
 //===- BodyEmitter.cpp - The body of a nest, on vectors -------------------===//
 
-#include "Codegen/CPU/BodyEmitter.h"
+#include "Codegen/Common/BodyEmitter.h"
 
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/Matchers.h"
@@ -75,17 +75,47 @@ void BodyEmitter::computeEarly(Value original) {
   emitOp(op);
 }
 
-void BodyEmitter::emitLanes(const Index &offset, int64_t count, Zone where,
-                            bool mayStream) {
+BodyEmitter::Interior BodyEmitter::findInterior() {
+  unsigned dim = run.dims.front();
+  const Index &position = nest.dims[dim].index, &size = job.box.size[dim];
+  Index begin = 0, end = size, origin = 0;
+  Indices uniform;
+  for (auto &[op, guard] : nest.guards) {
+    for (auto [bound, kind] : llvm::zip(guard.bounds, run.bounds.lookup(op))) {
+      if (kind == BoundKind::Unknown)
+        continue;
+      int64_t step = bound.getCoefficient(*position.getAtom());
+      Index first =
+          computeEarly(*minimizeOverLoops(nest, bound) - position * step) +
+          job.box.low[dim] * step;
+      if (step == 0)
+        uniform.push_back(first);
+      else if (step > 0)
+        begin = b.max(begin, b.indices.ceilDiv(first * -1, step));
+      else
+        end = b.min(end, b.indices.floorDiv(first, -step) + 1);
+      origin = step == 1 ? first : origin;
+    }
+  }
+  begin = b.min(begin, size);
+  return {begin, b.max(end, begin), origin, uniform};
+}
+
+Value BodyEmitter::computeLanes(const Index &offset, int64_t count,
+                                Zone where) {
   lanes = count;
   zone = where;
   lane = b.indices.createVariable({0, lanes - 1});
   run.bind(job, offset + lane, substitution);
   emitOps(*nest.op.getBody());
-  Value element = getValue(nest.op.getBody()->back().getOperand(0));
+  return b.widen(getValue(nest.op.getBody()->back().getOperand(0)), lanes);
+}
+
+void BodyEmitter::emitLanes(const Index &offset, int64_t count, Zone where,
+                            bool mayStream) {
+  Value elements = computeLanes(offset, count, where);
   storeLanes(b, job.getResultBuffer(),
-             atLane(getIndex(job.getResultAddress()), 0),
-             b.widen(element, lanes), mayStream);
+             atLane(getIndex(job.getResultAddress()), 0), elements, mayStream);
 }
 
 /// Whether `op` only serves guards, which are emitted from their bounds.
@@ -159,12 +189,13 @@ SmallVector<Value> BodyEmitter::emitLoop(scf::ForOp loop) {
     partials.push_back(getWideValue(init, result));
 
   if (isUnrolled(nest, loop)) {
-    llvm::SaveAndRestore inside(unrolled, std::optional(variable));
+    llvm::SaveAndRestore inside(unrolled);
+    unrolled.push_back(variable);
     for (int64_t turn = 0; turn < *variable.extent.getConstant(); ++turn)
       partials = emitTurn(turn, partials);
     return partials;
   }
-  llvm::SaveAndRestore inside(unrolled, std::optional<Nest::Variable>());
+  llvm::SaveAndRestore inside(unrolled, {});
   Value zero = b.emit(0), end = b.emit(getIndex(variable.extent));
   auto emitted = scf::ForOp::create(
       b, zero, end, b.emit(1), partials,
@@ -193,7 +224,7 @@ SmallVector<Value> BodyEmitter::emitGuard(scf::IfOp op) {
   if (bounds.empty() && guard.conditions.empty())
     return emitBranch(op.getThenRegion());
 
-  llvm::SaveAndRestore inside(unrolled, std::optional<Nest::Variable>());
+  llvm::SaveAndRestore inside(unrolled, {});
   Value condition = b.areNonNegative(bounds);
   for (Value other : guard.conditions)
     condition = b.createOrFold<arith::AndIOp>(getValue(other), condition);
@@ -235,19 +266,39 @@ BodyEmitter::getLaneOffsets(const Index &address) {
   return offsets;
 }
 
+/// How far around `address` the other turns of the unrolled loops read, where
+/// that is close enough for them to share loads.
+Interval BodyEmitter::getNeighbours(const Index &address) {
+  Interval around{0, 0};
+  for (const Nest::Variable &loop : unrolled) {
+    std::optional<Atom> atom = loop.index.getAtom();
+    int64_t step = atom ? address.getCoefficient(*atom) : 0;
+    if (step <= 0 || step > lanes ||
+        nest.getDependencies(address - loop.index * step).contains(*atom))
+      continue;
+    int64_t turn = *substitution.at(*atom).getConstant();
+    around.low -= step * turn;
+    around.high += step * (*loop.extent.getConstant() - 1 - turn);
+  }
+  return around;
+}
+
 /// If the loop around `access` reads the bytes of a word in turn, loads the
 /// word and takes the byte from it. LLVM then sees a plain load, or a byte
 /// swap.
 Value BodyEmitter::emitByteOfWord(const Nest::Access &access) {
-  if (!unrolled || !unrolled->index.getAtom() ||
+  if (unrolled.empty() || !unrolled.back().index.getAtom() ||
       !getElementTypeOrSelf(access.source).isInteger(8))
     return nullptr;
-  Atom turn = *unrolled->index.getAtom();
-  int64_t size = *unrolled->extent.getConstant();
-  Index word = job.getAddress(access) - unrolled->index;
+  Atom turn = *unrolled.back().index.getAtom();
+  int64_t size = *unrolled.back().extent.getConstant();
+  Index word = job.getAddress(access) - unrolled.back().index;
   if (!llvm::is_contained({2, 4, 8}, size) ||
       nest.getDependencies(word).contains(turn))
     return nullptr;
+  Interval around = getNeighbours(word);
+  if (around.low % size != 0 || around.high % size != 0)
+    around = {0, 0};
   word = getIndex(word);
   std::optional<SmallVector<int64_t>> offsets = getLaneOffsets(word);
   if (!offsets || llvm::any_of(*offsets, [&](int64_t o) { return o % size; }))
@@ -256,11 +307,11 @@ Value BodyEmitter::emitByteOfWord(const Nest::Access &access) {
     offsets = {0};
 
   Value words = loadLanes(b, job.buffers.at(access.source), atLane(word, 0),
-                          *offsets, size);
+                          *offsets, around, size);
   int64_t byte = *substitution.at(turn).getConstant();
   Value shift = arith::ConstantIntOp::create(
       b, getElementTypeOrSelf(words),
-      8 * (job.cpu.isBigEndian ? size - 1 - byte : byte));
+      8 * (job.machine.isBigEndian ? size - 1 - byte : byte));
   words = arith::ShRUIOp::create(b, words, b.widen(shift, getLanes(words)));
   Type type = b.getI8Type();
   if (getLanes(words) > 1)
@@ -277,7 +328,8 @@ Value BodyEmitter::emitLoad(const Nest::Access &access) {
   if (offsets && llvm::all_equal(*offsets))
     offsets = {0};
   if (offsets)
-    return loadLanes(b, buffer, atLane(address, 0), *offsets);
+    return loadLanes(b, buffer, atLane(address, 0), *offsets,
+                     getNeighbours(job.getAddress(access)));
 
   bool isGathered = b.indices.anyAtom(address, [&](Atom atom) {
     Value symbol = b.indices.getValue(atom);

@@ -1,6 +1,6 @@
 //===- Kernel.cpp - A result and the stages that feed it ------------------===//
 
-#include "Codegen/CPU/Kernel.h"
+#include "Codegen/Common/Kernel.h"
 #include "Dialect/Runtime/Runtime.h"
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
@@ -27,9 +27,10 @@ static linalg::GenericOp findWriter(const Nest::Access &read, Operation *root) {
   if (!isGather(writer) || writer->getBlock() != root->getBlock())
     return nullptr;
   for (Operation *op = writer; op != root; op = op->getNextNode())
-    if (!op || !(isGather(op) ||
-                 isa<cf::AssertOp, memref::AllocOp, memref::LoadOp, rt::CheckOp>(op) ||
-                 isMemoryEffectFree(op)))
+    if (!op ||
+        !(isGather(op) ||
+          isa<cf::AssertOp, memref::AllocOp, memref::LoadOp, rt::CheckOp>(op) ||
+          isMemoryEffectFree(op)))
       return nullptr;
   return cast<linalg::GenericOp>(writer);
 }

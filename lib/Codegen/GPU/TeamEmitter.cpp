@@ -1,0 +1,189 @@
+//===- TeamEmitter.cpp - A box of a nest, shared among threads ------------===//
+
+#include "Codegen/GPU/TeamEmitter.h"
+
+#include "Codegen/GPU/BlockTiling.h"
+
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+using namespace mlir;
+using namespace mlir::vox;
+
+/// The most bytes of an item, and instructions of one that is packed.
+static constexpr int64_t kMaxItemBytes = 64;
+static constexpr double kMaxPackedCost = 256;
+
+void vox::emitShare(IndexBuilder &b, const Team &team, const Index &count,
+                    Interval range, function_ref<void(const Index &)> body) {
+  Value begin = b.emit(team.member), end = b.emit(count);
+  auto loop = scf::ForOp::create(b, begin, end, b.emit(team.size));
+  OpBuilder::InsertionGuard restore(b);
+  b.setInsertionPointToStart(loop.getBody());
+  range.high = std::min(range.high, b.indices.getInterval(count - 1).high);
+  body(b.indices.getSymbol(loop.getInductionVar(), range));
+}
+
+TeamEmitter::TeamEmitter(IndexBuilder &b, const Job &job, bool isWhole,
+                         Interval range)
+    : b(b), indices(b.indices), job(job), isWhole(isWhole), range(range) {
+  for (auto [dim, size] : llvm::enumerate(job.box.size))
+    if (size != 1 && job.nest.dims[dim].index.getAtom())
+      order.push_back(dim);
+  run = Run::choose(job, order);
+  period = run.isPeriodic ? *run.inner.getConstant() : 1;
+  group = std::lcm(run.lanes, period);
+
+  // In a short run, too many items would straddle its ends.
+  int64_t elementSize = getElementSize(job.nest.getResult());
+  std::optional<int64_t> length = getLength(run.dims).getConstant();
+  bool isRagged = length && *length % group != 0 && *length < 8 * group;
+  if (group * elementSize <= kMaxItemBytes &&
+      !(isRagged && (isWhole || *length < group)))
+    return;
+  Run whole;
+  whole.dims = order;
+  group = isWhole && whole.getStep(job, job.getResultAddress()) == 1 ? run.lanes
+                                                                     : 1;
+  while (group > 1 &&
+         static_cast<double>(group) * job.nest.getCost() > kMaxPackedCost)
+    group /= 2;
+  run = Run();
+  period = 1;
+}
+
+Index TeamEmitter::getLength(ArrayRef<unsigned> dims) const {
+  return product(llvm::map_to_vector<0>(
+      dims, [&](unsigned d) { return job.box.size[d]; }));
+}
+
+/// In a tile, each run has its own items. They start where its source is
+/// aligned, which takes one more.
+Index TeamEmitter::countItems() const {
+  if (isWhole || run.dims.empty())
+    return indices.ceilDiv(getLength(order), group);
+  return getLength(ArrayRef(order).drop_back(run.dims.size())) *
+         (indices.ceilDiv(getLength(run.dims), group) + run.hasVaryingBounds);
+}
+
+Indices TeamEmitter::bind(BodyEmitter &body, const Index &linear,
+                          ArrayRef<unsigned> dims) {
+  Indices position = job.box.low, bounds;
+  Index rest = linear;
+  for (unsigned dim : llvm::reverse(dims)) {
+    const Index &size = job.box.size[dim];
+    Index outer = dim == dims.front() ? 0 : pin(indices.floorDiv(rest, size));
+    position[dim] =
+        position[dim] +
+        b.pin(rest - outer * size,
+              {0, std::min(range.high, indices.getInterval(size - 1).high)});
+    rest = outer;
+  }
+  for (auto [dim, index, variable] : llvm::enumerate(position, job.nest.dims)) {
+    if (llvm::is_contained(order, dim) && !llvm::is_contained(dims, dim))
+      continue;
+    body.bind(dim, index);
+    if (!variable.index.getAtom())
+      bounds.append({index * -1, index + job.box.size[dim] - 1});
+    else if (!isWhole)
+      bounds.append({index, variable.extent - 1 - index});
+  }
+  return bounds;
+}
+
+/// `begin` and `end` count all elements of the box.
+void TeamEmitter::emitElements(const Index &begin, const Index &end) {
+  auto emitOne = [&](const Index &linear) {
+    BodyEmitter body(b, job, scalar);
+    b.emitIf(b.areNonNegative(bind(body, linear, order)),
+             [&] { body.emitLanes(0, 1, Zone::Border, false); });
+  };
+  if (end == begin + 1)
+    return emitOne(begin);
+  emitShare(b, {begin, 1}, end, range, emitOne);
+}
+
+/// Computes the elements one by one, and stores them at once.
+void TeamEmitter::emitPacked(const Index &first) {
+  SmallVector<Value> elements;
+  for (int64_t i : llvm::seq(group)) {
+    BodyEmitter body(b, job, scalar);
+    bind(body, pin(first + i), order);
+    elements.push_back(body.computeLanes(0, 1, Zone::Border));
+  }
+  const Buffer &result = job.getResultBuffer();
+  storeLanes(
+      b, result, result.offset + first,
+      vector::FromElementsOp::create(
+          b, VectorType::get(group, elements.front().getType()), elements),
+      false);
+}
+
+void TeamEmitter::emitItem(const Index &item) {
+  Index total = getLength(order), first = item * group;
+  if (group == 1)
+    return emitElements(item, item + 1);
+  auto emitWholeItem = [&] {
+    emitElements(first, b.min(first + group, total));
+  };
+  if (run.dims.empty())
+    return b.emitIf(
+        b.areNonNegative(total.isMultipleOf(group) ? 0 : total - first - group),
+        [&] { emitPacked(first); }, emitWholeItem);
+
+  // Find the item's run, and its place there in periods.
+  ArrayRef<unsigned> outerDims = ArrayRef(order).drop_back(run.dims.size());
+  Index length = getLength(run.dims), runs = getLength(outerDims);
+  Index linear = isWhole ? pin(item * (group / period)) : item;
+  Index perRun = pin(indices.floorDiv(isWhole ? length : countItems(),
+                                      isWhole ? Index(period) : runs));
+  indices.assumeAtLeast(perRun, 1);
+  Index row = pin(indices.floorDiv(linear, perRun));
+  Index offset = pin(linear - row * perRun) * (isWhole ? period : group);
+
+  BodyEmitter body(b, job, run);
+  Indices inside = bind(body, row, outerDims);
+  b.emitIf(b.areNonNegative(inside), [&] {
+    BodyEmitter::Interior interior = body.findInterior();
+    if (!isWhole && run.hasVaryingBounds)
+      offset =
+          offset -
+          b.pin(indices.mod(interior.origin * (run.isPeriodic ? 1 : run.inner),
+                            group / period),
+                {0, group}) *
+              period;
+    Indices fits{offset - interior.begin * run.inner,
+                 interior.end * run.inner - offset - group};
+    // A tile that reaches past the nest has an interior too.
+    for (unsigned dim : isWhole ? ArrayRef<unsigned>() : ArrayRef(run.dims)) {
+      Index before = job.box.low[dim],
+            after = job.nest.dims[dim].extent - before;
+      if (dim == run.dims.front())
+        fits.append(
+            {before * run.inner + offset, after * run.inner - offset - group});
+      else
+        fits.append({before, after - job.box.size[dim]});
+    }
+    auto emitVectors = [&](Zone zone) {
+      return [&, zone] {
+        BodyEmitter(body).emitLanes(offset, group, zone, false);
+      };
+    };
+    b.emitIf(
+        b.areNonNegative(fits),
+        [&] {
+          b.emitIf(b.areNonNegative(interior.uniform), emitVectors(Zone::Clear),
+                   emitVectors(Zone::Interior));
+        },
+        [&] {
+          if (isWhole)
+            return emitWholeItem();
+          emitElements(row * length + b.max(offset, 0),
+                       row * length + b.min(offset + group, length));
+        });
+  });
+}
+
+void TeamEmitter::emit(const Team &team) {
+  emitShare(b, team, countItems(), range,
+            [&](const Index &item) { emitItem(item); });
+}

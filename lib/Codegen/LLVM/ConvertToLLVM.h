@@ -1,0 +1,24 @@
+//===- ConvertToLLVM.h - Patterns for host and kernels ----------*- C++ -*-===//
+
+#ifndef VOX_CODEGEN_LLVM_CONVERTTOLLVM_H
+#define VOX_CODEGEN_LLVM_CONVERTTOLLVM_H
+
+#include "mlir/Conversion/LLVMCommon/TypeConverter.h"
+#include "mlir/Transforms/DialectConversion.h"
+
+namespace mlir::vox {
+
+void populateScalarAndMemoryPatterns(const LLVMTypeConverter &converter,
+                                     RewritePatternSet &patterns);
+
+/// Adds patterns for launches, transfers and device memory. With `isHosted`
+/// they call Runtime/Cuda.c, and otherwise MLIR's CUDA runtime.
+void populateDevicePatterns(const LLVMTypeConverter &converter,
+                            RewritePatternSet &patterns, bool isHosted);
+
+/// Nothing computes in bf16 by now, and LLVM calls a helper even to copy one.
+void replaceBF16(Operation *module);
+
+} // namespace mlir::vox
+
+#endif // VOX_CODEGEN_LLVM_CONVERTTOLLVM_H

@@ -1,0 +1,168 @@
+//===- DeviceToLLVM.cpp - The host's side of a GPU program ----------------===//
+
+#include "Codegen/LLVM/ConvertToLLVM.h"
+#include "Codegen/Passes.h"
+#include "Dialect/Runtime/Runtime.h"
+
+#include "mlir/Conversion/LLVMCommon/Pattern.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/LLVMIR/FunctionCallUtils.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+
+using namespace mlir;
+using namespace mlir::vox;
+
+static Value call(ImplicitLocOpBuilder &b, StringRef name, ValueRange arguments,
+                  Type result = nullptr) {
+  auto module = b.getInsertionBlock()->getParent()->getParentOfType<ModuleOp>();
+  FailureOr<LLVM::LLVMFuncOp> callee = LLVM::lookupOrCreateFn(
+      b, module, name, llvm::to_vector(arguments.getTypes()),
+      result ? result : b.getType<LLVM::LLVMVoidType>());
+  return LLVM::CallOp::create(b, *callee, arguments).getResult();
+}
+
+static Value getDefaultStream(ImplicitLocOpBuilder &b) {
+  return LLVM::ZeroOp::create(b, b.getType<LLVM::LLVMPointerType>());
+}
+
+namespace {
+template <typename Op>
+struct DevicePattern : ConvertOpToLLVMPattern<Op> {
+  DevicePattern(const LLVMTypeConverter &converter, bool isHosted)
+      : ConvertOpToLLVMPattern<Op>(converter, /*benefit=*/2),
+        isHosted(isHosted) {}
+  bool isHosted;
+};
+
+struct ConvertAlloc final : DevicePattern<memref::AllocOp> {
+  using DevicePattern::DevicePattern;
+
+  LogicalResult
+  matchAndRewrite(memref::AllocOp op, OpAdaptor adaptor,
+                  ConversionPatternRewriter &rewriter) const override {
+    if (!op->hasAttr(kDeviceAttr))
+      return failure();
+    ImplicitLocOpBuilder b(op.getLoc(), rewriter);
+    SmallVector<Value> sizes, strides;
+    Value bytes;
+    getMemRefDescriptorSizes(op.getLoc(), op.getType(),
+                             adaptor.getDynamicSizes(), rewriter, sizes,
+                             strides, bytes);
+    Value memory = isHosted
+                       ? call(b, "__vox_cuda_allocate", bytes, getPtrType())
+                       : call(b, "mgpuMemAlloc",
+                              {bytes, getDefaultStream(b),
+                               LLVM::ZeroOp::create(b, b.getI8Type())},
+                              getPtrType());
+    rewriter.replaceOp(
+        op, {createMemRefDescriptor(op.getLoc(), op.getType(), memory, memory,
+                                    sizes, strides, rewriter)});
+    return success();
+  }
+};
+
+struct ConvertDealloc final : DevicePattern<memref::DeallocOp> {
+  using DevicePattern::DevicePattern;
+
+  LogicalResult
+  matchAndRewrite(memref::DeallocOp op, OpAdaptor adaptor,
+                  ConversionPatternRewriter &rewriter) const override {
+    if (!op->hasAttr(kDeviceAttr))
+      return failure();
+    ImplicitLocOpBuilder b(op.getLoc(), rewriter);
+    Value memory =
+        MemRefDescriptor(adaptor.getMemref()).allocatedPtr(b, op.getLoc());
+    if (isHosted)
+      call(b, "__vox_cuda_free", memory);
+    else
+      call(b, "mgpuMemFree", {memory, getDefaultStream(b)});
+    rewriter.eraseOp(op);
+    return success();
+  }
+};
+
+struct ConvertTransfer final : DevicePattern<rt::TransferOp> {
+  using DevicePattern::DevicePattern;
+
+  LogicalResult
+  matchAndRewrite(rt::TransferOp op, OpAdaptor adaptor,
+                  ConversionPatternRewriter &rewriter) const override {
+    ImplicitLocOpBuilder b(op.getLoc(), rewriter);
+    Type element = getElementTypeOrSelf(op.getSource());
+    auto getAddress = [&](Value memref, Value offset) -> Value {
+      return LLVM::GEPOp::create(
+          b, getPtrType(), typeConverter->convertType(element),
+          MemRefDescriptor(memref).alignedPtr(b, op.getLoc()), offset);
+    };
+    SmallVector<Value> arguments{
+        getAddress(adaptor.getTarget(), adaptor.getTargetOffset()),
+        getAddress(adaptor.getSource(), adaptor.getSourceOffset()),
+        LLVM::MulOp::create(b, adaptor.getCount(),
+                            getSizeInBytes(op.getLoc(), element, rewriter))};
+    if (isHosted) {
+      call(b, op.getToDevice() ? "__vox_cuda_upload" : "__vox_cuda_download",
+           arguments);
+    } else {
+      arguments.push_back(getDefaultStream(b));
+      call(b, "mgpuMemcpy", arguments);
+      call(b, "mgpuStreamSynchronize", arguments.back());
+    }
+    rewriter.eraseOp(op);
+    return success();
+  }
+};
+
+struct ConvertLaunch final : DevicePattern<gpu::LaunchFuncOp> {
+  using DevicePattern::DevicePattern;
+
+  LogicalResult
+  matchAndRewrite(gpu::LaunchFuncOp op, OpAdaptor adaptor,
+                  ConversionPatternRewriter &rewriter) const override {
+    ImplicitLocOpBuilder b(op.getLoc(), rewriter);
+    SmallVector<Value, 4> arguments = getTypeConverter()->promoteOperands(
+        op.getLoc(), op.getKernelOperands(), adaptor.getKernelOperands(),
+        rewriter);
+    Value blocks = adaptor.getGridSizeX(), threads = adaptor.getBlockSizeX(),
+          one = adaptor.getGridSizeY(),
+          shared = adaptor.getDynamicSharedMemorySize();
+    // mlir-translate takes it from here.
+    if (!isHosted) {
+      rewriter.replaceOpWithNewOp<gpu::LaunchFuncOp>(
+          op, op.getKernel(), gpu::KernelDim3{blocks, one, one},
+          gpu::KernelDim3{threads, one, one}, shared, arguments);
+      return success();
+    }
+
+    Value stack = LLVM::StackSaveOp::create(b, getPtrType());
+    Value count = createIndexAttrConstant(
+        b, op.getLoc(), getIndexType(), static_cast<int64_t>(arguments.size()));
+    Value pointers =
+        LLVM::AllocaOp::create(b, getPtrType(), getPtrType(), count);
+    for (auto [i, argument] : llvm::enumerate(arguments)) {
+      Value slot =
+          LLVM::AllocaOp::create(b, getPtrType(), argument.getType(), one);
+      LLVM::StoreOp::create(b, argument, slot);
+      LLVM::StoreOp::create(
+          b, slot,
+          LLVM::GEPOp::create(b, getPtrType(), getPtrType(), pointers,
+                              LLVM::GEPArg(static_cast<int32_t>(i))));
+    }
+    Value name = LLVM::createGlobalString(
+        op.getLoc(), b, (op.getKernelName().strref() + ".name").str(),
+        op.getKernelName().str() + '\0', LLVM::Linkage::Private);
+    call(b, "__vox_cuda_launch",
+         {name, blocks, threads,
+          LLVM::ZExtOp::create(b, getIndexType(), shared), pointers});
+    LLVM::StackRestoreOp::create(b, stack);
+    rewriter.eraseOp(op);
+    return success();
+  }
+};
+} // namespace
+
+void vox::populateDevicePatterns(const LLVMTypeConverter &converter,
+                                 RewritePatternSet &patterns, bool isHosted) {
+  patterns.add<ConvertAlloc, ConvertDealloc, ConvertLaunch, ConvertTransfer>(
+      converter, isHosted);
+}

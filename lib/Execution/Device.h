@@ -1,0 +1,34 @@
+//===- Device.h - Tensors on a GPU, for vox-run -----------------*- C++ -*-===//
+
+#ifndef VOX_EXECUTION_DEVICE_H
+#define VOX_EXECUTION_DEVICE_H
+
+#include "Execution/Tensor.h"
+#include "Runtime/Driver.h"
+
+namespace mlir::vox {
+
+/// The first GPU, or the emulator. Its memory is freed with it.
+class Device {
+public:
+  Device() = default;
+  Device(const Device &) = delete;
+  ~Device();
+
+  llvm::Error open(bool isEmulated);
+  /// Points `view` at new device memory for `tensor`.
+  llvm::Error allocate(Tensor &tensor, DLTensor &view);
+  llvm::Error upload(Tensor &tensor, DLTensor &view);
+  llvm::Error download(Tensor &tensor, const DLTensor &view);
+  llvm::Error wait() { return check(driver.cuStreamSynchronize(nullptr)); }
+
+private:
+  llvm::Error check(int error);
+
+  VoxDriver driver{};
+  SmallVector<uint64_t> allocations;
+};
+
+} // namespace mlir::vox
+
+#endif // VOX_EXECUTION_DEVICE_H

@@ -1,0 +1,48 @@
+//===- Context.h - The state of one call ------------------------*- C++ -*-===//
+
+#ifndef VOX_RUNTIME_CONTEXT_H
+#define VOX_RUNTIME_CONTEXT_H
+
+#include "Runtime/Runtime.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+
+// NOLINTBEGIN(bugprone-reserved-identifier): no program can use these names.
+
+enum {
+  /// Small intermediates live on the stack.
+  ArenaSize = 32 << 10,
+  ErrorSize = sizeof(((VoxCall *)0)->error),
+};
+
+/// Stands in front of each block from the heap.
+typedef struct Block {
+  struct Block *previous, *next;
+} Block;
+
+struct VoxContext {
+  VoxCall *call;
+  int64_t hasFailed;
+  /// The GPU that the tensors are on, or -1.
+  int64_t deviceId;
+  /// What Cuda.c knows, once it has been called.
+  struct CudaCall *cuda;
+  /// A ring of the live blocks, so that an error leaks none.
+  Block blocks;
+  int64_t arenaUsed, arenaBlocks;
+  _Alignas(16) char arena[ArenaSize];
+};
+
+/// Records that the call has failed, and returns where its message goes.
+char *__vox_fail(VoxContext *context);
+/// `where` starts the message, if there is no memory.
+void *__vox_allocate(VoxContext *context, uint64_t size, const char *where);
+void __vox_free(VoxContext *context, void *memory);
+
+#define FAIL(context, ...)                                                     \
+  ((void)snprintf(__vox_fail(context), ErrorSize, __VA_ARGS__), false)
+
+// NOLINTEND(bugprone-reserved-identifier)
+
+#endif // VOX_RUNTIME_CONTEXT_H

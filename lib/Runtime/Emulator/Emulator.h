@@ -1,0 +1,62 @@
+//===- Emulator.h - How the emulator runs a kernel --------------*- C++ -*-===//
+//
+// An emulated program has its kernels as host functions. They ask a Thread for
+// their special registers, and for the real address of each access.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef VOX_RUNTIME_EMULATOR_EMULATOR_H
+#define VOX_RUNTIME_EMULATOR_EMULATOR_H
+
+#include <cstdint>
+
+namespace mlir::vox::emulator {
+
+struct Thread {
+  /// Along x, which is all that Vox's kernels use.
+  int64_t threadId, blockSize, blockId, gridSize;
+  void *(*access)(uint64_t address, uint64_t bytes, uint64_t alignment);
+  void (*barrier)();
+};
+
+/// A module's image is an array of these, up to one without a name.
+struct Kernel {
+  const char *name;
+  void (*run)(void **parameters, const Thread *thread);
+  int64_t hasBarriers;
+};
+
+/// A device address is a slot and an offset. The host can't follow one.
+constexpr unsigned kOffsetBits = 40;
+constexpr uint64_t kFirstAddress = uint64_t{1} << 62;
+/// The first slot is the running block's shared memory.
+constexpr uint64_t kSharedAddress = kFirstAddress;
+
+/// The values of CUresult that the emulator returns.
+enum Error : uint16_t {
+  Success = 0,
+  InvalidValue = 1,
+  OutOfMemory = 2,
+  NotInitialized = 3,
+  InvalidDevice = 101,
+  InvalidContext = 201,
+  NotFound = 500,
+  IllegalAddress = 700,
+  MisalignedAddress = 716,
+  LaunchFailed = 719,
+};
+
+/// Returns 0 if there is no memory. New memory holds a pattern of garbage.
+uint64_t allocate(uint64_t bytes);
+bool release(uint64_t address);
+int64_t countAllocations();
+/// Null unless all of the bytes lie in one allocation.
+char *translate(uint64_t address, uint64_t bytes);
+void resetSharedMemory(uint64_t bytes);
+
+Error launch(const Kernel &kernel, int64_t blocks, int64_t threads,
+             uint64_t sharedBytes, void **parameters);
+
+} // namespace mlir::vox::emulator
+
+#endif // VOX_RUNTIME_EMULATOR_EMULATOR_H
