@@ -63,7 +63,7 @@ vox_tablegen(lib/Codegen/Passes.td
   .h.inc "-gen-pass-decls -name VoxCodegen")
 vox_library(Codegen
   SOURCES
-    Codegen/CPU/Machine.cpp
+    Codegen/LLVM/Machine.cpp
     Codegen/CPU/NestEmitter.cpp
     Codegen/CPU/Schedule.cpp
     Codegen/CPU/Threads.cpp
@@ -83,6 +83,7 @@ vox_library(Codegen
     Codegen/Common/ToGatherForm.cpp
     Codegen/Common/Unswitch.cpp
     Codegen/Common/Views.cpp
+    Codegen/GPU/AlignAccesses.cpp
     Codegen/GPU/BlockTiling.cpp
     Codegen/GPU/KernelsToBinary.cpp
     Codegen/GPU/Placement.cpp

@@ -127,6 +127,12 @@ def ScheduleGpuPass : Pass<"vox-schedule-gpu", "ModuleOp"> {
     "scf::SCFDialect", "vector::VectorDialect"];
 }
 
+def AlignAccessesPass : Pass<"vox-align-accesses", "gpu::GPUModuleOp"> {
+  let summary = "Test the alignment of each vector access, and split it if it fails";
+  let dependentDialects = [
+    "arith::ArithDialect", "memref::MemRefDialect", "scf::SCFDialect"];
+}
+
 def KernelsToBinaryPass : Pass<"vox-kernels-to-binary", "ModuleOp"> {
   let summary = "Compile each gpu.module through NVVM to a gpu.binary of PTX";
   let options = [

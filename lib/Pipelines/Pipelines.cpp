@@ -13,6 +13,7 @@
 #include "mlir/Conversion/ReconcileUnrealizedCasts/ReconcileUnrealizedCasts.h"
 #include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
 #include "mlir/Dialect/Bufferization/Transforms/Passes.h"
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/Linalg/Passes.h"
 #include "mlir/Dialect/MemRef/Transforms/Passes.h"
 #include "mlir/Transforms/Passes.h"
@@ -144,6 +145,7 @@ static void addToCuda(OpPassManager &pm, Abi abi,
   pm.addNestedPass<func::FuncOp>(createInsertTransfersPass());
   pm.addPass(createScheduleGpuPass({options.explain}));
   pm.addPass(createCSEPass());
+  pm.addNestedPass<gpu::GPUModuleOp>(createAlignAccessesPass());
   addPlainLoops(pm);
   addToLLVM(pm, /*approximateMath=*/false,
             createKernelsToBinaryPass({options.arch, emulate}));

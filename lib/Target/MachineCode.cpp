@@ -1,11 +1,12 @@
 //===- MachineCode.cpp - From LLVM IR to objects and libraries ------------===//
 
 #include "Target/MachineCode.h"
+#include "Codegen/LLVM/Machine.h"
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Passes/PassBuilder.h"
+
 #include "llvm/Support/FileUtilities.h"
 #include "llvm/Support/Program.h"
 #include "llvm/Target/TargetMachine.h"
@@ -27,23 +28,7 @@ void vox::optimize(llvm::Module &module, llvm::TargetMachine &machine) {
     function.addFnAttr("target-features", machine.getTargetFeatureString());
   }
 
-  // Loops have been vectorized and unrolled already, or are meant to stay
-  // plain.
-  llvm::PipelineTuningOptions tuning;
-  tuning.LoopInterleaving = tuning.LoopVectorization = tuning.LoopUnrolling =
-      tuning.SLPVectorization = false;
-  llvm::LoopAnalysisManager loops;
-  llvm::FunctionAnalysisManager functions;
-  llvm::CGSCCAnalysisManager graphs;
-  llvm::ModuleAnalysisManager modules;
-  llvm::PassBuilder builder(&machine, tuning);
-  builder.registerLoopAnalyses(loops);
-  builder.registerFunctionAnalyses(functions);
-  builder.registerCGSCCAnalyses(graphs);
-  builder.registerModuleAnalyses(modules);
-  builder.crossRegisterProxies(loops, functions, graphs, modules);
-  builder.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O2)
-      .run(module, modules);
+  runOptimizer(module, machine);
 }
 
 static std::string generateCode(CompiledProgram &program,

@@ -1,9 +1,9 @@
 //===- Schedule.cpp - Kernels as loops over tiles -------------------------===//
 
-#include "Codegen/CPU/Machine.h"
 #include "Codegen/CPU/NestEmitter.h"
 #include "Codegen/CPU/Threads.h"
 #include "Codegen/CPU/Tiling.h"
+#include "Codegen/LLVM/Machine.h"
 #include "Codegen/Passes.h"
 #include "Dialect/Runtime/Runtime.h"
 

@@ -63,36 +63,14 @@ Index Buffer::getAddress(IndexContext &indices,
 /// Far enough to hide the memory's latency while later stages are at work.
 static constexpr int64_t kPrefetchBytes = 2 << 10;
 
-/// Whether element `index` starts at a multiple of `bytes`. `odd` fails the
-/// test if it is 1.
-static Value isAligned(IndexBuilder &b, const Buffer &buffer, Value index,
-                       int64_t bytes, const Index &odd = 0) {
-  Value base = memref::ExtractAlignedPointerAsIndexOp::create(b, buffer.flat);
+Value vox::isAligned(IndexBuilder &b, Value flat, Value index, int64_t bytes,
+                     const Index &odd) {
+  Value base = memref::ExtractAlignedPointerAsIndexOp::create(b, flat);
   Index byte = b.indices.getSymbol(base) +
-               b.indices.getSymbol(index) * getElementSize(buffer.flat);
+               b.indices.getSymbol(index) * getElementSize(flat);
   Value excess = arith::AndIOp::create(
       b, arith::OrIOp::create(b, b.emit(byte), b.emit(odd)), b.emit(bytes - 1));
   return arith::CmpIOp::create(b, arith::CmpIPredicate::eq, excess, b.emit(0));
-}
-
-static Value loadVector(IndexBuilder &b, const Buffer &buffer, Value index,
-                        int64_t count) {
-  auto type = VectorType::get(count, getElementTypeOrSelf(buffer.flat));
-  if (!buffer.alignedBytes)
-    return vector::LoadOp::create(b, type, buffer.flat, index);
-  // LLVM takes apart a load that isn't known to be aligned.
-  int64_t bytes = count * getElementSize(buffer.flat);
-  auto yieldLoad = [&](llvm::MaybeAlign alignment) {
-    return [&, alignment](OpBuilder &, Location) {
-      Value run =
-          vector::LoadOp::create(b, type, buffer.flat, index, false, alignment);
-      scf::YieldOp::create(b, run);
-    };
-  };
-  return scf::IfOp::create(b, isAligned(b, buffer, index, bytes),
-                           yieldLoad(llvm::Align(bytes)),
-                           yieldLoad(std::nullopt))
-      .getResult(0);
 }
 
 /// Loads `count` adjacent words. One word is a scalar.
@@ -101,7 +79,9 @@ static Value loadRun(IndexBuilder &b, const Buffer &buffer,
   Value index = b.emit(address, buffer.addresses);
   if (count * wordSize == 1)
     return memref::LoadOp::create(b, buffer.flat, index);
-  Value run = loadVector(b, buffer, index, count * wordSize);
+  Value run = vector::LoadOp::create(
+      b, VectorType::get(count * wordSize, getElementTypeOrSelf(buffer.flat)),
+      buffer.flat, index);
   if (buffer.isPrefetched)
     memref::PrefetchOp::create(
         b, buffer.flat,
@@ -207,21 +187,20 @@ void vox::storeLanes(IndexBuilder &b, const Buffer &buffer,
     return vector::StoreOp::create(b, value, buffer.flat, index);
   };
   int64_t alignment = std::min<int64_t>(getLanes(value) * elementSize, 64);
-  bool isStreamed = buffer.isStreamed && mayStream && alignment >= 16;
-  if (!isStreamed && !buffer.alignedBytes) {
+  if (!buffer.isStreamed || !mayStream || alignment < 16) {
     store();
     return;
   }
 
   // Only aligned vectors can bypass the cache. An odd address fails that test,
   // so one branch also stands for the decision to stream.
-  Index odd = isStreamed ? b.select(buffer.isStreamed, 0, 1) : 0;
+  Index odd = b.select(buffer.isStreamed, 0, 1);
   b.emitIf(
-      isAligned(b, buffer, index, alignment, odd),
+      isAligned(b, buffer.flat, index, alignment, odd),
       [&] {
-        vector::StoreOp aligned = store();
-        aligned.setNontemporal(isStreamed);
-        aligned.setAlignment(alignment);
+        vector::StoreOp streamed = store();
+        streamed.setNontemporal(true);
+        streamed.setAlignment(alignment);
       },
       store);
 }

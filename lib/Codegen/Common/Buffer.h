@@ -55,6 +55,11 @@ Value loadLanes(IndexBuilder &b, const Buffer &buffer, const Index &address,
                 ArrayRef<int64_t> offsets, Interval around = {0, 0},
                 int64_t wordSize = 1);
 
+/// Whether element `index` of `flat` starts at a multiple of `bytes`. The test
+/// fails if `odd` is 1.
+Value isAligned(IndexBuilder &b, Value flat, Value index, int64_t bytes,
+                const Index &odd = 0);
+
 /// Stores a scalar or a vector at `address`.
 void storeLanes(IndexBuilder &b, const Buffer &buffer, const Index &address,
                 Value value, bool mayStream);

@@ -131,6 +131,9 @@ static bool shouldInline(linalg::GenericOp op,
     if (countOps(reader.op) + ops > kMaxBodyOps)
       return false;
   }
+  // For one thread, finding an element again costs less than a barrier.
+  if (!hasWideVectors && !producer.computes && producer.loops.empty())
+    return true;
   return (reuse - 1) * producer.getCost() <= kCostOfStoring;
 }
 

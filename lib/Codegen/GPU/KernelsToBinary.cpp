@@ -1,7 +1,7 @@
 //===- KernelsToBinary.cpp - Kernels to NVVM, and on to PTX ---------------===//
 
-#include "Codegen/CPU/Machine.h"
 #include "Codegen/LLVM/ConvertToLLVM.h"
+#include "Codegen/LLVM/Machine.h"
 #include "Codegen/Passes.h"
 
 #include "mlir/Conversion/GPUToNVVM/GPUToNVVMPass.h"
@@ -108,8 +108,10 @@ private:
     return files;
   }
 
-  LogicalResult optimizeModule(llvm::Module &kernels, int level) override {
-    return toPtx ? ModuleToObject::optimizeModule(kernels, level) : success();
+  LogicalResult optimizeModule(llvm::Module &kernels, int) override {
+    if (toPtx)
+      runOptimizer(kernels, **getOrCreateTargetMachine());
+    return success();
   }
 
   FailureOr<SmallVector<char, 0>>

@@ -11,6 +11,7 @@
 
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/GPU/Utils/GPUUtils.h"
+#include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
@@ -72,6 +73,9 @@ void LaunchEmitter::launch(
   });
   SmallVector<Value> operands;
   gpu::GPUFuncOp function = outlineKernelFunc(op, "vox_kernel", operands);
+  // Without it, ptxas spills to fit more blocks on a core.
+  function->setAttr(NVVM::NVVMDialect::getMinctasmAttrName(),
+                    b.getI32IntegerAttr(2));
   kernels.insert(function);
   b.setInsertionPointAfter(op);
   gpu::LaunchFuncOp::create(b, function, op.getGridSizeOperandValues(),

@@ -143,11 +143,12 @@ static bool splitOneLoop(linalg::GenericOp op) {
 
     // The loop stays, and goes over the partial results.
     loop.setUpperBound(ways);
-    builder.setInsertionPoint(split->combiner);
+    builder.setInsertionPoint(loop);
     SmallVector<Value> position;
     for (size_t dim : llvm::seq(nest.dims.size()))
       position.push_back(b.create<linalg::IndexOp>(dim));
     position.insert(position.begin() + split->dim, loop.getInductionVar());
+    builder.setInsertionPoint(split->combiner);
     split->combiner->setOperands(
         {loop.getRegionIterArg(0),
          b.create<tensor::ExtractOp>(partials, position)});

@@ -153,6 +153,8 @@ void TeamEmitter::emitItem(const Index &item) {
               period;
     Indices fits{offset - interior.begin * run.inner,
                  interior.end * run.inner - offset - group};
+    if (isWhole && length.isMultipleOf(group) && !run.hasVaryingBounds)
+      fits.clear();
     // A tile that reaches past the nest has an interior too.
     for (unsigned dim : isWhole ? ArrayRef<unsigned>() : ArrayRef(run.dims)) {
       Index before = job.box.low[dim],

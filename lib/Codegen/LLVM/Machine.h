@@ -1,13 +1,14 @@
 //===- Machine.h - The processor that code is generated for ---------------===//
 
-#ifndef VOX_LIB_CODEGEN_CPU_MACHINE_H
-#define VOX_LIB_CODEGEN_CPU_MACHINE_H
+#ifndef VOX_LIB_CODEGEN_LLVM_MACHINE_H
+#define VOX_LIB_CODEGEN_LLVM_MACHINE_H
 
 #include "mlir/Support/LLVM.h"
 
 #include "llvm/Support/Error.h"
 
 namespace llvm {
+class Module;
 class TargetMachine;
 } // namespace llvm
 
@@ -21,9 +22,12 @@ createMachine(StringRef triple, StringRef cpu);
 /// Registers LLVM's back ends, once.
 void initializeTargets();
 
+/// Runs LLVM's optimizer, without its vectorizers.
+void runOptimizer(llvm::Module &module, llvm::TargetMachine &machine);
+
 struct MachineTraits;
 MachineTraits getTraits(const llvm::TargetMachine &machine);
 
 } // namespace mlir::vox
 
-#endif // VOX_LIB_CODEGEN_CPU_MACHINE_H
+#endif // VOX_LIB_CODEGEN_LLVM_MACHINE_H

@@ -1,6 +1,6 @@
 //===- Machine.cpp - The processor that code is generated for -------------===//
 
-#include "Codegen/CPU/Machine.h"
+#include "Codegen/LLVM/Machine.h"
 
 #include "Codegen/Common/Run.h"
 
@@ -8,6 +8,7 @@
 #include "llvm/IR/Module.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/TargetRegistry.h"
+#include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/TargetParser/Host.h"
@@ -65,6 +66,27 @@ vox::createMachine(StringRef tripleName, StringRef cpu) {
   options.AllowFPOpFusion = llvm::FPOpFusion::Strict;
   return std::unique_ptr<llvm::TargetMachine>(target->createTargetMachine(
       triple, cpu, features.getString(), options, llvm::Reloc::PIC_));
+}
+
+void vox::runOptimizer(llvm::Module &module, llvm::TargetMachine &machine) {
+  // Loops have been vectorized already, or are meant to stay plain. Only a GPU
+  // needs them unrolled to have several loads under way.
+  llvm::PipelineTuningOptions tuning;
+  tuning.LoopInterleaving = tuning.LoopVectorization = tuning.SLPVectorization =
+      false;
+  tuning.LoopUnrolling = machine.getTargetTriple().isGPU();
+  llvm::LoopAnalysisManager loops;
+  llvm::FunctionAnalysisManager functions;
+  llvm::CGSCCAnalysisManager graphs;
+  llvm::ModuleAnalysisManager modules;
+  llvm::PassBuilder builder(&machine, tuning);
+  builder.registerLoopAnalyses(loops);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerCGSCCAnalyses(graphs);
+  builder.registerModuleAnalyses(modules);
+  builder.crossRegisterProxies(loops, functions, graphs, modules);
+  builder.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O2)
+      .run(module, modules);
 }
 
 vox::MachineTraits vox::getTraits(const llvm::TargetMachine &machine) {
