@@ -4,6 +4,7 @@ project(Vox VERSION 0.1.0 LANGUAGES C CXX
 
 option(VOX_BUILD_TOOLS "Build the tools and the plugin" ${PROJECT_IS_TOP_LEVEL})
 option(VOX_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(VOX_SANITIZE "Build with ASan and UBSan, and build the fuzzers" OFF)
 option(VOX_WERROR "Treat warnings as errors" OFF)
 
 find_package(MLIR 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)

@@ -165,4 +165,10 @@ add_library(VoxCudaEmulator SHARED
   Runtime/Emulator/Api.cpp Runtime/Emulator/Launch.cpp Runtime/Emulator/Memory.cpp)
 vox_configure(VoxCudaEmulator)
 add_dependencies(VoxExecution VoxCudaEmulator)
+if(VOX_SANITIZE)
+  set_property(SOURCE Execution/Npy.cpp Target/ArgShapes.cpp
+    PROPERTY COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
+  # Programs without the sanitizers load it.
+  target_compile_options(VoxCudaEmulator PRIVATE -fno-sanitize=all)
+endif()
 install(TARGETS VoxCudaEmulator LIBRARY DESTINATION lib)

@@ -13,10 +13,22 @@ add_executable(vox-capi-test CAPI/capi.c)
 target_link_libraries(vox-capi-test PRIVATE $<TARGET_FILE:MLIRCAPIIR> Vox::CAPI)
 vox_configure(vox-capi-test)
 
+# Without the sanitizers these are only compiled, which keeps them up to date.
+foreach(fuzzer ArgShapesFuzzer NpyFuzzer)
+  if(VOX_SANITIZE)
+    add_executable(${fuzzer} Fuzz/${fuzzer}.cpp)
+    target_link_options(${fuzzer} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(${fuzzer} OBJECT Fuzz/${fuzzer}.cpp)
+  endif()
+  target_link_libraries(${fuzzer} PRIVATE Vox::Execution)
+  vox_configure(${fuzzer})
+endforeach()
+
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 find_program(VOX_LIT NAMES lit llvm-lit HINTS ${LLVM_TOOLS_BINARY_DIR})
 add_custom_target(check-vox
   COMMAND ${VOX_LIT} --succinct --verbose ${CMAKE_CURRENT_BINARY_DIR}
   DEPENDS vox-capi-test vox-compile vox-lsp-server vox-opt vox-run vox-unit-tests
-    VoxPlugin
+    ArgShapesFuzzer NpyFuzzer VoxPlugin
   USES_TERMINAL)

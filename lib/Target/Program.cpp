@@ -165,6 +165,9 @@ std::optional<CompiledProgram> Program::compile(const CompileOptions &options) {
       failed(lowering.run(*module)) ||
       failed(translateWithExports(*module, options, compiled)))
     return std::nullopt;
+  // Every access of an emulated kernel is a call, so tuning it gains little.
+  if (options.backend == Backend::CudaEmulated)
+    compiled.machine->setOptLevel(llvm::CodeGenOptLevel::None);
   optimize(*compiled.module, *compiled.machine);
   return compiled;
 }

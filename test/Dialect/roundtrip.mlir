@@ -22,6 +22,8 @@ func.func @optional_clauses_in_any_order(%x: tensor<?x3x8x8x8xbf16>, %m: tensor<
   // CHECK: vox.decode_raw %arg3 little_endian = false fixed_length = 16 :
   %3 = vox.decode_raw %s fixed_length = 16 little_endian = false
       : tensor<?x!vox.string> -> tensor<?x2xcomplex<f32>>
+  // CHECK: vox.substr %arg3 pos = -8 len = 4 :
+  %4 = vox.substr %s pos = -8 len = 4 : tensor<?x!vox.string> -> tensor<?x!vox.string>
   return
 }
 

@@ -1,6 +1,7 @@
 // RUN: printf 'abcd' > %t.raw
 // RUN: vox-run %s --input=%t.raw | FileCheck %s
 // RUN: vox-run %s --input=%t.raw --target=reference | FileCheck %s
+// RUN: vox-run %s --input=%t.raw --target=cuda-emulated | FileCheck %s
 
 func.func private @bytes(%s: tensor<!vox.string>) -> tensor<4xi8> {
   %0 = vox.decode_raw %s : tensor<!vox.string> -> tensor<4xui8>

@@ -2,7 +2,7 @@
 // RUN: for arch in aarch64 s390x; do \
 // RUN:   vox-compile %s --triple=$arch-linux-gnu --threads=1 --emit=obj -o %t.o && \
 // RUN:   clang --target=$arch-linux-gnu -fuse-ld=lld -static -idirafter /usr/include \
-// RUN:     %S/Inputs/cross.c %t.o -o %t && \
+// RUN:     %S/../Compatibility/Inputs/0.1.c %t.o -o %t && \
 // RUN:   qemu-$arch %t | FileCheck %s || exit 1; \
 // RUN: done
 

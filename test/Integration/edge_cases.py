@@ -5,7 +5,7 @@ import platform
 import unittest
 
 import numpy as np
-from library import DTYPES, TYPE_NAMES, Library, Strings, VoxError, check, compare
+from library import DTYPES, TARGETS, TYPE_NAMES, Library, Strings, VoxError, check, compare
 
 
 def spell(array):
@@ -162,10 +162,23 @@ class Decode(unittest.TestCase):
         compare(library.run([strings], [expected])[0], expected)
 
 
+class EmptyViews(unittest.TestCase):
+    def test_a_size_that_only_inference_knows_to_be_zero(self):
+        text = """func.func @main(%x: tensor<?x0xf32>, %n: index) -> (tensor<?xf32>, tensor<?x?xf32>) {
+          %0 = math.absf %x : tensor<?x0xf32>
+          %1 = tensor.cast %0 : tensor<?x0xf32> to tensor<?x?xf32>
+          %2 = tensor.collapse_shape %1 [[0, 1]] : tensor<?x?xf32> into tensor<?xf32>
+          %3 = tensor.extract_slice %1[0, 0] [%n, %n] [1, 1] : tensor<?x?xf32> to tensor<?x?xf32>
+          return %2, %3 : tensor<?xf32>, tensor<?x?xf32>
+        }"""
+        empty = np.zeros((3, 0), np.float32)
+        check(text, [empty, np.array(0)], [empty.ravel(), empty[:0]])
+
+
 class RunTimeChecks(unittest.TestCase):
     def refuses(self, op, clauses, x, result, message):
         like = np.zeros([1] * result.count("x"), np.float32)
-        for target in ("cpu", "reference"):
+        for target in TARGETS:
             library = Library(program(op, clauses, spell(x), result), f"--target={target}")
             with self.assertRaisesRegex(VoxError, rf"^program.mlir:2:12: error: .*{message}"):
                 library.run([x], [like])
@@ -179,6 +192,16 @@ class RunTimeChecks(unittest.TestCase):
     def test_diagonals(self):
         matrix = np.zeros((2, 3), np.float32)
         self.refuses("matrix_diag_part", "k = [3, 3]", matrix, "tensor<?xf32>", "2x3 matrix")
+
+    def test_substrings(self):
+        text = """func.func @main(%s: tensor<?x!vox.string>) -> tensor<?x?xui8> {
+          %0 = vox.substr %s pos = 2 len = -1 : tensor<?x!vox.string> -> tensor<?x!vox.string>
+          %1 = vox.decode_raw %0 : tensor<?x!vox.string> -> tensor<?x?xui8>
+          return %1 : tensor<?x?xui8>
+        }"""
+        check(text, [Strings([b"ab\1", b"cd\2"])], [np.uint8([[1], [2]])])
+        with self.assertRaisesRegex(VoxError, "is 2 where string 1 has 1 bytes"):
+            Library(text).run([Strings([b"ab", b"c"])], [np.uint8([[1]])])
 
     def test_strings(self):
         result = "tensor<?x?xf32>"

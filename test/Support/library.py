@@ -26,6 +26,7 @@ DTYPES = {name: np.dtype(dtype) for name, dtype in DTYPES.items()}
 TYPE_NAMES = {dtype: name for name, dtype in DTYPES.items()}
 CODES = {"i": 0, "u": 1, "f": 2, "V": 4, "c": 5, "b": 6}
 POISON = 0xA5
+EMULATOR = "libVoxCudaEmulator.so"
 TARGETS = ["cpu", "reference", "cuda-emulated"]
 LIBC = ctypes.CDLL(None)
 
@@ -138,7 +139,7 @@ class Device:
 
 @functools.cache
 def emulator():
-    return Device(Path(shutil.which("vox-compile")).parents[1] / "lib" / "libVoxCudaEmulator.so")
+    return Device(Path(shutil.which("vox-compile")).parents[1] / "lib" / EMULATOR)
 
 
 class Library:
@@ -154,6 +155,13 @@ class Library:
             self.load(
                 library, run.stdout, emulator() if "--target=cuda-emulated" in flags else None
             )
+
+    @classmethod
+    def open(cls, path, device):
+        """A library that has been compiled already, with its header beside it."""
+        library = cls.__new__(cls)
+        library.load(path, path.with_suffix(".h").read_text(), device)
+        return library
 
     def load(self, path, header, device):
         self.symbols, self.device = ctypes.CDLL(str(path)), device

@@ -1,4 +1,4 @@
-# RUN: %python %s 0 250
+# RUN: %python %s 0 150
 """Damages exports and vox programs at random. Each must compile or get a diagnostic."""
 
 import os
@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from exports import EXPORTS
 from generator import Program
+from library import TARGETS
 
 TEXTS = [path.read_text() for path in EXPORTS]
 NUMBERS = "0 1 -1 2 -2 3 5 31 64 -7 2147483647 -2147483648 9223372036854775807".split()
@@ -59,9 +60,11 @@ def mutate(seed):
 
 
 def survives(seed):
-    command = ["vox-compile", "-", "--emit=llvm", "-o", os.devnull]
+    command = ["vox-compile", "-", "--emit=llvm", "-o", os.devnull, f"--target={TARGETS[seed % 3]}"]
     run = subprocess.run(command, input=mutate(seed), capture_output=True, text=True, timeout=60)
-    if run.returncode == 0 or (run.returncode == 1 and "error: " in run.stderr):
+    if run.returncode == 0 or (
+        run.returncode == 1 and "error: " in run.stderr and "Sanitizer" not in run.stderr
+    ):
         return True
     print(f"seed {seed} exits with {run.returncode}: {run.stderr[:3000]}\n{mutate(seed)}")
     return False

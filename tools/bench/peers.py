@@ -77,10 +77,10 @@ class Torch(Peer):
 
 
 class Xla(Peer):
-    def __init__(self) -> None:
+    def __init__(self, waits: bool = True) -> None:
         import jax
 
-        self.jax, self.xp = jax, jax.numpy
+        self.jax, self.xp, self.waits = jax, jax.numpy, waits
 
     def decode(self, step: Decode, x: Tensor) -> Tensor:
         words = x.view(step.dtype)
@@ -99,7 +99,7 @@ class Xla(Peer):
 
     def prepare(self, program: Way, workload: Workload, x: Array) -> Callable[[], Tensor]:
         compiled, tensor = self.jax.jit(program), self.jax.device_put(x)
-        return lambda: compiled(tensor).block_until_ready()
+        return lambda: compiled(tensor).block_until_ready() if self.waits else compiled(tensor)
 
 
 class TensorFlow(Peer):

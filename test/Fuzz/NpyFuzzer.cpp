@@ -1,0 +1,22 @@
+//===- NpyFuzzer.cpp - Whatever is read can be written and read back ------===//
+
+#include "Execution/Npy.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+using namespace mlir::vox;
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+  std::optional<NpyArray> array = llvm::expectedToOptional(
+      parseNpy(llvm::toStringRef(llvm::ArrayRef(data, size))));
+  if (!array || array->hasStrings)
+    return 0;
+  llvm::MutableArrayRef<char> bytes = array->tensor.getBytes();
+  std::optional<NpyArray> again = llvm::expectedToOptional(parseNpy(
+      getNpyHeader(array->tensor) + std::string(bytes.begin(), bytes.end())));
+  if (!again || again->tensor.shape != array->tensor.shape ||
+      again->tensor.getBytes() != bytes)
+    std::abort();
+  return 0;
+}
