@@ -44,6 +44,7 @@ vox_library(Conversion
     Conversion/TFToVox/ImportFunctions.cpp
     Conversion/TFToVox/Importer.cpp
     Conversion/TFToVox/LayoutOps.cpp
+    Conversion/TFToVox/ProductOps.cpp
     Conversion/TFToVox/ReductionOps.cpp
     Conversion/TFToVox/Scalar.cpp
     Conversion/TFToVox/ShapeOps.cpp

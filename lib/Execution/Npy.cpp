@@ -165,7 +165,7 @@ llvm::Expected<NpyArray> vox::parseNpy(StringRef file) {
     return tensor.takeError();
   MutableArrayRef<char> data = tensor->getBytes();
   if (header->isFortran && bytes > 0)
-    transpose(file.data(), data, header->shape, itemSize);
+    transpose(file.begin(), data, header->shape, itemSize);
   else
     llvm::copy(file, data.begin());
 

@@ -8,8 +8,6 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-// NOLINTBEGIN(bugprone-reserved-identifier): no program can use these names.
-
 enum {
   /// Small intermediates live on the stack.
   ArenaSize = 32 << 10,
@@ -42,7 +40,5 @@ void __vox_free(VoxContext *context, void *memory);
 
 #define FAIL(context, ...)                                                     \
   ((void)snprintf(__vox_fail(context), ErrorSize, __VA_ARGS__), false)
-
-// NOLINTEND(bugprone-reserved-identifier)
 
 #endif // VOX_RUNTIME_CONTEXT_H

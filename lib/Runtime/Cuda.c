@@ -12,13 +12,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): no
-// program can use these names.
-
 /// Each program defines its kernels, and the library that runs them.
 extern const char __vox_cuda_image[], __vox_cuda_driver[];
-
-// NOLINTEND(readability-identifier-naming)
 
 /// The kernels, as loaded into one context.
 typedef struct Module {
@@ -209,5 +204,3 @@ void __vox_cuda_finish(VoxContext *context) {
   if (cuda->isRetained)
     CALL(cuDevicePrimaryCtxRelease, cuda->device);
 }
-
-// NOLINTEND(bugprone-reserved-identifier)

@@ -3,8 +3,6 @@
 #include "Runtime/Context.h"
 #include <stdlib.h>
 
-// NOLINTBEGIN(bugprone-reserved-identifier): no program can use these names.
-
 enum { MaxThreads = 1024 };
 static const int64_t maxElements = INT64_C(1) << 56;
 
@@ -282,5 +280,3 @@ int64_t __vox_call(const VoxEntry *entry, const DLTensor *args,
   }
   return context.hasFailed ? VoxFailure : VoxSuccess;
 }
-
-// NOLINTEND(bugprone-reserved-identifier)

@@ -49,7 +49,7 @@ static llvm::Expected<std::string> linkLibrary(CompiledProgram &program) {
           llvm::sys::fs::createUniqueDirectory("vox", folder))
     return llvm::createFileError(folder, code);
   llvm::scope_exit cleanUp(
-      [&] { (void)llvm::sys::fs::remove_directories(folder); });
+      [&] { std::ignore = llvm::sys::fs::remove_directories(folder); });
   std::string object = (folder + "/program.o").str();
   std::string library = (folder + "/program.so").str();
   std::string target = "--target=" + program.module->getTargetTriple().str();

@@ -15,7 +15,8 @@ using namespace mlir::vox;
 static constexpr int64_t kMaxNesting = 256;
 
 /// Returns where the parser would fail with no useful message, and why.
-static std::optional<std::pair<size_t, std::string>> findProblem(StringRef text) {
+static std::optional<std::pair<size_t, std::string>>
+findProblem(StringRef text) {
   int64_t depth = 0;
   for (size_t i = 0; i < text.size(); ++i) {
     if (text.substr(i).starts_with("//")) {
@@ -30,10 +31,13 @@ static std::optional<std::pair<size_t, std::string>> findProblem(StringRef text)
       depth = std::max<int64_t>(depth - 1, 0);
     } else if (StringRef("([{<").contains(text[i]) &&
                !text.substr(i).starts_with("<=") && ++depth > kMaxNesting) {
-      return {{i, "brackets nest past the limit of " + std::to_string(kMaxNesting)}};
+      return {{i, "brackets nest past the limit of " +
+                      std::to_string(kMaxNesting)}};
     } else if (text.substr(i).starts_with("tf_executor.graph")) {
       return {{i, tf::kExecutorAdvice.str()}};
-    } } return std::nullopt;
+    }
+  }
+  return std::nullopt;
 }
 
 std::unique_ptr<llvm::MemoryBuffer> vox::readSource(StringRef path) {
@@ -49,7 +53,8 @@ std::unique_ptr<llvm::MemoryBuffer> vox::readSource(StringRef path) {
   }
   if (text.consume_front("\xEF\xBB\xBF"))
     file = llvm::MemoryBuffer::getMemBufferCopy(text, path);
-  auto problem = isBytecode(**file) ? std::nullopt : findProblem(text = (*file)->getBuffer());
+  auto problem = isBytecode(**file) ? std::nullopt
+                                    : findProblem(text = (*file)->getBuffer());
   if (!problem)
     return std::move(*file);
   StringRef before = text.take_front(problem->first);

@@ -200,9 +200,9 @@ LogicalResult SizeBuilder::require(Size condition, const Twine &message,
 
 LogicalResult SizeBuilder::requireShape(ArrayRef<Size> shape) {
   for (auto [i, size] : llvm::enumerate(shape))
-    if (failed(require(
-            0 <= size, "size " + Twine(i) + " must not be negative, but is {}",
-            size)))
+    if (failed(require(0 <= size,
+                       "size " + Twine(i) + " must not be negative, but is {}",
+                       size)))
       return failure();
   return requireWithinLimit("the result", shape);
 }

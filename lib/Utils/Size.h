@@ -113,14 +113,14 @@ public:
   }
   /// Requires `what` to have at most kMaxElements elements.
   LogicalResult requireWithinLimit(const Twine &what, ArrayRef<Size> shape);
-/// Requires the sizes of a result to be within that limit, and not negative.
-LogicalResult requireShape(ArrayRef<Size> shape);
+  /// Requires the sizes of a result to be within that limit, and not negative.
+  LogicalResult requireShape(ArrayRef<Size> shape);
 
 protected:
-void setSubject(Location where, std::string text) {
-  loc = where;
-  subject = std::move(text);
-}
+  void setSubject(Location where, std::string text) {
+    loc = where;
+    subject = std::move(text);
+  }
 
 private:
   friend struct SizeOps;

@@ -108,9 +108,10 @@ static SmallVector<AffineExpr> getIdentity(Value tensor) {
 
 Value TensorBuilder::combine(ValueRange inputs,
                              ArrayRef<SmallVector<AffineExpr>> positions,
-                             Value init, function_ref<Value(ValueRange)> compute) {
+                             Value init,
+                             function_ref<Value(ValueRange)> compute) {
   SmallVector<AffineExpr> output = getIdentity(init);
-SmallVector<ArrayRef<AffineExpr>> all(positions.begin(), positions.end());
+  SmallVector<ArrayRef<AffineExpr>> all(positions.begin(), positions.end());
   all.emplace_back(output);
   SmallVector<AffineMap> maps =
       AffineMap::inferFromExprList(all, builder.getContext());
@@ -137,13 +138,14 @@ Value TensorBuilder::generate(ArrayRef<Size> shape, Type element,
 
 Value TensorBuilder::map(Value tensor, Type element,
                          function_ref<Value(Value)> compute) {
-  return combine(tensor, {getIdentity(tensor)}, empty(getShape(tensor), element),
+  return combine(
+      tensor, {getIdentity(tensor)}, empty(getShape(tensor), element),
       [&](ValueRange elements) { return compute(elements.front()); });
 }
 
-Value TensorBuilder::reduceWindows(
-    Value tensor, const Slide &slide, Value initial,
-    function_ref<Value(Value, Value)> step) {
+Value TensorBuilder::reduceWindows(Value tensor, const Slide &slide,
+                                   Value initial,
+                                   function_ref<Value(Value, Value)> step) {
   Shape shape = getShape(tensor);
   shape[slide.dim] = slide.outputs;
   AffineExpr tap = builder.getAffineDimExpr(shape.size());

@@ -51,7 +51,8 @@ public:
   Value map(Value tensor, Type element, function_ref<Value(Value)> compute);
 
   /// A linalg.generic that reads each input at its entry of `positions`. Loops
-  /// past the rank of `init` are reductions. `compute` gets `init`'s element last.
+  /// past the rank of `init` are reductions. `compute` gets `init`'s element
+  /// last.
   Value combine(ValueRange inputs, ArrayRef<SmallVector<AffineExpr>> positions,
                 Value init, function_ref<Value(ValueRange)> compute);
 

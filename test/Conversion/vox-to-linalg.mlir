@@ -24,7 +24,7 @@ func.func @patches(%x: tensor<1x?x8x8x3xui8>) -> tensor<1x?x6x6x81xui8> {
 }
 
 // CHECK-LABEL: @strings
-// CHECK-SAME: (%arg0: tensor<2xi64>, %arg1: tensor<2xi64>, %arg2: tensor<?xi8>, %arg3: i1 {test.kept})
+// CHECK-SAME: (%arg0: tensor<2xi64> {vox.host}, %arg1: tensor<2xi64> {vox.host}, %arg2: tensor<?xi8>, %arg3: i1 {test.kept})
 // CHECK: scf.if %arg3 -> (tensor<2xi64>, tensor<2xi64>, tensor<?xi8>)
 // CHECK: call @strings(%arg0, %arg1, %arg2, %arg3)
 func.func @strings(%s: tensor<2x!vox.string>, %c: i1 {test.kept}) -> tensor<2x!vox.string> {

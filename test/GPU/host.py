@@ -122,7 +122,21 @@ class WithoutLibdevice(unittest.TestCase):
 
     def test_f32_is_approximated(self):
         x = np.linspace(0.05, 0.95, 19, dtype=np.float32)
-        for name in "exp expm1 log log1p sin cos tan tanh asin atan sinh atanh sqrt".split():
+        for name in [
+            "exp",
+            "expm1",
+            "log",
+            "log1p",
+            "sin",
+            "cos",
+            "tan",
+            "tanh",
+            "asin",
+            "atan",
+            "sinh",
+            "atanh",
+            "sqrt",
+        ]:
             library = Library(self.TEXT.replace("NAME", name), EMULATED)
             compare(library.run([x], [x])[0], getattr(np, name)(x), 2e-5)
 

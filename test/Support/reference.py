@@ -94,7 +94,7 @@ def decode_raw(strings, dtype, little_endian=True, fixed_length=None):
         strings = [s[:fixed_length].ljust(fixed_length, b"\0") for s in strings]
     data = np.frombuffer(b"".join(strings), np.uint8).reshape(len(strings), len(strings[0]))
     dtype = np.dtype(dtype)
-    if dtype == bool:
+    if dtype.kind == "b":
         return data != 0
     word = dtype.itemsize // (2 if dtype.kind == "c" else 1)
     words = data.reshape(len(strings), data.shape[1] // word, word)

@@ -13,8 +13,36 @@ from generator import Program
 from library import TARGETS
 
 TEXTS = [path.read_text() for path in EXPORTS]
-NUMBERS = "0 1 -1 2 -2 3 5 31 64 -7 2147483647 -2147483648 9223372036854775807".split()
-TYPES = "i1 i8 ui8 i32 i64 f16 bf16 f32 f64 complex<f32> index i7 !tf_type.string".split()
+NUMBERS = [
+    "0",
+    "1",
+    "-1",
+    "2",
+    "-2",
+    "3",
+    "5",
+    "31",
+    "64",
+    "-7",
+    "2147483647",
+    "-2147483648",
+    "9223372036854775807",
+]
+TYPES = [
+    "i1",
+    "i8",
+    "ui8",
+    "i32",
+    "i64",
+    "f16",
+    "bf16",
+    "f32",
+    "f64",
+    "complex<f32>",
+    "index",
+    "i7",
+    "!tf_type.string",
+]
 VALUES = [
     "[]",
     '"x"',

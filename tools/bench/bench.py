@@ -74,6 +74,19 @@ def time_row(name: str, folder: Path) -> Row:
     return row
 
 
+def time_scaling(folder: Path) -> str:
+    """Times one library's call on a tiny volume, and on a batch and ten times that batch."""
+    times = []
+    for shape in ((1, 4, 4, 4, 16), (4, 45, 61, 59, 16), (40, 45, 61, 59, 16)):
+        np.save(folder / "scaling.in.npy", np.ones(shape, np.float32))
+        np.save(folder / "scaling.out.npy", np.ones(shape, np.float32))
+        times.append(time_vox(HERE / "workloads" / "pool_dynamic.mlir", "scaling", folder)[1])
+    return (
+        f"- `pool_dynamic` on 1x4x4x4x16: {times[0] * 1e3:.2f} µs. With a batch of 40, it takes"
+        f" {times[2] / times[1]:.1f} times as long as with 4.\n"
+    )
+
+
 def time_peer(peer: str, rows: dict[str, Row], folder: Path, log: Path) -> None:
     for environment in PEERS[peer][1]:
         with (
@@ -119,10 +132,11 @@ def main() -> None:
         for name in names:
             rows[name] = time_row(name, folder)
             print(f"{name}: Vox: {rows[name].vox:.4}, limit: {rows[name].limit:.4}")
+        scaling = time_scaling(folder) if "pool_dynamic" in rows else ""
         for peer in options.peers:
             time_peer(peer, rows, folder, options.out / "peers.log")
 
-    table = format_table(list(rows.values()), options.peers)
+    table = format_table(list(rows.values()), options.peers) + scaling
     (options.out / "table.md").write_text(table)
     draw_chart(list(rows.values()), options.out / "chart.svg")
     print(f"\n{table}\nWrote table.md and chart.svg in {options.out}")

@@ -91,7 +91,7 @@ class Peer:
     def patch_windows(self, step: Patches, x: Tensor) -> Tensor:
         x = self.pad(x, ((0, 0), *step.pads(x.shape[1:4]), (0, 0)))
         d, h, w = step.stride
-        x = np.lib.stride_tricks.sliding_window_view(x, step.size, (1, 2, 3))[:, ::d, ::h, ::w]
+        x = self.xp.lib.stride_tricks.sliding_window_view(x, step.size, (1, 2, 3))[:, ::d, ::h, ::w]
         return np.moveaxis(x, 4, 7).reshape((*x.shape[:4], -1))
 
     def patch_ways(self, step: Patches, tiles: bool) -> list[Way]:

@@ -73,9 +73,9 @@ struct LinalgElement {
     if (op.getIteratorTypesArray()[loop] == utils::IteratorType::parallel)
       return reduce(loop + 1, partial);
     return b.fold(loopSizes[loop], partial, [&](Value next, Size i) {
-  point[loop] = b.getValue(i);
-  return reduce(loop + 1, next);
-});
+      point[loop] = b.getValue(i);
+      return reduce(loop + 1, next);
+    });
   }
 
   Value apply(Value partial) {
@@ -200,7 +200,8 @@ static Value readJoined(TensorBuilder &b, ValueRange inputs,
       [&] { return b.extract(inputs.front(), position); },
       [&] {
         position[dim] = position[dim] - sizes.front();
-        return readJoined(b, inputs.drop_front(), sizes.drop_front(), dim, position);
+        return readJoined(b, inputs.drop_front(), sizes.drop_front(), dim,
+                          position);
       });
 }
 

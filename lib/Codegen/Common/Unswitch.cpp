@@ -31,10 +31,12 @@ static SmallVector<Chain> findChains(Block &block) {
     if (!isGather(&op))
       continue;
     auto readers = llvm::map_to_vector(op.getUsers(), [&](Operation *user) {
-      return chainOf.lookup_or(block.findAncestorOpInBlock(*user), chains.size());
+      return chainOf.lookup_or(block.findAncestorOpInBlock(*user),
+                               chains.size());
     });
-    size_t chain = !readers.empty() && llvm::all_equal(readers) ? readers.front()
-                                                                : chains.size();
+    size_t chain = !readers.empty() && llvm::all_equal(readers)
+                       ? readers.front()
+                       : chains.size();
     chains.resize(std::max(chains.size(), chain + 1));
     chains[chain].push_back(cast<linalg::GenericOp>(op));
     chainOf[&op] = chain;
@@ -46,7 +48,8 @@ static void unswitch(const Chain &chain) {
   llvm::SetVector<Value> conditions;
   for (linalg::GenericOp op : chain)
     op.walk([&](scf::IfOp branch) {
-      if (!op->isAncestor(branch.getCondition().getParentBlock()->getParentOp()))
+      if (!op->isAncestor(
+              branch.getCondition().getParentBlock()->getParentOp()))
         conditions.insert(branch.getCondition());
     });
   if (conditions.empty())

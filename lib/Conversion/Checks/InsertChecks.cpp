@@ -32,8 +32,6 @@ static LogicalResult requireEqual(TensorBuilder &b, const Twine &what,
                    {expected, found});
 }
 
-
-
 /// Requires the static sizes in the type of `result` to be those of `shape`.
 static LogicalResult requireDeclared(TensorBuilder &b, Value result,
                                      ArrayRef<Size> shape) {

@@ -33,7 +33,8 @@ Importer::broadcast(const Tensor &tensor, ArrayRef<Size> shape, size_t kept) {
   size_t first = shape.size() + kept - full.size();
   SmallVector<AffineExpr> position;
   Size isFull = true;
-  for (auto [i, size] : llvm::enumerate(MutableArrayRef(full).drop_back(kept))) {
+  for (auto [i, size] :
+       llvm::enumerate(MutableArrayRef(full).drop_back(kept))) {
     if (size.is(1) && !shape[first + i].is(1)) {
       position.push_back(builder.getAffineConstantExpr(0));
       continue;

@@ -48,7 +48,8 @@ static LogicalResult requireNoZeros(Importer &b, const Tensor &divisors) {
       b.builder.getMultiDimIdentityMap(divisors.getRank()).getResults());
   none = b.combine(divisors.value, {all}, none, [&](ValueRange elements) {
     Scalar divisor{&b, elements[0], false};
-    return (Scalar{&b, elements[1], true} & ~(divisor == divisor.like(0))).value;
+    return (Scalar{&b, elements[1], true} & ~(divisor == divisor.like(0)))
+        .value;
   });
   return b.require(b.get(b.unroll(none).front()), "divides an integer by zero");
 }
@@ -162,7 +163,8 @@ static LogicalResult importCast(Importer &b) {
     return failure();
   if (*truncates)
     return b.error() << "Truncate = true is not supported";
-  bool isUnsigned = getElementTypeOrSelf(b.op->getResult(0)).isUnsignedInteger();
+  bool isUnsigned =
+      getElementTypeOrSelf(b.op->getResult(0)).isUnsignedInteger();
   return applyToElements(b, b.operands, [&](ArrayRef<X> x) {
     return convert(x[0], b.getResultElement(), isUnsigned);
   });
@@ -185,9 +187,9 @@ static LogicalResult importLeakyRelu(Importer &b) {
   FailureOr<double> alpha = b.getFloat("alpha", 0.2F);
   if (failed(alpha))
     return failure();
-  return each(Floats, [&](X x) {
-           return select(x.like(0) < x, x, x * x.like(*alpha));
-         }).import(b);
+  return each(Floats,
+              [&](X x) { return select(x.like(0) < x, x, x * x.like(*alpha)); })
+      .import(b);
 }
 
 static LogicalResult importBiasAdd(Importer &b) {
@@ -221,7 +223,8 @@ static LogicalResult importAddN(Importer &b) {
 
 void tf::addElementwiseRules(OpRules &rules) {
   constexpr bool kDivides = true;
-  constexpr double kSeluScale = 1.0507009873554805, kSeluAlpha = 1.6732632423543772;
+  constexpr double kSeluScale = 1.0507009873554805,
+                   kSeluAlpha = 1.6732632423543772;
   // clang-format off
   rules.insert({
       {"Add", each(Numbers, [](X x, X y) { return x + y; })},

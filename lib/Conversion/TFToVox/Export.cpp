@@ -74,8 +74,8 @@ static void convertStringArguments(func::FuncOp entry) {
     auto type = dyn_cast<TensorType>(argument.getType());
     if (!type)
       continue;
-    argument.setType(
-        type.clone(convertElement(type.getElementType(), /*makeSignless=*/false)));
+    argument.setType(type.clone(
+        convertElement(type.getElementType(), /*makeSignless=*/false)));
     if (argument.getType() == type)
       continue;
     auto cast = UnrealizedConversionCastOp::create(builder, argument.getLoc(),
@@ -88,11 +88,13 @@ static void convertStringArguments(func::FuncOp entry) {
 
 LogicalResult tf::prepareExport(ModuleOp module, bool keepUnknown) {
   module->getContext()->loadDialect<VoxDialect>();
-  auto entries = llvm::filter_to_vector(
-      module.getOps<func::FuncOp>(),
-      [](func::FuncOp f) { return f.isPublic() && !f.isExternal(); });
+  auto entries =
+      llvm::filter_to_vector(module.getOps<func::FuncOp>(), [](func::FuncOp f) {
+        return f.isPublic() && !f.isExternal();
+      });
   auto marked = llvm::filter_to_vector(entries, [](func::FuncOp function) {
-    return function->hasAttr(kEntryFunction) || function->hasAttr(kExportedNames);
+    return function->hasAttr(kEntryFunction) ||
+           function->hasAttr(kExportedNames);
   });
   for (func::FuncOp function : entries)
     if (!marked.empty() && !llvm::is_contained(marked, function))
@@ -110,8 +112,8 @@ LogicalResult tf::prepareExport(ModuleOp module, bool keepUnknown) {
     if (!entry.getBody().hasOneBlock())
       return entry.emitError("a TensorFlow function must have one block");
     auto names = entry->getAttrOfType<ArrayAttr>(kExportedNames);
-    StringAttr name = names && !names.empty() ? dyn_cast<StringAttr>(names[0])
-                                              : nullptr;
+    StringAttr name =
+        names && !names.empty() ? dyn_cast<StringAttr>(names[0]) : nullptr;
     if (entries.size() == 1)
       name = StringAttr::get(module.getContext(), "main");
     // Other functions may call it by its old name, and with its old types.

@@ -65,7 +65,8 @@ Value FunctionImporter::convert(Value value, Type element) {
 }
 
 Tensor FunctionImporter::adopt(Value value) {
-  return b.describe(convert(value, convertElement(getElementTypeOrSelf(value))));
+  return b.describe(
+      convert(value, convertElement(getElementTypeOrSelf(value))));
 }
 
 /// Copies an op that has no rule.
@@ -119,7 +120,8 @@ LogicalResult FunctionImporter::verifyOperands(const OpRule &rule) {
   size_t count = b.operands.size();
   bool isVariadic = rule.flags & OpRule::Variadic;
   if (count < rule.operands || (count > rule.operands && !isVariadic))
-    return b.error() << "needs " << rule.operands << " operands, but has " << count;
+    return b.error() << "needs " << rule.operands << " operands, but has "
+                     << count;
   if (b.op->getNumResults() == 0 && b.op->getName().stripDialect() != "NoOp")
     return b.error() << "needs a result";
   bool takesStrings = rule.flags & OpRule::Strings;
@@ -172,7 +174,8 @@ LogicalResult FunctionImporter::importOp(Operation *op, const Scope &scope) {
 FailureOr<FunctionImporter::Tensors>
 FunctionImporter::importBody(Block &body, ArrayRef<Tensor> arguments) {
   Scope scope;
-  for (auto [argument, tensor] : llvm::zip_equal(body.getArguments(), arguments))
+  for (auto [argument, tensor] :
+       llvm::zip_equal(body.getArguments(), arguments))
     scope[argument] = tensor;
   for (Operation &op : body) {
     b.start(&op, llvm::map_to_vector<0>(op.getOperands(),
@@ -183,7 +186,8 @@ FunctionImporter::importBody(Block &body, ArrayRef<Tensor> arguments) {
       return failure();
     if (b.results.size() != op.getNumResults())
       return op.emitOpError("gives ")
-             << b.results.size() << " results, but declares " << op.getNumResults();
+             << b.results.size() << " results, but declares "
+             << op.getNumResults();
     for (auto [result, tensor] : llvm::zip_equal(op.getResults(), b.results)) {
       if (convertElement(getElementTypeOrSelf(result)) != tensor.getElement())
         return op.emitOpError("gives ")
@@ -204,9 +208,9 @@ LogicalResult FunctionImporter::run(func::FuncOp from, func::FuncOp to) {
     return failure();
   SmallVector<Value> values;
   for (auto [tensor, type] : llvm::zip_equal(*results, from.getResultTypes()))
-    values.push_back(convert(
-        tensor.value,
-        convertElement(getElementTypeOrSelf(type), /*makeSignless=*/false)));
+    values.push_back(
+        convert(tensor.value, convertElement(getElementTypeOrSelf(type),
+                                             /*makeSignless=*/false)));
   auto returned = b.create<func::ReturnOp>(values);
   to.setType(b.builder.getFunctionType(to.getArgumentTypes(),
                                        returned.getOperandTypes()));
@@ -246,14 +250,16 @@ struct ImportFunctions final
     // An op that was kept may name a function.
     DenseSet<StringAttr> named;
     auto noteNames = [&](Operation *op) {
-      for (Attribute attr : {Attribute(op->getAttrDictionary()),
-                             op->getPropertiesAsAttribute()})
+      for (Attribute attr :
+           {Attribute(op->getAttrDictionary()), op->getPropertiesAsAttribute()})
         if (attr)
-          attr.walk([&](SymbolRefAttr s) { named.insert(s.getRootReference()); });
+          attr.walk(
+              [&](SymbolRefAttr s) { named.insert(s.getRootReference()); });
     };
     for (OwningOpRef<func::FuncOp> &function : imported)
       function->walk(noteNames);
-    for (auto function : llvm::make_early_inc_range(module.getOps<func::FuncOp>()))
+    for (auto function :
+         llvm::make_early_inc_range(module.getOps<func::FuncOp>()))
       if (function.isPublic() || named.empty())
         function.erase();
     for (OwningOpRef<func::FuncOp> &function : imported)

@@ -19,7 +19,7 @@ const OpRule *tf::findRule(Operation *op) {
   static const OpRules rules = [] {
     OpRules all;
     for (auto add : {addVoxRules, addShapeRules, addLayoutRules, addSliceRules,
-                     addElementwiseRules, addReductionRules})
+                     addElementwiseRules, addReductionRules, addProductRules})
       add(all);
     return all;
   }();
@@ -87,11 +87,15 @@ LogicalResult Importer::requireOneType(unsigned first, unsigned end) {
 
 unsigned tf::getKind(Type element) {
   if (auto complex = dyn_cast<ComplexType>(element))
-    return isa<Float32Type, Float64Type>(complex.getElementType()) ? Complexes : 0;
+    return isa<Float32Type, Float64Type>(complex.getElementType()) ? Complexes
+                                                                   : 0;
   if (auto integer = dyn_cast<IntegerType>(element);
-      integer && llvm::is_contained({1U, 8U, 16U, 32U, 64U}, integer.getWidth()))
+      integer &&
+      llvm::is_contained({1U, 8U, 16U, 32U, 64U}, integer.getWidth()))
     return integer.getWidth() == 1 ? Bools : Integers;
-  return isa<Float16Type, BFloat16Type, Float32Type, Float64Type>(element) ? Floats : 0;
+  return isa<Float16Type, BFloat16Type, Float32Type, Float64Type>(element)
+             ? Floats
+             : 0;
 }
 
 LogicalResult Importer::requireKind(unsigned operand, unsigned kinds) {
@@ -193,7 +197,8 @@ FailureOr<SmallVector<int64_t>> Importer::getConstants(unsigned operand,
   if (failed(sizes))
     return failure();
   if (!llvm::all_of(*sizes, [](Size size) { return size.getConstant(); }))
-    return error() << name << " must be a constant, but is known only at run time";
+    return error() << name
+                   << " must be a constant, but is known only at run time";
   return getStaticShape(*sizes);
 }
 
@@ -228,5 +233,3 @@ Importer::getAxes(FailureOr<SmallVector<int64_t>> axes, int64_t rank) {
   }
   return isNamed;
 }
-
-

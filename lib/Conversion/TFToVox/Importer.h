@@ -63,7 +63,6 @@ public:
   /// Requires the operands from `first` up to `end` to have one element type.
   LogicalResult requireOneType(unsigned first, unsigned end);
 
-  
   /// Without a `fallback`, the attribute is required.
   FailureOr<int64_t> getInt(StringRef name, std::optional<int64_t> fallback);
   FailureOr<double> getFloat(StringRef name, std::optional<double> fallback);
@@ -82,7 +81,6 @@ public:
   /// For each dimension, whether one of `axes` names it.
   FailureOr<SmallVector<bool>> getAxes(FailureOr<SmallVector<int64_t>> axes,
                                        int64_t rank);
-  
 
   /// The shape that all of `shapes` broadcast to.
   FailureOr<Shape> broadcastShapes(ArrayRef<Shape> shapes);
@@ -128,6 +126,7 @@ void addLayoutRules(OpRules &rules);
 void addSliceRules(OpRules &rules);
 void addElementwiseRules(OpRules &rules);
 void addReductionRules(OpRules &rules);
+void addProductRules(OpRules &rules);
 
 /// Null if `op` isn't one that can be imported.
 const OpRule *findRule(Operation *op);

@@ -81,16 +81,18 @@ static LogicalResult importPad(Importer &b) {
   if (b.operands.size() > 2) {
     Type expected = RankedTensorType::get({}, input.getElement());
     if (Type type = b.operands[2].value.getType(); type != expected)
-      return b.error() << "the value must be " << expected << ", but is " << type;
+      return b.error() << "the value must be " << expected << ", but is "
+                       << type;
     fill = b.extract(b.operands[2].value, {});
   }
   Shape before, after, shape;
   for (auto [i, size] : llvm::enumerate(input.shape)) {
     Size low = before.emplace_back((*amounts)[2 * i]);
     Size high = after.emplace_back((*amounts)[2 * i + 1]);
-    if (failed(b.require((0 <= min(low, high)) & (max(low, high) <= kMaxElements),
-                         "paddings must lie between 0 and 2^56, but are {} and {}",
-                         {low, high})))
+    if (failed(
+            b.require((0 <= min(low, high)) & (max(low, high) <= kMaxElements),
+                      "paddings must lie between 0 and 2^56, but are {} and {}",
+                      {low, high})))
       return failure();
     shape.push_back(size + low + high);
   }
@@ -98,8 +100,9 @@ static LogicalResult importPad(Importer &b) {
     return b.define(input);
   if (failed(b.requireShape(shape)))
     return failure();
-  return b.define(b.create<tensor::PadOp>(Type(), input.value, b.getMixed(before),
-                                          b.getMixed(after), fill),
+  return b.define(b.create<tensor::PadOp>(Type(), input.value,
+                                          b.getMixed(before), b.getMixed(after),
+                                          fill),
                   shape);
 }
 

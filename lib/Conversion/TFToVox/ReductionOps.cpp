@@ -1,9 +1,9 @@
-//===- ReductionOps.cpp - Reductions and matrix products ------------------===//
+//===- ReductionOps.cpp - Reductions along axes ---------------------------===//
 
 #include "Conversion/TFToVox/Importer.h"
 #include "Conversion/TFToVox/Scalar.h"
 
-#include "mlir/Dialect/Complex/IR/Complex.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 
 using namespace mlir;
 using namespace mlir::vox;
@@ -52,11 +52,13 @@ static void reduceAxis(Importer &b, Reduction kind, Tensor &tensor,
   SmallVector<AffineExpr> position(
       b.builder.getMultiDimIdentityMap(tensor.getRank()).getResults());
   position[axis] = b.builder.getAffineDimExpr(tensor.getRank());
-  tensor.value = b.combine(
-      tensor.value, {position}, b.fill(tensor.shape, neutral), [&](ValueRange x) {
-        Scalar next = convert({&b, x[0], isUnsigned}, type, isUnsigned);
-        return apply(kind, {&b, x[1], isUnsigned}, next).value;
-      });
+  tensor.value =
+      b.combine(tensor.value, {position}, b.fill(tensor.shape, neutral),
+                [&](ValueRange x) {
+                  Scalar next =
+                      convert({&b, x[0], isUnsigned}, type, isUnsigned);
+                  return apply(kind, {&b, x[1], isUnsigned}, next).value;
+                });
 }
 
 static LogicalResult importReduction(Importer &b, Reduction kind,
@@ -85,70 +87,50 @@ static LogicalResult importReduction(Importer &b, Reduction kind,
     tensor.value = b.map(tensor.value, type, [&](Value element) {
       Scalar total{&b, element, isUnsigned};
       if (kind == Reduction::Mean)
-        total = total / convert({&b, b.fromSize(count, b.builder.getI64Type()), false},
-                                total.getType(), isUnsigned);
+        total = total /
+                convert({&b, b.fromSize(count, b.builder.getI64Type()), false},
+                        total.getType(), isUnsigned);
       return convert(total, type, isUnsigned).value;
     });
   return b.define(*keepsDims ? tensor.value : b.reshape(tensor.value, shape),
                   shape);
 }
 
-static LogicalResult importProduct(Importer &b, bool isBatched) {
-  FailureOr<bool> flips[] = {b.getBool(isBatched ? "adj_x" : "transpose_a", false),
-                             b.getBool(isBatched ? "adj_y" : "transpose_b", false)};
-  if (failed(flips[0]) || failed(flips[1]) || failed(b.requireKind(0, Numbers)) ||
-      failed(b.requireKind(1, Numbers)))
+static LogicalResult importSoftmax(Importer &b, bool isLogarithm) {
+  const Tensor &input = b.operands[0];
+  FailureOr<unsigned> axis = b.getAxis(-1, input.getRank());
+  if (failed(axis) || failed(b.requireKind(0, Floats)))
     return failure();
-  SmallVector<Shape, 0> batches;
-  SmallVector<std::pair<Size, Size>> matrices;
-  for (auto [input, flip] : llvm::zip_equal(b.operands, flips)) {
-    if (input.getRank() < 2 || (!isBatched && input.getRank() > 2))
-      return b.error() << "needs matrices, but has " << input.value.getType();
-    Shape &batch = batches.emplace_back(input.shape);
-    Size columns = batch.pop_back_val(), rows = batch.pop_back_val();
-    matrices.emplace_back(*flip ? columns : rows, *flip ? rows : columns);
-  }
-  FailureOr<Shape> shape = b.broadcastShapes(batches);
-  if (failed(shape) ||
-      failed(b.require(matrices[0].second == matrices[1].first,
-                       "the inner sizes must be equal, but are {} and {}",
-                       {matrices[0].second, matrices[1].first})))
-    return failure();
-
-  auto loop = [&](unsigned i) { return b.builder.getAffineDimExpr(shape->size() + i); };
-  AffineExpr loops[][2] = {{loop(0), loop(2)}, {loop(2), loop(1)}};
-  SmallVector<Value> sources(2);
-  SmallVector<SmallVector<AffineExpr>> positions(2);
-  for (int i : {0, 1}) {
-    std::tie(sources[i], positions[i]) = b.broadcast(b.operands[i], *shape, 2);
-    positions[i].append({loops[i][*flips[i]], loops[i][!*flips[i]]});
-  }
-  shape->append({matrices[0].first, matrices[1].second});
-
-  Type type = b.getResultElement(), wide = widen(type);
-  Value sums = b.combine(
-      sources, positions, b.fill(*shape, b.zero(wide)), [&](ValueRange x) {
-        auto read = [&](unsigned i) {
-          Scalar factor = convert({&b, x[i], b.isUnsigned(i)}, wide, false);
-          return isBatched && *flips[i] ? conjugate(factor) : factor;
-        };
-        Scalar first = read(0);
-        return (Scalar{&b, x[2], false} + first * read(1)).value;
-      });
-  if (wide != type)
-    sums = b.map(sums, type, [&](Value sum) {
-      return convert({&b, sum, false}, type, false).value;
-    });
-  return b.define(sums, *shape);
+  Type type = input.getElement(), wide = widen(type);
+  auto read = [&](const Tensor &tensor, Shape position) {
+    position.back() = tensor.shape.back().is(1) ? 0 : position.back();
+    return convert({&b, b.extract(tensor.value, position), false}, wide, false);
+  };
+  Tensor peaks = input, totals = input;
+  reduceAxis(b, Reduction::Max, peaks, *axis);
+  auto shift = [&](ArrayRef<Size> at) {
+    Scalar x = read(input, Shape(at));
+    return x - read(peaks, Shape(at));
+  };
+  totals.value = b.generate(input.shape, wide, [&](ArrayRef<Size> at) {
+    return shift(at).apply<math::ExpOp>().value;
+  });
+  reduceAxis(b, Reduction::Sum, totals, *axis);
+  Value result = b.generate(input.shape, type, [&](ArrayRef<Size> at) {
+    Scalar x = shift(at), total = read(totals, Shape(at));
+    x = isLogarithm ? x - total.apply<math::LogOp>()
+                    : x.apply<math::ExpOp>() / total;
+    return convert(x, type, false).value;
+  });
+  return b.define(result, input.shape);
 }
 
 void tf::addReductionRules(OpRules &rules) {
   auto reduction = [](Reduction kind, unsigned kinds) {
-    return OpRule{2, [=](Importer &b) { return importReduction(b, kind, kinds); }};
+    return OpRule{2,
+                  [=](Importer &b) { return importReduction(b, kind, kinds); }};
   };
-  auto product = [](bool isBatched) {
-    return OpRule{2, [=](Importer &b) { return importProduct(b, isBatched); }};
-  };
+
   rules.insert({
       {"Sum", reduction(Reduction::Sum, Numbers)},
       {"Mean", reduction(Reduction::Mean, Numbers)},
@@ -157,9 +139,7 @@ void tf::addReductionRules(OpRules &rules) {
       {"Max", reduction(Reduction::Max, Reals)},
       {"All", reduction(Reduction::Min, Bools)},
       {"Any", reduction(Reduction::Max, Bools)},
-      {"MatMul", product(false)},
-      {"BatchMatMul", product(true)},
-      {"BatchMatMulV2", product(true)},
-      {"BatchMatMulV3", product(true)},
+      {"Softmax", {1, [](Importer &b) { return importSoftmax(b, false); }}},
+      {"LogSoftmax", {1, [](Importer &b) { return importSoftmax(b, true); }}},
   });
 }

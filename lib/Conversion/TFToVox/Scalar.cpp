@@ -75,15 +75,15 @@ static Scalar makeSafe(Scalar divisor) {
 Scalar tf::operator/(Scalar x, Scalar y) {
   if (isComplex(x))
     return x.apply<complex::DivOp>(y);
-  Scalar quotient =
-      applyBySign<arith::DivFOp, arith::DivSIOp, arith::DivUIOp>(x, makeSafe(y));
+  Scalar quotient = applyBySign<arith::DivFOp, arith::DivSIOp, arith::DivUIOp>(
+      x, makeSafe(y));
   return x.isFloat() || x.isUnsigned ? quotient
                                      : select(y == y.like(-1), -x, quotient);
 }
 
 Scalar tf::operator%(Scalar x, Scalar y) {
-  return applyBySign<arith::RemFOp, arith::RemSIOp, arith::RemUIOp>(x,
-                                                                    makeSafe(y));
+  return applyBySign<arith::RemFOp, arith::RemSIOp, arith::RemUIOp>(
+      x, makeSafe(y));
 }
 
 static Scalar compare(Scalar x, Scalar y, arith::CmpFPredicate forFloats,
@@ -140,9 +140,10 @@ Scalar tf::getExtreme(Scalar x, bool isGreatest) {
     return x.like(isGreatest ? INFINITY : -INFINITY);
   unsigned width = x.getType().getIntOrFloatBitWidth();
   return getConstant(
-      x, IntegerAttr::get(x.getType(),
-                          isGreatest ? APSInt::getMaxValue(width, x.isUnsigned)
-                                     : APSInt::getMinValue(width, x.isUnsigned)));
+      x,
+      IntegerAttr::get(x.getType(),
+                       isGreatest ? APSInt::getMaxValue(width, x.isUnsigned)
+                                  : APSInt::getMinValue(width, x.isUnsigned)));
 }
 
 Type tf::widen(Type type) {
@@ -177,8 +178,8 @@ Scalar tf::convert(Scalar x, Type type, bool isUnsigned) {
                 isUnsigned};
   if (!truncates)
     return result;
-  double limit = std::ldexp(
-      1, static_cast<int>(type.getIntOrFloatBitWidth()) - !isUnsigned);
+  double limit = std::ldexp(1, static_cast<int>(type.getIntOrFloatBitWidth()) -
+                                   !isUnsigned);
   result = select(x.like(limit) <= x, getExtreme(result, true), result);
   result = select(x <= x.like(isUnsigned ? 0 : -limit),
                   getExtreme(result, false), result);

@@ -16,7 +16,8 @@ static LogicalResult importConst(Importer &b) {
   auto value = dyn_cast_if_present<DenseElementsAttr>(findAttr(b.op, "value"));
   if (!value || !isa<RankedTensorType>(value.getType()))
     return b.error() << "needs the attribute 'value', with a dense tensor";
-  ShapedType type = value.getType().clone(convertElement(value.getElementType()));
+  ShapedType type =
+      value.getType().clone(convertElement(value.getElementType()));
   if (auto strings = dyn_cast<DenseStringElementsAttr>(value))
     value = DenseElementsAttr::get(type, strings.getRawStringData());
   else
@@ -33,7 +34,8 @@ static LogicalResult importEnsureShape(Importer &b) {
   Attribute attr = findAttr(b.op, "shape");
   std::string printed = attr ? debugString(attr) : "missing";
   StringRef text = printed;
-  bool isValid = text.consume_front("#tf_type.shape<") && text.consume_back(">");
+  bool isValid =
+      text.consume_front("#tf_type.shape<") && text.consume_back(">");
   if (isValid && text == "*")
     return importIdentity(b);
   SmallVector<StringRef> words;
@@ -108,7 +110,8 @@ static LogicalResult resolveReshape(Importer &b, Size elements, Shape &shape) {
     return failure();
   // As in TensorFlow, sizes of zero are left out on both sides.
   auto countNonZero = [](ArrayRef<Size> sizes) {
-    return product(llvm::map_to_vector(sizes, [](Size s) { return max(s, 1); }));
+    return product(
+        llvm::map_to_vector(sizes, [](Size s) { return max(s, 1); }));
   };
   if (!unknowns.is(0)) {
     Size available = select(product(known) == 0,
@@ -157,7 +160,8 @@ static LogicalResult importReshape(Importer &b) {
   // A static result tells the one dynamic size of the input.
   auto isDynamic = [](Size size) { return !size.getConstant(); };
   Size elements = product(*shape);
-  if (elements.getConstant() > 0 && llvm::count_if(input.shape, isDynamic) == 1) {
+  if (elements.getConstant() > 0 &&
+      llvm::count_if(input.shape, isDynamic) == 1) {
     Size &size = *llvm::find_if(input.shape, isDynamic);
     size = 1;
     Size others = product(input.shape);
@@ -165,9 +169,9 @@ static LogicalResult importReshape(Importer &b) {
       return b.fail("{} elements can't be made of rows of {}",
                     {elements, others});
     size = elements / others;
-    input.value = b.cast(input.value,
-                         RankedTensorType::get(getStaticShape(input.shape),
-                                               input.getElement()));
+    input.value =
+        b.cast(input.value, RankedTensorType::get(getStaticShape(input.shape),
+                                                  input.getElement()));
   }
   return b.define(splitRows(b, input, *shape), *shape);
 }
@@ -191,8 +195,9 @@ static LogicalResult importSqueeze(Importer &b) {
   for (auto [i, size, isNamed] : llvm::enumerate(input.shape, *axes)) {
     // The rank has to be known, so a dynamic size stays unless it is named.
     if (isNamed || (dropsAll && size.is(1))) {
-      if (failed(b.require(
-              size == 1, "dimension " + Twine(i) + " must be 1, but is {}", size)))
+      if (failed(b.require(size == 1,
+                           "dimension " + Twine(i) + " must be 1, but is {}",
+                           size)))
         return failure();
       continue;
     }

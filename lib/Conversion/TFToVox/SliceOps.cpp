@@ -27,8 +27,9 @@ struct Slice {
 } // namespace
 
 LogicalResult Slice::define(Importer &b, ArrayRef<Size> shape) const {
-  bool isView = llvm::all_of(strides, [](Size s) { return s.getConstant() > 0; }) &&
-                llvm::none_of(sizes, [](Size size) { return size.is(0); });
+  bool isView =
+      llvm::all_of(strides, [](Size s) { return s.getConstant() > 0; }) &&
+      llvm::none_of(sizes, [](Size size) { return size.is(0); });
   if (!isView && hasStrings(input.value.getType()))
     return b.error() << "can slice strings only forward, and not to nothing";
   auto read = [&](ArrayRef<Size> position) {
@@ -43,8 +44,8 @@ LogicalResult Slice::define(Importer &b, ArrayRef<Size> shape) const {
   else if (!sizes.empty())
     part = b.create<tensor::ExtractSliceOp>(
         part, b.getMixed(offsets), b.getMixed(sizes), b.getMixed(strides));
-  bool isSame = llvm::equal(sizes, shape,
-                            [](Size x, Size y) { return (x == y).is(1); });
+  bool isSame =
+      llvm::equal(sizes, shape, [](Size x, Size y) { return (x == y).is(1); });
   return b.define(isSame ? part : b.reshape(part, shape), shape);
 }
 
@@ -135,7 +136,8 @@ static LogicalResult importStridedSlice(Importer &b) {
                      << used;
   Shape shape;
   unsigned dim = 0;
-  for (auto [i, begin, end, stride] : llvm::enumerate(*begins, *ends, *strides)) {
+  for (auto [i, begin, end, stride] :
+       llvm::enumerate(*begins, *ends, *strides)) {
     if (isEllipsis[i]) {
       llvm::append_range(shape, ArrayRef(slice.sizes).slice(dim, rank - used));
       dim += rank - used;
@@ -148,7 +150,8 @@ static LogicalResult importStridedSlice(Importer &b) {
       if (failed(b.require((stride < 0) | (0 < stride),
                            "strides[" + Twine(i) + "] must not be 0")))
         return failure();
-      takeRange(slice, dim, isOpenBegin[i] ? std::nullopt : std::optional(begin),
+      takeRange(slice, dim,
+                isOpenBegin[i] ? std::nullopt : std::optional(begin),
                 isOpenEnd[i] ? std::nullopt : std::optional(end), stride);
       shape.push_back(slice.sizes[dim++]);
     }
@@ -190,11 +193,39 @@ static LogicalResult importSplit(Importer &b) {
   return split(b, b.operands[1], b.getConstant(0, "axis"), /*dropsAxis=*/false);
 }
 
+static LogicalResult importGather(Importer &b) {
+  const Tensor &input = b.operands[0], &indices = b.operands[1];
+  auto values = b.getConstants(1, "indices");
+  auto axis = b.getAxis(b.getConstant(2, "axis"), input.getRank());
+  FailureOr<int64_t> batchDims = b.getInt("batch_dims", 0);
+  if (failed(values) || failed(axis) || failed(batchDims))
+    return failure();
+  if (*batchDims != 0)
+    return b.error() << "batch_dims must be 0, but is " << *batchDims;
+  for (int64_t index : *values)
+    if (failed(b.require(Size(0 <= index) & (index < input.shape[*axis]),
+                         "index {} must lie inside a dimension of size {}",
+                         {index, input.shape[*axis]})))
+      return failure();
+  Shape shape = input.shape;
+  shape.insert(shape.erase(shape.begin() + *axis), indices.shape.begin(),
+               indices.shape.end());
+  auto read = [&](ArrayRef<Size> position) {
+    Shape source(position.take_front(*axis));
+    source.push_back(b.toSize(
+        b.extract(indices.value, position.slice(*axis, indices.getRank()))));
+    llvm::append_range(source, position.drop_front(*axis + indices.getRank()));
+    return b.extract(input.value, source);
+  };
+  return b.define(b.generate(shape, input.getElement(), read), shape);
+}
+
 void tf::addSliceRules(OpRules &rules) {
   rules.insert({
       {"Slice", {3, importSlice, OpRule::Strings}},
       {"StridedSlice", {4, importStridedSlice, OpRule::Strings}},
       {"Unpack", {1, importUnpack, OpRule::Strings}},
       {"Split", {2, importSplit}},
+      {"GatherV2", {3, importGather}},
   });
 }

@@ -12,8 +12,6 @@
 using namespace mlir;
 using namespace mlir::vox;
 
-
-
 static Value convert(TensorBuilder &b, Value scalar, Type type) {
   return convertScalarToDtype(b.builder, b.loc, scalar, type,
                               /*isUnsignedCast=*/false);

@@ -108,7 +108,8 @@ LogicalResult LowerVoxOp<SubstrOp>::matchAndRewrite(
     return failure();
   Strings cut = cutStrings(b, op, {parts[0], parts[1], parts[2]});
   Type type = op.getType().clone(rewriter.getI64Type());
-  SmallVector<Value> results{b.cast(cut.begins, type), b.cast(cut.ends, type), cut.data};
+  SmallVector<Value> results{b.cast(cut.begins, type), b.cast(cut.ends, type),
+                             cut.data};
   rewriter.replaceOpWithMultiple(op, {results});
   return success();
 }

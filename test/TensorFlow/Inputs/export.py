@@ -196,6 +196,15 @@ def calls(x):
     return band(halve(x)), halve(halve(tf.nn.gelu(x)))
 
 
+@export((floats(2, 3, 4, 4), [ANY, ANY, 4, 4]), (floats(4, 5), [4, 5]))
+def attention(x, weights):
+    scores = tf.einsum("...qd,...kd->...qk", x, x)
+    return (
+        *(tf.nn.softmax(scores), tf.nn.log_softmax(scores, 1), tf.tensordot(x, weights, 1)),
+        *(tf.einsum("bhii->hb", x), tf.gather(x, [[3, 0], [1, 1]], axis=2), tf.nn.silu(x)),
+    )
+
+
 def chain_ct(raw):
     voxels = tf.reshape(tf.io.decode_raw(raw, tf.int16, False), [-1, 128, 256, 256, 1])
     volume = tf.clip_by_value(tf.cast(voxels, tf.float32), -1000, 1000) * 0.001

@@ -1,5 +1,5 @@
 module attributes {tf.versions = {bad_consumers = [], min_consumer = 0 : i32, producer = 2129 : i32}} {
-  func.func @__inference_chain_ct_912(%arg0: tensor<?x!tf_type.string> {tf._user_specified_name = "raw"}) -> tensor<?x4x8x8x4096xf32> attributes {allow_soft_placement = false, tf.entry_function = {control_outputs = "", inputs = "raw", outputs = "identity_RetVal"}} {
+  func.func @__inference_chain_ct_997(%arg0: tensor<?x!tf_type.string> {tf._user_specified_name = "raw"}) -> tensor<?x4x8x8x4096xf32> attributes {allow_soft_placement = false, tf.entry_function = {control_outputs = "", inputs = "raw", outputs = "identity_RetVal"}} {
     %cst = "tf.Const"() <{value = dense<[-1, 128, 256, 256, 1]> : tensor<5xi32>}> {device = ""} : () -> tensor<5xi32>
     %cst_0 = "tf.Const"() <{value = dense<1.000000e+03> : tensor<f32>}> {device = ""} : () -> tensor<f32>
     %cst_1 = "tf.Const"() <{value = dense<-1.000000e+03> : tensor<f32>}> {device = ""} : () -> tensor<f32>

@@ -1,5 +1,5 @@
 module attributes {tf.versions = {bad_consumers = [], min_consumer = 0 : i32, producer = 2129 : i32}} {
-  func.func @__inference_chain_video_924(%arg0: tensor<?x!tf_type.string> {tf._user_specified_name = "raw"}) -> tensor<?x16x7x7x1536xf32> attributes {allow_soft_placement = false, tf.entry_function = {control_outputs = "", inputs = "raw", outputs = "identity_RetVal"}} {
+  func.func @__inference_chain_video_1009(%arg0: tensor<?x!tf_type.string> {tf._user_specified_name = "raw"}) -> tensor<?x16x7x7x1536xf32> attributes {allow_soft_placement = false, tf.entry_function = {control_outputs = "", inputs = "raw", outputs = "identity_RetVal"}} {
     %cst = "tf.Const"() <{value = dense<3.906250e-03> : tensor<f32>}> : () -> tensor<f32>
     %cst_0 = "tf.Const"() <{value = dense<[-1, 32, 224, 224, 3]> : tensor<5xi32>}> {device = ""} : () -> tensor<5xi32>
     %0 = "tf.DecodeRaw"(%arg0) {device = "", little_endian = true, out_type = ui8} : (tensor<?x!tf_type.string>) -> tensor<?x?xui8>
