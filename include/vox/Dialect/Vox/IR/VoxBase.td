@@ -12,7 +12,7 @@ def Vox_Dialect : Dialect {
   let cppNamespace = "::mlir::vox";
   let summary = "Volume, diagonal and byte-decoding ops on tensors";
   let description = [{
-    Four TensorFlow ops, on tensors. Any dimension may be dynamic, and an
+    Ops from TensorFlow, on tensors. Any dimension may be dynamic, and an
     operand or result may be unranked until `--vox-infer-shapes` has run. A
     declared result may be less exact than the inferred one, or more. Whatever
     can't be verified on the types is checked at run time.
