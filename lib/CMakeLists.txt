@@ -167,8 +167,8 @@ add_library(VoxCudaEmulator SHARED
 vox_configure(VoxCudaEmulator)
 add_dependencies(VoxExecution VoxCudaEmulator)
 if(VOX_SANITIZE)
-  set_property(SOURCE Execution/Npy.cpp Target/ArgShapes.cpp
-    PROPERTY COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
+  set_source_files_properties(Execution/Npy.cpp Target/ArgShapes.cpp PROPERTIES
+    COMPILE_OPTIONS -fsanitize=fuzzer-no-link SKIP_PRECOMPILE_HEADERS ON)
   # Programs without the sanitizers load it.
   target_compile_options(VoxCudaEmulator PRIVATE -fno-sanitize=all)
 endif()

@@ -82,6 +82,10 @@ public:
   FailureOr<SmallVector<bool>> getAxes(FailureOr<SmallVector<int64_t>> axes,
                                        int64_t rank);
 
+  using TensorBuilder::reshape;
+  /// If only sizes of 1 come and go, reading the result needs no division.
+  Value reshape(const Tensor &tensor, ArrayRef<Size> shape);
+
   /// The shape that all of `shapes` broadcast to.
   FailureOr<Shape> broadcastShapes(ArrayRef<Shape> shapes);
   /// Returns what to read for `tensor` at each position of `shape`, and where.

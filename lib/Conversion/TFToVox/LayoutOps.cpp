@@ -61,10 +61,10 @@ static LogicalResult importPack(Importer &b) {
   if (failed(axis))
     return failure();
   SmallVector<Tensor, 0> inputs = b.operands;
-  for (Tensor &input : inputs) {
+  for (auto [input, operand] : llvm::zip_equal(inputs, b.operands)) {
     input.shape.insert(
         input.shape.begin() + std::min<size_t>(*axis, input.shape.size()), 1);
-    input.value = b.reshape(input.value, input.shape);
+    input.value = b.reshape(operand, input.shape);
   }
   return join(b, inputs, *axis);
 }

@@ -92,8 +92,7 @@ static LogicalResult importReduction(Importer &b, Reduction kind,
                         total.getType(), isUnsigned);
       return convert(total, type, isUnsigned).value;
     });
-  return b.define(*keepsDims ? tensor.value : b.reshape(tensor.value, shape),
-                  shape);
+  return b.define(b.reshape(tensor, shape), shape);
 }
 
 static LogicalResult importSoftmax(Importer &b, bool isLogarithm) {

@@ -12,6 +12,41 @@ using namespace mlir;
 using namespace mlir::vox;
 using namespace mlir::vox::tf;
 
+/// Puts each size of 1 into a group with a neighbour.
+static SmallVector<ReassociationIndices> groupUnitDims(ArrayRef<Size> shape) {
+  SmallVector<ReassociationIndices> groups;
+  ReassociationIndices pending;
+  for (auto [dim, size] : llvm::enumerate(shape)) {
+    pending.push_back(static_cast<int64_t>(dim));
+    if (!size.is(1))
+      groups.push_back(std::exchange(pending, {}));
+  }
+  if (!groups.empty())
+    groups.back().append(pending);
+  return groups;
+}
+
+Value Importer::reshape(const Tensor &tensor, ArrayRef<Size> shape) {
+  auto dropOnes = [](ArrayRef<Size> sizes) {
+    return llvm::filter_to_vector(sizes, [](Size size) { return !size.is(1); });
+  };
+  SmallVector<Size> core = dropOnes(tensor.shape);
+  if (!llvm::equal(core, dropOnes(shape),
+                   [](Size x, Size y) { return (x == y).is(1); }))
+    return reshape(tensor.value, shape);
+  auto getType = [&](ArrayRef<Size> sizes) {
+    return RankedTensorType::get(getStaticShape(sizes), tensor.getElement());
+  };
+  Value value = cast(tensor.value, getType(tensor.shape));
+  if (core.size() < tensor.shape.size())
+    value = create<tensor::CollapseShapeOp>(getType(core), value,
+                                            groupUnitDims(tensor.shape));
+  if (core.size() < shape.size())
+    value = create<tensor::ExpandShapeOp>(
+        getType(shape), value, groupUnitDims(shape), getMixed(shape));
+  return value;
+}
+
 static LogicalResult importConst(Importer &b) {
   auto value = dyn_cast_if_present<DenseElementsAttr>(findAttr(b.op, "value"));
   if (!value || !isa<RankedTensorType>(value.getType()))
@@ -130,7 +165,7 @@ static LogicalResult resolveReshape(Importer &b, Size elements, Shape &shape) {
 /// Splits the last dimension of `input`, if that is all that the reshape turns
 /// out to do. It then needs no division by the length of a row.
 static Value splitRows(Importer &b, const Tensor &input, ArrayRef<Size> shape) {
-  Value general = b.reshape(input.value, shape);
+  Value general = b.reshape(input, shape);
   size_t outer = input.shape.size() - 1;
   if (input.getRank() < 2 || shape.size() <= outer ||
       input.shape.back().getConstant() || hasStrings(input.value.getType()))
@@ -182,11 +217,11 @@ static LogicalResult importExpandDims(Importer &b) {
   if (failed(axis))
     return failure();
   input.shape.insert(input.shape.begin() + *axis, 1);
-  return b.define(b.reshape(input.value, input.shape), input.shape);
+  return b.define(b.reshape(b.operands[0], input.shape), input.shape);
 }
 
 static LogicalResult importSqueeze(Importer &b) {
-  const Tensor &input = b.operands[0];
+  Tensor input = b.operands[0];
   auto axes = b.getAxes(b.getInts("squeeze_dims", false), input.getRank());
   if (failed(axes))
     return failure();
@@ -199,6 +234,7 @@ static LogicalResult importSqueeze(Importer &b) {
                            "dimension " + Twine(i) + " must be 1, but is {}",
                            size)))
         return failure();
+      size = 1;
       continue;
     }
     if (dropsAll && !size.getConstant())
@@ -207,7 +243,7 @@ static LogicalResult importSqueeze(Importer &b) {
                           " is dynamic and proves to be 1; name the axes");
     shape.push_back(size);
   }
-  return b.define(b.reshape(input.value, shape), shape);
+  return b.define(b.reshape(input, shape), shape);
 }
 
 static LogicalResult importFill(Importer &b) {

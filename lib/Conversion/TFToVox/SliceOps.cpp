@@ -44,9 +44,7 @@ LogicalResult Slice::define(Importer &b, ArrayRef<Size> shape) const {
   else if (!sizes.empty())
     part = b.create<tensor::ExtractSliceOp>(
         part, b.getMixed(offsets), b.getMixed(sizes), b.getMixed(strides));
-  bool isSame =
-      llvm::equal(sizes, shape, [](Size x, Size y) { return (x == y).is(1); });
-  return b.define(isSame ? part : b.reshape(part, shape), shape);
+  return b.define(b.reshape({part, sizes}, shape), shape);
 }
 
 static LogicalResult importSlice(Importer &b) {
