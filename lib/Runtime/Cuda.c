@@ -20,7 +20,6 @@ typedef struct Module {
   /// A handle can be reused after its context is gone, but not an id.
   uint64_t contextId;
   void *handle;
-  struct Module *next;
 } Module;
 
 typedef struct Allocation {
@@ -40,7 +39,11 @@ typedef struct CudaCall {
 static atomic_flag lock = ATOMIC_FLAG_INIT;
 static VoxDriver driver;
 static bool hasDriver;
-static Module *modules;
+/// The latest contexts, far more than a process has at once. A list on the heap
+/// would leak when the library is unloaded.
+enum { kMaxModules = 256 };
+static Module modules[kMaxModules];
+static size_t modulesLoaded;
 
 static void acquire(void) {
   while (atomic_flag_test_and_set(&lock))
@@ -111,19 +114,14 @@ static void *findModule(VoxContext *context) {
   uint64_t id = 0;
   if (!CALL(cuCtxGetCurrent, &current) || !CALL(cuCtxGetId, current, &id))
     return NULL;
-  for (Module *module = modules; module; module = module->next)
-    if (module->contextId == id)
-      return module->handle;
-  Module *module = malloc(sizeof(Module));
-  if (!(module || FAIL(context, "error: out of memory")) ||
-      !CALL(cuModuleLoadData, &module->handle, __vox_cuda_image)) {
-    free(module);
+  for (size_t i = 0; i < modulesLoaded && i < kMaxModules; ++i)
+    if (modules[i].contextId == id)
+      return modules[i].handle;
+  void *handle = NULL;
+  if (!CALL(cuModuleLoadData, &handle, __vox_cuda_image))
     return NULL;
-  }
-  module->contextId = id;
-  module->next = modules;
-  modules = module;
-  return module->handle;
+  modules[modulesLoaded++ % kMaxModules] = (Module){id, handle};
+  return handle;
 }
 
 void __vox_cuda_launch(const char *name, int64_t blocks, int64_t threads,
