@@ -66,6 +66,7 @@ vox_library(Codegen
   SOURCES
     Codegen/LLVM/Machine.cpp
     Codegen/CPU/NestEmitter.cpp
+    Codegen/CPU/ResultWriter.cpp
     Codegen/CPU/Schedule.cpp
     Codegen/CPU/Threads.cpp
     Codegen/CPU/Tiling.cpp

@@ -39,3 +39,28 @@ func.func @words(%bytes: tensor<67108864xi8>) -> tensor<16777216xf32> {
   %0 = vox.decode_raw %bytes : tensor<67108864xi8> -> tensor<16777216xf32>
   return %0 : tensor<16777216xf32>
 }
+
+// Pieces of 27 elements can't be streamed, so tiles are collected first.
+// CHECK-LABEL: func.func private @neighbours.kernel
+// X86: arith.select {{.*}} : memref<?xf32>
+// X86: nontemporal = true} : memref<?xf32>, vector<[[LANES]]xf32>
+func.func @neighbours(%x: tensor<1x66x66x66x1xf32>) -> tensor<1x64x64x64x27xf32> {
+  %0 = vox.extract_volume_patches %x ksizes = [1, 3, 3, 3, 1] strides = [1, 1, 1, 1, 1] padding = VALID
+      : tensor<1x66x66x66x1xf32> -> tensor<1x64x64x64x27xf32>
+  return %0 : tensor<1x64x64x64x27xf32>
+}
+
+// Of five planes, only the one that is new to the cache is prefetched.
+// CHECK-LABEL: func.func private @planes.kernel
+// CHECK-NOT: memref.prefetch
+// CHECK: vector.load
+// CHECK-NOT: memref.prefetch
+// CHECK: arith.addf
+// CHECK: memref.prefetch
+// CHECK-NOT: memref.prefetch
+// CHECK: vector.store
+func.func @planes(%x: tensor<1x68x64x64x1xf32>) -> tensor<1x64x60x64x1xf32> {
+  %0 = vox.avg_pool3d %x ksize = [1, 5, 5, 1, 1] strides = [1, 1, 1, 1, 1] padding = VALID
+      : tensor<1x68x64x64x1xf32> -> tensor<1x64x60x64x1xf32>
+  return %0 : tensor<1x64x60x64x1xf32>
+}

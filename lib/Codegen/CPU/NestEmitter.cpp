@@ -27,6 +27,10 @@ public:
         outerDims(order.drop_back(run.dims.size())) {}
 
   void emit();
+  Index getPieceBytes() const {
+    return (run.hasVaryingBounds ? run.inner : getRunLength()) *
+           getElementSize(job.nest.getResult());
+  }
 
 private:
   void emitOuterLoops(size_t depth, BodyEmitter body, int64_t slack);
@@ -232,27 +236,43 @@ void NestEmitter::emitGroup(const BodyEmitter &body, const Index &offset,
   lanes = std::min(lanes, static_cast<int64_t>(
                               llvm::bit_floor(static_cast<uint64_t>(count))));
   // A cache line that is only partly streamed is very slow to write.
-  Index bytes = (run.hasVaryingBounds ? run.inner : getRunLength()) *
-                getElementSize(job.nest.getResult());
+  Index bytes = getPieceBytes();
   bool mayStream = lanes == run.lanes && count % lanes == 0 &&
-                   (bytes.isMultipleOf(64) || !bytes.getConstant() ||
+                   (bytes.isMultipleOf(kCacheLine) || !bytes.getConstant() ||
                     *bytes.getConstant() >= 4096);
   for (int64_t done = 0; done < count; done += lanes)
     BodyEmitter(body).emitLanes(offset + std::min(done, count - lanes), lanes,
                                 zone, mayStream);
 }
 
+/// Calls `use` with an emitter that has loops only where `job` needs them.
+static void withEmitter(IndexBuilder &b, const Job &job,
+                        ArrayRef<unsigned> order,
+                        function_ref<void(NestEmitter &)> use) {
+  // A dimension of size 1 has no variable, whatever its box says.
+  Box box = job.box;
+  for (auto [dim, size] : llvm::zip_equal(job.nest.dims, box.size))
+    if (!dim.index.getAtom())
+      size = 1;
+  auto loops = llvm::filter_to_vector(
+      order, [&](unsigned dim) { return box.size[dim] != 1; });
+  Job reduced{job.nest, box, job.buffers, job.machine};
+  NestEmitter emitter(b, reduced, loops);
+  use(emitter);
+}
+
 void vox::emitNest(IndexBuilder &b, const Job &job, ArrayRef<unsigned> order) {
   Indices lasts = llvm::map_to_vector<0>(
       job.box.size, [](const Index &size) { return size - 1; });
   b.emitIf(b.areNonNegative(lasts), [&] {
-    // A dimension of size 1 has no variable, whatever its box says.
-    Box box = job.box;
-    for (auto [dim, size] : llvm::zip_equal(job.nest.dims, box.size))
-      if (!dim.index.getAtom())
-        size = 1;
-    auto loops = llvm::filter_to_vector(
-        order, [&](unsigned dim) { return box.size[dim] != 1; });
-    NestEmitter(b, {job.nest, box, job.buffers, job.machine}, loops).emit();
+    withEmitter(b, job, order, [](NestEmitter &emitter) { emitter.emit(); });
   });
+}
+
+Index vox::getPieceBytes(IndexBuilder &b, const Job &job,
+                         ArrayRef<unsigned> order) {
+  Index bytes;
+  withEmitter(b, job, order,
+              [&](NestEmitter &emitter) { bytes = emitter.getPieceBytes(); });
+  return bytes;
 }

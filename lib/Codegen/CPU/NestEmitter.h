@@ -10,6 +10,9 @@ namespace mlir::vox {
 /// Emits loops in `order` that compute `job`, whose box may be empty.
 void emitNest(IndexBuilder &b, const Job &job, ArrayRef<unsigned> order);
 
+/// The bytes that those loops store at a stretch.
+Index getPieceBytes(IndexBuilder &b, const Job &job, ArrayRef<unsigned> order);
+
 } // namespace mlir::vox
 
 #endif // VOX_LIB_CODEGEN_CPU_NESTEMITTER_H

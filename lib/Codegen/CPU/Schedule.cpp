@@ -1,6 +1,7 @@
 //===- Schedule.cpp - Kernels as loops over tiles -------------------------===//
 
 #include "Codegen/CPU/NestEmitter.h"
+#include "Codegen/CPU/ResultWriter.h"
 #include "Codegen/CPU/Threads.h"
 #include "Codegen/CPU/Tiling.h"
 #include "Codegen/LLVM/Machine.h"
@@ -22,8 +23,6 @@ using namespace mlir::vox;
 
 /// A kernel that moves more than this would flush the cache anyway.
 static constexpr int64_t kStreamingBytes = 24 << 20;
-/// An input up to this size is likely to be in a core's own cache.
-static constexpr double kCachedBytes = 1 << 20;
 
 namespace {
 class KernelEmitter {
@@ -37,6 +36,7 @@ public:
 
 private:
   void viewMemory();
+  void viewStages(ArrayRef<Box> boxes, const Index &worker);
   void emitShare(const Index &worker, const Index &workers);
   void emitTile(const Indices &position, const Index &worker, Value isFirst);
 
@@ -50,6 +50,7 @@ private:
   Buffers buffers;
   /// For each stage, the memory of all workers and the elements of each.
   SmallVector<std::pair<Value, Index>, 0> scratch;
+  std::optional<ResultWriter> writer;
 };
 } // namespace
 
@@ -72,7 +73,6 @@ void KernelEmitter::viewMemory() {
     input.isPrefetched =
         readsInBursts && indices.estimate(getBytes(memref)) > kCachedBytes;
 
-  // Streaming spares reading the result's cache lines.
   Buffer buffer = Buffer::get(b, result);
   Value isStreamed = b.areNonNegative(bytesRead + written - kStreamingBytes);
   if (machine.canStream && !isZeroInteger(isStreamed))
@@ -82,7 +82,6 @@ void KernelEmitter::viewMemory() {
 
 void KernelEmitter::emit(SymbolTable &symbols, bool useThreads,
                          double costPerElement) {
-
   viewMemory();
   Index workers =
       useThreads ? countWorkers(b, product(extents), costPerElement) : 1;
@@ -94,21 +93,52 @@ void KernelEmitter::emit(SymbolTable &symbols, bool useThreads,
   }
   workers = b.min(workers, product(tileCounts));
 
-  for (auto [stage, shape] :
-       llvm::drop_begin(llvm::zip_equal(kernel.stages, tiling.buffers))) {
-    Index share =
-        b.pin((indices.ceilDiv(product(shape), kStageSlack) + 1) * kStageSlack);
+  for (auto [stage, shape, ring] : llvm::drop_begin(
+           llvm::zip_equal(kernel.stages, tiling.buffers, tiling.rings))) {
+    // A ring may start up to a cache line later.
+    Index size = Buffer::getStageSize(shape, ring) + kStageSlack +
+                 (ring ? kCacheLine : 0);
+    Index share = b.pin(indices.ceilDiv(size, kCacheLine)) * kCacheLine;
     auto type = MemRefType::get(ShapedType::kDynamic,
                                 getElementTypeOrSelf(stage.nest->getResult()));
-    scratch.emplace_back(memref::AllocOp::create(b, type,
-                                                 b.emit(share * workers),
-                                                 b.getI64IntegerAttr(64)),
-                         share);
+    scratch.emplace_back(
+        memref::AllocOp::create(b, type, b.emit(share * workers),
+                                b.getI64IntegerAttr(kCacheLine)),
+        share);
   }
-  emitWorkers(b, symbols, workers,
-              [&](const Index &worker) { emitShare(worker, workers); });
+  Box first{Indices(extents.size()), tiling.size};
+  viewStages(kernel.getBoxes(first), 0);
+  Job job{kernel.getRoot(), first, buffers, machine};
+  writer.emplace(b, job, getPieceBytes(b, job, tiling.order), workers);
+
+  emitWorkers(b, symbols, workers, [&](const Index &worker) {
+    emitShare(worker, workers);
+    writer->emitFence();
+  });
+  writer->emitDealloc();
   for (Value memory : llvm::make_first_range(scratch))
     memref::DeallocOp::create(b, memory);
+}
+
+void KernelEmitter::viewStages(ArrayRef<Box> boxes, const Index &worker) {
+  for (size_t i : llvm::seq<size_t>(1, boxes.size())) {
+    const Stage &stage = kernel.stages[i];
+    const std::optional<Ring> &ring = tiling.rings[i];
+    auto [memory, share] = scratch[i - 1];
+    Buffer buffer = Buffer::getStage(memory, worker * share, tiling.buffers[i],
+                                     boxes[i].low, ring);
+    if (ring) {
+      // What starts on a cache line is the part of each row that is computed.
+      Index skipped;
+      for (size_t dim : llvm::seq<size_t>(ring->dim + 1, stage.axes.size()))
+        if (stage.axes[dim].mayOverrun)
+          skipped =
+              skipped + b.max(boxes[i].low[dim] * -1, 0) * buffer.strides[dim];
+      buffer.offset = buffer.offset +
+                      b.pin(indices.mod(skipped * -1, getLineElements(memory)));
+    }
+    buffers.insert_or_assign(stage.nest->getResult(), buffer);
+  }
 }
 
 /// Each worker takes one stretch of the tiles, as lines along one dimension.
@@ -151,8 +181,6 @@ void KernelEmitter::emitShare(const Index &worker, const Index &workers) {
                   b.areNonNegative(along == tiling.sliding ? first - i : 0));
             });
       });
-  if (buffers.at(kernel.getRoot().getResult()).isStreamed)
-    LLVM::FenceOp::create(b, LLVM::AtomicOrdering::seq_cst);
 }
 
 void KernelEmitter::emitTile(const Indices &position, const Index &worker,
@@ -167,14 +195,11 @@ void KernelEmitter::emitTile(const Indices &position, const Index &worker,
   }
 
   SmallVector<Box, 0> boxes = kernel.getBoxes(tile);
+  viewStages(boxes, worker);
   for (size_t i : llvm::reverse(llvm::seq<size_t>(1, boxes.size()))) {
     const Stage &stage = kernel.stages[i];
     const std::optional<Ring> &ring = tiling.rings[i];
     Box &box = boxes[i];
-    auto [memory, share] = scratch[i - 1];
-    buffers.try_emplace(stage.nest->getResult(),
-                        Buffer::getStage(memory, worker * share,
-                                         tiling.buffers[i], box.low, ring));
     for (auto [dim, low, size] : llvm::enumerate(box.low, box.size)) {
       Index end = low + size;
       if (ring && ring->dim == dim)
@@ -188,7 +213,10 @@ void KernelEmitter::emitTile(const Indices &position, const Index &worker,
     emitNest(b, {*stage.nest, box, buffers, machine},
              llvm::to_vector(llvm::seq<unsigned>(box.size.size())));
   }
-  emitNest(b, {kernel.getRoot(), tile, buffers, machine}, tiling.order);
+  writer->emitTile(tile, worker, [&](const Buffer &target) {
+    buffers.insert_or_assign(kernel.getRoot().getResult(), target);
+    emitNest(b, {kernel.getRoot(), tile, buffers, machine}, tiling.order);
+  });
 }
 
 namespace {

@@ -12,7 +12,6 @@
 using namespace mlir;
 using namespace mlir::vox;
 
-static constexpr int64_t kCacheLine = 64;
 /// Less than this isn't worth a turn of the tile loop.
 static constexpr int64_t kMinTileBytes = 2 << 10;
 static constexpr int64_t kL1TileBytes = 32 << 10;
@@ -23,6 +22,10 @@ static constexpr double kMaxScratchBytes = 1 << 20, kMaxTileCost = 1 << 18;
 /// So many tiles split evenly over any number of cores.
 static constexpr double kPlentyOfTiles = 512;
 static constexpr int64_t kTilesPerWorker = 8;
+
+int64_t vox::getLineElements(Value shaped) {
+  return kCacheLine / std::gcd(kCacheLine, getElementSize(shaped));
+}
 
 static SmallVector<unsigned> getNaturalOrder(const Nest &root) {
   return llvm::to_vector(llvm::seq<unsigned>(root.dims.size()));
@@ -97,7 +100,8 @@ static void planBuffers(const Kernel &kernel, Tiling &tiling) {
     if (!rows || overlap.getConstant() <= 0)
       continue;
     ring = {dim, static_cast<int64_t>(llvm::PowerOf2Ceil(*rows)),
-            *overlap.getConstant()};
+            *overlap.getConstant(),
+            product(ArrayRef(buffer).drop_front(dim + 1))};
     buffer[dim] = ring->capacity;
   }
 }
@@ -228,6 +232,10 @@ struct Planner {
       tiling.size[dim] = chooseSize(depth, budget, workers);
     }
     planBuffers(kernel, tiling);
+    // Each row of a ring is loaded many times, best from whole cache lines.
+    for (auto [stage, ring] : llvm::zip_equal(kernel.stages, tiling.rings))
+      if (int64_t line = getLineElements(stage.nest->getResult()); ring)
+        ring->stride = b.pin(indices.ceilDiv(ring->stride, line)) * line;
     return tiling;
   }
 

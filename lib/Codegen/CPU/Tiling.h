@@ -18,6 +18,9 @@ struct Tiling {
   SmallVector<Indices, 0> buffers;
 };
 
+/// The fewest elements of `shaped` that fill whole cache lines.
+int64_t getLineElements(Value shaped);
+
 /// Plans tiles for a root of size `extents`, none of them zero, and makes
 /// enough of them for `workers`. It builds nothing if all of those are
 /// constant.

@@ -283,6 +283,32 @@ Interval BodyEmitter::getNeighbours(const Index &address) {
   return around;
 }
 
+/// Returns the buffer that `access` reads. It isn't prefetched if the window
+/// before this one has brought the same elements into the cache.
+Buffer BodyEmitter::getSource(const Nest::Access &access) {
+  Buffer buffer = job.buffers.at(access.source);
+  if (!buffer.isPrefetched)
+    return buffer;
+  Index address = job.getAddress(access);
+  for (const Nest::Variable &loop : access.loops) {
+    std::optional<Atom> atom = loop.index.getAtom();
+    if (!atom || !getIndex(loop.index).getConstant())
+      continue;
+    int64_t step = address.getCoefficient(*atom);
+    int64_t taps = *loop.extent.getConstant();
+    int64_t later = taps - 1 - *getIndex(loop.index).getConstant();
+    if (step <= 0 ||
+        step > kCachedBytes / (taps * getElementSize(access.source)))
+      continue;
+    for (const Nest::Variable &dim : nest.dims)
+      if (std::optional<Atom> position = dim.index.getAtom())
+        if (int64_t stride = address.getCoefficient(*position);
+            stride > 0 && stride % step == 0 && stride / step <= later)
+          buffer.isPrefetched = false;
+  }
+  return buffer;
+}
+
 /// If the loop around `access` reads the bytes of a word in turn, loads the
 /// word and takes the byte from it. LLVM then sees a plain load, or a byte
 /// swap.
@@ -306,8 +332,8 @@ Value BodyEmitter::emitByteOfWord(const Nest::Access &access) {
   if (!run.varies(nest.getDependencies(access.op->getResult(0))))
     offsets = {0};
 
-  Value words = loadLanes(b, job.buffers.at(access.source), atLane(word, 0),
-                          *offsets, around, size);
+  Value words =
+      loadLanes(b, getSource(access), atLane(word, 0), *offsets, around, size);
   int64_t byte = *substitution.at(turn).getConstant();
   Value shift = arith::ConstantIntOp::create(
       b, getElementTypeOrSelf(words),
@@ -322,7 +348,7 @@ Value BodyEmitter::emitByteOfWord(const Nest::Access &access) {
 Value BodyEmitter::emitLoad(const Nest::Access &access) {
   if (Value byte = emitByteOfWord(access))
     return byte;
-  const Buffer &buffer = job.buffers.at(access.source);
+  Buffer buffer = getSource(access);
   Index address = getIndex(job.getAddress(access));
   std::optional<SmallVector<int64_t>> offsets = getLaneOffsets(address);
   if (offsets && llvm::all_equal(*offsets))

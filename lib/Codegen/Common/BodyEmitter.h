@@ -66,6 +66,7 @@ private:
   Value emitByteOfWord(const Nest::Access &access);
   std::optional<SmallVector<int64_t>> getLaneOffsets(const Index &address);
   Interval getNeighbours(const Index &address);
+  Buffer getSource(const Nest::Access &access);
   Index atLane(const Index &index, int64_t which);
 
   IndexBuilder &b;

@@ -36,9 +36,25 @@ Buffer Buffer::get(IndexBuilder &b, Value memref) {
   return buffer;
 }
 
+static Indices getStageStrides(const Indices &shape,
+                               const std::optional<Ring> &ring) {
+  Indices strides = getRowMajorStrides(shape);
+  if (ring)
+    for (unsigned dim : llvm::seq(ring->dim + 1))
+      strides[dim] = product(ArrayRef(shape).slice(dim + 1, ring->dim - dim)) *
+                     ring->stride;
+  return strides;
+}
+
+Index Buffer::getStageSize(const Indices &shape,
+                           const std::optional<Ring> &ring) {
+  return shape.empty() ? 1
+                       : shape.front() * getStageStrides(shape, ring).front();
+}
+
 Buffer Buffer::getStage(Value flat, const Index &offset, const Indices &shape,
                         const Indices &low, std::optional<Ring> ring) {
-  Buffer buffer{flat, offset, getRowMajorStrides(shape), ring, true};
+  Buffer buffer{flat, offset, getStageStrides(shape, ring), ring, true};
   for (auto [dim, stride] : llvm::enumerate(buffer.strides)) {
     // Only one position is ever asked for, so its arithmetic can go.
     if (shape[dim] == 1)
@@ -186,7 +202,8 @@ void vox::storeLanes(IndexBuilder &b, const Buffer &buffer,
   auto store = [&] {
     return vector::StoreOp::create(b, value, buffer.flat, index);
   };
-  int64_t alignment = std::min<int64_t>(getLanes(value) * elementSize, 64);
+  int64_t alignment =
+      std::min<int64_t>(getLanes(value) * elementSize, kCacheLine);
   if (!buffer.isStreamed || !mayStream || alignment < 16) {
     store();
     return;

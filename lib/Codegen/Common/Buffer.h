@@ -8,6 +8,9 @@
 
 namespace mlir::vox {
 
+constexpr int64_t kCacheLine = 64;
+/// So much is likely to stay in a core's own cache.
+constexpr int64_t kCachedBytes = 1 << 20;
 /// Elements that may be read past the end of a stage.
 constexpr int64_t kStageSlack = 64;
 
@@ -18,12 +21,17 @@ struct Ring {
   int64_t capacity;
   /// The rows at the start of a tile's box that the tile before has computed.
   int64_t overlap;
+  /// The elements from one row to the next, which may leave a gap.
+  Index stride;
 };
 
 /// A tensor, or a box of one, in a 1-D memref.
 struct Buffer {
   /// Views the whole of `memref`.
   static Buffer get(IndexBuilder &b, Value memref);
+  /// The elements that a stage of `shape` takes.
+  static Index getStageSize(const Indices &shape,
+                            const std::optional<Ring> &ring);
   /// Holds a row-major box of `shape` that starts at `low`.
   static Buffer getStage(Value flat, const Index &offset, const Indices &shape,
                          const Indices &low, std::optional<Ring> ring);
