@@ -42,12 +42,13 @@ static Value simplify(Operation *op) {
     return nullptr;
   Shape shape = b.get(shapes.front());
 
-  if (collapse)
+  if (collapse) {
+    Shape source = b.getShape(collapse.getSrc());
     for (auto [size, group] :
          llvm::zip_equal(shape, collapse.getReassociationIndices()))
-      for (Size factor : ArrayRef<Size>(b.getShape(collapse.getSrc()))
-                             .slice(group.front(), group.size()))
-        size = factor.is(0) ? 0 : size;
+      for (int64_t dim : group)
+        size = source[dim].is(0) ? 0 : size;
+  }
   auto concat = dyn_cast<tensor::ConcatOp>(op);
   auto inputs = llvm::filter_to_vector(op->getOperands(), std::not_fn(isEmpty));
   if (concat && !isEmpty(result) && !inputs.empty())
