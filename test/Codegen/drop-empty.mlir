@@ -13,3 +13,20 @@ func.func @concat(%x: tensor<4xf32>, %none: tensor<0xf32>) -> tensor<8xf32> {
   %0 = tensor.concat dim(0) %x, %x, %none : (tensor<4xf32>, tensor<4xf32>, tensor<0xf32>) -> tensor<8xf32>
   return %0 : tensor<8xf32>
 }
+
+// An input with no rows still adds its columns.
+// CHECK-LABEL: @concat_no_rows
+// CHECK: tensor.empty({{.*}}) : tensor<{{.}}x5xf32>
+// CHECK-NOT: tensor.concat
+func.func @concat_no_rows(%x: tensor<?x2xf32>, %none: tensor<0x3xf32>) -> tensor<?x5xf32> {
+  %0 = tensor.cast %none : tensor<0x3xf32> to tensor<?x3xf32>
+  %1 = tensor.concat dim(1) %x, %0 : (tensor<?x2xf32>, tensor<?x3xf32>) -> tensor<?x5xf32>
+  return %1 : tensor<?x5xf32>
+}
+
+// CHECK-LABEL: @collapse
+// CHECK: tensor.empty() : tensor<0x6xf32>
+func.func @collapse(%none: tensor<?x0x2x3xf32>) -> tensor<?x6xf32> {
+  %0 = tensor.collapse_shape %none [[0, 1], [2, 3]] : tensor<?x0x2x3xf32> into tensor<?x6xf32>
+  return %0 : tensor<?x6xf32>
+}

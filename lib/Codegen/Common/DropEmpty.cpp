@@ -16,11 +16,18 @@ using namespace mlir;
 using namespace mlir::vox;
 
 /// Looks through casts, as upstream's folders will.
-static bool isEmpty(Value value) {
+static bool isEmptyAlong(Value value, int64_t dim) {
   auto type = dyn_cast<RankedTensorType>(value.getType());
   auto cast = value.getDefiningOp<tensor::CastOp>();
-  return (type && llvm::is_contained(type.getShape(), 0)) ||
-         (cast && isEmpty(cast.getSource()));
+  return (type && dim < type.getRank() && type.getDimSize(dim) == 0) ||
+         (cast && isEmptyAlong(cast.getSource(), dim));
+}
+
+static bool isEmpty(Value value) {
+  auto type = dyn_cast<RankedTensorType>(value.getType());
+  return type && llvm::any_of(llvm::seq(type.getRank()), [&](int64_t dim) {
+           return isEmptyAlong(value, dim);
+         });
 }
 
 /// Returns what `op` comes to if it copies nothing.
@@ -49,10 +56,14 @@ static Value simplify(Operation *op) {
       for (int64_t dim : group)
         size = source[dim].is(0) ? 0 : size;
   }
-  auto concat = dyn_cast<tensor::ConcatOp>(op);
-  auto inputs = llvm::filter_to_vector(op->getOperands(), std::not_fn(isEmpty));
-  if (concat && !isEmpty(result) && !inputs.empty())
-    return b.create<tensor::ConcatOp>(concat.getDim(), inputs);
+  if (auto concat = dyn_cast<tensor::ConcatOp>(op)) {
+    auto inputs = llvm::filter_to_vector(op->getOperands(), [&](Value input) {
+      return !isEmptyAlong(input, concat.getDim());
+    });
+    // An input that is empty along another dimension empties the result.
+    if (!isEmpty(result) && !inputs.empty() && llvm::none_of(inputs, isEmpty))
+      return b.create<tensor::ConcatOp>(concat.getDim(), inputs);
+  }
   if (!pad || isEmpty(result))
     return b.empty(shape, getElementTypeOrSelf(result));
   auto padding = b.create<tensor::GenerateOp>(
