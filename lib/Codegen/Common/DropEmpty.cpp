@@ -53,8 +53,7 @@ static Value simplify(Operation *op) {
     Shape source = b.getShape(collapse.getSrc());
     for (auto [size, group] :
          llvm::zip_equal(shape, collapse.getReassociationIndices()))
-      for (int64_t dim : group)
-        size = source[dim].is(0) ? 0 : size;
+      size = product(ArrayRef(source).slice(group.front(), group.size()));
   }
   if (auto concat = dyn_cast<tensor::ConcatOp>(op)) {
     auto inputs = llvm::filter_to_vector(op->getOperands(), [&](Value input) {
