@@ -1,5 +1,9 @@
 vox_library(Utils
-  SOURCES Utils/ShapeUtils.cpp Utils/Size.cpp Utils/TensorBuilder.cpp)
+  SOURCES
+    Utils/ShapeUtils.cpp
+    Utils/Size.cpp
+    Utils/Structured.cpp
+    Utils/TensorBuilder.cpp)
 
 vox_tablegen(include/vox/Dialect/Vox/IR/VoxOps.td
   .h.inc -gen-op-decls .cpp.inc -gen-op-defs
@@ -12,6 +16,7 @@ vox_library(Dialect
     Dialect/Vox/IR/AvgPool3D.cpp
     Dialect/Vox/IR/DecodeRaw.cpp
     Dialect/Vox/IR/ExtractVolumePatches.cpp
+    Dialect/Vox/IR/Marks.cpp
     Dialect/Vox/IR/MatrixDiagPart.cpp
     Dialect/Vox/IR/ShapeRule.cpp
     Dialect/Vox/IR/Substr.cpp
@@ -37,6 +42,7 @@ vox_tablegen(lib/Conversion/Passes.td
 vox_library(Conversion
   SOURCES
     Conversion/Checks/ChecksToAsserts.cpp
+    Conversion/Checks/IndexingMaps.cpp
     Conversion/Checks/InsertChecks.cpp
     Conversion/TFToVox/Broadcast.cpp
     Conversion/TFToVox/ElementwiseOps.cpp
@@ -51,6 +57,13 @@ vox_library(Conversion
     Conversion/TFToVox/SliceOps.cpp
     Conversion/TFToVox/Unroll.cpp
     Conversion/TFToVox/VoxOps.cpp
+    Conversion/Upstream/DecomposeOps.cpp
+    Conversion/Upstream/ExpandScalars.cpp
+    Conversion/Upstream/IsolateWrapping.cpp
+    Conversion/Upstream/Regularize.cpp
+    Conversion/Upstream/RegularizeLinalg.cpp
+    Conversion/Upstream/ResolveSizes.cpp
+    Conversion/Upstream/VerifyProgram.cpp
     Conversion/VoxToLinalg/AvgPool3D.cpp
     Conversion/VoxToLinalg/DecodeRaw.cpp
     Conversion/VoxToLinalg/ExtractVolumePatches.cpp
@@ -70,6 +83,7 @@ vox_library(Codegen
     Codegen/CPU/Schedule.cpp
     Codegen/CPU/Threads.cpp
     Codegen/CPU/Tiling.cpp
+    Codegen/Common/Aliasing.cpp
     Codegen/Common/BodyEmitter.cpp
     Codegen/Common/Buffer.cpp
     Codegen/Common/DropEmpty.cpp
@@ -99,6 +113,7 @@ vox_library(Codegen
     Codegen/LLVM/ExpandMath.cpp
     Codegen/LLVM/LowerExpandShape.cpp
     Codegen/LLVM/LowerRuntime.cpp
+    Codegen/LLVM/ShareToLLVM.cpp
   LINK Vox::RuntimeDialect Vox::Utils)
 
 vox_library(Pipelines
@@ -113,23 +128,7 @@ if(NOT VOX_BUILD_TOOLS)
   return()
 endif()
 
-find_program(VOX_CLANG clang PATHS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQUIRED)
-find_path(VOX_DLPACK_INCLUDE_DIR dlpack/dlpack.h REQUIRED)
-# Unoptimized, the bitcode assumes nothing of the target but 64-bit pointers.
-foreach(part Cuda Runtime)
-  add_custom_command(
-    OUTPUT Runtime/${part}.bc.inc
-    COMMAND ${CMAKE_COMMAND} -E make_directory Runtime
-    COMMAND ${VOX_CLANG} -std=c11 -O2 -Xclang -disable-llvm-passes -fPIC
-      -fno-stack-protector -U_FORTIFY_SOURCE -Wall -Wextra
-      "$<$<BOOL:${VOX_WERROR}>:-Werror>"
-      -I ${CMAKE_CURRENT_SOURCE_DIR} -idirafter ${VOX_DLPACK_INCLUDE_DIR} -emit-llvm
-      -c ${CMAKE_CURRENT_SOURCE_DIR}/Runtime/${part}.c -o Runtime/${part}.bc
-    COMMAND ${CMAKE_COMMAND} -DINPUT=Runtime/${part}.bc
-      -DOUTPUT=Runtime/${part}.bc.inc -P ${CMAKE_CURRENT_SOURCE_DIR}/CMake/Embed.cmake
-    DEPENDS Runtime/${part}.c Runtime/Context.h Runtime/Driver.h Runtime/Runtime.h
-    COMMAND_EXPAND_LISTS VERBATIM)
-endforeach()
+add_subdirectory(Runtime)
 vox_library(Target INTERNAL
   SOURCES
     Target/ArgShapes.cpp
@@ -143,9 +142,8 @@ vox_library(Target INTERNAL
     Target/Program.cpp
     Target/Signature.cpp
     Target/Source.cpp
-    ${CMAKE_CURRENT_BINARY_DIR}/Runtime/Cuda.bc.inc
-    ${CMAKE_CURRENT_BINARY_DIR}/Runtime/Runtime.bc.inc
   LINK Vox::Pipelines)
+add_dependencies(VoxTarget VoxRuntime)
 target_include_directories(VoxTarget SYSTEM PUBLIC ${VOX_DLPACK_INCLUDE_DIR})
 set_property(SOURCE Target/MachineCode.cpp
   PROPERTY COMPILE_DEFINITIONS VOX_CLANG="${VOX_CLANG}")
@@ -163,14 +161,8 @@ file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_PREFI
 set_property(SOURCE Execution/Device.cpp
   PROPERTY COMPILE_DEFINITIONS VOX_BIN_TO_LIB="${bin_to_lib}")
 
-add_library(VoxCudaEmulator SHARED
-  Runtime/Emulator/Api.cpp Runtime/Emulator/Launch.cpp Runtime/Emulator/Memory.cpp)
-vox_configure(VoxCudaEmulator)
 add_dependencies(VoxExecution VoxCudaEmulator)
 if(VOX_SANITIZE)
   set_source_files_properties(Execution/Npy.cpp Target/ArgShapes.cpp PROPERTIES
     COMPILE_OPTIONS -fsanitize=fuzzer-no-link SKIP_PRECOMPILE_HEADERS ON)
-  # Programs without the sanitizers load it.
-  target_compile_options(VoxCudaEmulator PRIVATE -fno-sanitize=all)
 endif()
-install(TARGETS VoxCudaEmulator LIBRARY DESTINATION lib)

@@ -86,11 +86,26 @@ endforeach()
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/lib/Empty.cpp CONTENT "")
 add_library(VoxPrecompiledHeaders OBJECT ${PROJECT_BINARY_DIR}/lib/Empty.cpp)
 target_link_libraries(VoxPrecompiledHeaders PRIVATE Vox::Headers)
+target_compile_options(VoxPrecompiledHeaders PRIVATE
+  # With the time in it, no two builds of it would be alike to ccache.
+  "$<$<CXX_COMPILER_ID:Clang>:SHELL:-Xclang -fno-pch-timestamp>")
 target_precompile_headers(VoxPrecompiledHeaders PRIVATE
+  <llvm/IR/IRBuilder.h>
+  <llvm/IR/Module.h>
+  <llvm/Target/TargetMachine.h>
   <mlir/Dialect/Affine/IR/AffineOps.h>
+  <mlir/Dialect/Bufferization/IR/Bufferization.h>
+  <mlir/Dialect/Complex/IR/Complex.h>
+  <mlir/Dialect/ControlFlow/IR/ControlFlowOps.h>
   <mlir/Dialect/Func/IR/FuncOps.h>
+  <mlir/Dialect/GPU/IR/GPUDialect.h>
+  <mlir/Dialect/LLVMIR/LLVMDialect.h>
+  <mlir/Dialect/LLVMIR/NVVMDialect.h>
   <mlir/Dialect/Linalg/IR/Linalg.h>
+  <mlir/Dialect/Linalg/Transforms/Transforms.h>
+  <mlir/Dialect/Math/IR/Math.h>
   <mlir/Dialect/MemRef/IR/MemRef.h>
+  <mlir/Dialect/OpenMP/OpenMPDialect.h>
   <mlir/Dialect/SCF/IR/SCF.h>
   <mlir/Dialect/Vector/IR/VectorOps.h>
   <mlir/Pass/PassManager.h>

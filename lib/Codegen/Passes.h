@@ -3,6 +3,8 @@
 #ifndef VOX_LIB_CODEGEN_PASSES_H
 #define VOX_LIB_CODEGEN_PASSES_H
 
+#include "Dialect/Vox/IR/Marks.h"
+
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/Pass/Pass.h"
@@ -13,13 +15,6 @@ class GPUModuleOp;
 
 namespace mlir::vox {
 
-/// Marks a function that the C ABI calls. Once it is bufferized, the attribute
-/// tells for each argument whether its elements are read.
-constexpr StringLiteral kEntryAttr = "vox.entry";
-/// Marks a function that threads share. It neither fails nor allocates.
-constexpr StringLiteral kKernelAttr = "vox.kernel";
-/// Marks a memref.alloc or a memref.dealloc of device memory.
-constexpr StringLiteral kDeviceAttr = "vox.device";
 /// The function that upstream's deallocation calls with arrays of its own.
 constexpr StringLiteral kDeallocHelper = "dealloc_helper";
 /// What the names of the two entries of a public function end in.

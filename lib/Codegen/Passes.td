@@ -10,9 +10,10 @@ def SplitEntriesPass : Pass<"vox-split-entries", "ModuleOp"> {
   let description = [{
     Each public `@f` becomes `@f.run` and `@f.shapes`, which returns the sizes
     of all results in one tensor. Scalar arguments and results become rank-0
-    tensors. `@f.shapes` keeps the checks that need no computed data.
+    tensors, and arguments of i1 become bytes, of which any but 0 is true.
   }];
-  let dependentDialects = ["arith::ArithDialect", "tensor::TensorDialect"];
+  let dependentDialects = [
+    "arith::ArithDialect", "linalg::LinalgDialect", "tensor::TensorDialect"];
 }
 
 def PruneShapeFunctionsPass : Pass<"vox-prune-shape-functions", "ModuleOp"> {
@@ -63,6 +64,24 @@ def ProtectArgumentsPass : Pass<"vox-protect-arguments", "ModuleOp"> {
   let dependentDialects = ["bufferization::BufferizationDialect"];
 }
 
+def LimitAliasingPass : Pass<"vox-limit-aliasing", "func::FuncOp"> {
+  let summary = "Cut long chains of updates, so that they bufferize quickly";
+  let description = [{
+    One-shot bufferization takes time with the cube of the number of tensors
+    that share a buffer. Every few updates, the buffer is handed over to a new
+    tensor that the analysis knows nothing about, with no copy.
+  }];
+  let dependentDialects = ["bufferization::BufferizationDialect"];
+}
+
+def SeparateCopiesPass : Pass<"vox-separate-copies", "func::FuncOp"> {
+  let summary = "Copy through a new buffer where source and target may overlap";
+  let description = [{
+    A slice that is inserted into its own source bufferizes to such a copy.
+  }];
+  let dependentDialects = ["arith::ArithDialect", "memref::MemRefDialect"];
+}
+
 def PassDestinationsPass : Pass<"vox-pass-destinations", "ModuleOp"> {
   let summary = "Make entries compute their results in the caller's buffers";
   let dependentDialects = ["arith::ArithDialect", "memref::MemRefDialect"];
@@ -82,7 +101,8 @@ def ScheduleCpuPass : Pass<"vox-schedule-cpu", "ModuleOp"> {
            "The target (default: this host)">,
     Option<"cpu", "cpu", "std::string", "",
            "The processor (default: this host's)">,
-    Option<"useThreads", "threads", "bool", "true", "Whether to use OpenMP">,
+    Option<"useThreads", "threads", "bool", "true", 
+           "Whether to use threads">,
     Option<"explain", "explain", "bool", "false",
            "Report what each kernel computes">];
   let dependentDialects = [
@@ -168,7 +188,8 @@ def LowerRuntimePass : Pass<"vox-lower-runtime", "ModuleOp"> {
   let summary = "Lower checks, allocation and the thread count to calls";
   let description = [{
     In a module with entries, each function gets the context of
-    Runtime/Runtime.c, and returns as soon as that holds an error. In any other
+    Runtime/Context.h, counts its calls, and returns as soon as there is an error.
+    In any other
     module, an error is printed and ends the process.
   }];
   let dependentDialects = ["LLVM::LLVMDialect"];

@@ -16,6 +16,75 @@ def ImportFunctionsPass : Pass<"vox-import-functions", "ModuleOp"> {
     "tensor::TensorDialect", "VoxDialect"];
 }
 
+def VerifyProgramPass : Pass<"vox-verify-program", "ModuleOp"> {
+  let summary = "Refuse the ops and types that Vox doesn't compile";
+  let description = [{
+    Whatever passes is compiled right on every target. Anything else is refused
+    here, by name and location, before a later pass can fail in its own words.
+  }];
+  let options = [
+    Option<"isForRunner", "for-runner", "bool", "false",
+           "Also accept memrefs and printing, as programs for mlir-runner have">,
+    Option<"needsRanks", "ranked", "bool", "false",
+           "Also refuse to compute with unranked tensors">];
+  let dependentDialects = ["VoxDialect"];
+}
+
+def IsolateWrappingPass : Pass<"vox-isolate-wrapping", "ModuleOp"> {
+  let summary = "Move index arithmetic that may wrap to i64";
+  let description = [{
+    The code generator takes `index` arithmetic to be exact, and the operands of
+    an unsigned division not to be negative. Vox's own lowerings see to that.
+    This pass sees to it for a program's, where ranges don't prove it.
+  }];
+  let dependentDialects = ["arith::ArithDialect"];
+}
+
+def DecomposeOpsPass : Pass<"vox-decompose-ops", "ModuleOp"> {
+  let summary = "Spell softmax, pack, unpack, gather and scatter with simpler ops";
+  let description = [{
+    These ops have no lowering of their own, or one for static shapes only. Their
+    sizes and coordinates are checked. Resources and sparse constants become
+    dense ones.
+  }];
+  let dependentDialects = [
+    "arith::ArithDialect", "linalg::LinalgDialect", "math::MathDialect",
+    "rt::RuntimeDialect", "scf::SCFDialect", "tensor::TensorDialect"];
+}
+
+def RegularizePass : Pass<"vox-regularize", "ModuleOp"> {
+  let summary = "Rewrite the forms of ops that upstream's passes get wrong";
+  let description = [{
+    Afterward, a linalg op writes all of each output, the body of an op only
+    reads tensors, a pad only adds one value, a slice keeps its rank, and a
+    `scf.for` keeps the sizes of what it carries. Run it before canonicalization.
+  }];
+  let dependentDialects = [
+    "affine::AffineDialect", "arith::ArithDialect", "linalg::LinalgDialect",
+    "scf::SCFDialect", "tensor::TensorDialect"];
+}
+
+def ResolveSizesPass : Pass<"vox-resolve-sizes", "ModuleOp"> {
+  let summary = "Answer each tensor.dim from the sizes of the arguments";
+  let description = [{
+    It goes forward once, where upstream's patterns go back along the whole chain
+    for each query. Run it after `--vox-regularize`.
+  }];
+  let dependentDialects = [
+    "affine::AffineDialect", "arith::ArithDialect", "tensor::TensorDialect"];
+}
+
+def ExpandScalarsPass : Pass<"vox-expand-scalars", "ModuleOp"> {
+  let summary = "Expand complex arithmetic, and math ops that have no lowering";
+  let description = [{
+    Run it before canonicalization, which folds `(a + b) - b` to `a` for complex
+    numbers, however large `b` is.
+  }];
+  let dependentDialects = [
+    "arith::ArithDialect", "complex::ComplexDialect", "math::MathDialect",
+    "scf::SCFDialect"];
+}
+
 def InsertChecksPass : Pass<"vox-insert-checks", "ModuleOp"> {
   let summary = "Check the slices, reshapes and casts around the vox ops";
   let description = [{
@@ -24,7 +93,8 @@ def InsertChecksPass : Pass<"vox-insert-checks", "ModuleOp"> {
     canonicalization, which takes those facts on trust.
   }];
   let dependentDialects = [
-    "arith::ArithDialect", "rt::RuntimeDialect", "tensor::TensorDialect"];
+    "affine::AffineDialect", "arith::ArithDialect", "rt::RuntimeDialect",
+    "scf::SCFDialect", "tensor::TensorDialect"];
 }
 
 def LowerOpsPass : Pass<"vox-lower-ops", "ModuleOp"> {

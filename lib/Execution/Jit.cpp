@@ -3,26 +3,49 @@
 #include "Execution/Jit.h"
 #include "Target/MachineCode.h"
 
+#include "llvm/ExecutionEngine/Orc/ExecutionUtils.h"
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
-#include "llvm/Support/DynamicLibrary.h"
 
 using namespace mlir;
 using namespace mlir::vox;
 
 Jit::Jit() = default;
-Jit::~Jit() = default;
+
+Jit::~Jit() {
+  for (void (*destructor)() : destructors)
+    destructor();
+}
+
+/// The JIT runs no destructors of an object, so they are exported instead.
+static SmallVector<std::string> exportDestructors(llvm::Module &module) {
+  SmallVector<std::string> names;
+  for (auto destructor : llvm::orc::getDestructors(module)) {
+    destructor.Func->setLinkage(llvm::GlobalValue::ExternalLinkage);
+    names.push_back(destructor.Func->getName().str());
+  }
+  if (llvm::GlobalVariable *list = module.getNamedGlobal("llvm.global_dtors"))
+    list->eraseFromParent();
+  return names;
+}
 
 llvm::Error Jit::load(CompiledProgram &program) {
-  std::string problem, object;
-  if (program.usesOpenMP() && llvm::sys::DynamicLibrary::LoadLibraryPermanently(
-                                  "libomp.so.5", &problem))
-    return llvm::createStringError(problem + "; use --threads=1 to do without");
+  SmallVector<std::string> names = exportDestructors(*program.module);
+  std::string object;
   if (llvm::Error error =
           emitFile(program, OutputKind::Object).moveInto(object))
     return error;
   if (llvm::Error error = llvm::orc::LLJITBuilder().create().moveInto(jit))
     return error;
-  return jit->addObjectFile(llvm::MemoryBuffer::getMemBufferCopy(object));
+  if (llvm::Error error =
+          jit->addObjectFile(llvm::MemoryBuffer::getMemBufferCopy(object)))
+    return error;
+  for (StringRef name : names) {
+    llvm::Expected<llvm::orc::ExecutorAddr> address = jit->lookup(name);
+    if (!address)
+      return address.takeError();
+    destructors.push_back(address->toPtr<void()>());
+  }
+  return llvm::Error::success();
 }
 
 llvm::Expected<Jit::Function *> Jit::lookup(const Twine &symbol) {

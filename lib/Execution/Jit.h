@@ -24,6 +24,7 @@ public:
 
 private:
   std::unique_ptr<llvm::orc::LLJIT> jit;
+  SmallVector<void (*)()> destructors;
 };
 
 } // namespace mlir::vox

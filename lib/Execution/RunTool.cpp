@@ -103,7 +103,9 @@ LogicalResult Runner::moveArguments(const Signature &signature) {
 }
 
 LogicalResult Runner::call(Jit::Function *function) {
-  VoxCall call{sizeof(VoxCall), request.threads, nullptr, {}};
+  VoxCall call{};
+  call.size = sizeof(call);
+  call.threads = request.threads;
   if (function(argumentViews.data(), resultViews.data(), &call) == VoxSuccess)
     return device ? report(device->wait()) : success();
   llvm::errs() << call.error << "\n";

@@ -9,7 +9,6 @@
 
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"
 #include "mlir/Conversion/BufferizationToMemRef/BufferizationToMemRef.h"
-#include "mlir/Conversion/ComplexToStandard/ComplexToStandard.h"
 #include "mlir/Conversion/ReconcileUnrealizedCasts/ReconcileUnrealizedCasts.h"
 #include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
 #include "mlir/Dialect/Bufferization/Transforms/Passes.h"
@@ -21,17 +20,13 @@
 using namespace mlir;
 using namespace mlir::vox;
 
-namespace {
-/// Whether results are returned, as MLIR's are, or written through the C ABI.
-enum class Abi : uint8_t { MemRef, C };
-} // namespace
-
 static void addCleanup(OpPassManager &pm) {
   pm.addPass(createCanonicalizerPass());
   pm.addPass(createCSEPass());
 }
 
-void vox::addPreparation(OpPassManager &pm) {
+void vox::addPreparation(OpPassManager &pm, Abi abi) {
+  pm.addPass(createVerifyProgramPass({/*isForRunner=*/abi == Abi::MemRef}));
   pm.addPass(createInlinerPass({}, [](OpPassManager &) {}));
   pm.addPass(createInferShapesPass());
 }
@@ -43,12 +38,19 @@ static void addToLinalg(OpPassManager &pm) {
 
 /// Leaves linalg ops whose sizes don't depend on each other's results.
 static void addToPlainLinalg(OpPassManager &pm, Abi abi) {
+  pm.addPass(createVerifyProgramPass(
+      {/*isForRunner=*/abi == Abi::MemRef, /*needsRanks=*/true}));
+  pm.addPass(createIsolateWrappingPass());
+  pm.addPass(createDecomposeOpsPass());
   addToLinalg(pm);
+  pm.addPass(createConvertElementwiseToLinalgPass());
+  pm.addPass(createExpandScalarsPass());
+  pm.addPass(createRegularizePass());
   if (abi == Abi::C)
     pm.addPass(createSplitEntriesPass());
   pm.addPass(createSymbolDCEPass());
-  pm.addPass(createConvertElementwiseToLinalgPass());
-  pm.addPass(memref::createResolveRankedShapeTypeResultDimsPass());
+  pm.addPass(createResolveSizesPass());
+  pm.addPass(createCSEPass());
   addCleanup(pm);
   if (abi == Abi::C) {
     pm.addPass(createPruneShapeFunctionsPass());
@@ -64,11 +66,14 @@ static void addBufferization(OpPassManager &pm, Abi abi) {
       bufferization::LayoutMapOption::IdentityLayoutMap;
   pm.addPass(createDropEmptyPass());
   pm.addPass(createProtectArgumentsPass());
+  pm.addNestedPass<func::FuncOp>(createLimitAliasingPass());
   pm.addPass(bufferization::createOneShotBufferizePass(options));
-  if (abi == Abi::C) {
-    pm.addPass(createCanonicalizerPass());
+  // This removes the copies of a slice to itself.
+  pm.addPass(createCSEPass());
+  pm.addPass(createCanonicalizerPass());
+  pm.addNestedPass<func::FuncOp>(createSeparateCopiesPass());
+  if (abi == Abi::C)
     pm.addPass(createPassDestinationsPass());
-  }
 }
 
 /// Upstream's pipeline, whose simplifications run at the end.
@@ -102,7 +107,6 @@ static void addToLLVM(OpPassManager &pm, bool approximateMath,
   pm.addPass(createLowerExpandShapePass());
   pm.addPass(memref::createExpandStridedMetadataPass());
   pm.addPass(createLowerAffinePass());
-  pm.addPass(createConvertComplexToStandardPass());
   pm.addPass(createExpandMathPass({approximateMath}));
   pm.addPass(createSCFToControlFlowPass());
   if (compileKernels)
@@ -164,7 +168,7 @@ void vox::buildConvertVoxToLinalgPipeline(OpPassManager &pm) {
 }
 
 void vox::buildLowerToAffinePipeline(OpPassManager &pm) {
-  addPreparation(pm);
+  addPreparation(pm, Abi::MemRef);
   addToAffine(pm, Abi::MemRef);
   addCleanup(pm);
   pm.addPass(createChecksToAssertsPass());
@@ -172,13 +176,13 @@ void vox::buildLowerToAffinePipeline(OpPassManager &pm) {
 
 void vox::buildLowerToCpuPipeline(OpPassManager &pm,
                                   const CpuPipelineOptions &options) {
-  addPreparation(pm);
+  addPreparation(pm, Abi::MemRef);
   addToCpu(pm, Abi::MemRef, options);
 }
 
 void vox::buildLowerToCudaPipeline(OpPassManager &pm,
                                    const CudaPipelineOptions &options) {
-  addPreparation(pm);
+  addPreparation(pm, Abi::MemRef);
   addToCuda(pm, Abi::MemRef, options, /*emulate=*/false);
 }
 

@@ -7,8 +7,12 @@
 
 namespace mlir::vox {
 
-/// Inlines calls and infers shapes. Nothing that needs a check is folded away.
-void addPreparation(OpPassManager &pm);
+/// Whether results are returned, as MLIR's are, or written through the C ABI.
+enum class Abi : uint8_t { MemRef, C };
+
+/// Refuses what can't be compiled, inlines calls and infers shapes. Nothing that
+/// needs a check is folded away.
+void addPreparation(OpPassManager &pm, Abi abi);
 
 /// Each lowers a prepared module to the LLVM dialect, with the entries that the
 /// C ABI calls.

@@ -26,6 +26,11 @@ struct VoxContext {
   int64_t deviceId;
   /// What Cuda.c knows, once it has been called.
   struct CudaCall *cuda;
+  /// The most threads to use, or 0 until it has been asked for.
+  int64_t threads;
+  /// The calls under way, and the address that their frames must stay above.
+  int64_t depth;
+  uintptr_t stackLimit;
   /// A ring of the live blocks, so that an error leaks none.
   Block blocks;
   int64_t arenaUsed, arenaBlocks;
@@ -37,6 +42,14 @@ char *__vox_fail(VoxContext *context);
 /// `where` starts the message, if there is no memory.
 void *__vox_allocate(VoxContext *context, uint64_t size, const char *where);
 void __vox_free(VoxContext *context, void *memory);
+
+/// The lowest address of this thread's stack, or 0 if it isn't known.
+uintptr_t __vox_find_stack_end(void);
+
+VoxGather __vox_gather;
+/// Whether an element of a strided tensor lies partly in [begin, end).
+bool __vox_touches(const VoxLayout *layout, uintptr_t first, uintptr_t begin,
+                   uintptr_t end);
 
 #define FAIL(context, ...)                                                     \
   ((void)snprintf(__vox_fail(context), ErrorSize, __VA_ARGS__), false)

@@ -12,13 +12,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-/// Each program defines its kernels, and the library that runs them.
-extern const char __vox_cuda_image[], __vox_cuda_driver[];
+/// Each program defines its kernels, Device/Gather.c's, and the library that
+/// runs them.
+extern const char __vox_cuda_image[], __vox_cuda_gather_image[],
+    __vox_cuda_driver[];
 
-/// The kernels, as loaded into one context.
+/// An image, as loaded into one context.
 typedef struct Module {
   /// A handle can be reused after its context is gone, but not an id.
   uint64_t contextId;
+  const char *image;
   void *handle;
 } Module;
 
@@ -109,35 +112,46 @@ static CudaCall *begin(VoxContext *context) {
   return enterContext(context, cuda) ? cuda : NULL;
 }
 
-static void *findModule(VoxContext *context) {
+static void *findModule(VoxContext *context, const char *image) {
   void *current = NULL;
   uint64_t id = 0;
   if (!CALL(cuCtxGetCurrent, &current) || !CALL(cuCtxGetId, current, &id))
     return NULL;
   for (size_t i = 0; i < modulesLoaded && i < kMaxModules; ++i)
-    if (modules[i].contextId == id)
+    if (modules[i].contextId == id && modules[i].image == image)
       return modules[i].handle;
   void *handle = NULL;
-  if (!CALL(cuModuleLoadData, &handle, __vox_cuda_image))
+  if (!CALL(cuModuleLoadData, &handle, image))
     return NULL;
-  modules[modulesLoaded++ % kMaxModules] = (Module){id, handle};
+  modules[modulesLoaded++ % kMaxModules] = (Module){id, image, handle};
   return handle;
+}
+
+static void *loadModule(VoxContext *context, const char *image) {
+  acquire();
+  void *module = findModule(context, image);
+  atomic_flag_clear(&lock);
+  return module;
+}
+
+static void launch(void *module, const char *name, int64_t blocks,
+                   int64_t threads, int64_t sharedBytes, void **parameters,
+                   VoxContext *context) {
+  void *function = NULL;
+  if (module && CALL(cuModuleGetFunction, &function, module, name))
+    CALL(cuLaunchKernel, function, (unsigned)blocks, 1, 1, (unsigned)threads, 1,
+         1, (unsigned)sharedBytes, context->call->stream, parameters, NULL);
 }
 
 void __vox_cuda_launch(const char *name, int64_t blocks, int64_t threads,
                        int64_t sharedBytes, void **parameters,
                        VoxContext *context) {
   CudaCall *cuda = begin(context);
-  if (cuda && !cuda->module) {
-    acquire();
-    cuda->module = findModule(context);
-    atomic_flag_clear(&lock);
-  }
-  void *function = NULL;
-  if (cuda && cuda->module &&
-      CALL(cuModuleGetFunction, &function, cuda->module, name))
-    CALL(cuLaunchKernel, function, (unsigned)blocks, 1, 1, (unsigned)threads, 1,
-         1, (unsigned)sharedBytes, context->call->stream, parameters, NULL);
+  if (!cuda)
+    return;
+  if (!cuda->module)
+    cuda->module = loadModule(context, __vox_cuda_image);
+  launch(cuda->module, name, blocks, threads, sharedBytes, parameters, context);
 }
 
 void *__vox_cuda_allocate(uint64_t bytes, VoxContext *context) {
@@ -188,6 +202,23 @@ void __vox_cuda_download(void *to, const void *from, uint64_t bytes,
   if (bytes && begin(context) &&
       CALL(cuMemcpyDtoHAsync, to, (uint64_t)from, bytes, context->call->stream))
     CALL(cuStreamSynchronize, context->call->stream);
+}
+
+void *__vox_cuda_gather(VoxContext *context, const char *first,
+                        const VoxLayout *layout) {
+  enum { Threads = 256, MaxBlocks = 1 << 16 };
+  void *to = __vox_cuda_allocate(
+      (uint64_t)(layout->words * layout->wordBytes), context);
+  void *copy = to ? __vox_cuda_allocate(sizeof(VoxLayout), context) : NULL;
+  if (!copy)
+    return NULL;
+  __vox_cuda_upload(copy, layout, sizeof(VoxLayout), context);
+  int64_t blocks = (layout->words - 1) / Threads + 1;
+  if (!context->hasFailed)
+    launch(loadModule(context, __vox_cuda_gather_image), "gather",
+           blocks < MaxBlocks ? blocks : MaxBlocks, Threads, 0,
+           (void *[]){(void *)&to, (void *)&first, (void *)&copy}, context);
+  return to;
 }
 
 void __vox_cuda_finish(VoxContext *context) {

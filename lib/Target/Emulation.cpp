@@ -103,6 +103,8 @@ Constant *mlir::vox::linkEmulatedKernels(Module &host, StringRef bitcode) {
       cantFail(parseBitcodeFile({bitcode, "kernels"}, host.getContext()));
   kernels->setTargetTriple(host.getTargetTriple());
   kernels->setDataLayout(host.getDataLayout());
+  for (NamedMDNode &node : make_early_inc_range(kernels->named_metadata()))
+    node.eraseFromParent();
   IRBuilder<> b(host.getContext());
   for (GlobalVariable &shared : make_early_inc_range(kernels->globals())) {
     shared.replaceAllUsesWith(ConstantExpr::getIntToPtr(
@@ -127,5 +129,7 @@ Constant *mlir::vox::linkEmulatedKernels(Module &host, StringRef bitcode) {
   new GlobalVariable(*kernels, table->getType(), true,
                      GlobalValue::ExternalLinkage, table, kName);
   Linker::linkModules(host, std::move(kernels));
-  return host.getNamedGlobal(kName);
+  GlobalVariable *image = host.getNamedGlobal(kName);
+  image->setLinkage(GlobalValue::InternalLinkage);
+  return image;
 }

@@ -25,7 +25,7 @@ static bool isIdentifier(StringRef name) {
 /// Whether C, C++, their library or the generated header has a use for `name`.
 static bool isReserved(StringRef name, const llvm::Module &module) {
   static constexpr StringLiteral words =
-      "DLTensor VoxCall alignas alignof and asm auto bool break case catch "
+      "DLTensor VOX_LENDS_THREADS VoxCall alignas alignof and asm auto bool break case catch "
       "char "
       "class const constexpr continue decltype default delete do double else "
       "enum explicit export extern false float for friend goto if inline int "
@@ -105,13 +105,17 @@ LogicalResult Exporter::add(const Signature &signature, StringRef symbol,
                        getInteger(parameter.type.getRank()), addTable(shape),
                        getInteger(i < setsShapes.size() && setsShapes[i])});
   }
-  llvm::Constant *finish = module.getFunction("__vox_cuda_finish");
+  auto getOptional = [&](StringRef name) -> llvm::Constant * {
+    if (llvm::Function *function = module.getFunction(name))
+      return function;
+    return llvm::ConstantPointerNull::get(b.getPtrTy());
+  };
   llvm::Constant *entry = addTable(
       {b.getInt64(signature.arguments.size()),
        b.getInt64(signature.results.size()), addTable(parameters),
        addThunk(signature.name + kShapesSuffix),
        addThunk(signature.name + kRunSuffix),
-       finish ? finish : llvm::ConstantPointerNull::get(b.getPtrTy())});
+       getOptional("__vox_cuda_finish"), getOptional("__vox_cuda_gather")});
 
   for (bool onlyShapes : {false, true}) {
     std::string name =
@@ -123,6 +127,10 @@ LogicalResult Exporter::add(const Signature &signature, StringRef symbol,
     };
     if (!isIdentifier(name))
       return fail() << "which is not a C identifier";
+    // A helper of the runtime's gives way.
+    if (llvm::GlobalValue *other = module.getNamedValue(name);
+        other && other->hasLocalLinkage() && !StringRef(name).starts_with("__vox_"))
+      other->setName(name + ".local");
     if (module.getNamedValue(name) || isReserved(name, module))
       return fail() << "which clashes with another symbol";
 
@@ -131,6 +139,7 @@ LogicalResult Exporter::add(const Signature &signature, StringRef symbol,
         llvm::FunctionType::get(b.getInt32Ty(), {pointer, pointer, pointer},
                                 false),
         llvm::GlobalValue::ExternalLinkage, name, module);
+    runOnAnyProcessor(*function);
     function->addRetAttr(llvm::Attribute::SExt);
     b.SetInsertPoint(llvm::BasicBlock::Create(b.getContext(), "", function));
     llvm::Value *status =
@@ -164,7 +173,7 @@ LogicalResult vox::translateWithExports(ModuleOp module,
   compiled.module = translateModuleToLLVMIR(module, *compiled.context, "vox");
   if (!compiled.module)
     return failure();
-  linkRuntime(*compiled.module, options.backend, kernels);
+  linkRuntime(*compiled.module, machine, options.backend, kernels);
   // Two programs can then share a process.
   for (llvm::GlobalValue &value : compiled.module->global_values())
     if (!value.isDeclaration() && !value.hasLocalLinkage() &&

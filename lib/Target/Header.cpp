@@ -21,20 +21,29 @@ extern "C" {
 
 #ifndef VOX_CALL_DEFINED
 #define VOX_CALL_DEFINED
+#define VOX_LENDS_THREADS UINT64_C(0x566f78506f6f6c31)
 typedef struct {
   uint32_t size;   /* Set it to sizeof(VoxCall). */
   int32_t threads; /* 0 for all cores. */
   void *stream;    /* A CUstream, or NULL. */
   char error[256]; /* Why a call returned 1. */
+  /* If `lends` is VOX_LENDS_THREADS, the library starts no threads of its own.
+   * It calls parallel_for, which must call task(job, index) once for each index
+   * below `count`, on any threads and in any order, and return when all have. */
+  uint64_t lends;
+  void (*parallel_for)(void *pool, int64_t count,
+                       void (*task)(void *job, int64_t index), void *job);
+  void *pool;
 } VoxCall;
 #endif
 
 /* Each function returns 0 for success, 1 for an error, and 2 if `call` is NULL
  * or its size is too small. It may be called from many threads at once.
  *
- * The caller owns all memory. Tensors are row-major, and a result overlaps no
- * other tensor. A size of ? may differ from call to call. Results on a GPU are
- * ready when the stream has done the work that the call gave it.
+ * The caller owns all memory. An argument may have any strides. A result is
+ * row-major, and overlaps no other tensor. A size of ? may differ from call to
+ * call. Results on a GPU are ready when the stream has done the work that the
+ * call gave it.
  *
  * NAME_shapes fills results[i].shape, which must have room for results[i].ndim
  * sizes. NAME fills results[i].data. */

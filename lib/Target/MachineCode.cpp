@@ -17,7 +17,8 @@ using namespace mlir::vox;
 void vox::optimize(llvm::Module &module, llvm::TargetMachine &machine) {
   module.setPICLevel(llvm::PICLevel::BigPIC);
   for (llvm::Function &function : module) {
-    if (function.isDeclaration())
+    // The runtime's functions have a processor already.
+    if (function.isDeclaration() || function.hasFnAttribute("target-cpu"))
       continue;
     // A call of memset would cost more than the few elements of a border.
     function.addFnAttr("no-builtin-memset");
@@ -57,10 +58,7 @@ static llvm::Expected<std::string> linkLibrary(CompiledProgram &program) {
       VOX_CLANG, target,           "-fuse-ld=lld",
       "-shared", "-static-libgcc", "-Wl,--as-needed,-z,defs",
       "-o",      library,          object,
-      "-lm"};
-  bool usesOpenMP = program.usesOpenMP();
-  if (usesOpenMP)
-    command.push_back("-l:libomp.so.5");
+      "-lm", "-pthread"};
 
   if (llvm::Error error = llvm::writeToOutput(object, [&](raw_ostream &stream) {
         stream << generateCode(program, llvm::CodeGenFileType::ObjectFile);
@@ -71,10 +69,7 @@ static llvm::Expected<std::string> linkLibrary(CompiledProgram &program) {
   if (llvm::sys::ExecuteAndWait(VOX_CLANG, command, std::nullopt, {}, 0, 0,
                                 &problem))
     return llvm::createStringError(
-        "linking failed" + (problem.empty() ? "" : ": " + problem) +
-        (usesOpenMP
-             ? "; if the target lacks libomp, use --threads=1 or --emit=obj"
-             : ""));
+        "linking failed" + (problem.empty() ? "" : ": " + problem));
   auto linked = llvm::MemoryBuffer::getFile(library);
   if (!linked)
     return llvm::createFileError(library, linked.getError());

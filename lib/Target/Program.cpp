@@ -9,8 +9,10 @@
 #include "Target/Exports.h"
 #include "Target/MachineCode.h"
 #include "Target/Source.h"
+#include "vox/Dialect/Vox/IR/Vox.h"
 #include "vox/InitAll.h"
 
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Parser/Parser.h"
 #include "mlir/Target/LLVMIR/Dialect/All.h"
 #include "mlir/Transforms/Passes.h"
@@ -33,11 +35,6 @@ CompiledProgram::CompiledProgram()
 CompiledProgram::CompiledProgram(CompiledProgram &&) noexcept = default;
 CompiledProgram::~CompiledProgram() = default;
 
-bool CompiledProgram::usesOpenMP() const {
-  return module->getFunction("omp_get_max_threads") ||
-         module->getFunction("__kmpc_fork_call");
-}
-
 Program::Program()
     : context(MLIRContext::Threading::DISABLED),
       sources(std::make_shared<llvm::SourceMgr>()),
@@ -46,6 +43,8 @@ Program::Program()
   registerVoxDialects(registry);
   registerAllToLLVMIRTranslations(registry);
   context.appendDialectRegistry(registry);
+  // It verifies the vox.* attributes even of a program with no vox op.
+  context.loadDialect<VoxDialect, tensor::TensorDialect>();
   context.printOpOnDiagnostic(false);
   context.allowUnregisteredDialects();
 }
@@ -156,7 +155,7 @@ std::optional<CompiledProgram> Program::compile(const CompileOptions &options) {
   PassManager preparation(&context), lowering(&context);
   preparation.addPass(createImportFunctionsPass());
   preparation.addPass(createSymbolDCEPass());
-  addPreparation(preparation);
+  addPreparation(preparation, Abi::C);
   addLowering(lowering, options);
   DLDeviceType device = isCuda(options.backend) ? kDLCUDA : kDLCPU;
 

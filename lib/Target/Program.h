@@ -41,8 +41,6 @@ struct CompiledProgram {
   CompiledProgram(CompiledProgram &&) noexcept;
   ~CompiledProgram();
 
-  bool usesOpenMP() const;
-
   std::unique_ptr<llvm::LLVMContext> context;
   std::unique_ptr<llvm::TargetMachine> machine;
   std::unique_ptr<llvm::Module> module;

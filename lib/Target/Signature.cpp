@@ -1,7 +1,7 @@
 //===- Signature.cpp - A function as the C ABI sees it --------------------===//
 
 #include "Target/Signature.h"
-#include "Dialect/Runtime/Runtime.h"
+#include "Dialect/Vox/IR/Marks.h"
 #include "Dialect/Vox/IR/ShapeRule.h"
 
 using namespace mlir;

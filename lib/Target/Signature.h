@@ -10,7 +10,7 @@
 namespace mlir::vox {
 
 /// The most dimensions of an argument or a result.
-constexpr int64_t kMaxRank = 32;
+constexpr int64_t kMaxRank = VoxMaxRank;
 
 /// Nothing if `element` can't cross the C ABI.
 std::optional<DLDataType> getDLDataType(Type element);

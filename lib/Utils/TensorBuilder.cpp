@@ -2,7 +2,9 @@
 
 #include "Utils/TensorBuilder.h"
 
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -10,6 +12,17 @@
 
 using namespace mlir;
 using namespace mlir::vox;
+
+Type vox::getSumType(Type type, Size terms) {
+  constexpr int64_t kMaxF32Terms = 256;
+  if (auto complex = dyn_cast<ComplexType>(type))
+    return ComplexType::get(getSumType(complex.getElementType(), terms));
+  if (!isa<FloatType>(type) || type.isF64())
+    return type;
+  Builder builder(type.getContext());
+  return (terms <= kMaxF32Terms).is(1) ? Type(builder.getF32Type())
+                                       : builder.getF64Type();
+}
 
 Value TensorBuilder::zero(Type type) {
   auto complex = dyn_cast<ComplexType>(type);
@@ -30,6 +43,25 @@ Value TensorBuilder::fromSize(Size size, Type type) {
   return builder.createOrFold<arith::IndexCastOp>(loc, type, getValue(size));
 }
 
+std::pair<Size, Size> TensorBuilder::divideUnsigned(Size dividend,
+                                                    Size divisor) {
+  // Unsigned division is what tells Nest that rounding is no concern.
+  Value lhs = getValue(dividend), rhs = getValue(divisor);
+  Size remainder = get(builder.createOrFold<arith::RemUIOp>(loc, lhs, rhs));
+  return {get(builder.createOrFold<arith::DivUIOp>(loc, lhs, rhs)), remainder};
+}
+
+Value TensorBuilder::convert(Value scalar, Type type) {
+  return convertScalarToDtype(builder, loc, scalar, type,
+                              /*isUnsignedCast=*/false);
+}
+
+void TensorBuilder::replace(Operation *op, ValueRange results) {
+  for (auto [from, to] : llvm::zip_equal(op->getResults(), results))
+    from.replaceAllUsesWith(cast(to, from.getType()));
+  op->erase();
+}
+
 Value TensorBuilder::empty(ArrayRef<Size> shape, Type element) {
   return create<tensor::EmptyOp>(getMixed(shape), element);
 }
@@ -46,6 +78,11 @@ Value TensorBuilder::cast(Value tensor, Type type) {
 
 Value TensorBuilder::extract(Value tensor, ArrayRef<Size> position) {
   return create<tensor::ExtractOp>(tensor, getValues(position));
+}
+
+Value TensorBuilder::insert(Value element, Value tensor,
+                            ArrayRef<Size> position) {
+  return create<tensor::InsertOp>(element, tensor, getValues(position));
 }
 
 Value TensorBuilder::pad(Value tensor, ArrayRef<Size> before,
@@ -72,6 +109,28 @@ Value TensorBuilder::pad(Value tensor, ArrayRef<Size> before,
   }
   return create<tensor::ExtractSliceOp>(tensor, getMixed(crop), getMixed(shape),
                                         getMixed(Shape(shape.size(), 1)));
+}
+
+Value TensorBuilder::pad(tensor::PadOp op,
+                         function_ref<Value(ArrayRef<Size>)> getPadding) {
+  Shape sizes = getShape(op.getSource()), shape;
+  Shape lows = get(op.getMixedLowPad()), highs = get(op.getMixedHighPad());
+  for (auto [size, low, high] : llvm::zip_equal(sizes, lows, highs))
+    shape.push_back(size + low + high);
+  return generate(shape, op.getType().getElementType(), [&](ArrayRef<Size> at) {
+    Shape source;
+    Size isInside = true;
+    for (auto [i, size, low, high] : llvm::zip_equal(at, sizes, lows, highs)) {
+      source.push_back(i - low);
+      if (low.getConstant().value_or(1) > 0)
+        isInside = isInside & (0 <= source.back());
+      if (high.getConstant().value_or(1) > 0)
+        isInside = isInside & (source.back() < size);
+    }
+    return choose(
+        isInside, [&] { return extract(op.getSource(), source); },
+        [&] { return getPadding(at); });
+  });
 }
 
 Value TensorBuilder::reshape(Value tensor, ArrayRef<Size> shape) {
@@ -143,6 +202,39 @@ Value TensorBuilder::map(Value tensor, Type element,
       [&](ValueRange elements) { return compute(elements.front()); });
 }
 
+Shape TensorBuilder::getLoopSizes(linalg::LinalgOp op) {
+  return llvm::map_to_vector<5>(op.createLoopRanges(builder, loc),
+                                [&](Range range) { return get(range.size); });
+}
+
+Shape TensorBuilder::apply(AffineMap map, ArrayRef<Size> point) {
+  Shape position;
+  for (unsigned i : llvm::seq(map.getNumResults()))
+    position.push_back(get(affine::makeComposedFoldedAffineApply(
+        builder, loc, map.getSubMap(i), getMixed(point))));
+  return position;
+}
+
+SmallVector<Value> TensorBuilder::inlineBody(Block &body, ValueRange arguments,
+                                             ArrayRef<Size> point) {
+  IRMapping mapping;
+  mapping.map(body.getArguments(), arguments);
+  SmallVector<Value> loops = getValues(point);
+  for (Operation &op : body.without_terminator())
+    builder.clone(op, mapping);
+  body.walk([&](linalg::IndexOp index) {
+    if (index->getParentOfType<linalg::LinalgOp>() != body.getParentOp())
+      return;
+    Value copy = mapping.lookup(index.getResult());
+    copy.replaceAllUsesWith(loops[index.getDim()]);
+    copy.getDefiningOp()->erase();
+    mapping.map(index.getResult(), loops[index.getDim()]);
+  });
+  return llvm::map_to_vector(body.back().getOperands(), [&](Value result) {
+    return mapping.lookupOrDefault(result);
+  });
+}
+
 Value TensorBuilder::reduceWindows(Value tensor, const Slide &slide,
                                    Value initial,
                                    function_ref<Value(Value, Value)> step) {
@@ -166,6 +258,19 @@ Value TensorBuilder::fold(Size count, Value initial,
         create<scf::YieldOp>(step(partials.front(), get(i)));
       });
   return loop.getResult(0);
+}
+
+SmallVector<Value> TensorBuilder::foldPositions(
+    ArrayRef<Size> shape, ValueRange initial,
+    function_ref<SmallVector<Value>(ValueRange, ArrayRef<Size>)> step) {
+  SmallVector<Value> zeros(shape.size(), getValue(0));
+  SmallVector<Value> ones(shape.size(), getValue(1));
+  return scf::buildLoopNest(
+             builder, loc, zeros, getValues(shape), ones, initial,
+             [&](OpBuilder &, Location, ValueRange at, ValueRange partials) {
+               return step(partials, get(getAsOpFoldResult(at)));
+             })
+      .results;
 }
 
 Value TensorBuilder::choose(Size condition, function_ref<Value()> then,

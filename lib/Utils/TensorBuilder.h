@@ -5,10 +5,14 @@
 
 #include "Utils/Size.h"
 
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
+
 namespace mlir::vox {
 
-/// Longer sums are taken in f64, since their errors would add up past 2e-5.
-constexpr int64_t kMaxF32Terms = 256;
+/// The type in which to add up `terms` values of `type`. Long sums are taken in
+/// f64, since their errors would add up past 2e-5.
+Type getSumType(Type type, Size terms);
 
 /// Builds linalg and tensor ops whose shapes and indices are Sizes.
 class TensorBuilder : public SizeBuilder {
@@ -34,13 +38,24 @@ public:
   Size toSize(Value integer);
   Value fromSize(Size size, Type type);
 
+  /// The quotient and the remainder of numbers that aren't negative.
+  std::pair<Size, Size> divideUnsigned(Size dividend, Size divisor);
+  /// Rounds a scalar to `type`. Integers are signed.
+  Value convert(Value scalar, Type type);
+
+  /// Erases `op`, whose users get `results`, cast to the types they expect.
+  void replace(Operation *op, ValueRange results);
+
   Value empty(ArrayRef<Size> shape, Type element);
   Value fill(ArrayRef<Size> shape, Value element);
   /// Does nothing if `tensor` has the type already.
   Value cast(Value tensor, Type type);
   Value extract(Value tensor, ArrayRef<Size> position);
+  Value insert(Value element, Value tensor, ArrayRef<Size> position);
   /// Adds zeros before and after each dimension. A negative `before` crops.
   Value pad(Value tensor, ArrayRef<Size> before, ArrayRef<Size> after);
+  /// What `op` gives, element by element. `getPadding` gets the position.
+  Value pad(tensor::PadOp op, function_ref<Value(ArrayRef<Size>)> getPadding);
   /// `shape` must hold as many elements as `tensor`.
   Value reshape(Value tensor, ArrayRef<Size> shape);
 
@@ -56,6 +71,12 @@ public:
   Value combine(ValueRange inputs, ArrayRef<SmallVector<AffineExpr>> positions,
                 Value init, function_ref<Value(ValueRange)> compute);
 
+  Shape getLoopSizes(linalg::LinalgOp op);
+  Shape apply(AffineMap map, ArrayRef<Size> point);
+  /// Clones `body` and returns what it yields. linalg.index reads `point`.
+  SmallVector<Value> inlineBody(Block &body, ValueRange arguments,
+                                ArrayRef<Size> point = {});
+
   /// How a window moves along one dimension.
   struct Slide {
     unsigned dim;
@@ -68,6 +89,10 @@ public:
 
   /// A loop that applies `step(partial, i)` for each `i` below `count`.
   Value fold(Size count, Value initial, function_ref<Value(Value, Size)> step);
+  /// The same for each position in `shape`, in row-major order.
+  SmallVector<Value> foldPositions(
+      ArrayRef<Size> shape, ValueRange initial,
+      function_ref<SmallVector<Value>(ValueRange, ArrayRef<Size>)> step);
 
   /// `then()` where `condition` holds, else `otherwise()`.
   Value choose(Size condition, function_ref<Value()> then,

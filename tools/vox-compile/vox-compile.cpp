@@ -32,7 +32,7 @@ int main(int argc, char **argv) {
       cl::desc("Cross-compile, for a target such as aarch64-linux-gnu"));
   cl::opt<int32_t> threads(
       "threads", cl::value_desc("1"), flags.in,
-      cl::desc("Use one thread, and no OpenMP (default: each call decides)"));
+      cl::desc("Use only the calling thread (default: each call decides)"));
   flags.parse(argc, argv, "Compiles a Vox program to a library with a C ABI\n");
   if (threads != 0 && threads != 1)
     return mlir::failed(report("--threads can only be 1 here, but is " +

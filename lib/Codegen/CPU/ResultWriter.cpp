@@ -25,10 +25,7 @@ ResultWriter::ResultWriter(IndexBuilder &b, const Job &first,
     : b(b), result(first.getResultBuffer()),
       elementSize(getElementSize(result.flat)),
       vectorBytes(first.machine.vectorBytes) {
-  Type element = getElementTypeOrSelf(result.flat);
-  if (!result.isStreamed || !element.isIntOrFloat() ||
-      element.getIntOrFloatBitWidth() != 8 * elementSize ||
-      !llvm::isPowerOf2_64(elementSize) || elementSize > 8)
+  if (!result.isStreamed || !hasVectorLayout(result.flat) || elementSize > 8)
     return;
 
   Index count = product(first.box.size), bytes = count * elementSize, span = 1;

@@ -37,7 +37,7 @@ public:
 private:
   void viewMemory();
   void viewStages(ArrayRef<Box> boxes, const Index &worker);
-  void emitShare(const Index &worker, const Index &workers);
+  void emitShare(const Share &share);
   void emitTile(const Indices &position, const Index &worker, Value isFirst);
 
   IndexBuilder &b;
@@ -111,8 +111,8 @@ void KernelEmitter::emit(SymbolTable &symbols, bool useThreads,
   Job job{kernel.getRoot(), first, buffers, machine};
   writer.emplace(b, job, getPieceBytes(b, job, tiling.order), workers);
 
-  emitWorkers(b, symbols, workers, [&](const Index &worker) {
-    emitShare(worker, workers);
+  emitWorkers(b, symbols, workers, b.pin(product(tileCounts)), [&](const Share &share) {
+    emitShare(share);
     writer->emitFence();
   });
   writer->emitDealloc();
@@ -141,8 +141,9 @@ void KernelEmitter::viewStages(ArrayRef<Box> boxes, const Index &worker) {
   }
 }
 
-/// Each worker takes one stretch of the tiles, as lines along one dimension.
-void KernelEmitter::emitShare(const Index &worker, const Index &workers) {
+/// Takes a stretch of the tiles as lines along one dimension.
+void KernelEmitter::emitShare(const Share &share) {
+  const Index &worker = share.worker, &begin = share.begin, &end = share.end;
   SmallVector<unsigned> dims = llvm::filter_to_vector(
       tiling.order, [&](unsigned dim) { return tileCounts[dim] != 1; });
   if (tiling.sliding && llvm::is_contained(dims, *tiling.sliding)) {
@@ -157,13 +158,6 @@ void KernelEmitter::emitShare(const Index &worker, const Index &workers) {
       dims, [&](unsigned dim) { return tileCounts[dim]; });
   const Index &length = tileCounts[along];
 
-  Index tiles = b.pin(product(tileCounts));
-  auto getStart = [&](const Index &whose) {
-    return b.pin(indices.floorDiv(tiles, workers) * whose +
-                 b.min(whose, indices.mod(tiles, workers)));
-  };
-  Index begin = getStart(worker), end = getStart(worker + 1);
-  indices.assumeAtLeast(begin, 0);
   Index firstLine = indices.floorDiv(begin, length);
   b.emitLoop(
       firstLine, indices.ceilDiv(end, length), 1, [&](const Index &line) {
@@ -172,9 +166,10 @@ void KernelEmitter::emitShare(const Index &worker, const Index &workers) {
           position[dim] = b.pin(index);
           indices.assumeAtLeast(position[dim], 0);
         }
-        Index first = b.max(begin - line * length, 0);
+        // A ring still holds the rows of the tile before.
+        Index first = b.max(share.start - line * length, 0);
         b.emitLoop(
-            first, b.min(end - line * length, length), 1, [&](const Index &i) {
+            b.max(begin - line * length, 0), b.min(end - line * length, length), 1, [&](const Index &i) {
               position[along] = i;
               emitTile(
                   position, worker,

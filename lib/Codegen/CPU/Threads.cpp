@@ -20,7 +20,7 @@ Index vox::countWorkers(IndexBuilder &b, const Index &elements, double cost) {
       elements, static_cast<int64_t>(std::ceil(kMinCostPerWorker / cost))));
   if (b.indices.getInterval(worthwhile).high < 2)
     return 1;
-  // Even asking for the number of cores would start OpenMP.
+  // Asking for the number of cores takes longer than a small kernel.
   auto choice = scf::IfOp::create(
       b, b.areNonNegative(worthwhile - 2),
       [&](OpBuilder &, Location) {
@@ -32,16 +32,16 @@ Index vox::countWorkers(IndexBuilder &b, const Index &elements, double cost) {
   return b.indices.getSymbol(choice.getResult(0), {1});
 }
 
-/// Emits `work` as a function of the worker's number and of `captures`.
+/// Emits `work` as a function of a Share and of `captures`.
 static func::FuncOp outline(IndexBuilder &b, SymbolTable &symbols,
-                            function_ref<void(const Index &)> work,
+                            function_ref<void(const Share &)> work,
                             SmallVector<Value> &captures) {
   auto parent =
       b.getInsertionBlock()->getParent()->getParentOfType<func::FuncOp>();
   OpBuilder::InsertionGuard restore(b);
   b.clearInsertionPoint();
   auto kernel = func::FuncOp::create(b, (parent.getName() + ".kernel").str(),
-                                     b.getFunctionType(b.getIndexType(), {}));
+                                     b.getFunctionType(SmallVector<Type>(rt::ShareOp::kNumLeadingArguments, b.getIndexType()), {}));
   kernel.setPrivate();
   kernel.setNoInline(true);
   kernel->setAttr(kKernelAttr, b.getUnitAttr());
@@ -49,7 +49,10 @@ static func::FuncOp outline(IndexBuilder &b, SymbolTable &symbols,
   Block *body = kernel.addEntryBlock();
   b.setInsertionPointToEnd(body);
   b.setInsertionPoint(func::ReturnOp::create(b));
-  work(b.indices.getSymbol(body->getArgument(0), {0}));
+  auto get = [&](unsigned i) {
+    return b.indices.getSymbol(body->getArgument(i), {0});
+  };
+  work({get(0), get(1), get(2), get(3)});
 
   llvm::SetVector<Value> outside;
   kernel.walk([&](Operation *op) {
@@ -94,18 +97,35 @@ static void emitTeam(IndexBuilder &b, Value workers,
   omp::YieldOp::create(b, ValueRange());
 }
 
-void vox::emitWorkers(IndexBuilder &b, SymbolTable &symbols,
-                      const Index &workers,
-                      function_ref<void(const Index &)> work) {
-  if (workers == 1)
-    return work(0);
-  SmallVector<Value> arguments(1);
-  func::FuncOp kernel = outline(b, symbols, work, arguments);
+/// Gives each of OpenMP's threads one stretch. One worker doesn't start OpenMP.
+static void shareWithOpenMP(IndexBuilder &b, func::FuncOp kernel,
+                            ValueRange captures, const Index &workers,
+                            const Index &tiles) {
+  auto getStart = [&](const Index &whose) {
+    return b.emit(b.indices.floorDiv(tiles, workers) * whose +
+                  b.min(whose, b.indices.mod(tiles, workers)));
+  };
   auto call = [&](Value worker) {
-    arguments.front() = worker;
+    Index number = b.indices.getSymbol(worker, {0});
+    Value begin = getStart(number);
+    SmallVector<Value> arguments{worker, begin, begin, getStart(number + 1)};
+    llvm::append_range(arguments, captures);
     func::CallOp::create(b, kernel, arguments);
   };
   b.emitIf(
       b.areNonNegative(workers - 2),
       [&] { emitTeam(b, b.emit(workers), call); }, [&] { call(b.emit(0)); });
+}
+
+void vox::emitWorkers(IndexBuilder &b, SymbolTable &symbols,
+                      const Index &workers, const Index &tiles,
+                      function_ref<void(const Share &)> work) {
+  if (workers == 1)
+    return work({0, 0, 0, tiles});
+  SmallVector<Value> captures;
+  func::FuncOp kernel = outline(b, symbols, work, captures);
+  if (!hasEntries(cast<ModuleOp>(symbols.getOp())))
+    return shareWithOpenMP(b, kernel, captures, workers, tiles);
+  Value count = b.emit(tiles);
+  rt::ShareOp::create(b, kernel.getName(), count, b.emit(workers), captures);
 }

@@ -12,11 +12,17 @@ namespace mlir::vox {
 /// The threads that `elements` are worth, at `cost` instructions each.
 Index countWorkers(IndexBuilder &b, const Index &elements, double cost);
 
-/// Emits `work(worker)` for each of `workers`, in parallel. One worker runs on
-/// the calling thread, and doesn't start OpenMP. The work may go into a new
+/// The tiles in [begin, end). Those in [start, begin) came just before them, for
+/// the same worker.
+struct Share {
+  Index worker, start, begin, end;
+};
+
+/// Emits `work` so that up to `workers` threads share the tiles: the runtime's
+/// in a module with entries, and otherwise OpenMP's. The work may go into a new
 /// function of `symbols`.
 void emitWorkers(IndexBuilder &b, SymbolTable &symbols, const Index &workers,
-                 function_ref<void(const Index &)> work);
+                 const Index &tiles, function_ref<void(const Share &)> work);
 
 } // namespace mlir::vox
 

@@ -155,9 +155,8 @@ Value vox::loadLanes(IndexBuilder &b, const Buffer &buffer,
     width = std::min(width, lanes);
   }
   SmallVector<int64_t> starts = coverWithRuns(sorted, range, width);
-  // A vector of i1 is packed, but a memref of i1 isn't.
   if (static_cast<int64_t>(starts.size()) > maxRuns ||
-      getElementTypeOrSelf(buffer.flat).isInteger(1)) {
+      !hasVectorLayout(buffer.flat)) {
     auto elements = llvm::map_to_vector(
         offsets, [&](int64_t offset) { return load(offset, 1); });
     return vector::FromElementsOp::create(

@@ -75,14 +75,9 @@ namespace {
 struct DropEmpty final : vox::impl::DropEmptyPassBase<DropEmpty> {
   void runOnOperation() override {
     getOperation().walk([](Operation *op) {
-      Value replacement = simplify(op);
-      if (!replacement)
-        return;
       OpBuilder builder(op);
-      Value result = op->getResult(0);
-      result.replaceAllUsesWith(TensorBuilder(builder, op->getLoc())
-                                    .cast(replacement, result.getType()));
-      op->erase();
+      if (Value replacement = simplify(op))
+        TensorBuilder(builder, op->getLoc()).replace(op, replacement);
     });
   }
 };

@@ -52,6 +52,35 @@ static void boxScalars(func::FuncOp function) {
   updateType(function);
 }
 
+/// Any byte but 0 is true, where an i1 would be the lowest bit.
+static void readTruthsAsBytes(func::FuncOp function) {
+  auto builder = OpBuilder::atBlockBegin(&function.front());
+  for (BlockArgument argument : function.getArguments()) {
+    auto type = dyn_cast<RankedTensorType>(argument.getType());
+    if (!type || !type.getElementType().isInteger(1))
+      continue;
+    SmallVector<OpOperand *> uses(llvm::make_pointer_range(argument.getUses()));
+    argument.setType(type.clone(builder.getI8Type()));
+    TensorBuilder b(builder, argument.getLoc());
+    auto isTrue = [&](Value byte) -> Value {
+      return b.create<arith::CmpIOp>(arith::CmpIPredicate::ne, byte,
+                                     b.zero(byte.getType()));
+    };
+    Value truths = b.map(argument, type.getElementType(), isTrue);
+    for (OpOperand *use : uses)
+      use->set(truths);
+    // Reading one element still needs no other.
+    OpBuilder::InsertionGuard restore(builder);
+    for (OpOperand *use : uses)
+      if (auto read = dyn_cast<tensor::ExtractOp>(use->getOwner())) {
+        builder.setInsertionPoint(read);
+        Value byte = b.create<tensor::ExtractOp>(argument, read.getIndices());
+        b.replace(read, isTrue(byte));
+      }
+  }
+  updateType(function);
+}
+
 static void returnShapes(func::FuncOp function) {
   for (func::ReturnOp op : function.getOps<func::ReturnOp>()) {
     OpBuilder builder(op);
@@ -66,30 +95,44 @@ static void returnShapes(func::FuncOp function) {
   updateType(function);
 }
 
-/// Adds the ops that `op` depends on to `slice`. Returns whether any of those
-/// added reads the elements of an argument that isn't marked for the host.
-static bool addSlice(Operation *op, DenseSet<Operation *> &slice) {
-  auto function = op->getParentOfType<func::FuncOp>();
-  bool readsData = false;
-  SmallVector<Operation *> pending{op};
-  while (!pending.empty()) {
-    Operation *next = pending.pop_back_val();
-    if (!slice.insert(next).second)
-      continue;
-    next->walk([&](Operation *user) {
-      for (Value operand : user->getOperands()) {
-        auto argument = dyn_cast<BlockArgument>(operand);
-        if (!argument)
-          pending.push_back(operand.getDefiningOp());
-        else if (!argument.getOwner()->isEntryBlock() ||
-                 argument.getOwner()->getParentOp() != function)
-          pending.push_back(argument.getOwner()->getParentOp());
-        else if (!isa<tensor::DimOp, tensor::ExtractOp>(user) || user != next)
-          readsData |= !function.getArgAttr(argument.getArgNumber(), kHostAttr);
-      }
-    });
+/// The ops that `op` takes its operands from. Sets `readsData` if it reads the
+/// elements of an argument that isn't marked for the host.
+static SmallVector<Operation *> getSources(Operation *op, func::FuncOp function,
+                                           bool &readsData) {
+  SmallVector<Operation *> sources;
+  op->walk([&](Operation *user) {
+    for (Value operand : user->getOperands()) {
+      auto argument = dyn_cast<BlockArgument>(operand);
+      if (!argument)
+        sources.push_back(operand.getDefiningOp());
+      else if (argument.getOwner() != &function.front())
+        readsData |= argument.getOwner()->getParentOp() == function;
+      else if (!isa<tensor::DimOp, tensor::ExtractOp>(user) || user != op)
+        readsData |= !function.getArgAttr(argument.getArgNumber(), kHostAttr);
+    }
+  });
+  return sources;
+}
+
+/// Erases the checks that read data which the results don't need.
+static void pruneChecks(func::FuncOp function) {
+  bool ignored = false;
+  llvm::SetVector<Operation *> needed;
+  for (func::ReturnOp op : function.getOps<func::ReturnOp>())
+    needed.insert(op);
+  for (size_t i = 0; i < needed.size(); ++i)
+    needed.insert_range(getSources(needed[i], function, ignored));
+
+  DenseSet<Operation *> costly;
+  for (Operation &op : llvm::make_early_inc_range(function.getOps())) {
+    bool readsData = false;
+    for (Operation *source : getSources(&op, function, readsData))
+      readsData |= costly.contains(source);
+    if (readsData && isa<rt::CheckOp>(op))
+      op.erase();
+    else if (readsData && !needed.contains(&op))
+      costly.insert(&op);
   }
-  return readsData;
 }
 
 /// Returns the allocation that `result` is all of, if `entry` always makes it.
@@ -138,6 +181,7 @@ struct SplitEntries final : vox::impl::SplitEntriesPassBase<SplitEntries> {
         entry.setName((function.getName() + suffix).str());
         entry->setAttr(kEntryAttr, builder.getUnitAttr());
         boxScalars(entry);
+        readTruthsAsBytes(entry);
         if (suffix == kShapesSuffix)
           returnShapes(entry);
       }
@@ -159,18 +203,9 @@ struct PruneShapeFunctions final
     : vox::impl::PruneShapeFunctionsPassBase<PruneShapeFunctions> {
   void runOnOperation() override {
     for (func::FuncOp function : getOperation().getOps<func::FuncOp>()) {
-      if (!function->hasAttr(kEntryAttr) ||
-          !function.getName().ends_with(kShapesSuffix))
-        continue;
-      DenseSet<Operation *> needed;
-      for (func::ReturnOp op : function.getOps<func::ReturnOp>())
-        addSlice(op, needed);
-      for (rt::CheckOp check :
-           llvm::to_vector(function.getOps<rt::CheckOp>())) {
-        DenseSet<Operation *> slice = needed;
-        if (addSlice(check, slice))
-          check.erase();
-      }
+      if (function->hasAttr(kEntryAttr) &&
+          function.getName().ends_with(kShapesSuffix))
+        pruneChecks(function);
     }
   }
 };

@@ -114,6 +114,8 @@ static bool shouldInline(linalg::GenericOp op,
   Nest producer(indices, op);
   if (producer.accesses.empty() && producer.getCost() == 0)
     return true;
+  if (producer.isTangled)
+    return false;
   // If it has to be stored anyway, reading it is as cheap as reading its input.
   if (!op->getResult(0).hasNUses(reads.size()))
     return false;

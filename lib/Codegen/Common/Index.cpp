@@ -149,7 +149,8 @@ Index IndexContext::floorDiv(const Index &dividend, const Index &divisor) {
     if (atoms[atom].quotient == quotient)
       return whole + fromAtom(atom);
   quotients.push_back(atoms.size());
-  return whole + addAtom({nullptr, std::move(quotient), interval});
+  int64_t weight = getWeight(rest) + getWeight(divisor);
+  return whole + addAtom({nullptr, std::move(quotient), interval, weight});
 }
 
 Indices IndexContext::delinearize(Index linear, ArrayRef<Index> extents) {
@@ -228,6 +229,30 @@ Interval IndexContext::getInterval(const Index &index) const {
            addBounds(sum.high, range.high, Interval::kInfinity)};
   }
   return sum;
+}
+
+int64_t IndexContext::getWeight(const Index &index) const {
+  int64_t weight = 0;
+  for (const Index::Term &term : index.getTerms()) {
+    ++weight;
+    for (Atom atom : term.atoms)
+      weight += atoms[atom].weight;
+  }
+  return weight;
+}
+
+bool IndexContext::canSplit(const Index &index) const {
+  // This leaves room for one more remainder, of a position in a tile.
+  constexpr int64_t kMaxMagnitude = int64_t{1} << 44;
+  return llvm::all_of(index.getTerms(), [&](const Index::Term &term) {
+    Interval range = getInterval(Index(term));
+    bool isOfRemainder =
+        term.coefficient < 0 && llvm::any_of(term.atoms, [&](Atom atom) {
+          return atoms[atom].quotient.has_value();
+        });
+    return !isOfRemainder ||
+           (-kMaxMagnitude <= range.low && range.high <= kMaxMagnitude);
+  });
 }
 
 void IndexContext::assumeAtLeast(const Index &index, int64_t low) {

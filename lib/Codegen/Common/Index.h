@@ -97,6 +97,13 @@ public:
   /// Records that `index` is `low` or more, if it is an atom.
   void assumeAtLeast(const Index &index, int64_t low);
 
+  /// The terms of `index` and of its quotients, as often as they are met. The
+  /// time that it takes to work with `index` grows with this.
+  int64_t getWeight(const Index &index) const;
+  /// Whether no part of `index` can wrap if the whole doesn't. A remainder is a
+  /// small difference of large terms, and multiples of those grow fast.
+  bool canSplit(const Index &index) const;
+
   /// What heuristics take a dynamic size to be.
   static constexpr int64_t kTypicalSize = 128;
   double estimate(const Index &index, int64_t dynamicSize = kTypicalSize) const;
@@ -113,6 +120,7 @@ private:
     Value value;
     std::optional<std::pair<Index, Index>> quotient;
     Interval interval;
+    int64_t weight = 0;
   };
   Index addAtom(AtomInfo info);
 

@@ -10,8 +10,16 @@ using namespace mlir;
 using namespace mlir::vox;
 
 int64_t vox::getElementSize(Value shaped) {
-  return static_cast<int64_t>(
-      DataLayout().getTypeSize(getElementTypeOrSelf(shaped)).getFixedValue());
+  // An i24 takes four bytes.
+  return static_cast<int64_t>(llvm::PowerOf2Ceil(
+      DataLayout().getTypeSize(getElementTypeOrSelf(shaped)).getFixedValue()));
+}
+
+bool vox::hasVectorLayout(Value shaped) {
+  Type element = getElementTypeOrSelf(shaped);
+  return element.isIndex() ||
+         (element.isIntOrFloat() &&
+          element.getIntOrFloatBitWidth() == 8 * getElementSize(shaped));
 }
 
 /// Returns the op that fills the buffer that `read` reads, if nothing else

@@ -80,26 +80,47 @@ Index Nest::getIndex(Value value) {
                          : getSize(indices, value, {});
 }
 
-Index Nest::parse(AffineExpr expr, ArrayRef<Index> operands, unsigned numDims) {
+/// Returns nothing if a dividend that could wrap would have to be computed.
+std::optional<Index> Nest::floorDiv(const Index &dividend,
+                                    const Index &divisor) {
+  Index quotient = indices.floorDiv(dividend, divisor);
+  for (const Index::Term &term : quotient.getTerms())
+    for (Atom atom : term.atoms)
+      if (auto parts = indices.getQuotient(atom);
+          parts && !indices.canSplit(parts->first))
+        return std::nullopt;
+  return quotient;
+}
+
+std::optional<Index> Nest::mod(const Index &dividend, const Index &divisor) {
+  std::optional<Index> quotient = floorDiv(dividend, divisor);
+  return quotient ? std::optional(dividend - *quotient * divisor) : quotient;
+}
+
+std::optional<Index> Nest::parse(AffineExpr expr, ArrayRef<Index> operands,
+                                 unsigned numDims) {
   if (auto dim = dyn_cast<AffineDimExpr>(expr))
     return operands[dim.getPosition()];
   if (auto symbol = dyn_cast<AffineSymbolExpr>(expr))
     return operands[numDims + symbol.getPosition()];
   if (auto constant = dyn_cast<AffineConstantExpr>(expr))
     return constant.getValue();
-  Index a = parse(cast<AffineBinaryOpExpr>(expr).getLHS(), operands, numDims);
-  Index b = parse(cast<AffineBinaryOpExpr>(expr).getRHS(), operands, numDims);
+  auto binary = cast<AffineBinaryOpExpr>(expr);
+  std::optional<Index> a = parse(binary.getLHS(), operands, numDims);
+  std::optional<Index> b = parse(binary.getRHS(), operands, numDims);
+  if (!a || !b)
+    return std::nullopt;
   switch (expr.getKind()) {
   case AffineExprKind::Add:
-    return a + b;
+    return *a + *b;
   case AffineExprKind::Mul:
-    return a * b;
+    return *a * *b;
   case AffineExprKind::Mod:
-    return indices.mod(a, b);
+    return mod(*a, *b);
   case AffineExprKind::FloorDiv:
-    return indices.floorDiv(a, b);
+    return floorDiv(*a, *b);
   default:
-    return indices.ceilDiv(a, b);
+    return floorDiv(*a + *b - 1, *b);
   }
 }
 
@@ -111,24 +132,25 @@ std::optional<Index> Nest::parse(Operation *op) {
     return std::nullopt;
   Indices x = llvm::map_to_vector<0>(
       op->getOperands(), [&](Value operand) { return getIndex(operand); });
-  // Past this, a product is cheaper to compute than to expand.
-  constexpr size_t kMaxTerms = 64;
-  return TypeSwitch<Operation *, std::optional<Index>>(op)
+  std::optional<Index> result = TypeSwitch<Operation *, std::optional<Index>>(op)
       .Case([&](linalg::IndexOp index) { return dims[index.getDim()].index; })
       .Case([&](arith::ConstantIndexOp constant) { return constant.value(); })
       .Case([&](arith::AddIOp) { return x[0] + x[1]; })
       .Case([&](arith::SubIOp) { return x[0] - x[1]; })
-      .Case([&](arith::MulIOp) {
-        size_t terms = x[0].getTerms().size() * x[1].getTerms().size();
-        return terms > kMaxTerms ? std::nullopt : std::optional(x[0] * x[1]);
-      })
-      .Case([&](arith::DivUIOp) { return indices.floorDiv(x[0], x[1]); })
-      .Case([&](arith::RemUIOp) { return indices.mod(x[0], x[1]); })
+      .Case([&](arith::MulIOp) { return x[0] * x[1]; })
+      .Case([&](arith::DivUIOp) { return floorDiv(x[0], x[1]); })
+      .Case([&](arith::RemUIOp) { return mod(x[0], x[1]); })
       .Case([&](affine::AffineApplyOp apply) {
         return parse(apply.getMap().getResult(0), x,
                      apply.getMap().getNumDims());
       })
       .Default(std::nullopt);
+  // Past this, a value is cheaper to compute than to expand.
+  constexpr int64_t kMaxWeight = 128;
+  if (result && indices.getWeight(*result) <= kMaxWeight)
+    return result;
+  isTangled |= result || isa<affine::AffineApplyOp, arith::DivUIOp, arith::RemUIOp>(op);
+  return std::nullopt;
 }
 
 void Nest::parseCondition(Value condition, Guard &guard) {

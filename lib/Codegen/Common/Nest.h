@@ -11,15 +11,13 @@
 #define VOX_LIB_CODEGEN_COMMON_NEST_H
 
 #include "Codegen/Common/Index.h"
+#include "Dialect/Vox/IR/Marks.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
 namespace mlir::vox {
-
-/// Marks a linalg.generic in gather form. Its result overlaps nothing it reads.
-constexpr StringLiteral kGatherAttr = "vox.gather";
 
 inline bool isGather(Operation *op) {
   return isa_and_present<linalg::GenericOp>(op) && op->hasAttr(kGatherAttr);
@@ -92,10 +90,15 @@ public:
   llvm::MapVector<Operation *, Guard> guards;
   /// Whether the body does more than find an element and copy it.
   bool computes = false;
+  /// Whether some index arithmetic is too involved to be seen through.
+  bool isTangled = false;
 
 private:
   std::optional<Index> parse(Operation *op);
-  Index parse(AffineExpr expr, ArrayRef<Index> operands, unsigned numDims);
+  std::optional<Index> parse(AffineExpr expr, ArrayRef<Index> operands,
+                             unsigned numDims);
+  std::optional<Index> floorDiv(const Index &dividend, const Index &divisor);
+  std::optional<Index> mod(const Index &dividend, const Index &divisor);
   void parseCondition(Value condition, Guard &guard);
   void analyze(Block &block, SmallVector<Variable, 0> &around, bool isGuarded);
   bool propagateDependencies();

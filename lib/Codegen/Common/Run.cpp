@@ -152,8 +152,7 @@ static LogicalResult classifyControlFlow(const Job &job, Run &run) {
 /// Returns 1 if some op that varies along the run has no vector form.
 static int64_t chooseLanes(const Job &job, const Run &run) {
   Nest &nest = job.nest;
-  Type element = getElementTypeOrSelf(nest.getResult());
-  if (!element.isIntOrIndexOrFloat() || element.isInteger(1))
+  if (!hasVectorLayout(nest.getResult()))
     return 1;
   int64_t widest = getElementSize(nest.getResult());
   bool hasLongLoop = false;
@@ -237,7 +236,7 @@ static std::optional<Run> tryRun(const Job &job, ArrayRef<unsigned> dims) {
 
 Run Run::choose(const Job &job, ArrayRef<unsigned> order) {
   Run best;
-  for (size_t count : llvm::seq_inclusive<size_t>(1, order.size())) {
+  for (size_t count = 1; count <= order.size(); ++count) {
     std::optional<Run> run = tryRun(job, order.take_back(count));
     if (!run)
       break;

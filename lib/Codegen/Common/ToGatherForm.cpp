@@ -20,11 +20,15 @@ namespace mlir::vox {
 using namespace mlir;
 using namespace mlir::vox;
 
+static Value markAsGather(Value generated) {
+  generated.getDefiningOp()->setAttr(kGatherAttr,
+                                     UnitAttr::get(generated.getContext()));
+  return generated;
+}
+
 static Value gather(TensorBuilder &b, ArrayRef<Size> shape, Type element,
                     function_ref<Value(ArrayRef<Size>)> compute) {
-  Value result = b.generate(shape, element, compute);
-  result.getDefiningOp()->setAttr(kGatherAttr, b.builder.getUnitAttr());
-  return result;
+  return markAsGather(b.generate(shape, element, compute));
 }
 
 /// Whether a Nest can understand `body`.
@@ -43,26 +47,6 @@ static bool isScalarCode(Block &body) {
   return !walk.wasInterrupted();
 }
 
-/// Clones `body` and returns what it yields. linalg.index reads `position`.
-static Value inlineBody(TensorBuilder &b, Block &body, ValueRange arguments,
-                        ValueRange position = {}) {
-  IRMapping mapping;
-  mapping.map(body.getArguments(), arguments);
-  SmallVector<linalg::IndexOp> indexOps;
-  for (Operation &op : body.without_terminator())
-    b.builder.clone(op, mapping)->walk([&](linalg::IndexOp index) {
-      indexOps.push_back(index);
-    });
-  Value result = mapping.lookupOrDefault(body.back().getOperand(0));
-  for (linalg::IndexOp index : indexOps) {
-    Value replacement = position[index.getDim()];
-    result = result == index.getResult() ? replacement : result;
-    index.replaceAllUsesWith(replacement);
-    index.erase();
-  }
-  return result;
-}
-
 namespace {
 /// Computes one element of the result of a linalg op.
 struct LinalgElement {
@@ -73,7 +57,7 @@ struct LinalgElement {
     if (op.getIteratorTypesArray()[loop] == utils::IteratorType::parallel)
       return reduce(loop + 1, partial);
     return b.fold(loopSizes[loop], partial, [&](Value next, Size i) {
-      point[loop] = b.getValue(i);
+      point[loop] = i;
       return reduce(loop + 1, next);
     });
   }
@@ -83,18 +67,14 @@ struct LinalgElement {
     for (OpOperand *input : op.getDpsInputOperands())
       elements.push_back(known.contains(input) ? known[input] : read(*input));
     elements.push_back(partial);
-    return inlineBody(b, *op.getBlock(), elements, point);
+    return b.inlineBody(*op.getBlock(), elements, point).front();
   }
 
   Value read(OpOperand &operand) {
     if (!isa<TensorType>(operand.get().getType()))
       return operand.get();
-    AffineMap map = op.getMatchingIndexingMap(&operand);
-    Shape position;
-    for (unsigned i : llvm::seq(map.getNumResults()))
-      position.push_back(b.get(affine::makeComposedFoldedAffineApply(
-          b.builder, b.loc, map.getSubMap(i), getAsOpFoldResult(point))));
-    return b.extract(operand.get(), position);
+    return b.extract(operand.get(),
+                     b.apply(op.getMatchingIndexingMap(&operand), point));
   }
 
   Value compute(ArrayRef<Size> position) {
@@ -102,14 +82,14 @@ struct LinalgElement {
     AffineMap map = op.getMatchingIndexingMap(init);
     point.resize(op.getNumLoops());
     for (auto [i, index] : llvm::enumerate(position))
-      point[map.getDimPosition(i)] = b.getValue(index);
+      point[map.getDimPosition(i)] = index;
     return reduce(0, b.extract(init->get(), position));
   }
 
   TensorBuilder &b;
   linalg::LinalgOp op;
   Shape loopSizes;
-  SmallVector<Value> point = {};
+  Shape point = {};
   /// Inputs whose element has been read already.
   DenseMap<OpOperand *, Value> known = DenseMap<OpOperand *, Value>();
 };
@@ -141,9 +121,7 @@ static Value convert(TensorBuilder &b, linalg::LinalgOp op) {
                     [&](unsigned d) { return map.isFunctionOfDim(d); }))
     return nullptr;
 
-  LinalgElement element{b, op, {}};
-  for (Range range : op.createLoopRanges(b.builder, b.loc))
-    element.loopSizes.push_back(b.get(range.size));
+  LinalgElement element{b, op, b.getLoopSizes(op)};
   Shape shape = b.getShape(op.getDpsInits().front());
   Type type = getElementTypeOrSelf(op->getResult(0));
   OpOperand *flattened = findFlattenedInput(op);
@@ -170,24 +148,7 @@ static Value convert(TensorBuilder &b, tensor::PadOp op) {
     return nullptr;
   if (op->isAncestor(padding.getParentBlock()->getParentOp()))
     padding = b.builder.clone(*padding.getDefiningOp())->getResult(0);
-  Shape sizes = b.getShape(op.getSource()), shape;
-  Shape lows = b.get(op.getMixedLowPad()), highs = b.get(op.getMixedHighPad());
-  for (auto [size, low, high] : llvm::zip_equal(sizes, lows, highs))
-    shape.push_back(size + low + high);
-  return gather(b, shape, padding.getType(), [&](ArrayRef<Size> position) {
-    Shape source;
-    Size isInside = true;
-    for (auto [i, size, low, high] :
-         llvm::zip_equal(position, sizes, lows, highs)) {
-      source.push_back(i - low);
-      if (!low.is(0))
-        isInside = isInside & (0 <= source.back());
-      if (!high.is(0))
-        isInside = isInside & (source.back() < size);
-    }
-    return b.guard(
-        isInside, [&] { return b.extract(op.getSource(), source); }, padding);
-  });
+  return markAsGather(b.pad(op, [&](ArrayRef<Size>) { return padding; }));
 }
 
 /// Reads `inputs` as if they were joined along `dim`.
@@ -228,7 +189,7 @@ static Value convert(TensorBuilder &b, tensor::GenerateOp op) {
                                      op.getDynamicExtents(), b.builder));
   return gather(
       b, shape, op.getType().getElementType(), [&](ArrayRef<Size> position) {
-        return inlineBody(b, op.getBody().front(), b.getValues(position));
+        return b.inlineBody(op.getBody().front(), b.getValues(position)).front();
       });
 }
 
@@ -284,11 +245,8 @@ struct ToGatherForm final : vox::impl::ToGatherFormPassBase<ToGatherForm> {
                     tensor::PadOp, tensor::ReshapeOp, tensor::SplatOp>(
                   [&](auto op) { return convert(b, op); })
               .Default(nullptr);
-      if (!result)
-        return;
-      op->getResult(0).replaceAllUsesWith(
-          b.cast(result, op->getResult(0).getType()));
-      op->erase();
+      if (result)
+        b.replace(op, result);
     });
     for (func::ReturnOp op : function.getOps<func::ReturnOp>()) {
       DenseSet<Value> returned;

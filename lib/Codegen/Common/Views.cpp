@@ -14,17 +14,14 @@ Shape vox::reshapePosition(TensorBuilder &b, ArrayRef<Size> position,
   Size linear = 0;
   for (auto [index, size] : llvm::zip_equal(position, from))
     linear = linear * size + index;
-  // Unsigned division is what tells Nest that rounding is no concern.
+  // The first dimension that isn't 1 takes what is left, with no division.
   Shape result(to.size(), 0);
-  for (size_t i = to.size(); i-- > 1;) {
-    Value dividend = b.getValue(linear), size = b.getValue(to[i]);
-    result[i] =
-        b.get(b.builder.createOrFold<arith::RemUIOp>(b.loc, dividend, size));
-    linear =
-        b.get(b.builder.createOrFold<arith::DivUIOp>(b.loc, dividend, size));
-  }
-  if (!result.empty())
-    result.front() = linear;
+  size_t first = llvm::find_if_not(to, [](Size size) { return size.is(1); }) -
+                 to.begin();
+  for (size_t i = to.size(); i-- > first + 1;)
+    std::tie(linear, result[i]) = b.divideUnsigned(linear, to[i]);
+  if (first < to.size())
+    result[first] = linear;
   return result;
 }
 

@@ -4,7 +4,6 @@
 
 #include "Codegen/Common/Nest.h"
 #include "Codegen/Passes.h"
-#include "Dialect/Runtime/Runtime.h"
 
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 

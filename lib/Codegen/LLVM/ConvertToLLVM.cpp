@@ -19,6 +19,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/LLVMIR/FunctionCallUtils.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/OpenMP/OpenMPDialect.h"
 
@@ -40,6 +41,15 @@ void vox::populateScalarAndMemoryPatterns(const LLVMTypeConverter &converter,
   populateMathToLLVMConversionPatterns(converter, patterns,
                                        /*approximateLog1p=*/false);
   populateVectorToLLVMConversionPatterns(converter, patterns);
+}
+
+Value vox::callRuntime(ImplicitLocOpBuilder &b, StringRef name, ValueRange arguments,
+                  Type result) {
+  auto module = b.getInsertionBlock()->getParent()->getParentOfType<ModuleOp>();
+  FailureOr<LLVM::LLVMFuncOp> callee = LLVM::lookupOrCreateFn(
+      b, module, name, llvm::to_vector(arguments.getTypes()),
+      result ? result : b.getType<LLVM::LLVMVoidType>());
+  return LLVM::CallOp::create(b, *callee, arguments).getResult();
 }
 
 void vox::replaceBF16(Operation *module) {
@@ -78,6 +88,7 @@ struct ConvertToLLVM final : vox::impl::ConvertToLLVMPassBase<ConvertToLLVM> {
     RewritePatternSet patterns(&getContext());
     populateScalarAndMemoryPatterns(converter, patterns);
     populateDevicePatterns(converter, patterns, hasEntries(module));
+    populateSharePatterns(converter, patterns);
     populateFuncToLLVMConversionPatterns(converter, patterns);
     populateOpenMPToLLVMConversionPatterns(converter, patterns);
 

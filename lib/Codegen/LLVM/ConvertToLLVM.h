@@ -16,6 +16,14 @@ void populateScalarAndMemoryPatterns(const LLVMTypeConverter &converter,
 void populateDevicePatterns(const LLVMTypeConverter &converter,
                             RewritePatternSet &patterns, bool isHosted);
 
+/// Adds a pattern that hands a vox_rt.share to Runtime/Threads.c.
+void populateSharePatterns(const LLVMTypeConverter &converter,
+                           RewritePatternSet &patterns);
+
+/// Calls a function, and declares it if the module doesn't.
+Value callRuntime(ImplicitLocOpBuilder &b, StringRef name, ValueRange arguments,
+                  Type result = nullptr);
+
 /// Nothing computes in bf16 by now, and LLVM calls a helper even to copy one.
 void replaceBF16(Operation *module);
 

@@ -6,21 +6,11 @@
 
 #include "mlir/Conversion/LLVMCommon/Pattern.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
-#include "mlir/Dialect/LLVMIR/FunctionCallUtils.h"
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 
 using namespace mlir;
 using namespace mlir::vox;
-
-static Value call(ImplicitLocOpBuilder &b, StringRef name, ValueRange arguments,
-                  Type result = nullptr) {
-  auto module = b.getInsertionBlock()->getParent()->getParentOfType<ModuleOp>();
-  FailureOr<LLVM::LLVMFuncOp> callee = LLVM::lookupOrCreateFn(
-      b, module, name, llvm::to_vector(arguments.getTypes()),
-      result ? result : b.getType<LLVM::LLVMVoidType>());
-  return LLVM::CallOp::create(b, *callee, arguments).getResult();
-}
 
 static Value getDefaultStream(ImplicitLocOpBuilder &b) {
   return LLVM::ZeroOp::create(b, b.getType<LLVM::LLVMPointerType>());
@@ -50,8 +40,8 @@ struct ConvertAlloc final : DevicePattern<memref::AllocOp> {
                              adaptor.getDynamicSizes(), rewriter, sizes,
                              strides, bytes);
     Value memory = isHosted
-                       ? call(b, "__vox_cuda_allocate", bytes, getPtrType())
-                       : call(b, "mgpuMemAlloc",
+                       ? callRuntime(b, "__vox_cuda_allocate", bytes, getPtrType())
+                       : callRuntime(b, "mgpuMemAlloc",
                               {bytes, getDefaultStream(b),
                                LLVM::ZeroOp::create(b, b.getI8Type())},
                               getPtrType());
@@ -74,9 +64,9 @@ struct ConvertDealloc final : DevicePattern<memref::DeallocOp> {
     Value memory =
         MemRefDescriptor(adaptor.getMemref()).allocatedPtr(b, op.getLoc());
     if (isHosted)
-      call(b, "__vox_cuda_free", memory);
+      callRuntime(b, "__vox_cuda_free", memory);
     else
-      call(b, "mgpuMemFree", {memory, getDefaultStream(b)});
+      callRuntime(b, "mgpuMemFree", {memory, getDefaultStream(b)});
     rewriter.eraseOp(op);
     return success();
   }
@@ -101,12 +91,12 @@ struct ConvertTransfer final : DevicePattern<rt::TransferOp> {
         LLVM::MulOp::create(b, adaptor.getCount(),
                             getSizeInBytes(op.getLoc(), element, rewriter))};
     if (isHosted) {
-      call(b, op.getToDevice() ? "__vox_cuda_upload" : "__vox_cuda_download",
+      callRuntime(b, op.getToDevice() ? "__vox_cuda_upload" : "__vox_cuda_download",
            arguments);
     } else {
       arguments.push_back(getDefaultStream(b));
-      call(b, "mgpuMemcpy", arguments);
-      call(b, "mgpuStreamSynchronize", arguments.back());
+      callRuntime(b, "mgpuMemcpy", arguments);
+      callRuntime(b, "mgpuStreamSynchronize", arguments.back());
     }
     rewriter.eraseOp(op);
     return success();
@@ -151,7 +141,7 @@ struct ConvertLaunch final : DevicePattern<gpu::LaunchFuncOp> {
     Value name = LLVM::createGlobalString(
         op.getLoc(), b, (op.getKernelName().strref() + ".name").str(),
         op.getKernelName().str() + '\0', LLVM::Linkage::Private);
-    call(b, "__vox_cuda_launch",
+    callRuntime(b, "__vox_cuda_launch",
          {name, blocks, threads,
           LLVM::ZExtOp::create(b, getIndexType(), shared), pointers});
     LLVM::StackRestoreOp::create(b, stack);

@@ -50,6 +50,7 @@ private:
   /// Leaves the function here unless `condition` holds, after `report()`.
   void leaveUnless(Value condition, function_ref<void()> report);
   void leaveIfFailed(Operation *op);
+  void countDepth(LLVM::CallOp op);
 
   ModuleOp module;
   SymbolTable symbols;
@@ -58,6 +59,7 @@ private:
   bool isHosted;
   LLVM::LLVMFuncOp function;
   DenseSet<StringAttr> takesContext;
+  llvm::StringMap<LLVM::GlobalOp> texts;
 };
 } // namespace
 
@@ -77,13 +79,16 @@ Value RuntimeLowering::call(StringRef name, Type result, ValueRange arguments,
 }
 
 Value RuntimeLowering::getText(StringRef text) {
-  OpBuilder detached(b.getContext());
-  auto global = LLVM::GlobalOp::create(
-      detached, b.getLoc(),
-      LLVM::LLVMArrayType::get(b.getI8Type(), text.size() + 1),
-      /*isConstant=*/true, LLVM::Linkage::Private, "vox.message",
-      b.getStringAttr(text.str() + '\0'));
-  symbols.insert(global);
+  LLVM::GlobalOp &global = texts[text];
+  if (!global) {
+    OpBuilder detached(b.getContext());
+    global = LLVM::GlobalOp::create(
+        detached, b.getLoc(),
+        LLVM::LLVMArrayType::get(b.getI8Type(), text.size() + 1),
+        /*isConstant=*/true, LLVM::Linkage::Private, "vox.message",
+        b.getStringAttr(text.str() + '\0'));
+    symbols.insert(global);
+  }
   return LLVM::AddressOfOp::create(b, global);
 }
 
@@ -107,6 +112,15 @@ void RuntimeLowering::leaveIfFailed(Operation *op) {
   leaveUnless(LLVM::ICmpOp::create(b, LLVM::ICmpPredicate::eq, failed,
                                    getInteger(64, 0)),
               [] {});
+}
+
+void RuntimeLowering::countDepth(LLVM::CallOp op) {
+  b.setInsertionPointAfter(op);
+  call("__vox_leave", nullptr, getCallContext());
+  b.setInsertionPoint(op);
+  call("__vox_enter", nullptr,
+       {getCallContext(), getText(getErrorPrefix(op.getLoc()))});
+  leaveIfFailed(op->getPrevNode());
 }
 
 void RuntimeLowering::lower(rt::CheckOp op) {
@@ -134,11 +148,11 @@ void RuntimeLowering::lower(rt::CheckOp op) {
 }
 
 void RuntimeLowering::lower(rt::MaxThreadsOp op) {
-  Value threads = LLVM::SExtOp::create(
-      b, b.getI64Type(), call("omp_get_max_threads", b.getI32Type(), {}));
-  if (isHosted)
-    threads = call("__vox_choose_threads", b.getI64Type(),
-                   {getCallContext(), threads});
+  Value threads =
+      isHosted ? call("__vox_count_threads", b.getI64Type(), getCallContext())
+               : LLVM::SExtOp::create(
+                     b, b.getI64Type(),
+                     call("omp_get_max_threads", b.getI32Type(), {}));
   op.replaceAllUsesWith(
       UnrealizedConversionCastOp::create(b, op.getType(), threads)
           .getResult(0));
@@ -151,7 +165,10 @@ void RuntimeLowering::lower(LLVM::CallOp op) {
     return;
   if (takesContext.contains(callee.getAttr())) {
     op.getCalleeOperandsMutable().append(getCallContext());
-    return leaveIfFailed(op);
+    leaveIfFailed(op);
+    if (!symbols.lookup<LLVM::LLVMFuncOp>(callee.getAttr()).isExternal())
+      countDepth(op);
+    return;
   }
   if (callee.getValue() == "_mlir_memref_to_llvm_free") {
     call("__vox_free", nullptr, {getCallContext(), op.getOperand(0)});
@@ -169,7 +186,7 @@ void RuntimeLowering::lower(LLVM::CallOp op) {
 void RuntimeLowering::run() {
   SmallVector<LLVM::LLVMFuncOp> functions;
   for (LLVM::LLVMFuncOp op : module.getOps<LLVM::LLVMFuncOp>()) {
-    if (op.isExternal() ? !op.getName().starts_with("__vox_cuda_")
+    if (op.isExternal() ? !op.getName().starts_with("__vox_")
                         : op->hasAttr(kKernelAttr))
       continue;
     functions.push_back(op);

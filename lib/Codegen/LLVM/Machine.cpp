@@ -25,7 +25,16 @@ void vox::initializeTargets() {
     llvm::InitializeAllTargets();
     llvm::InitializeAllTargetMCs();
     llvm::InitializeAllAsmPrinters();
+    llvm::InitializeAllAsmParsers();
   });
+}
+
+/// Others need an ABI to be chosen: riscv64 would pass floats as integers.
+static bool hasKnownAbi(const llvm::Triple &triple) {
+  return (triple.isX86() || triple.isAArch64() || triple.isSystemZ() ||
+          triple.isPPC()) &&
+         triple.isArch64Bit() && !triple.isX32() &&
+         triple.getEnvironment() != llvm::Triple::GNUILP32;
 }
 
 llvm::Expected<std::unique_ptr<llvm::TargetMachine>>
@@ -39,11 +48,11 @@ vox::createMachine(StringRef tripleName, StringRef cpu) {
   std::string problem;
   const llvm::Target *target =
       llvm::TargetRegistry::lookupTarget(triple, problem);
-  if (!target || !triple.isArch64Bit() || triple.isGPU() ||
-      !target->hasMCAsmBackend())
-    return llvm::createStringError("the triple must name a 64-bit processor "
-                                   "that LLVM supports, but is '" +
-                                   tripleName + "'");
+  if (!target || !hasKnownAbi(triple))
+    return llvm::createStringError(
+        "the triple must be a 64-bit one for x86_64, aarch64, s390x or "
+        "powerpc64, whose ABIs Vox follows, but is '" +
+        tripleName + "'");
 
   llvm::SubtargetFeatures features;
   if ((cpu.empty() || cpu == "native") && triple.getArch() == host.getArch()) {

@@ -5,12 +5,17 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Conversion/Checks/IndexingMaps.h"
 #include "Conversion/Passes.h"
 #include "Dialect/Runtime/Runtime.h"
+#include "Utils/Structured.h"
 #include "Utils/TensorBuilder.h"
 
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -112,10 +117,21 @@ static LogicalResult requireReshape(TensorBuilder &b, ArrayRef<Size> from,
                    values);
 }
 
+static Size getRank(TensorBuilder &b, Value tensor) {
+  return b.get(b.builder.createOrFold<tensor::RankOp>(b.loc, tensor));
+}
+
 static LogicalResult check(TensorBuilder &b, tensor::CastOp op) {
-  if (!isRanked(op.getSource()) || !isRanked(op))
+  if (!isRanked(op))
     return success();
-  return requireDeclared(b, op, b.getShape(op.getSource()));
+  int64_t rank = op.getType().getRank();
+  if (failed(requireEqual(b, "the rank", rank, getRank(b, op.getSource()))))
+    return failure();
+  Shape shape;
+  for (int64_t dim : llvm::seq(rank))
+    shape.push_back(b.get(
+        b.builder.createOrFold<tensor::DimOp>(b.loc, op.getSource(), dim)));
+  return requireDeclared(b, op, shape);
 }
 
 static LogicalResult check(TensorBuilder &b, tensor::ExpandShapeOp op) {
@@ -146,9 +162,9 @@ static LogicalResult check(TensorBuilder &b, tensor::PadOp op) {
   for (auto [i, size, low, high] : llvm::enumerate(
            shape, b.get(op.getMixedLowPad()), b.get(op.getMixedHighPad()))) {
     if (failed(
-            b.require((0 <= min(low, high)) & (max(low, high) <= kMaxElements),
+            b.require((-kMaxElements <= min(low, high)) & (max(low, high) <= kMaxElements),
                       "the padding of dimension " + Twine(i) +
-                          " must lie between 0 and 2^56, but is {} and {}",
+                          " must lie between -2^56 and 2^56, but is {} and {}",
                       {low, high})))
       return failure();
     size = size + low + high;
@@ -166,7 +182,8 @@ static LogicalResult check(TensorBuilder &b, tensor::ConcatOp op) {
   return requireDeclared(b, op, shape);
 }
 
-static LogicalResult check(TensorBuilder &b, tensor::InsertSliceOp op) {
+template <typename Op>
+static LogicalResult checkInsertion(TensorBuilder &b, Op op) {
   Shape source = b.getShape(op.getSource());
   llvm::SmallBitVector dropped = op.getDroppedDims();
   unsigned dim = 0;
@@ -178,65 +195,34 @@ static LogicalResult check(TensorBuilder &b, tensor::InsertSliceOp op) {
   return requireSlice(b, op.getDest(), op);
 }
 
-/// Evaluates sums of constants and multiples of dimensions at `position`.
-static std::optional<Size> evaluate(AffineExpr expr, ArrayRef<Size> position) {
-  if (auto dim = dyn_cast<AffineDimExpr>(expr))
-    return position[dim.getPosition()];
-  if (auto constant = dyn_cast<AffineConstantExpr>(expr))
-    return constant.getValue();
-  bool isSum = expr.getKind() == AffineExprKind::Add;
-  if (!isSum && expr.getKind() != AffineExprKind::Mul)
-    return std::nullopt;
-  auto binary = cast<AffineBinaryOpExpr>(expr);
-  std::optional<Size> lhs = evaluate(binary.getLHS(), position);
-  std::optional<Size> rhs = evaluate(binary.getRHS(), position);
-  if (!lhs || !rhs)
-    return std::nullopt;
-  return isSum ? *lhs + *rhs : *lhs * *rhs;
+static LogicalResult check(TensorBuilder &b, tensor::DimOp op) {
+  Size dim = b.get(op.getIndex()), rank = getRank(b, op.getSource());
+  return b.require((0 <= dim) & (dim < rank),
+                   "the index must be below the rank, {}, but is {}",
+                   {rank, dim});
 }
 
-static LogicalResult check(TensorBuilder &b, linalg::LinalgOp op) {
-  if (!op.hasDynamicShape() || !op.hasPureTensorSemantics())
+static LogicalResult check(TensorBuilder &b, scf::ForOp op) {
+  if (op.getUnsignedCmp())
     return success();
-  Shape loops, last;
-  Size isEmpty = false;
-  for (Range range : op.createLoopRanges(b.builder, b.loc)) {
-    loops.push_back(b.get(range.size));
-    last.push_back(loops.back() - 1);
-    isEmpty = isEmpty | (loops.back() == 0);
-  }
-  for (OpOperand &operand : op->getOpOperands()) {
-    if (!isRanked(operand.get()))
-      continue;
-    for (auto [dim, size, expr] :
-         llvm::enumerate(b.getShape(operand.get()),
-                         op.getMatchingIndexingMap(&operand).getResults())) {
-      std::string what = ("dimension " + Twine(dim) + " of operand " +
-                          Twine(operand.getOperandNumber()))
-                             .str();
-      if (auto loop = dyn_cast<AffineDimExpr>(expr)) {
-        if (failed(requireEqual(b, what, loops[loop.getPosition()], size)))
-          return failure();
-      } else if (std::optional<Size> index = evaluate(expr, last)) {
-        if (failed(b.require(isEmpty | (*index < size),
-                             what + " must hold index {}, but has size {}",
-                             {*index, size})))
-          return failure();
-      }
-    }
-  }
-  return success();
+  Size step = b.toSize(op.getStep());
+  return b.require(0 < step, "the step must be positive, but is {}", step);
 }
 
 static LogicalResult checkOp(Operation *op) {
-  OpBuilder builder(op);
+  // The terminator of a scf.forall holds nothing but insertions.
+  OpBuilder builder(isa<tensor::ParallelInsertSliceOp>(op) ? op->getParentOp()
+                                                           : op);
   TensorBuilder b(builder, op->getLoc(),
                   SizeBuilder::describe(op->getName().getStringRef()),
                   rt::CheckOp::insert);
   return TypeSwitch<Operation *, LogicalResult>(op)
-      .Case<tensor::CastOp, tensor::ConcatOp, tensor::ExpandShapeOp,
-            tensor::InsertSliceOp, tensor::PadOp, tensor::ReshapeOp,
-            linalg::LinalgOp>([&](auto op) { return check(b, op); })
+      .Case<scf::ForOp, tensor::CastOp, tensor::ConcatOp, tensor::DimOp,
+            tensor::ExpandShapeOp, tensor::PadOp, tensor::ReshapeOp>(
+          [&](auto op) { return check(b, op); })
+      .Case([&](linalg::LinalgOp op) { return checkIndexingMaps(b, op); })
+      .Case<tensor::InsertSliceOp, tensor::ParallelInsertSliceOp>(
+          [&](auto op) { return checkInsertion(b, op); })
       .Case([&](tensor::ExtractSliceOp op) {
         return requireSlice(b, op.getSource(), op);
       })
@@ -249,7 +235,7 @@ static LogicalResult checkOp(Operation *op) {
       .Case([&](tensor::EmptyOp op) {
         return b.requireShape(b.get(op.getMixedSizes()));
       })
-      .Case<tensor::GenerateOp, tensor::SplatOp>([&](auto op) {
+      .Case<bufferization::AllocTensorOp, tensor::GenerateOp, tensor::SplatOp>([&](auto op) {
         ReifiedRankedShapedTypeDims shapes;
         return success(succeeded(op.reifyResultShapes(builder, shapes)) &&
                        succeeded(b.requireShape(b.get(shapes.front()))));
@@ -267,8 +253,9 @@ struct InsertChecks final : vox::impl::InsertChecksPassBase<InsertChecks> {
     SmallVector<Operation *> ops;
     getOperation().getBody()->walk<WalkOrder::PreOrder>([&](Operation *op) {
       ops.push_back(op);
-      // Bodies that run for each element are their author's business.
-      return isa<linalg::LinalgOp, tensor::GenerateOp, tensor::PadOp>(op)
+      // Scalar code that runs for each element is its author's business.
+      return isa<linalg::LinalgOp, tensor::GenerateOp, tensor::PadOp>(op) &&
+                     !hasTensorsInBody(op)
                  ? WalkResult::skip()
                  : WalkResult::advance();
     });

@@ -2,9 +2,46 @@
 
 #include "Conversion/TFToVox/Importer.h"
 
+#include "llvm/ADT/SetOperations.h"
+
 using namespace mlir;
 using namespace mlir::vox;
 using namespace mlir::vox::tf;
+
+/// The sizes of arguments, and the like, that `size` is the broadcast of.
+Importer::Sources Importer::getSources(Size size) {
+  Value value = getValue(size);
+  return broadcastSources.lookup_or(value, Sources{value.getAsOpaquePointer()});
+}
+
+/// Broadcasting is a union: that of a with (a with b) is that of a with b. Equal
+/// unions get one value, so that most ops are seen to need no broadcast.
+FailureOr<Size> Importer::broadcastSizes(Size a, Size b, size_t dim) {
+  Sources both;
+  if (!a.getConstant() && !b.getConstant()) {
+    both = getSources(a);
+    llvm::set_union(both, getSources(b));
+    for (Size size : {a, b})
+      if (getSources(size).size() == both.size())
+        return size;
+    if (auto found = broadcasts.find(both); found != broadcasts.end())
+      return found->second;
+  }
+  if (failed(require((a == b) | (a == 1) | (b == 1),
+                     "sizes must be equal or 1 to broadcast, but are {} and {} "
+                     "in dimension " +
+                         Twine(dim),
+                     {a, b})))
+    return failure();
+  if (b.getConstant())
+    return b.is(1) ? a : b;
+  Size size = select(a == 1, b, a);
+  if (!both.empty()) {
+    broadcastSources[getValue(size)] = both;
+    broadcasts[both] = size;
+  }
+  return size;
+}
 
 FailureOr<Shape> Importer::broadcastShapes(ArrayRef<Shape> shapes) {
   Shape result;
@@ -13,15 +50,10 @@ FailureOr<Shape> Importer::broadcastShapes(ArrayRef<Shape> shapes) {
       result.insert(result.begin(), shape.size() - result.size(), 1);
     size_t first = result.size() - shape.size();
     for (auto [i, b] : llvm::enumerate(shape)) {
-      Size &a = result[first + i];
-      if (failed(require((a == b) | (a == 1) | (b == 1),
-                         "sizes must be equal or 1 to broadcast, but are {} "
-                         "and {} in dimension " +
-                             Twine(first + i),
-                         {a, b})))
+      FailureOr<Size> size = broadcastSizes(result[first + i], b, first + i);
+      if (failed(size))
         return failure();
-      if (!b.is(1))
-        a = b.getConstant() ? b : select(a == 1, b, a);
+      result[first + i] = *size;
     }
   }
   return result;

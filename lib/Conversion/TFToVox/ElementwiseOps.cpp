@@ -51,7 +51,9 @@ static LogicalResult requireNoZeros(Importer &b, const Tensor &divisors) {
     return (Scalar{&b, elements[1], true} & ~(divisor == divisor.like(0)))
         .value;
   });
-  return b.require(b.get(b.unroll(none).front()), "divides an integer by zero");
+  return b.require(b.get(b.unroll(none).front()) |
+                       (product(b.operands[0].shape) == 0),
+                   "divides an integer by zero");
 }
 
 /// The rule for a function of one, two or three scalars of one type.
@@ -100,6 +102,10 @@ static X sign(X x) {
 static X wasRoundedUp(X remainder, X y) {
   X zero = y.like(0);
   return ~(remainder == zero) & ((remainder < zero) ^ (y < zero));
+}
+
+static X truncateDivide(X x, X y) {
+  return x.isFloat() ? (x / y).apply<math::TruncOp>() : x / y;
 }
 
 static X floorDivide(X x, X y) {
@@ -233,7 +239,7 @@ void tf::addElementwiseRules(OpRules &rules) {
       {"Mul", each(Numbers, [](X x, X y) { return x * y; })},
       {"Div", each(Numbers, [](X x, X y) { return x / y; }, kDivides)},
       {"RealDiv", each(Numbers, [](X x, X y) { return x / y; }, kDivides)},
-      {"TruncateDiv", each(Integers, [](X x, X y) { return x / y; }, kDivides)},
+      {"TruncateDiv", each(Reals, truncateDivide, kDivides)},
       {"FloorDiv", each(Reals, floorDivide, kDivides)},
       {"Mod", each(Reals, [](X x, X y) { return x % y; }, kDivides)},
       {"TruncateMod", each(Reals, [](X x, X y) { return x % y; }, kDivides)},

@@ -14,7 +14,7 @@ static constexpr StringLiteral kEntryFunction = "tf.entry_function",
 
 static bool isForeign(Operation *op) {
   StringRef dialect = op->getName().getDialectNamespace();
-  return !op->isRegistered() || dialect == "tf" || dialect.starts_with("tf_");
+  return dialect == "tf" || dialect.starts_with("tf_");
 }
 
 bool tf::isExport(ModuleOp module) {

@@ -14,7 +14,7 @@ constexpr StringLiteral kExecutorAdvice =
     "text = tf.mlir.experimental.run_pass_pipeline(text, "
     "\"tf-standard-pipeline\")";
 
-/// Whether `module` has TensorFlow's marks, or ops that nothing has registered.
+/// Whether `module` has TensorFlow's ops or marks.
 bool isExport(ModuleOp module);
 
 /// Names the entries of an export and gives their arguments vox's strings, so

@@ -14,6 +14,9 @@
 #include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/StringMap.h"
 
+#include <map>
+#include <set>
+
 namespace mlir::vox::tf {
 
 /// An imported value. Its integers are signless.
@@ -105,7 +108,13 @@ private:
   template <typename Attr>
   FailureOr<Attr> getAttr(StringRef name, StringRef kind, bool isRequired);
 
+  using Sources = std::set<const void *>;
+  Sources getSources(Size size);
+  FailureOr<Size> broadcastSizes(Size a, Size b, size_t dim);
+
   DenseMap<Value, SmallVector<Value>> unrolled;
+  DenseMap<Value, Sources> broadcastSources;
+  std::map<Sources, Size> broadcasts;
 };
 
 /// How one TensorFlow op is imported.

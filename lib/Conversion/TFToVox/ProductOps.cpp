@@ -18,10 +18,11 @@ struct Factors {
 };
 } // namespace
 
-/// Sums the products of `factors` over the loops past the rank of `shape`.
+/// Sums the products of `factors` over the loops past the rank of `shape`, which
+/// have `terms` turns in all.
 static LogicalResult contract(Importer &b, const Factors &factors,
-                              ArrayRef<Size> shape) {
-  Type type = b.getResultElement(), wide = widen(type);
+                              ArrayRef<Size> shape, Size terms) {
+  Type type = b.getResultElement(), wide = getSumType(type, terms);
   for (unsigned i : llvm::seq<unsigned>(factors.sources.size()))
     if (failed(b.requireKind(i, Numbers)))
       return failure();
@@ -78,7 +79,7 @@ static LogicalResult importProduct(Importer &b, bool isBatched) {
     factors.isConjugated.push_back(isBatched && *flips[i]);
   }
   shape->append({matrices[0].first, matrices[1].second});
-  return contract(b, factors, *shape);
+  return contract(b, factors, *shape, matrices[0].second);
 }
 
 /// A letter is its code. The dimensions of an ellipsis count up to -1.
@@ -129,7 +130,10 @@ static LogicalResult importEinsum(Importer &b) {
       return refuse();
     shape.push_back(sizes[label]);
   }
-  loops.insert_range(llvm::make_first_range(sizes));
+  Size turns = 1;
+  for (auto [label, size] : sizes)
+    if (loops.insert(label))
+      turns = turns * size;
   Factors factors;
   for (auto [labels, input] : llvm::zip_equal(inputs, b.operands)) {
     factors.sources.push_back(input.value);
@@ -139,7 +143,7 @@ static LogicalResult importEinsum(Importer &b) {
                                         loops.begin());
     }));
   }
-  return contract(b, factors, shape);
+  return contract(b, factors, shape, turns);
 }
 
 void tf::addProductRules(OpRules &rules) {

@@ -37,9 +37,7 @@ static Type getAccumulator(Importer &b, Reduction kind, Type type, Size count) {
   if (kind == Reduction::Mean && type.isInteger())
     return b.builder.getI64Type();
   bool isSum = kind == Reduction::Sum || kind == Reduction::Mean;
-  if (isSum && isa<FloatType>(type) && !(count <= kMaxF32Terms).is(1))
-    return b.builder.getF64Type();
-  return widen(type);
+  return isSum ? getSumType(type, count) : widen(type);
 }
 
 /// Leaves a size of 1 along `axis`.

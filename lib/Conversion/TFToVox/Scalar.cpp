@@ -59,6 +59,8 @@ Scalar tf::operator*(Scalar x, Scalar y) {
 }
 
 Scalar tf::operator-(Scalar x) {
+  if (isComplex(x))
+    return x.apply<complex::NegOp>();
   return x.isFloat() ? x.apply<arith::NegFOp>() : x.like(0) - x;
 }
 
@@ -154,10 +156,10 @@ Type tf::widen(Type type) {
 Scalar tf::convert(Scalar x, Type type, bool isUnsigned) {
   if (x.getType() == type)
     return {x.b, x.value, isUnsigned};
-  if (type.isInteger(1))
-    return {x.b, (~(x == x.like(0))).value, true};
   if (isComplex(x) && !isa<ComplexType>(type))
     return convert(x.apply<complex::ReOp>(), type, isUnsigned);
+  if (type.isInteger(1))
+    return {x.b, (~(x == x.like(0))).value, true};
   if (Type wide = widen(x.getType()); wide != x.getType() && wide != type)
     return convert(convert(x, wide, false), type, isUnsigned);
   if (auto complex = dyn_cast<ComplexType>(type)) {

@@ -7,7 +7,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Conversion/TFToVox/Importer.h"
-#include "Dialect/Runtime/Runtime.h"
+#include "Dialect/Vox/IR/Marks.h"
 #include "Dialect/Vox/IR/Window.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"

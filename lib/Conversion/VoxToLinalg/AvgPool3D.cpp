@@ -7,25 +7,18 @@
 
 #include "Conversion/VoxToLinalg/Lowerings.h"
 
-#include "mlir/Dialect/Arith/Utils/Utils.h"
-
 using namespace mlir;
 using namespace mlir::vox;
-
-static Value convert(TensorBuilder &b, Value scalar, Type type) {
-  return convertScalarToDtype(b.builder, b.loc, scalar, type,
-                              /*isUnsignedCast=*/false);
-}
 
 static Value convertElements(TensorBuilder &b, Value tensor, Type type) {
   if (getElementTypeOrSelf(tensor) == type)
     return tensor;
-  return b.map(tensor, type, [&](Value x) { return convert(b, x, type); });
+  return b.map(tensor, type, [&](Value x) { return b.convert(x, type); });
 }
 
 static Value sumAlong(TensorBuilder &b, Value tensor, const WindowAxis &axis) {
   Type type = getElementTypeOrSelf(tensor);
-  Type sumType = axis.taps > kMaxF32Terms ? b.builder.getF64Type() : type;
+  Type sumType = getSumType(type, axis.taps);
   // Adding to -0.0 changes nothing, so the first addition folds away.
   Value initial =
       b.create<arith::ConstantOp>(b.builder.getFloatAttr(sumType, -0.0));
@@ -33,7 +26,7 @@ static Value sumAlong(TensorBuilder &b, Value tensor, const WindowAxis &axis) {
       padForWindows(b, tensor, axis),
       {axis.dim, axis.outputSize, axis.taps, axis.stride, axis.dilation},
       initial, [&](Value sum, Value x) -> Value {
-        return b.create<arith::AddFOp>(sum, convert(b, x, sumType));
+        return b.create<arith::AddFOp>(sum, b.convert(x, sumType));
       });
   return convertElements(b, sums, type);
 }
@@ -52,7 +45,7 @@ Value vox::lower(TensorBuilder &b, AvgPool3DOp op, const Lowering &lowering) {
       sums = sumAlong(b, sums, axis);
     auto count = [&](ArrayRef<Size> output) {
       Size taps = axis.getDivisor(output.front(), op.getCountIncludePad());
-      return convert(b, b.fromSize(taps, b.builder.getI64Type()), type);
+      return b.convert(b.fromSize(taps, b.builder.getI64Type()), type);
     };
     counts.push_back(axis.countsAllTaps(op.getCountIncludePad())
                          ? count(Size(0))
@@ -69,7 +62,7 @@ Value vox::lower(TensorBuilder &b, AvgPool3DOp op, const Lowering &lowering) {
           divisor = divisor ? b.create<arith::MulFOp>(divisor, factor) : factor;
         }
         Value sum = b.extract(sums, position);
-        return convert(b, b.create<arith::DivFOp>(sum, divisor),
+        return b.convert(b.create<arith::DivFOp>(sum, divisor),
                        lowering.element);
       });
 }

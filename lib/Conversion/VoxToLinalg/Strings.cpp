@@ -2,6 +2,7 @@
 
 #include "Conversion/VoxToLinalg/Lowerings.h"
 #include "Dialect/Runtime/Runtime.h"
+#include "Dialect/Vox/IR/Marks.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"

@@ -4,6 +4,7 @@
 
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/PatternMatch.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
 
 using namespace mlir;
 using namespace mlir::vox::rt;
@@ -33,4 +34,16 @@ LogicalResult CheckOp::canonicalize(CheckOp op, PatternRewriter &rewriter) {
     return failure();
   rewriter.eraseOp(op);
   return success();
+}
+
+LogicalResult ShareOp::verifySymbolUses(SymbolTableCollection &symbols) {
+  auto kernel = symbols.lookupNearestSymbolFrom<FunctionOpInterface>(
+      *this, getKernelAttr());
+  if (kernel && kernel.getNumResults() == 0 &&
+      kernel.getNumArguments() == kNumLeadingArguments + getCaptures().size() &&
+      llvm::equal(kernel.getArgumentTypes().drop_front(kNumLeadingArguments),
+                  getCaptures().getTypes()))
+    return success();
+  return emitOpError("needs a kernel that takes four indices and the captures, "
+                     "and returns nothing");
 }

@@ -6,18 +6,12 @@
 #include "mlir/Bytecode/BytecodeOpInterface.h"
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/OpImplementation.h"
+#include "mlir/IR/SymbolTable.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
 
 #include "Dialect/Runtime/RuntimeOpsDialect.h.inc"
 
 #define GET_OP_CLASSES
 #include "Dialect/Runtime/RuntimeOps.h.inc"
-
-namespace mlir::vox {
-
-/// Marks an argument whose values, and not only its shape, may set shapes.
-constexpr StringLiteral kHostAttr = "vox.host";
-
-} // namespace mlir::vox
 
 #endif // VOX_LIB_DIALECT_RUNTIME_RUNTIME_H

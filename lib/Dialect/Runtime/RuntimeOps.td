@@ -4,6 +4,7 @@
 #define VOX_LIB_DIALECT_RUNTIME_RUNTIMEOPS_TD
 
 include "mlir/IR/OpBase.td"
+include "mlir/IR/SymbolInterfaces.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
 
 def Runtime_Dialect : Dialect {
@@ -58,6 +59,31 @@ def Runtime_MaxThreadsOp : Op<Runtime_Dialect, "max_threads", [
   let summary = "The most threads that this call may use";
   let results = (outs Index:$result);
   let assemblyFormat = "attr-dict";
+}
+
+def Runtime_ShareOp : Op<Runtime_Dialect, "share", [
+    DeclareOpInterfaceMethods<SymbolUserOpInterface>]> {
+  let summary = "Has threads call a kernel on each of its tiles";
+  let description = [{
+    The kernel takes `(worker, start, begin, end)` and then the captures. It
+    computes the tiles from `begin` up to `end`, and those from `start` up to
+    `begin` were the last that `worker` computed. No two calls with one worker
+    run at once.
+
+    ```mlir
+    vox_rt.share @kernel(%x : memref<?xf32>) tiles %n among %workers
+    ```
+  }];
+  let arguments = (ins
+    FlatSymbolRefAttr:$kernel, Index:$tiles, Index:$workers,
+    Variadic<AnyType>:$captures);
+  let assemblyFormat = [{
+    $kernel `(` ($captures^ `:` type($captures))? `)` `tiles` $tiles
+    `among` $workers attr-dict
+  }];
+  let extraClassDeclaration = [{
+    static constexpr unsigned kNumLeadingArguments = 4;
+  }];
 }
 
 #endif // VOX_LIB_DIALECT_RUNTIME_RUNTIMEOPS_TD

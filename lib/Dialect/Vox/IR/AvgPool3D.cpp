@@ -2,6 +2,7 @@
 
 #include "Dialect/Vox/IR/ShapeRule.h"
 #include "Dialect/Vox/IR/Window.h"
+#include "Utils/TensorBuilder.h"
 
 using namespace mlir;
 using namespace mlir::vox;
@@ -15,6 +16,32 @@ RuleResult vox::applyShapeRule(AvgPool3DOp::Adaptor op, SizeBuilder &builder,
   for (const WindowAxis &axis : *axes)
     shape[axis.dim] = axis.outputSize;
   return {std::move(shape)};
+}
+
+static APFloat roundTo(APFloat x, Type type) {
+  bool losesInfo = false;
+  x.convert(cast<FloatType>(type).getFloatSemantics(),
+            APFloat::rmNearestTiesToEven, &losesInfo);
+  return x;
+}
+
+/// Adds up the taps of a window as the lowering does, so that both round alike:
+/// along the first of `axes`, then along the next.
+static APFloat sumWindow(ArrayRef<APFloat> taps, ArrayRef<WindowAxis> axes,
+                         Type type) {
+  SmallVector<APFloat> sums(taps);
+  for (const WindowAxis &axis : axes) {
+    Type sumType = getSumType(type, axis.taps);
+    size_t count = sums.size() / axis.taps;
+    for (size_t i : llvm::seq(count)) {
+      APFloat sum = roundTo(sums[i], sumType);
+      for (int64_t tap : llvm::seq<int64_t>(1, axis.taps))
+        sum = sum + roundTo(sums[tap * count + i], sumType);
+      sums[i] = roundTo(sum, type);
+    }
+    sums.truncate(count);
+  }
+  return sums.front();
 }
 
 OpFoldResult AvgPool3DOp::fold(FoldAdaptor adaptor) {
@@ -33,19 +60,23 @@ OpFoldResult AvgPool3DOp::fold(FoldAdaptor adaptor) {
     return {};
 
   auto elements = input.getValues<APFloat>();
-  SmallVector<Attribute> means;
+  Type sumType = getSumType(type.getElementType(), 1);
+  auto fromInteger = [&](Size size) {
+    return roundTo(APFloat(static_cast<double>(size.getStatic())), sumType);
+  };
+  SmallVector<APFloat> means;
   forEachPosition(type.getShape(), [&](ArrayRef<int64_t> output) {
-    double sum = 0;
+    SmallVector<APFloat> values;
     forEachTap(*axes, input.getType().getShape(), output,
                [&](std::optional<int64_t> offset) {
-                 sum += offset ? elements[*offset].convertToDouble() : 0;
+                 values.push_back(offset ? elements[*offset] : fromInteger(0));
                });
-    Size divisor = 1;
+    APFloat divisor = fromInteger(1);
     for (const WindowAxis &axis : *axes)
-      divisor =
-          divisor * axis.getDivisor(output[axis.dim], getCountIncludePad());
-    means.push_back(FloatAttr::get(
-        type.getElementType(), sum / static_cast<double>(divisor.getStatic())));
+      divisor = divisor * fromInteger(axis.getDivisor(output[axis.dim],
+                                                      getCountIncludePad()));
+    means.push_back(roundTo(sumWindow(values, *axes, sumType) / divisor,
+                          type.getElementType()));
   });
   return DenseElementsAttr::get(type, means);
 }

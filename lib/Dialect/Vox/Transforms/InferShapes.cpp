@@ -8,6 +8,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Dialect/Vox/IR/ShapeRule.h"
+#include "Utils/Structured.h"
 #include "vox/Dialect/Vox/Transforms/Passes.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
@@ -185,6 +186,14 @@ static LogicalResult inferReshape(tensor::ReshapeOp op) {
                  succeeded(refine(op, op.getResultType().clone(shape), false)));
 }
 
+/// Reifying would take the loops of a linalg op to cover all of its outputs.
+static LogicalResult inferUpdate(DestinationStyleOpInterface op) {
+  return success(llvm::all_of(op->getResults(), [&](OpResult result) {
+    Value init = getExact(op.getTiedOpOperand(result)->get());
+    return succeeded(refine(result, init.getType(), /*inPlace=*/false));
+  }));
+}
+
 static LogicalResult inferByReifying(Operation *op) {
   Operation *previous = op->getPrevNode();
   OpBuilder builder(op);
@@ -236,6 +245,9 @@ static LogicalResult infer(Operation *op) {
           return success();
         if (op->hasTrait<OpTrait::Elementwise>() || isa<tensor::BitcastOp>(op))
           return inferElementwise(op);
+        if (auto structured = dyn_cast<linalg::LinalgOp>(op);
+            structured && !hasPlainOutputs(structured))
+          return inferUpdate(cast<DestinationStyleOpInterface>(op));
         bool isStatic = llvm::all_of(op->getResultTypes(), [](Type type) {
           return cast<TensorType>(type).hasStaticShape();
         });

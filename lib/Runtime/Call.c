@@ -1,55 +1,12 @@
-//===- Runtime.c - What compiled code calls -------------------------------===//
+//===- Call.c - What each function of the C ABI does ----------------------===//
 
 #include "Runtime/Context.h"
+#include "Runtime/Processor.h"
+
+#include <stddef.h>
 #include <stdlib.h>
 
-enum { MaxThreads = 1024 };
 static const int64_t maxElements = INT64_C(1) << 56;
-
-char *__vox_fail(VoxContext *context) {
-  context->hasFailed = true;
-  return context->call->error;
-}
-
-int64_t __vox_has_failed(const VoxContext *context) {
-  return context->hasFailed;
-}
-
-int64_t __vox_choose_threads(const VoxContext *context, int64_t cores) {
-  int64_t threads = context->call->threads ? context->call->threads : cores;
-  return threads < MaxThreads ? threads : MaxThreads;
-}
-
-void *__vox_allocate(VoxContext *context, uint64_t size, const char *where) {
-  if (size < (uint64_t)(ArenaSize - context->arenaUsed)) {
-    void *memory = context->arena + context->arenaUsed;
-    context->arenaUsed += (int64_t)(size / 16 + 1) * 16;
-    ++context->arenaBlocks;
-    return memory;
-  }
-  Block *block = size <= INT64_MAX ? malloc(sizeof(Block) + size) : NULL;
-  if (!block) {
-    (void)FAIL(context, "%sout of memory: %llu bytes are needed", where,
-               (unsigned long long)size);
-    return NULL;
-  }
-  block->previous = &context->blocks;
-  block->next = context->blocks.next;
-  block->previous->next = block->next->previous = block;
-  return block + 1;
-}
-
-void __vox_free(VoxContext *context, void *memory) {
-  if ((uintptr_t)memory - (uintptr_t)context->arena < ArenaSize) {
-    if (--context->arenaBlocks == 0)
-      context->arenaUsed = 0;
-    return;
-  }
-  Block *block = (Block *)memory - 1;
-  block->previous->next = block->next;
-  block->next->previous = block->previous;
-  free(block);
-}
 
 /// One DLTensor of a call, and how messages name it.
 typedef struct {
@@ -89,16 +46,22 @@ static bool checkRank(VoxContext *context, const Operand *operand) {
          REFUSE(context, operand, "has rank %lld, but its shape is NULL", rank);
 }
 
+/// Pinned and managed memory can be addressed from either side.
+static bool isAddressable(int64_t type, int64_t from) {
+  return type == from || type == kDLCUDAHost || type == kDLCUDAManaged ||
+         (type == kDLROCMHost && from == kDLCPU);
+}
+
 static bool checkDevice(VoxContext *context, const Operand *operand) {
   long long expected = operand->expected->device;
   long long type = operand->tensor->device.device_type,
             id = operand->tensor->device.device_id;
-  if (type != expected)
+  if (!isAddressable(type, expected))
     return REFUSE(
         context, operand,
         "must be on the %s (device type %lld), but has device type %lld",
         expected == kDLCPU ? "CPU" : "GPU", expected, type);
-  if (type == kDLCPU)
+  if (type != kDLCUDA)
     return true;
   if (context->deviceId < 0)
     context->deviceId = id < 0 ? 0 : id;
@@ -145,27 +108,96 @@ static bool checkShape(VoxContext *context, const Operand *operand,
   return true;
 }
 
-static bool checkLayout(VoxContext *context, const Operand *operand) {
+static long long getWordBytes(const DLTensor *tensor) {
+  return tensor->dtype.bits / (tensor->dtype.code == kDLComplex ? 16 : 8);
+}
+
+static bool checkData(VoxContext *context, const Operand *operand) {
   const DLTensor *tensor = operand->tensor;
-  if (getBegin(tensor) == getEnd(tensor))
+  long long bytes = (long long)(getEnd(tensor) - getBegin(tensor));
+  if (bytes == 0)
     return true;
-  long long elements = 1;
-  for (long long dim = tensor->ndim; dim-- > 0; elements *= tensor->shape[dim])
-    if (tensor->strides && tensor->shape[dim] > 1 &&
-        tensor->strides[dim] != elements)
-      return REFUSE(context, operand,
-                    "must be row-major, with stride %lld in dimension %lld, "
-                    "but has stride %lld",
-                    elements, dim, (long long)tensor->strides[dim]);
   if (!tensor->data)
     return REFUSE(context, operand, "has %lld elements, but its data is NULL",
-                  elements);
-  long long alignment =
-      tensor->dtype.bits / (tensor->dtype.code == kDLComplex ? 16 : 8);
+                  bytes / (tensor->dtype.bits / 8));
+  long long alignment = getWordBytes(tensor);
   return (getBegin(tensor) & (uintptr_t)(alignment - 1)) == 0 ||
          REFUSE(context, operand,
                 "must be aligned to %lld bytes, but is at %#llx", alignment,
                 (unsigned long long)getBegin(tensor));
+}
+
+/// Returns the last dimension whose stride isn't the row-major `expected` one,
+/// or -1.
+static long long findStrided(const DLTensor *tensor, long long *expected) {
+  if (!tensor->strides || getBegin(tensor) == getEnd(tensor))
+    return -1;
+  *expected = 1;
+  for (long long dim = tensor->ndim; dim-- > 0; *expected *= tensor->shape[dim])
+    if (tensor->shape[dim] > 1 && tensor->strides[dim] != *expected)
+      return dim;
+  return -1;
+}
+
+static bool isStrided(const DLTensor *tensor) {
+  long long ignored;
+  return findStrided(tensor, &ignored) >= 0;
+}
+
+static bool checkRowMajor(VoxContext *context, const Operand *operand) {
+  long long expected, dim = findStrided(operand->tensor, &expected);
+  return dim < 0 ||
+         REFUSE(context, operand,
+                "must be row-major, with stride %lld in dimension %lld, but "
+                "has stride %lld",
+                expected, dim, (long long)operand->tensor->strides[dim]);
+}
+
+static bool checkStrides(VoxContext *context, const Operand *operand) {
+  const DLTensor *tensor = operand->tensor;
+  for (long long dim = 0; dim < tensor->ndim; ++dim) {
+    int64_t span;
+    if (__builtin_mul_overflow(tensor->strides[dim], tensor->shape[dim] - 1,
+                               &span) ||
+        span > maxElements / VoxMaxRank || span < -maxElements / VoxMaxRank)
+      return REFUSE(context, operand,
+                    "reaches past any memory with stride %lld in dimension %lld",
+                    (long long)tensor->strides[dim], dim);
+  }
+  return true;
+}
+
+/// Joins a dimension to the one before if it can: 2x3 by (3, 1) is 6 by 1.
+static void addDimension(VoxLayout *layout, int64_t size, int64_t stride) {
+  layout->words *= size;
+  int64_t last = layout->rank - 1;
+  if (last >= 0 && layout->strides[last] == size * stride)
+    size *= layout->sizes[last];
+  else
+    last = layout->rank++;
+  layout->sizes[last] = size;
+  layout->strides[last] = stride;
+}
+
+static void getLayout(const DLTensor *tensor, VoxLayout *layout) {
+  layout->wordBytes = getWordBytes(tensor);
+  layout->words = 1;
+  layout->rank = 0;
+  for (int dim = 0; dim < tensor->ndim; ++dim)
+    if (tensor->shape[dim] > 1)
+      addDimension(layout, tensor->shape[dim],
+                   tensor->strides[dim] * (tensor->dtype.bits / 8));
+  if (tensor->dtype.code == kDLComplex)
+    addDimension(layout, 2, layout->wordBytes);
+}
+
+static bool overlaps(const DLTensor *tensor, uintptr_t begin, uintptr_t end) {
+  if (!isStrided(tensor))
+    return begin < getEnd(tensor) && getBegin(tensor) < end &&
+           getBegin(tensor) < getEnd(tensor);
+  VoxLayout layout;
+  getLayout(tensor, &layout);
+  return __vox_touches(&layout, getBegin(tensor), begin, end);
 }
 
 static bool checkApart(VoxContext *context, const Operand *result,
@@ -173,8 +205,7 @@ static bool checkApart(VoxContext *context, const Operand *result,
                        int64_t count) {
   uintptr_t begin = getBegin(result->tensor), end = getEnd(result->tensor);
   for (long long i = 0; i < count && begin < end; ++i)
-    if (begin < getEnd(others + i) && getBegin(others + i) < end &&
-        getBegin(others + i) < getEnd(others + i))
+    if (overlaps(others + i, begin, end))
       return REFUSE(context, result, "overlaps %s[%lld]", array, i);
   return true;
 }
@@ -193,14 +224,39 @@ static VoxWord *describe(VoxWord *words, void *data, const int64_t *shape,
   return strides + rank;
 }
 
-static VoxWord *describeTensor(VoxWord *words, const DLTensor *tensor) {
+static char *getData(const DLTensor *tensor) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr): data may be NULL.
-  return describe(words, (void *)getBegin(tensor), tensor->shape, tensor->ndim);
+  return (char *)getBegin(tensor);
+}
+
+/// Sets `data` to the elements of an argument, in row-major order.
+static bool readArgument(VoxContext *context, const VoxEntry *entry,
+                         const Operand *operand, void **data) {
+  const DLTensor *tensor = operand->tensor;
+  if (!checkData(context, operand))
+    return false;
+  *data = getData(tensor);
+  if (!isStrided(tensor))
+    return true;
+  if (!checkStrides(context, operand))
+    return false;
+  VoxLayout layout;
+  getLayout(tensor, &layout);
+  VoxGather *gather =
+      operand->expected->device == kDLCPU ? __vox_gather : entry->gatherOnDevice;
+  *data = gather(context, getData(tensor), &layout);
+  return !context->hasFailed;
 }
 
 /// Touches no result until all of the call has been found in order.
 static bool perform(VoxContext *context, const VoxEntry *entry,
                     const DLTensor *args, DLTensor *results, bool onlyShapes) {
+  const char *feature = __vox_find_missing_feature();
+  if (feature)
+    return FAIL(context,
+                "error: this code is for a processor with %s, which this one "
+                "lacks; compile it with an older --cpu",
+                feature);
   if ((!args && entry->numArguments) || (!results && entry->numResults))
     return FAIL(context, "error: %s is NULL", results ? "args" : "results");
   if (context->call->threads < 0)
@@ -216,15 +272,20 @@ static bool perform(VoxContext *context, const VoxEntry *entry,
   VoxWord words[numWords], *next = words;
   int64_t sizes[numSizes + 1], *shape = sizes;
 
+  // All must be known to be on one GPU before any is copied there.
   for (int64_t i = 0; i < entry->numArguments; ++i) {
-    const VoxParameter *expected = entry->parameters + i;
-    Operand operand = {args + i, expected, "args", i};
+    Operand operand = {args + i, entry->parameters + i, "args", i};
     if (!checkType(context, &operand) || !checkRank(context, &operand) ||
-        !checkShape(context, &operand, expected->shape) ||
-        ((!onlyShapes || expected->setsShapes) &&
-         !checkLayout(context, &operand)))
+        !checkShape(context, &operand, operand.expected->shape))
       return false;
-    next = describeTensor(next, args + i);
+  }
+  for (int64_t i = 0; i < entry->numArguments; ++i) {
+    Operand operand = {args + i, entry->parameters + i, "args", i};
+    void *data = NULL;
+    if ((!onlyShapes || operand.expected->setsShapes) &&
+        !readArgument(context, entry, &operand, &data))
+      return false;
+    next = describe(next, data, args[i].shape, args[i].ndim);
   }
   describe(next, sizes, &numSizes, 1);
   entry->shapes(words, context);
@@ -239,11 +300,11 @@ static bool perform(VoxContext *context, const VoxEntry *entry,
       continue;
     if (!checkType(context, &operand) ||
         !checkShape(context, &operand, shape) ||
-        !checkLayout(context, &operand) ||
+        !checkRowMajor(context, &operand) || !checkData(context, &operand) ||
         !checkApart(context, &operand, "args", args, entry->numArguments) ||
         !checkApart(context, &operand, "results", results, i))
       return false;
-    next = describeTensor(next, results + i);
+    next = describe(next, getData(results + i), shape, results[i].ndim);
   }
 
   if (!onlyShapes) {
@@ -260,7 +321,7 @@ static bool perform(VoxContext *context, const VoxEntry *entry,
 /// The body of every function of the C ABI.
 int64_t __vox_call(const VoxEntry *entry, const DLTensor *args,
                    DLTensor *results, VoxCall *call, int64_t onlyShapes) {
-  if (!call || call->size < sizeof(VoxCall))
+  if (!call || call->size < offsetof(VoxCall, lends))
     return VoxBadCall;
   call->error[0] = '\0';
 
@@ -269,8 +330,11 @@ int64_t __vox_call(const VoxEntry *entry, const DLTensor *args,
   context.deviceId = -1;
   context.cuda = NULL;
   context.hasFailed = context.arenaUsed = context.arenaBlocks = 0;
+  context.threads = context.depth = context.stackLimit = 0;
   context.blocks.previous = context.blocks.next = &context.blocks;
+  uint64_t modes = __vox_reset_float_modes();
   perform(&context, entry, args, results, onlyShapes);
+  __vox_set_float_modes(modes);
   if (entry->finish)
     entry->finish(&context);
   for (Block *block = context.blocks.next; block != &context.blocks;) {

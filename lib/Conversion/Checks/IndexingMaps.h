@@ -1,0 +1,16 @@
+//===- IndexingMaps.h - Checks of what a linalg op accesses ---------------===//
+
+#ifndef VOX_LIB_CONVERSION_CHECKS_INDEXINGMAPS_H
+#define VOX_LIB_CONVERSION_CHECKS_INDEXINGMAPS_H
+
+#include "Utils/TensorBuilder.h"
+
+namespace mlir::vox {
+
+/// Requires the operands of `op` to agree on its loops, and to hold every index
+/// that its maps give. Upstream's verifier tries only the first and the last.
+LogicalResult checkIndexingMaps(TensorBuilder &b, linalg::LinalgOp op);
+
+} // namespace mlir::vox
+
+#endif // VOX_LIB_CONVERSION_CHECKS_INDEXINGMAPS_H

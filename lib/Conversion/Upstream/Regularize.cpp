@@ -1,0 +1,155 @@
+//===- Regularize.cpp - Forms of ops that upstream gets wrong -------------===//
+
+#include "Conversion/Upstream/Regularize.h"
+#include "Conversion/Passes.h"
+#include "Utils/Structured.h"
+
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/Matchers.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+namespace mlir::vox {
+#define GEN_PASS_DEF_REGULARIZEPASS
+#include "Conversion/Passes.h.inc"
+} // namespace mlir::vox
+
+using namespace mlir;
+using namespace mlir::vox;
+
+/// Bufferization doesn't look into the body of a tensor.generate.
+static void regularize(TensorBuilder &b, tensor::GenerateOp op) {
+  if (!hasTensorsInBody(op))
+    return;
+  Shape shape = b.get(getMixedValues(op.getType().getShape(),
+                                     op.getDynamicExtents(), b.builder));
+  auto step = [&](ValueRange tensor, ArrayRef<Size> at) -> SmallVector<Value> {
+    Value element = b.inlineBody(op.getBody().front(), b.getValues(at)).front();
+    return {b.insert(element, tensor.front(), at)};
+  };
+  Value empty = b.empty(shape, op.getType().getElementType());
+  b.replace(op, b.foldPositions(shape, empty, step));
+}
+
+static bool mayBeNegative(OpFoldResult amount) {
+  if (std::optional<int64_t> constant = getConstantIntValue(amount))
+    return *constant < 0;
+  auto max = cast<Value>(amount).getDefiningOp<arith::MaxSIOp>();
+  return !max || !matchPattern(max.getRhs(), m_Zero());
+}
+
+/// Leaves only pads that add one value. Bufferization would write a source that
+/// is cropped outside the result.
+static void regularize(TensorBuilder &b, tensor::PadOp op) {
+  if (op.getConstantPaddingValue() && !hasTensorsInBody(op) &&
+      llvm::none_of(op.getMixedLowPad(), mayBeNegative) &&
+      llvm::none_of(op.getMixedHighPad(), mayBeNegative))
+    return;
+  Value result = b.pad(op, [&](ArrayRef<Size> at) {
+    return b.inlineBody(op.getRegion().front(), b.getValues(at)).front();
+  });
+  b.replace(op, result);
+  b.builder.setInsertionPoint(result.getDefiningOp());
+  regularize(b, result.getDefiningOp<linalg::LinalgOp>());
+}
+
+/// Groups each dimension in `dropped` with a neighbour.
+static SmallVector<ReassociationIndices>
+getGroups(const llvm::SmallBitVector &dropped) {
+  SmallVector<ReassociationIndices> groups(dropped.size() - dropped.count());
+  size_t kept = 0;
+  for (int64_t dim : llvm::seq<int64_t>(groups.empty() ? 0 : dropped.size())) {
+    groups[std::min(kept, groups.size() - 1)].push_back(dim);
+    kept += !dropped[dim];
+  }
+  return groups;
+}
+
+/// Where two sizes are 1, upstream's folders disagree on which was dropped.
+static void regularize(TensorBuilder &b, tensor::ExtractSliceOp op) {
+  llvm::SmallBitVector dropped = op.getDroppedDims();
+  if (dropped.none())
+    return;
+  Value slice = b.create<tensor::ExtractSliceOp>(
+      op.getType().clone(op.getStaticSizes()), op.getSource(),
+      op.getMixedOffsets(), op.getMixedSizes(), op.getMixedStrides());
+  b.replace(op, b.create<tensor::CollapseShapeOp>(slice, getGroups(dropped))
+                    .getResult());
+}
+
+static void regularize(TensorBuilder &b, tensor::InsertSliceOp op) {
+  llvm::SmallBitVector dropped = op.getDroppedDims();
+  if (dropped.any())
+    op.getSourceMutable().set(b.create<tensor::ExpandShapeOp>(
+        op.getType().clone(op.getStaticSizes()), op.getSource(),
+        getGroups(dropped), op.getMixedSizes()));
+}
+
+/// Whether `tensor` is `start`, with some elements changed.
+static bool isUpdateOf(Value tensor, Value start) {
+  while (tensor != start) {
+    auto result = dyn_cast<OpResult>(tensor);
+    if (auto op = tensor.getDefiningOp<DestinationStyleOpInterface>())
+      tensor = op.getTiedOpOperand(result)->get();
+    // An inner loop is still a scf.for only if it keeps its sizes.
+    else if (auto loop = tensor.getDefiningOp<scf::ForOp>())
+      tensor = loop.getTiedLoopInit(result)->get();
+    else
+      return false;
+  }
+  return true;
+}
+
+/// Canonicalization gives a tensor that a scf.for carries the sizes that it has
+/// at the start. It leaves a scf.while alone.
+static void regularize(TensorBuilder &b, scf::ForOp op) {
+  auto keepsSizes = [](Value carried, Value yielded) {
+    auto type = dyn_cast<TensorType>(carried.getType());
+    return !type || type.hasStaticShape() || isUpdateOf(yielded, carried);
+  };
+  if (llvm::all_of_zip(op.getRegionIterArgs(), op.getYieldedValues(),
+                       keepsSizes))
+    return;
+  SmallVector<Value> inits{op.getLowerBound()};
+  llvm::append_range(inits, op.getInits());
+  auto loop = b.create<scf::WhileOp>(
+      ValueRange(inits).getTypes(), inits,
+      [&](OpBuilder &, Location, ValueRange carried) {
+        Value goesOn = b.create<arith::CmpIOp>(
+            op.getUnsignedCmp() ? arith::CmpIPredicate::ult
+                                : arith::CmpIPredicate::slt,
+            carried.front(), op.getUpperBound());
+        b.create<scf::ConditionOp>(goesOn, carried);
+      },
+      nullptr);
+  Value step = op.getStep();
+  loop.getAfter().takeBody(op.getRegion());
+  b.builder.setInsertionPoint(loop.getYieldOp());
+  Value next = b.create<arith::AddIOp>(loop.getAfterArguments().front(), step);
+  loop.getYieldOp()->insertOperands(0, next);
+  b.replace(op, loop.getResults().drop_front());
+}
+
+namespace {
+struct Regularize final : vox::impl::RegularizePassBase<Regularize> {
+  void runOnOperation() override {
+    OpBuilder builder(&getContext());
+    TensorBuilder b(builder, getOperation().getLoc());
+    auto rewrite = [&](auto op) {
+      builder.setInsertionPoint(op);
+      b.moveTo(op->getLoc(), "");
+      regularize(b, op);
+    };
+    getOperation().walk([&](Operation *op) {
+      TypeSwitch<Operation *>(op)
+          .Case<linalg::LinalgOp, scf::ForOp, tensor::GenerateOp,
+                tensor::PadOp>(rewrite);
+    });
+    // Some of those have become slices.
+    getOperation().walk([&](Operation *op) {
+      TypeSwitch<Operation *>(op)
+          .Case<tensor::ExtractSliceOp, tensor::InsertSliceOp>(rewrite);
+    });
+  }
+};
+} // namespace

@@ -1,0 +1,195 @@
+//===- VerifyProgram.cpp - What Vox compiles, and what it refuses ---------===//
+//
+// This is the only place that decides. docs/programs.md lists the same.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Conversion/Passes.h"
+#include "Dialect/Runtime/Runtime.h"
+#include "Dialect/Vox/IR/Marks.h"
+#include "vox/Dialect/Vox/IR/Vox.h"
+
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "mlir/Dialect/Complex/IR/Complex.h"
+#include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/RegionGraphTraits.h"
+#include "llvm/ADT/SCCIterator.h"
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+namespace mlir::vox {
+#define GEN_PASS_DEF_VERIFYPROGRAMPASS
+#include "Conversion/Passes.h.inc"
+} // namespace mlir::vox
+
+using namespace mlir;
+using namespace mlir::vox;
+
+/// Past this, LLVM calls helpers that no compiler runtime has.
+static constexpr unsigned kMaxIntegerWidth = 128;
+/// A file that is refused for one op is often refused for thousands.
+static constexpr unsigned kMaxErrors = 20;
+
+static bool isAcceptedOp(Operation *op) {
+  if (isa<arith::ScalingExtFOp, arith::ScalingTruncFOp, complex::BitcastOp,
+          func::CallIndirectOp, func::ConstantOp,
+          linalg::WinogradFilterTransformOp, linalg::WinogradInputTransformOp,
+          linalg::WinogradOutputTransformOp>(op))
+    return false;
+  return isa_and_present<arith::ArithDialect, complex::ComplexDialect,
+                         func::FuncDialect, linalg::LinalgDialect,
+                         math::MathDialect, scf::SCFDialect,
+                         tensor::TensorDialect, VoxDialect>(op->getDialect()) ||
+         isa<affine::AffineApplyOp, affine::AffineMaxOp, affine::AffineMinOp,
+             bufferization::AllocTensorOp, cf::AssertOp, cf::BranchOp,
+             cf::CondBranchOp, rt::CheckOp, ub::PoisonOp>(op);
+}
+
+/// What a program for mlir-runner needs around its tensors.
+static bool isRunnerOp(Operation *op) {
+  return isa_and_present<memref::MemRefDialect>(op->getDialect()) ||
+         isa<bufferization::MaterializeInDestinationOp,
+             bufferization::ToBufferOp, bufferization::ToTensorOp,
+             vector::PrintOp>(op);
+}
+
+static bool isAcceptedElement(Type type) {
+  if (auto integer = dyn_cast<IntegerType>(type))
+    return integer.getWidth() > 0 && integer.getWidth() <= kMaxIntegerWidth;
+  if (auto complex = dyn_cast<ComplexType>(type))
+    return isa<Float32Type, Float64Type>(complex.getElementType());
+  return isa<BFloat16Type, Float16Type, Float32Type, Float64Type, IndexType>(
+      type);
+}
+
+static bool isAcceptedType(Type type, bool isForRunner) {
+  if (isa<BaseMemRefType>(type))
+    return isForRunner && isAcceptedElement(getElementTypeOrSelf(type));
+  auto tensor = dyn_cast<TensorType>(type);
+  if (!tensor)
+    return isAcceptedElement(type);
+  auto ranked = dyn_cast<RankedTensorType>(type);
+  return !(ranked && ranked.getEncoding()) &&
+         (isAcceptedElement(tensor.getElementType()) ||
+          isa<StringType>(tensor.getElementType()));
+}
+
+static SmallVector<Type> getTypes(Operation *op) {
+  SmallVector<Type> types(op->getResultTypes());
+  if (auto function = dyn_cast<func::FuncOp>(op))
+    llvm::append_range(types, function.getArgumentTypes());
+  for (Region &region : op->getRegions())
+    for (Block &block : region)
+      llvm::append_range(types, block.getArgumentTypes());
+  return types;
+}
+
+static StringRef getAdvice(StringRef dialect) {
+  return llvm::StringSwitch<StringRef>(dialect)
+      .Case("tosa", "; convert it first, with mlir-opt --tosa-to-linalg-pipeline "
+                    "--tosa-to-arith --tosa-to-tensor --tosa-to-scf")
+      .Cases({"chlo", "mhlo", "stablehlo", "vhlo"},
+             "; convert it first, with stablehlo-opt "
+             "--stablehlo-legalize-to-linalg")
+      .Cases({"onnx", "torch"},
+             "; convert the model to linalg first, with torch-mlir: "
+             "torch-mlir-import-onnx for ONNX, then torch-mlir-opt "
+             "--torch-onnx-to-torch-backend-pipeline "
+             "--torch-backend-to-linalg-on-tensors-backend-pipeline")
+      .Case("tf", "; import it first, with --vox-import-tf")
+      .Default("");
+}
+
+static bool isInCycle(Block *block) {
+  for (auto scc = llvm::scc_begin(block); !scc.isAtEnd(); ++scc)
+    if (scc.hasCycle() && llvm::is_contained(*scc, block))
+      return true;
+  return false;
+}
+
+/// Refuses the few forms of accepted ops that can't be compiled.
+static LogicalResult verifyForm(Operation *op) {
+  auto refuse = [&] { return op->emitOpError("is not supported "); };
+  return TypeSwitch<Operation *, LogicalResult>(op)
+      .Case<cf::BranchOp, cf::CondBranchOp>([&](auto) -> LogicalResult {
+        if (isInCycle(op->getBlock()))
+          return refuse() << "in a loop; use scf.for or scf.while";
+        return success();
+      })
+      .Case([&](arith::TruncFOp truncate) -> LogicalResult {
+        constexpr auto kUsual = arith::RoundingMode::to_nearest_even;
+        if (auto mode = truncate.getRoundingmode(); mode && mode != kUsual)
+          return refuse() << "with the rounding mode " << stringifyEnum(*mode);
+        return success();
+      })
+      .Case([&](ub::PoisonOp poison) -> LogicalResult {
+        if (isa<ShapedType>(poison.getType()))
+          return refuse() << "on tensors; use tensor.empty";
+        return success();
+      })
+      .Default(success());
+}
+
+/// Whether `op` computes with a tensor of no rank, rather than passing it on.
+static bool lacksRank(Operation *op) {
+  auto isUnranked = llvm::IsaPred<UnrankedTensorType>;
+  return !isa<tensor::CastOp, tensor::DimOp, tensor::RankOp>(op) &&
+         isa<arith::ArithDialect, math::MathDialect, tensor::TensorDialect,
+             VoxDialect>(op->getDialect()) &&
+         (llvm::any_of(op->getOperandTypes(), isUnranked) ||
+          llvm::any_of(op->getResultTypes(), isUnranked));
+}
+
+static LogicalResult verifyOp(Operation *op, bool isForRunner, bool needsRanks) {
+  if (!isAcceptedOp(op) && !(isForRunner && isRunnerOp(op)))
+    return op->emitOpError("is not supported")
+           << getAdvice(op->getName().getDialectNamespace());
+  for (Type type : getTypes(op))
+    if (!isAcceptedType(type, isForRunner))
+      return op->emitOpError("is not supported with the type ") << type;
+  for (StringRef mark : kInternalMarks)
+    if (op->hasAttr(mark))
+      return op->emitOpError("has the attribute '")
+             << mark << "', which only Vox's own passes may set";
+  if (needsRanks && lacksRank(op))
+    return op->emitOpError("needs ranked tensors, and their ranks can't be "
+                           "inferred; give the arguments theirs");
+  return verifyForm(op);
+}
+
+namespace {
+struct VerifyProgram final : vox::impl::VerifyProgramPassBase<VerifyProgram> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    // An op of another dialect explains the types of the function around it.
+    llvm::SetVector<OperationName> refused;
+    auto verify = [&](Operation *op) {
+      if (!refused.contains(op->getName()) && failed(verifyOp(op, isForRunner, needsRanks)))
+        refused.insert(op->getName());
+      if (refused.size() == kMaxErrors)
+        return WalkResult::interrupt();
+      return refused.contains(op->getName()) ? WalkResult::skip()
+                                             : WalkResult::advance();
+    };
+    for (Operation &op : getOperation().getOps()) {
+      for (Region &region : op.getRegions())
+        if (isa<func::FuncOp>(op) && refused.size() < kMaxErrors)
+          region.walk<WalkOrder::PreOrder>(verify);
+      if (refused.empty())
+        verify(&op);
+    }
+    if (!refused.empty())
+      signalPassFailure();
+    markAllAnalysesPreserved();
+  }
+};
+} // namespace

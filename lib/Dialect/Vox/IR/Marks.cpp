@@ -1,0 +1,64 @@
+//===- Marks.cpp - The attributes in the dialect's name -------------------===//
+
+#include "Dialect/Vox/IR/Marks.h"
+#include "vox/Dialect/Vox/IR/Vox.h"
+
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+
+using namespace mlir;
+using namespace mlir::vox;
+
+static bool isInGatherForm(Operation *op) {
+  auto generic = dyn_cast<linalg::GenericOp>(op);
+  return generic && generic.getInputs().empty() &&
+         generic.getOutputs().size() == 1 &&
+         generic.getNumReductionLoops() == 0 &&
+         generic.getIndexingMapsArray().front().isIdentity();
+}
+
+static InFlightDiagnostic refuse(Operation *op, NamedAttribute mark) {
+  return op->emitOpError("has the attribute ") << mark.getName() << ", which ";
+}
+
+static LogicalResult verifyUnit(Operation *op, NamedAttribute mark) {
+  if (isa<UnitAttr>(mark.getValue()))
+    return success();
+  return refuse(op, mark) << "takes no value, but has " << mark.getValue();
+}
+
+LogicalResult VoxDialect::verifyOperationAttribute(Operation *op,
+                                                   NamedAttribute mark) {
+  StringRef name = mark.getName();
+  if (name == kHostAttr)
+    return refuse(op, mark) << "belongs on an argument of a function";
+  if (!llvm::is_contained(kInternalMarks, name))
+    return refuse(op, mark) << "the vox dialect doesn't have";
+  if (name == kGatherAttr && !isInGatherForm(op))
+    return refuse(op, mark) << "belongs on a linalg.generic with no inputs, "
+                               "one output and only parallel loops";
+  if (name == kDeviceAttr && !isa<memref::AllocOp, memref::DeallocOp>(op))
+    return refuse(op, mark) << "belongs on a memref.alloc or a memref.dealloc";
+  if ((name == kEntryAttr || name == kKernelAttr) &&
+      !isa<FunctionOpInterface>(op))
+    return refuse(op, mark) << "belongs on a function";
+  if (name == kEntryAttr && isa<DenseBoolArrayAttr>(mark.getValue()))
+    return success();
+  return verifyUnit(op, mark);
+}
+
+LogicalResult VoxDialect::verifyRegionArgAttribute(Operation *op, unsigned,
+                                                   unsigned index,
+                                                   NamedAttribute mark) {
+  if (mark.getName() == kHostAttr)
+    return verifyUnit(op, mark);
+  return refuse(op, mark) << "is on argument " << index
+                          << ", where only \"vox.host\" can be";
+}
+
+LogicalResult VoxDialect::verifyRegionResultAttribute(Operation *op, unsigned,
+                                                      unsigned index,
+                                                      NamedAttribute mark) {
+  return refuse(op, mark) << "can't be on result " << index;
+}

@@ -1,0 +1,30 @@
+//===- Marks.h - The attributes in the dialect's name ---------------------===//
+
+#ifndef VOX_LIB_DIALECT_VOX_IR_MARKS_H
+#define VOX_LIB_DIALECT_VOX_IR_MARKS_H
+
+#include "mlir/Support/LLVM.h"
+#include "llvm/ADT/StringRef.h"
+
+namespace mlir::vox {
+
+/// Marks an argument whose values, and not only its shape, may set shapes.
+constexpr StringLiteral kHostAttr = "vox.host";
+
+/// Marks a function that the C ABI calls. Once it is bufferized, the attribute
+/// tells for each argument whether its elements are read.
+constexpr StringLiteral kEntryAttr = "vox.entry";
+/// Marks a function that threads share. It neither fails nor allocates.
+constexpr StringLiteral kKernelAttr = "vox.kernel";
+/// Marks a linalg.generic in gather form. Its result overlaps nothing it reads.
+constexpr StringLiteral kGatherAttr = "vox.gather";
+/// Marks a memref.alloc or a memref.dealloc of device memory.
+constexpr StringLiteral kDeviceAttr = "vox.device";
+
+/// What one pass promises another, and so no program may claim.
+constexpr StringLiteral kInternalMarks[] = {kEntryAttr, kKernelAttr,
+                                            kGatherAttr, kDeviceAttr};
+
+} // namespace mlir::vox
+
+#endif // VOX_LIB_DIALECT_VOX_IR_MARKS_H

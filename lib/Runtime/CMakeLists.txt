@@ -1,0 +1,41 @@
+find_program(VOX_CLANG clang PATHS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQUIRED)
+find_path(VOX_DLPACK_INCLUDE_DIR dlpack/dlpack.h REQUIRED)
+
+# vox_embed(<name> <source> <flag>...)
+# Compiles a source, and writes the result to <name>.inc as the elements of an array.
+function(vox_embed name source)
+  add_custom_command(
+    OUTPUT ${name}.inc
+    COMMAND ${VOX_CLANG} -std=c11 -O2
+      -Wall -Wextra "$<$<BOOL:${VOX_WERROR}>:-Werror>" ${ARGN}
+      -I ${PROJECT_SOURCE_DIR}/lib -idirafter ${VOX_DLPACK_INCLUDE_DIR}
+      ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${name}
+    COMMAND ${CMAKE_COMMAND} -DINPUT=${name} -DOUTPUT=${name}.inc
+      -P ${PROJECT_SOURCE_DIR}/lib/CMake/Embed.cmake
+    DEPENDS ${source} Context.h Driver.h Processor.h Runtime.h Threads.h
+    COMMAND_EXPAND_LISTS VERBATIM)
+  set(embedded ${embedded} ${name}.inc PARENT_SCOPE)
+endfunction()
+
+# Unoptimized, the bitcode assumes nothing of the target but 64-bit pointers.
+set(portable -c -emit-llvm -Xclang -disable-llvm-passes -fPIC -fno-stack-protector
+  -U_FORTIFY_SOURCE)
+foreach(part Call Context Cuda Defaults Linux/Cores Linux/Pool Linux/Stack Strides Threads)
+  cmake_path(GET part FILENAME name)
+  vox_embed(${name}.bc ${part}.c ${portable})
+endforeach()
+foreach(arch aarch64 powerpc64 s390x x86_64)
+  vox_embed(${arch}.bc Processor.c ${portable} --target=${arch}-linux-gnu -ffreestanding)
+endforeach()
+set(device --target=nvptx64-nvidia-cuda -march=sm_50 -nogpulib -ffreestanding)
+vox_embed(Gather.ptx Device/Gather.c ${device} -S)
+vox_embed(Gather.bc Device/Gather.c ${device} -c -emit-llvm)
+add_custom_target(VoxRuntime DEPENDS ${embedded})
+
+add_library(VoxCudaEmulator SHARED Emulator/Api.cpp Emulator/Launch.cpp Emulator/Memory.cpp)
+vox_configure(VoxCudaEmulator)
+if(VOX_SANITIZE)
+  # Programs without the sanitizers load it.
+  target_compile_options(VoxCudaEmulator PRIVATE -fno-sanitize=all)
+endif()
+install(TARGETS VoxCudaEmulator LIBRARY DESTINATION lib)

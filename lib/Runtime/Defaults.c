@@ -1,0 +1,29 @@
+//===- Defaults.c - What stands in for the parts that a program lacks -----===//
+
+#include "Runtime/Context.h"
+#include "Runtime/Threads.h"
+
+// Without Threads.c, where no kernel is shared.
+
+int64_t __vox_count_threads(VoxContext *context) {
+  (void)context;
+  return 1;
+}
+
+void __vox_share(Kernel *kernel, void *captures, int64_t tiles, int64_t workers,
+                 VoxContext *context) {
+  (void)workers, (void)context;
+  kernel(captures, 0, 0, 0, tiles);
+}
+
+// Without Linux, where only a host's own pool brings threads.
+
+int64_t __vox_count_cores(void) { return 1; }
+
+void __vox_run_with_helpers(int64_t count, VoxTask *task, void *job,
+                            int64_t maxHelpers) {
+  (void)count, (void)maxHelpers;
+  task(job, 0);
+}
+
+uintptr_t __vox_find_stack_end(void) { return 0; }

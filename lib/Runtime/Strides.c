@@ -1,0 +1,132 @@
+//===- Strides.c - Arguments that are not row-major -----------------------===//
+
+#include "Runtime/Context.h"
+#include "Runtime/Threads.h"
+
+enum {
+  TileWords = 4096,
+  /// The cache lines that a transposition reads from by turns.
+  TransposedColumns = 32,
+  MinTilesPerWorker = 16,
+};
+
+/// A tile is some rows along the dimension `across`, and part of each row.
+typedef struct {
+  const VoxLayout *layout;
+  const char *from;
+  char *to;
+  int64_t across, rows, columns;
+} Copy;
+
+static int64_t getMin(int64_t a, int64_t b) { return a < b ? a : b; }
+
+static int64_t getTileSize(const Copy *copy, int64_t dim) {
+  if (dim == copy->layout->rank - 1)
+    return copy->columns;
+  return dim == copy->across ? copy->rows : 1;
+}
+
+static int64_t countTiles(const Copy *copy, int64_t dim) {
+  return (copy->layout->sizes[dim] - 1) / getTileSize(copy, dim) + 1;
+}
+
+static void copyRow(char *to, const char *from, int64_t count, int64_t stride,
+                    int64_t bytes) {
+#define COPY(type)                                                             \
+  for (int64_t i = 0; i < count; ++i)                                          \
+  ((type *)to)[i] = *(const type *)(from + i * stride)
+  if (stride == bytes)
+    __builtin_memcpy(to, from, (size_t)(count * bytes));
+  else if (bytes == 1)
+    COPY(uint8_t);
+  else if (bytes == 2)
+    COPY(uint16_t);
+  else if (bytes == 4)
+    COPY(uint32_t);
+  else
+    COPY(uint64_t);
+#undef COPY
+}
+
+static void copyTile(const Copy *copy, int64_t tile) {
+  const VoxLayout *layout = copy->layout;
+  const char *from = copy->from;
+  char *to = copy->to;
+  int64_t last = layout->rank - 1, rows = 1, columns = 0, rowBytes = 0;
+  for (int64_t dim = last, bytes = layout->wordBytes; dim >= 0;
+       bytes *= layout->sizes[dim--]) {
+    int64_t size = getTileSize(copy, dim), count = countTiles(copy, dim);
+    int64_t first = tile % count * size;
+    tile /= count;
+    from += first * layout->strides[dim];
+    to += first * bytes;
+    size = getMin(size, layout->sizes[dim] - first);
+    if (dim == last) {
+      columns = size;
+    } else if (dim == copy->across) {
+      rows = size;
+      rowBytes = bytes;
+    }
+  }
+  for (int64_t row = 0; row < rows; ++row)
+    copyRow(to + row * rowBytes, from + row * layout->strides[copy->across],
+            columns, layout->strides[last], layout->wordBytes);
+}
+
+static void copyTiles(void *copy, int64_t worker, int64_t start, int64_t begin,
+                      int64_t end) {
+  (void)worker, (void)start;
+  for (int64_t tile = begin; tile < end; ++tile)
+    copyTile(copy, tile);
+}
+
+void *__vox_gather(VoxContext *context, const char *first,
+                   const VoxLayout *layout) {
+  char *to = __vox_allocate(
+      context, (uint64_t)(layout->words * layout->wordBytes), "error: ");
+  if (!to)
+    return NULL;
+  const int64_t *strides = layout->strides;
+  int64_t last = layout->rank - 1, across = 0;
+  for (int64_t dim = 1; dim < last; ++dim)
+    if (__builtin_llabs(strides[dim]) <= __builtin_llabs(strides[across]))
+      across = dim;
+  bool isTransposed =
+      __builtin_llabs(strides[across]) < __builtin_llabs(strides[last]);
+  int64_t columns =
+      getMin(layout->sizes[last], isTransposed ? TransposedColumns : TileWords);
+  Copy copy = {layout, first, to, across, TileWords / columns, columns};
+
+  int64_t tiles = 1;
+  for (int64_t dim = 0; dim <= last; ++dim)
+    tiles *= countTiles(&copy, dim);
+  int64_t workers = layout->words / TileWords / MinTilesPerWorker;
+  workers = workers < 2 ? 1 : getMin(workers, __vox_count_threads(context));
+  __vox_share(copyTiles, &copy, tiles, workers, context);
+  return to;
+}
+
+/// Looks at the dimensions from `dim` on.
+// NOLINTNEXTLINE(misc-no-recursion): a rank is small.
+static bool touches(const VoxLayout *layout, int64_t dim, uintptr_t first,
+                    uintptr_t begin, uintptr_t end) {
+  uintptr_t low = first, high = first + (uintptr_t)layout->wordBytes;
+  for (int64_t inner = dim; inner < layout->rank; ++inner) {
+    int64_t span = (layout->sizes[inner] - 1) * layout->strides[inner];
+    *(span < 0 ? &low : &high) += (uintptr_t)span;
+  }
+  if (high <= begin || end <= low)
+    return false;
+  if (dim == layout->rank)
+    return true;
+  for (int64_t i = 0; i < layout->sizes[dim]; ++i)
+    if (touches(layout, dim + 1, first + (uintptr_t)(i * layout->strides[dim]),
+                begin, end))
+      return true;
+  return false;
+}
+
+bool __vox_touches(const VoxLayout *layout, uintptr_t first, uintptr_t begin,
+                   uintptr_t end) {
+  return touches(layout, 0, first, begin, end);
+}

@@ -1,0 +1,27 @@
+//===- Threads.h - Sharing the tiles of a kernel ----------------*- C++ -*-===//
+
+#ifndef VOX_RUNTIME_THREADS_H
+#define VOX_RUNTIME_THREADS_H
+
+#include "Runtime/Runtime.h"
+
+enum { MaxThreads = 1024 };
+
+/// Computes the tiles in [begin, end), with the scratch of `worker`. The tiles
+/// in [start, begin) are the last that this worker computed.
+typedef void Kernel(void *captures, int64_t worker, int64_t start,
+                    int64_t begin, int64_t end);
+
+/// The most workers that this call may have.
+int64_t __vox_count_threads(VoxContext *context);
+/// Returns when all of the tiles have been computed.
+void __vox_share(Kernel *kernel, void *captures, int64_t tiles, int64_t workers,
+                 VoxContext *context);
+
+/// What this thread's affinity and its process's quota amount to.
+int64_t __vox_count_cores(void);
+/// Runs task 0 here, and each other task only if a helper gets to it meanwhile.
+void __vox_run_with_helpers(int64_t count, VoxTask *task, void *job,
+                            int64_t maxHelpers);
+
+#endif // VOX_RUNTIME_THREADS_H

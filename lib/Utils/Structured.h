@@ -1,0 +1,26 @@
+//===- Structured.h - Facts about the maps and bodies of ops --------------===//
+
+#ifndef VOX_LIB_UTILS_STRUCTURED_H
+#define VOX_LIB_UTILS_STRUCTURED_H
+
+#include "mlir/Dialect/Linalg/IR/Linalg.h"
+
+namespace mlir::vox {
+
+/// Whether the body of `op` does more with tensors than read their elements.
+bool hasTensorsInBody(Operation *op);
+
+/// Whether `op` writes all of each output, one loop to a dimension.
+bool hasPlainOutputs(linalg::LinalgOp op);
+
+/// A multiple of each dimension, plus a constant.
+struct LinearExpr {
+  SmallVector<int64_t> steps;
+  int64_t constant;
+};
+/// Returns nothing if `expr` has to divide.
+std::optional<LinearExpr> getLinear(AffineExpr expr, unsigned numDims);
+
+} // namespace mlir::vox
+
+#endif // VOX_LIB_UTILS_STRUCTURED_H
