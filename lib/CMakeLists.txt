@@ -42,6 +42,7 @@ vox_tablegen(lib/Conversion/Passes.td
 vox_library(Conversion
   SOURCES
     Conversion/Checks/ChecksToAsserts.cpp
+    Conversion/Checks/DropRepeatedChecks.cpp
     Conversion/Checks/IndexingMaps.cpp
     Conversion/Checks/InsertChecks.cpp
     Conversion/TFToVox/Broadcast.cpp

@@ -97,6 +97,13 @@ def InsertChecksPass : Pass<"vox-insert-checks", "ModuleOp"> {
     "scf::SCFDialect", "tensor::TensorDialect"];
 }
 
+def DropRepeatedChecksPass : Pass<"vox-drop-repeated-checks", "ModuleOp"> {
+  let summary = "Erase each check whose condition its block has checked already";
+  let description = [{
+    Every op of a chain checks the same sizes. Run it after `--cse`.
+  }];
+}
+
 def LowerOpsPass : Pass<"vox-lower-ops", "ModuleOp"> {
   let summary = "Lower vox ops to linalg, and remove strings and unsigned types";
   let dependentDialects = [

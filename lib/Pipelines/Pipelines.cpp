@@ -52,6 +52,7 @@ static void addToPlainLinalg(OpPassManager &pm, Abi abi) {
   pm.addPass(createResolveSizesPass());
   pm.addPass(createCSEPass());
   addCleanup(pm);
+  pm.addPass(createDropRepeatedChecksPass());
   if (abi == Abi::C) {
     pm.addPass(createPruneShapeFunctionsPass());
     pm.addPass(createCanonicalizerPass());

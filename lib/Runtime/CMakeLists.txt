@@ -20,9 +20,12 @@ endfunction()
 # Unoptimized, the bitcode assumes nothing of the target but 64-bit pointers.
 set(portable -c -emit-llvm -Xclang -disable-llvm-passes -fPIC -fno-stack-protector
   -U_FORTIFY_SOURCE)
-foreach(part Call Context Cuda Defaults Linux/Cores Linux/Pool Linux/Stack Strides Threads)
-  cmake_path(GET part FILENAME name)
-  vox_embed(${name}.bc ${part}.c ${portable})
+foreach(part Call Context Cuda Defaults Strides Threads)
+  vox_embed(${part}.bc ${part}.c ${portable})
+endforeach()
+# These spend their time in the system, and each program would optimize them anew.
+foreach(part Cores Pool Stack)
+  vox_embed(${part}.bc Linux/${part}.c ${portable} -O0)
 endforeach()
 foreach(arch aarch64 powerpc64 s390x x86_64)
   vox_embed(${arch}.bc Processor.c ${portable} --target=${arch}-linux-gnu -ffreestanding)

@@ -2,7 +2,6 @@
 
 #include "Utils/TensorBuilder.h"
 
-#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
@@ -207,12 +206,40 @@ Shape TensorBuilder::getLoopSizes(linalg::LinalgOp op) {
                                 [&](Range range) { return get(range.size); });
 }
 
+static Size evaluate(TensorBuilder &b, AffineExpr expr, ArrayRef<Size> dims,
+                     ArrayRef<Size> symbols) {
+  if (auto dim = dyn_cast<AffineDimExpr>(expr))
+    return dims[dim.getPosition()];
+  if (auto symbol = dyn_cast<AffineSymbolExpr>(expr))
+    return symbols[symbol.getPosition()];
+  if (auto constant = dyn_cast<AffineConstantExpr>(expr))
+    return constant.getValue();
+  auto binary = cast<AffineBinaryOpExpr>(expr);
+  Size lhs = evaluate(b, binary.getLHS(), dims, symbols);
+  Size rhs = evaluate(b, binary.getRHS(), dims, symbols);
+  auto floorDiv = [&](Size dividend) {
+    SmallVector<Value> operands = b.getValues({dividend, rhs});
+    return b.get(b.builder.createOrFold<arith::FloorDivSIOp>(b.loc, operands[0],
+                                                             operands[1]));
+  };
+  switch (expr.getKind()) {
+  case AffineExprKind::Add:
+    return lhs + rhs;
+  case AffineExprKind::Mul:
+    return lhs * rhs;
+  case AffineExprKind::Mod:
+    return lhs - floorDiv(lhs) * rhs;
+  case AffineExprKind::FloorDiv:
+    return floorDiv(lhs);
+  default:
+    return floorDiv(lhs - 1) + 1;
+  }
+}
+
 Shape TensorBuilder::apply(AffineMap map, ArrayRef<Size> point) {
-  Shape position;
-  for (unsigned i : llvm::seq(map.getNumResults()))
-    position.push_back(get(affine::makeComposedFoldedAffineApply(
-        builder, loc, map.getSubMap(i), getMixed(point))));
-  return position;
+  return llvm::map_to_vector<5>(map.getResults(), [&](AffineExpr expr) {
+    return evaluate(*this, expr, point, point.drop_front(map.getNumDims()));
+  });
 }
 
 SmallVector<Value> TensorBuilder::inlineBody(Block &body, ValueRange arguments,

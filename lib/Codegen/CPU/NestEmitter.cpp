@@ -90,7 +90,7 @@ bool NestEmitter::shouldUnroll(size_t depth) const {
   for (unsigned dim : outerDims.drop_front(depth))
     runs = runs * job.box.size[dim];
   Index vectors = runs * indices.ceilDiv(getRunLength(), run.lanes);
-  return vectors.getConstant() && job.nest.guards.empty() &&
+  return job.effort != Effort::Least && vectors.getConstant() && job.nest.guards.empty() &&
          indices.estimate(vectors) * (job.nest.getCost() + 1) <=
              kMaxUnrolledCost;
 }
@@ -176,7 +176,7 @@ SmallVector<int64_t> NestEmitter::getSteps() const {
       }
   }
   SmallVector<int64_t> steps;
-  for (; step > 1; step /= 4)
+  for (; step > 1; step /= job.effort == Effort::Full ? 4 : step)
     steps.push_back(step);
   steps.push_back(1);
   return steps;
@@ -186,7 +186,8 @@ SmallVector<int64_t> NestEmitter::getSteps() const {
 void NestEmitter::emitSegment(const BodyEmitter &body, const Index &begin,
                               const Index &end, Zone zone) {
   b.emitIf(b.areNonNegative(end - begin - 1), [&] {
-    if (zone == Zone::Border && !run.borderGuard)
+    if (zone == Zone::Border &&
+        (!run.borderGuard || job.effort != Effort::Full))
       return emitLoop(begin * run.inner, end * run.inner, 1,
                       [&](const Index &i) {
                         BodyEmitter(body).emitLanes(i, 1, zone, false);
@@ -256,7 +257,7 @@ static void withEmitter(IndexBuilder &b, const Job &job,
       size = 1;
   auto loops = llvm::filter_to_vector(
       order, [&](unsigned dim) { return box.size[dim] != 1; });
-  Job reduced{job.nest, box, job.buffers, job.machine};
+  Job reduced{job.nest, box, job.buffers, job.machine, job.effort};
   NestEmitter emitter(b, reduced, loops);
   use(emitter);
 }

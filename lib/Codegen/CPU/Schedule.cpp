@@ -24,13 +24,34 @@ using namespace mlir::vox;
 /// A kernel that moves more than this would flush the cache anyway.
 static constexpr int64_t kStreamingBytes = 24 << 20;
 
+/// Whether a kernel only fills a table for another, such as a pool's divisors.
+static bool fillsTable(const Kernel &kernel) {
+  Nest &root = kernel.getRoot();
+  return root.dims.size() == 1 && root.accesses.empty() && root.loops.empty() &&
+         llvm::any_of(root.getResult().getUsers(),
+                      llvm::IsaPred<memref::DeallocOp>);
+}
+
+/// A dynamic size takes several versions of each stage. More stages than one
+/// pool has would then take seconds to compile.
+static Effort chooseEffort(const Kernel &kernel) {
+  constexpr size_t kMaxStages = 4;
+  Nest &root = kernel.getRoot();
+  if (root.op->hasAttr(kRareAttr))
+    return Effort::Least;
+  return (kernel.stages.size() > kMaxStages || fillsTable(kernel)) &&
+                 !cast<ShapedType>(root.getResult().getType()).hasStaticShape()
+             ? Effort::Moderate
+             : Effort::Full;
+}
+
 namespace {
 class KernelEmitter {
 public:
   KernelEmitter(IndexBuilder &b, const Kernel &kernel,
                 const MachineTraits &machine)
       : b(b), indices(b.indices), kernel(kernel), machine(machine),
-        extents(kernel.getRoot().getExtents()) {}
+        effort(chooseEffort(kernel)), extents(kernel.getRoot().getExtents()) {}
 
   void emit(SymbolTable &symbols, bool useThreads, double costPerElement);
 
@@ -44,6 +65,7 @@ private:
   IndexContext &indices;
   const Kernel &kernel;
   const MachineTraits &machine;
+  Effort effort;
   Indices extents;
   Tiling tiling;
   Indices tileCounts;
@@ -75,7 +97,7 @@ void KernelEmitter::viewMemory() {
 
   Buffer buffer = Buffer::get(b, result);
   Value isStreamed = b.areNonNegative(bytesRead + written - kStreamingBytes);
-  if (machine.canStream && !isZeroInteger(isStreamed))
+  if (machine.canStream && effort != Effort::Least && !fillsTable(kernel) && !isZeroInteger(isStreamed))
     buffer.isStreamed = isStreamed;
   buffers.try_emplace(result, buffer);
 }
@@ -84,7 +106,7 @@ void KernelEmitter::emit(SymbolTable &symbols, bool useThreads,
                          double costPerElement) {
   viewMemory();
   Index workers =
-      useThreads ? countWorkers(b, product(extents), costPerElement) : 1;
+      useThreads && !fillsTable(kernel) ? countWorkers(b, product(extents), costPerElement) : 1;
   tiling = planTiling(b, kernel, extents, workers);
   for (auto [extent, size] : llvm::zip_equal(extents, tiling.size)) {
     tileCounts.push_back(extent == size ? 1
@@ -108,7 +130,7 @@ void KernelEmitter::emit(SymbolTable &symbols, bool useThreads,
   }
   Box first{Indices(extents.size()), tiling.size};
   viewStages(kernel.getBoxes(first), 0);
-  Job job{kernel.getRoot(), first, buffers, machine};
+  Job job{kernel.getRoot(), first, buffers, machine, effort};
   writer.emplace(b, job, getPieceBytes(b, job, tiling.order), workers);
 
   emitWorkers(b, symbols, workers, b.pin(product(tileCounts)), [&](const Share &share) {
@@ -205,12 +227,12 @@ void KernelEmitter::emitTile(const Indices &position, const Index &worker,
       }
       size = end - low;
     }
-    emitNest(b, {*stage.nest, box, buffers, machine},
+    emitNest(b, {*stage.nest, box, buffers, machine, effort},
              llvm::to_vector(llvm::seq<unsigned>(box.size.size())));
   }
   writer->emitTile(tile, worker, [&](const Buffer &target) {
     buffers.insert_or_assign(kernel.getRoot().getResult(), target);
-    emitNest(b, {kernel.getRoot(), tile, buffers, machine}, tiling.order);
+    emitNest(b, {kernel.getRoot(), tile, buffers, machine, effort}, tiling.order);
   });
 }
 

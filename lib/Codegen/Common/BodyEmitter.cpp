@@ -188,7 +188,9 @@ SmallVector<Value> BodyEmitter::emitLoop(scf::ForOp loop) {
        llvm::zip_equal(loop.getInits(), loop.getResults()))
     partials.push_back(getWideValue(init, result));
 
-  if (isUnrolled(nest, loop)) {
+  bool isWorthUnrolling = job.effort == Effort::Full ||
+                          (zone == Zone::Clear && lanes == run.lanes);
+  if (isWorthUnrolling && isUnrolled(nest, loop)) {
     llvm::SaveAndRestore inside(unrolled);
     unrolled.push_back(variable);
     for (int64_t turn = 0; turn < *variable.extent.getConstant(); ++turn)
@@ -362,6 +364,9 @@ Value BodyEmitter::emitLoad(const Nest::Access &access) {
     return symbol && getLanes(symbol) > 1;
   });
   Value addresses = isGathered ? materialize(address) : nullptr;
+  // The lanes share most of a long sum.
+  if (!isGathered && !job.machine.hasLanesInThreads)
+    address = b.pin(atLane(address, 0)) + (address - atLane(address, 0));
   SmallVector<Value> elements;
   for (int64_t which : llvm::seq(lanes)) {
     Index one =

@@ -32,10 +32,11 @@ static linalg::GenericOp findWriter(const Nest::Access &read, Operation *root) {
     if (user != read.op && !isa<memref::DeallocOp>(user) &&
         std::exchange(writer, user))
       return nullptr;
-  if (!isGather(writer) || writer->getBlock() != root->getBlock())
+  if (!isGather(writer) || writer->getBlock() != root->getBlock() ||
+      root->hasAttr(kUpdateAttr))
     return nullptr;
   for (Operation *op = writer; op != root; op = op->getNextNode())
-    if (!op ||
+    if (!op || op->hasAttr(kUpdateAttr) ||
         !(isGather(op) ||
           isa<cf::AssertOp, memref::AllocOp, memref::LoadOp, rt::CheckOp>(op) ||
           isMemoryEffectFree(op)))

@@ -2,7 +2,6 @@
 
 #include "Codegen/Common/Nest.h"
 
-#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Tensor/Utils/Utils.h"
@@ -97,33 +96,6 @@ std::optional<Index> Nest::mod(const Index &dividend, const Index &divisor) {
   return quotient ? std::optional(dividend - *quotient * divisor) : quotient;
 }
 
-std::optional<Index> Nest::parse(AffineExpr expr, ArrayRef<Index> operands,
-                                 unsigned numDims) {
-  if (auto dim = dyn_cast<AffineDimExpr>(expr))
-    return operands[dim.getPosition()];
-  if (auto symbol = dyn_cast<AffineSymbolExpr>(expr))
-    return operands[numDims + symbol.getPosition()];
-  if (auto constant = dyn_cast<AffineConstantExpr>(expr))
-    return constant.getValue();
-  auto binary = cast<AffineBinaryOpExpr>(expr);
-  std::optional<Index> a = parse(binary.getLHS(), operands, numDims);
-  std::optional<Index> b = parse(binary.getRHS(), operands, numDims);
-  if (!a || !b)
-    return std::nullopt;
-  switch (expr.getKind()) {
-  case AffineExprKind::Add:
-    return *a + *b;
-  case AffineExprKind::Mul:
-    return *a * *b;
-  case AffineExprKind::Mod:
-    return mod(*a, *b);
-  case AffineExprKind::FloorDiv:
-    return floorDiv(*a, *b);
-  default:
-    return floorDiv(*a + *b - 1, *b);
-  }
-}
-
 std::optional<Index> Nest::parse(Operation *op) {
   if (auto dim = dyn_cast<memref::DimOp>(op); dim && dim.getConstantIndex())
     return vox::getExtents(indices, dim.getSource())[*dim.getConstantIndex()];
@@ -140,16 +112,16 @@ std::optional<Index> Nest::parse(Operation *op) {
       .Case([&](arith::MulIOp) { return x[0] * x[1]; })
       .Case([&](arith::DivUIOp) { return floorDiv(x[0], x[1]); })
       .Case([&](arith::RemUIOp) { return mod(x[0], x[1]); })
-      .Case([&](affine::AffineApplyOp apply) {
-        return parse(apply.getMap().getResult(0), x,
-                     apply.getMap().getNumDims());
+      .Case([&](arith::FloorDivSIOp) {
+        return indices.isNonNegative(x[1] - 1) ? floorDiv(x[0], x[1])
+                                               : std::nullopt;
       })
       .Default(std::nullopt);
   // Past this, a value is cheaper to compute than to expand.
   constexpr int64_t kMaxWeight = 128;
   if (result && indices.getWeight(*result) <= kMaxWeight)
     return result;
-  isTangled |= result || isa<affine::AffineApplyOp, arith::DivUIOp, arith::RemUIOp>(op);
+  isTangled |= result || isa<arith::DivUIOp, arith::FloorDivSIOp, arith::RemUIOp>(op);
   return std::nullopt;
 }
 

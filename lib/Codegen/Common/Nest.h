@@ -95,8 +95,6 @@ public:
 
 private:
   std::optional<Index> parse(Operation *op);
-  std::optional<Index> parse(AffineExpr expr, ArrayRef<Index> operands,
-                             unsigned numDims);
   std::optional<Index> floorDiv(const Index &dividend, const Index &divisor);
   std::optional<Index> mod(const Index &dividend, const Index &divisor);
   void parseCondition(Value condition, Guard &guard);

@@ -152,7 +152,7 @@ static LogicalResult classifyControlFlow(const Job &job, Run &run) {
 /// Returns 1 if some op that varies along the run has no vector form.
 static int64_t chooseLanes(const Job &job, const Run &run) {
   Nest &nest = job.nest;
-  if (!hasVectorLayout(nest.getResult()))
+  if (job.effort == Effort::Least || !hasVectorLayout(nest.getResult()))
     return 1;
   int64_t widest = getElementSize(nest.getResult());
   bool hasLongLoop = false;

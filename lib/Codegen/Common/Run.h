@@ -22,6 +22,15 @@ struct MachineTraits {
   bool hasLanesInThreads;
 };
 
+/// How much code a nest is worth.
+enum class Effort : uint8_t {
+  /// Plain scalar loops.
+  Least,
+  /// Whole vectors away from the borders, and plain loops for the rest.
+  Moderate,
+  Full,
+};
+
 /// A nest, and the part of it to compute.
 struct Job {
   Index getAddress(const Nest::Access &access) const;
@@ -32,6 +41,7 @@ struct Job {
   const Box &box;
   const Buffers &buffers;
   const MachineTraits &machine;
+  Effort effort = Effort::Full;
 };
 
 /// What is known of a guard's bound before a run starts.

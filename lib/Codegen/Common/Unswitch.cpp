@@ -55,6 +55,11 @@ static void unswitch(const Chain &chain) {
   if (conditions.empty())
     return;
 
+  // Two tuned versions of many reductions are slow to compile.
+  constexpr int64_t kMaxLoops = 8;
+  bool isTooLong = llvm::count_if(chain, [](linalg::GenericOp op) {
+    return !op.getBody()->getOps<scf::ForOp>().empty();
+  }) > kMaxLoops;
   linalg::GenericOp last = chain.front();
   ImplicitLocOpBuilder b(last.getLoc(), last);
   // Both versions write one buffer, which can then be the caller's.
@@ -65,15 +70,16 @@ static void unswitch(const Chain &chain) {
     all = b.createOrFold<arith::AndIOp>(all, condition);
     likely.map(condition, always);
   }
-  auto copyWith = [&](IRMapping &mapping) {
-    return [&](OpBuilder &builder, Location loc) {
+  auto copyWith = [&](IRMapping &mapping, bool isRare) {
+    return [&, isRare](OpBuilder &builder, Location loc) {
       for (Operation *op : llvm::reverse(chain))
-        builder.clone(*op, mapping);
+        if (Operation *copy = builder.clone(*op, mapping); isRare)
+          copy->setAttr(kRareAttr, builder.getUnitAttr());
       scf::YieldOp::create(builder, loc, mapping.lookup(last.getResult(0)));
     };
   };
   last.replaceAllUsesWith(
-      scf::IfOp::create(b, all, copyWith(likely), copyWith(unlikely)));
+      scf::IfOp::create(b, all, copyWith(likely, false), copyWith(unlikely, isTooLong)));
   for (linalg::GenericOp op : chain)
     op.erase();
 }

@@ -122,6 +122,7 @@ static Operation *toGatherForm(TensorBuilder &b, memref::CopyOp copy) {
             b.create<memref::LoadOp>(copy.getSource(), position).getResult());
       });
   op->setAttr(kGatherAttr, b.builder.getUnitAttr());
+  op->setAttr(kUpdateAttr, b.builder.getUnitAttr());
   copy.erase();
   return op;
 }

@@ -98,7 +98,9 @@ struct ConvertToLLVM final : vox::impl::ConvertToLLVMPassBase<ConvertToLLVM> {
                       rt::MaxThreadsOp>();
     target.addDynamicallyLegalOp<gpu::LaunchFuncOp>(
         [&](Operation *op) { return converter.isLegal(op); });
-    if (failed(applyFullConversion(module, target, std::move(patterns))))
+    ConversionConfig config;
+    config.allowPatternRollback = false;
+    if (failed(applyFullConversion(module, target, std::move(patterns), config)))
       return signalPassFailure();
     replaceBF16(module);
   }

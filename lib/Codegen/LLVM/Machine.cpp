@@ -77,13 +77,22 @@ vox::createMachine(StringRef tripleName, StringRef cpu) {
       triple, cpu, features.getString(), options, llvm::Reloc::PIC_));
 }
 
+/// Loops have been vectorized and unrolled already, or are meant to stay plain.
+/// What is left of -O2 for them takes a third of its time.
+static constexpr llvm::StringLiteral kCpuPipeline =
+    "globaldce,function(lower-expect,sroa,early-cse,simplifycfg),ipsccp,"
+    "cgscc(inline,function-attrs),globalopt,globaldce,"
+    "function(sroa,instcombine<no-verify-fixpoint>,simplifycfg,reassociate,"
+    "loop-mssa(licm,loop-rotate,licm,simple-loop-unswitch),"
+    "loop(indvars,loop-deletion),correlated-propagation,gvn,vector-combine,"
+    "instcombine<no-verify-fixpoint>,loop-mssa(licm),div-rem-pairs,"
+    "simplifycfg)";
+
 void vox::runOptimizer(llvm::Module &module, llvm::TargetMachine &machine) {
-  // Loops have been vectorized already, or are meant to stay plain. Only a GPU
-  // needs them unrolled to have several loads under way.
+  // A GPU needs its loops unrolled, to have several loads under way.
   llvm::PipelineTuningOptions tuning;
   tuning.LoopInterleaving = tuning.LoopVectorization = tuning.SLPVectorization =
       false;
-  tuning.LoopUnrolling = machine.getTargetTriple().isGPU();
   llvm::LoopAnalysisManager loops;
   llvm::FunctionAnalysisManager functions;
   llvm::CGSCCAnalysisManager graphs;
@@ -94,8 +103,12 @@ void vox::runOptimizer(llvm::Module &module, llvm::TargetMachine &machine) {
   builder.registerCGSCCAnalyses(graphs);
   builder.registerModuleAnalyses(modules);
   builder.crossRegisterProxies(loops, functions, graphs, modules);
-  builder.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O2)
-      .run(module, modules);
+  llvm::ModulePassManager passes;
+  if (machine.getTargetTriple().isGPU())
+    passes = builder.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O2);
+  else
+    llvm::cantFail(builder.parsePassPipeline(passes, kCpuPipeline));
+  passes.run(module, modules);
 }
 
 vox::MachineTraits vox::getTraits(const llvm::TargetMachine &machine) {

@@ -8,8 +8,9 @@
 //===----------------------------------------------------------------------===//
 
 #include "Conversion/Passes.h"
-#include "Utils/Size.h"
+#include "Utils/TensorBuilder.h"
 
+#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Interfaces/InferIntRangeInterface.h"
@@ -177,6 +178,10 @@ void Isolator::visit(Operation *op) {
         if (!isWithin(lhs, 0) || !isWithin(rhs, 0))
           moveToI64(op);
       })
+      .Case([&](arith::FloorDivSIOp) {
+        if (!isSmall(lhs) || !isSmall(rhs))
+          moveToI64(op);
+      })
       .Case([&](arith::CmpIOp compare) {
         using Predicate = arith::CmpIPredicate;
         if (llvm::is_contained({Predicate::sge, Predicate::sgt, Predicate::sle,
@@ -194,6 +199,12 @@ namespace {
 struct IsolateWrapping final
     : vox::impl::IsolateWrappingPassBase<IsolateWrapping> {
   void runOnOperation() override {
+    getOperation().walk([](affine::AffineApplyOp op) {
+      OpBuilder builder(op);
+      TensorBuilder b(builder, op.getLoc());
+      Shape operands = b.get(getAsOpFoldResult(op.getOperands()));
+      b.replace(op, b.getValues(b.apply(op.getMap(), operands)));
+    });
     SmallVector<Operation *> ops;
     getOperation().walk<WalkOrder::PreOrder>(
         [&](Operation *op) { ops.push_back(op); });

@@ -35,7 +35,8 @@ LogicalResult VoxDialect::verifyOperationAttribute(Operation *op,
     return refuse(op, mark) << "belongs on an argument of a function";
   if (!llvm::is_contained(kInternalMarks, name))
     return refuse(op, mark) << "the vox dialect doesn't have";
-  if (name == kGatherAttr && !isInGatherForm(op))
+  if (llvm::is_contained({kGatherAttr, kRareAttr, kUpdateAttr}, name) &&
+      !isInGatherForm(op))
     return refuse(op, mark) << "belongs on a linalg.generic with no inputs, "
                                "one output and only parallel loops";
   if (name == kDeviceAttr && !isa<memref::AllocOp, memref::DeallocOp>(op))

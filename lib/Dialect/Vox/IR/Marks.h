@@ -18,12 +18,16 @@ constexpr StringLiteral kEntryAttr = "vox.entry";
 constexpr StringLiteral kKernelAttr = "vox.kernel";
 /// Marks a linalg.generic in gather form. Its result overlaps nothing it reads.
 constexpr StringLiteral kGatherAttr = "vox.gather";
+/// Marks an op in gather form that writes over what earlier ops may read.
+constexpr StringLiteral kUpdateAttr = "vox.update";
+/// Marks an op in gather form that is seldom run, and not worth much code.
+constexpr StringLiteral kRareAttr = "vox.rare";
 /// Marks a memref.alloc or a memref.dealloc of device memory.
 constexpr StringLiteral kDeviceAttr = "vox.device";
 
 /// What one pass promises another, and so no program may claim.
 constexpr StringLiteral kInternalMarks[] = {kEntryAttr, kKernelAttr,
-                                            kGatherAttr, kDeviceAttr};
+                                            kGatherAttr, kUpdateAttr, kRareAttr, kDeviceAttr};
 
 } // namespace mlir::vox
 
