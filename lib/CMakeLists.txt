@@ -94,6 +94,7 @@ vox_library(Codegen
     Codegen/Common/IndexBuilder.cpp
     Codegen/Common/Kernel.cpp
     Codegen/Common/Nest.cpp
+    Codegen/Common/Outline.cpp
     Codegen/Common/Run.cpp
     Codegen/Common/Scheduler.cpp
     Codegen/Common/ToAffineLoops.cpp

@@ -179,6 +179,17 @@ def ExpandMathPass : Pass<"vox-expand-math", "ModuleOp"> {
     "arith::ArithDialect", "math::MathDialect", "vector::VectorDialect"];
 }
 
+def OutlineLoopsPass : Pass<"vox-outline-loops", "ModuleOp"> {
+  let summary = "Give each loop of a long function a function of its own";
+  let description = [{
+    Lowering loops to branches, and LLVM's analyses of them, take time with the
+    square of their number in one function.
+  }];
+  let options = [
+    Option<"maxLoops", "max-loops", "unsigned", "64",
+           "The most loops that a function keeps">];
+}
+
 def ConvertToLLVMPass : Pass<"vox-convert-to-llvm", "ModuleOp"> {
   let summary = "Convert everything but vox_rt ops to the LLVM dialect";
   let dependentDialects = ["LLVM::LLVMDialect", "rt::RuntimeDialect"];

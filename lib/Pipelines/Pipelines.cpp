@@ -108,6 +108,7 @@ static void addToLLVM(OpPassManager &pm, bool approximateMath,
   pm.addPass(createLowerExpandShapePass());
   pm.addPass(memref::createExpandStridedMetadataPass());
   pm.addPass(createLowerAffinePass());
+  pm.addPass(createOutlineLoopsPass());
   pm.addPass(createExpandMathPass({approximateMath}));
   pm.addPass(createSCFToControlFlowPass());
   if (compileKernels)

@@ -202,8 +202,11 @@ Value TensorBuilder::map(Value tensor, Type element,
 }
 
 Shape TensorBuilder::getLoopSizes(linalg::LinalgOp op) {
-  return llvm::map_to_vector<5>(op.createLoopRanges(builder, loc),
-                                [&](Range range) { return get(range.size); });
+  Shape sizes;
+  for (Value operand : op->getOperands())
+    if (isa<RankedTensorType>(operand.getType()))
+      sizes.append(getShape(operand));
+  return apply(op.getShapesToLoopsMap(), sizes);
 }
 
 static Size evaluate(TensorBuilder &b, AffineExpr expr, ArrayRef<Size> dims,

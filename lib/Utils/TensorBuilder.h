@@ -72,6 +72,8 @@ public:
                 Value init, function_ref<Value(ValueRange)> compute);
 
   Shape getLoopSizes(linalg::LinalgOp op);
+  /// `point` has the dimensions, then the symbols. This builds no affine.apply:
+  /// folding a chain of those with `mod` takes exponential time.
   Shape apply(AffineMap map, ArrayRef<Size> point);
   /// Clones `body` and returns what it yields. linalg.index reads `point`.
   SmallVector<Value> inlineBody(Block &body, ValueRange arguments,

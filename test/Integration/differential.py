@@ -1,12 +1,14 @@
-# RUN: %python %s --seeds 0 60
+# RUN: %python %s --seeds 0 240
 """Runs generated programs on each target, and compares them with NumPy."""
 
 import argparse
 import os
 import platform
+import signal
 import sys
 import traceback
 
+import numpy as np
 from generator import Program
 from library import TARGETS, Library, compare
 
@@ -14,46 +16,73 @@ from library import TARGETS, Library, compare
 PROCESSORS = (
     ["native", "native", "x86-64-v3", "x86-64"] if platform.machine() == "x86_64" else ["native"]
 )
+# So many programs share a library, which costs more than a program does.
+BATCH = 10
+SECONDS = 300
 
 
-def check(seed, targets):
-    program = Program(seed)
+def without_payloads(array):
+    """Arithmetic may give any NaN."""
+    if array.dtype.kind == "c":
+        array = np.stack([array.real, array.imag])
+    return np.where(array != array, np.array(np.nan).astype(array.dtype), array) if array.dtype.kind in "fV" else array
+
+
+def check(library, name, program, target):
     like = [value.array for value in program.results]
+    clean = (lambda array: array) if program.has_odd_bits else without_payloads
+    first = library.run(program.arguments, like, threads=1, function=name)
+    for got, value in zip(first, program.results):
+        compare(clean(got), clean(value.array), value.tolerance)
+    for threads in (2, 7) if target == "cpu" else (0,) if "cuda" in target else ():
+        again = library.run(program.arguments, like, threads, threads == 2, name)
+        for got, expected in zip(again, first):
+            compare(clean(got), clean(expected))
+
+
+def check_batch(seeds, targets):
+    programs = {f"seed{seed}": Program(seed) for seed in seeds}
+    text = "".join(program.function(name) for name, program in programs.items())
+    processor = PROCESSORS[seeds[0] // BATCH % len(PROCESSORS)]
     for target in targets:
-        flags = [f"--target={target}", f"--cpu={PROCESSORS[seed % len(PROCESSORS)]}"]
+        flags = [f"--target={target}", f"--cpu={processor}"]
         try:
-            library = Library(program.text, *flags)
-            first = library.run(program.arguments, like, threads=1)
-            for got, value in zip(first, program.results):
-                compare(got, value.array, value.tolerance)
-            for threads in (2, 7) if target == "cpu" else (0,) if "cuda" in target else ():
-                again = library.run(program.arguments, like, threads, at_end=threads == 2)
-                for got, expected in zip(again, first):
-                    compare(got, expected)
+            library = Library(text, *flags)
+            for name, program in programs.items():
+                check(library, name, program, target)
         except Exception:
-            print(
-                f"seed {seed} with {' '.join(flags)}: {traceback.format_exc(-1)[:2500]}", flush=True
-            )
+            if len(seeds) == 1:
+                problem = traceback.format_exc(-1)[:2500]
+                print(f"seed {seeds[0]} with {' '.join(flags)}: {problem}", flush=True)
             return False
     return True
 
 
 def check_all(seeds, targets):
-    """Checks each seed in a process of its own, which may crash. Returns those that fail."""
-    running, failures = {}, []
-    for seed in [*seeds, None]:
-        while running and (seed is None or len(running) == os.cpu_count()):
-            process, status = os.wait()
-            done = running.pop(process)
-            if status:
-                failures.append(done)
-                print(f"FAILED with wait status {status}: --seeds {done} {done + 1}")
-                print(Program(done).text, flush=True)
-        if seed is not None:
+    """Checks each batch in a process of its own, which may crash. Returns the seeds that fail."""
+    waiting = [seeds[i : i + BATCH] for i in reversed(range(0, len(seeds), BATCH))]
+    running, failures, suspects = {}, [], []
+    while waiting or running:
+        if waiting and len(running) < os.cpu_count():
+            batch = waiting.pop()
             process = os.fork()
             if process == 0:
-                os._exit(not check(seed, targets))
-            running[process] = seed
+                signal.alarm(SECONDS)
+                os._exit(not check_batch(batch, targets))
+            running[process] = batch
+            continue
+        process, status = os.wait()
+        batch = running.pop(process)
+        if status and len(batch) > 1:
+            suspects.append(batch)
+            waiting += [[seed] for seed in reversed(batch)]
+        elif status:
+            failures += batch
+            print(f"FAILED with wait status {status}: --seeds {batch[0]} {batch[0] + 1}", flush=True)
+    for batch in suspects:
+        if not set(batch).intersection(failures):
+            failures += batch
+            print(f"FAILED only together: --seeds {batch[0]} {batch[-1] + 1}")
     return failures
 
 
@@ -61,8 +90,11 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", nargs=2, type=int, required=True, metavar=("FIRST", "END"))
     parser.add_argument("--targets", nargs="+", default=TARGETS)
+    parser.add_argument("--print", action="store_true", help="only print the programs")
     options = parser.parse_args()
     seeds = range(*options.seeds)
+    if options.print:
+        return print(*(Program(seed).text for seed in seeds))
     failures = check_all(seeds, options.targets)
     print(f"{len(seeds) - len(failures)} of {len(seeds)} programs agree")
     return bool(failures)

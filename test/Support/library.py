@@ -165,8 +165,15 @@ class Library:
 
     def load(self, path, header, device):
         self.symbols, self.device = ctypes.CDLL(str(path)), device
-        # For each argument, and then each result.
-        self.on_device = [place == "GPU" for place in re.findall(r"on the (.PU)$", header, re.M)]
+        # For each argument of a function, and then each result.
+        self.places = {
+            text.split()[0]: [place == "GPU" for place in re.findall(r"on the (.PU)$", text, re.M)]
+            for text in header.split("/* @")[1:]
+        }
+
+    @property
+    def on_device(self):
+        return self.places["main"]
 
     def call(self, symbol, args, results, threads=0):
         call = VoxCall(ctypes.sizeof(VoxCall), threads)
@@ -180,23 +187,23 @@ class Library:
                 self.device.upload(tensor, array, 0 if is_aligned else array.itemsize)
         return tensors
 
-    def run(self, arguments, like, threads=0, at_end=True):
-        """Runs @main. Its results have the ranks and types of the arrays in `like`.
+    def run(self, arguments, like, threads=0, at_end=True, function="main"):
+        """Runs a function. Its results have the ranks and types of the arrays in `like`.
 
         On a device, tensors that aren't `at_end` are aligned only to their elements.
         """
-        arrays = []
+        arrays, places = [], self.places[function]
         for argument in arguments:
             for part in argument.parts() if isinstance(argument, Strings) else [argument]:
                 arrays.append(guarded(part.shape, part.dtype, at_end))
                 arrays[-1][...] = part
         originals = [array.tobytes() for array in arrays]
-        args, shapes = self.place(arrays, self.on_device, at_end), views(like)
-        self.call("vox_main_shapes", args, shapes)
+        args, shapes = self.place(arrays, places, at_end), views(like)
+        self.call(f"vox_{function}_shapes", args, shapes)
         results = [guarded(t.shape[: t.ndim], a.dtype, at_end) for t, a in zip(shapes, like)]
-        outputs = self.place(results, self.on_device[len(arrays) :], at_end)
-        self.call("vox_main", args, outputs, threads)
-        for tensor, array, on_device in zip([*args, *outputs], arrays + results, self.on_device):
+        outputs = self.place(results, places[len(arrays) :], at_end)
+        self.call(f"vox_{function}", args, outputs, threads)
+        for tensor, array, on_device in zip([*args, *outputs], arrays + results, places):
             if on_device:
                 self.device.download(tensor, array)
         assert originals == [array.tobytes() for array in arrays], "an argument was overwritten"

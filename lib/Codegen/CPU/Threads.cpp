@@ -1,13 +1,12 @@
 //===- Threads.cpp - Sharing a kernel among threads -----------------------===//
 
 #include "Codegen/CPU/Threads.h"
+#include "Codegen/Common/Outline.h"
 #include "Codegen/Passes.h"
 #include "Dialect/Runtime/Runtime.h"
 
 #include "mlir/Dialect/OpenMP/OpenMPDialect.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/IR/Matchers.h"
-#include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
 using namespace mlir::vox;
@@ -30,49 +29,6 @@ Index vox::countWorkers(IndexBuilder &b, const Index &elements, double cost) {
       },
       [&](OpBuilder &, Location) { scf::YieldOp::create(b, b.emit(1)); });
   return b.indices.getSymbol(choice.getResult(0), {1});
-}
-
-/// Emits `work` as a function of a Share and of `captures`.
-static func::FuncOp outline(IndexBuilder &b, SymbolTable &symbols,
-                            function_ref<void(const Share &)> work,
-                            SmallVector<Value> &captures) {
-  auto parent =
-      b.getInsertionBlock()->getParent()->getParentOfType<func::FuncOp>();
-  OpBuilder::InsertionGuard restore(b);
-  b.clearInsertionPoint();
-  auto kernel = func::FuncOp::create(b, (parent.getName() + ".kernel").str(),
-                                     b.getFunctionType(SmallVector<Type>(rt::ShareOp::kNumLeadingArguments, b.getIndexType()), {}));
-  kernel.setPrivate();
-  kernel.setNoInline(true);
-  kernel->setAttr(kKernelAttr, b.getUnitAttr());
-  symbols.insert(kernel, Block::iterator(parent));
-  Block *body = kernel.addEntryBlock();
-  b.setInsertionPointToEnd(body);
-  b.setInsertionPoint(func::ReturnOp::create(b));
-  auto get = [&](unsigned i) {
-    return b.indices.getSymbol(body->getArgument(i), {0});
-  };
-  work({get(0), get(1), get(2), get(3)});
-
-  llvm::SetVector<Value> outside;
-  kernel.walk([&](Operation *op) {
-    for (Value operand : op->getOperands())
-      if (!kernel.getBody().isAncestor(operand.getParentRegion()))
-        outside.insert(operand);
-  });
-  b.setInsertionPointToStart(body);
-  for (Value value : outside) {
-    bool isConstant = matchPattern(value, m_Constant());
-    if (!isConstant)
-      captures.push_back(value);
-    replaceAllUsesInRegionWith(
-        value,
-        isConstant ? Value(b.clone(*value.getDefiningOp())->getResult(0))
-                   : body->addArgument(value.getType(), value.getLoc()),
-        kernel.getBody());
-  }
-  kernel.setFunctionType(b.getFunctionType(body->getArgumentTypes(), {}));
-  return kernel;
 }
 
 /// A team may have fewer threads than were asked for, so it shares a loop.
@@ -123,7 +79,16 @@ void vox::emitWorkers(IndexBuilder &b, SymbolTable &symbols,
   if (workers == 1)
     return work({0, 0, 0, tiles});
   SmallVector<Value> captures;
-  func::FuncOp kernel = outline(b, symbols, work, captures);
+  func::FuncOp kernel = outlineKernel(
+      b, symbols,
+      SmallVector<Type>(rt::ShareOp::kNumLeadingArguments, b.getIndexType()),
+      [&](ValueRange arguments) {
+        Indices x = llvm::map_to_vector<0>(arguments, [&](Value argument) {
+          return b.indices.getSymbol(argument, {0});
+        });
+        work({x[0], x[1], x[2], x[3]});
+      },
+      captures);
   if (!hasEntries(cast<ModuleOp>(symbols.getOp())))
     return shareWithOpenMP(b, kernel, captures, workers, tiles);
   Value count = b.emit(tiles);

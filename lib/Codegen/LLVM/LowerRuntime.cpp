@@ -206,7 +206,8 @@ void RuntimeLowering::run() {
     function = next;
     SmallVector<Operation *> ops;
     function.walk([&](Operation *op) { ops.push_back(op); });
-    for (Operation *op : ops) {
+    // Splitting a block moves all that follows, so start at the end.
+    for (Operation *op : llvm::reverse(ops)) {
       b.setInsertionPoint(op);
       b.setLoc(op->getLoc());
       TypeSwitch<Operation *>(op)

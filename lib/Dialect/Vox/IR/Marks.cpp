@@ -44,7 +44,8 @@ LogicalResult VoxDialect::verifyOperationAttribute(Operation *op,
   if ((name == kEntryAttr || name == kKernelAttr) &&
       !isa<FunctionOpInterface>(op))
     return refuse(op, mark) << "belongs on a function";
-  if (name == kEntryAttr && isa<DenseBoolArrayAttr>(mark.getValue()))
+  if ((name == kEntryAttr && isa<DenseBoolArrayAttr>(mark.getValue())) ||
+      (name == kGatherAttr && isa<IntegerAttr>(mark.getValue())))
     return success();
   return verifyUnit(op, mark);
 }

@@ -17,6 +17,7 @@ constexpr StringLiteral kEntryAttr = "vox.entry";
 /// Marks a function that threads share. It neither fails nor allocates.
 constexpr StringLiteral kKernelAttr = "vox.kernel";
 /// Marks a linalg.generic in gather form. Its result overlaps nothing it reads.
+/// The value, if any, only tells such ops apart.
 constexpr StringLiteral kGatherAttr = "vox.gather";
 /// Marks an op in gather form that writes over what earlier ops may read.
 constexpr StringLiteral kUpdateAttr = "vox.update";
