@@ -35,7 +35,8 @@ def IsolateWrappingPass : Pass<"vox-isolate-wrapping", "ModuleOp"> {
   let description = [{
     The code generator takes `index` arithmetic to be exact, and the operands of
     an unsigned division not to be negative. Vox's own lowerings see to that.
-    This pass sees to it for a program's, where ranges don't prove it.
+    This pass sees to it for a program's, where ranges don't prove it. An
+    `affine.apply` is expanded first.
   }];
   let dependentDialects = ["arith::ArithDialect"];
 }
@@ -75,14 +76,17 @@ def ResolveSizesPass : Pass<"vox-resolve-sizes", "ModuleOp"> {
 }
 
 def ExpandScalarsPass : Pass<"vox-expand-scalars", "ModuleOp"> {
-  let summary = "Expand complex arithmetic, and math ops that have no lowering";
+  let summary = "Spell arithmetic with the scalar ops that have a lowering";
   let description = [{
+    Elementwise ops on tensors become linalg ops, and complex arithmetic and some
+    math ops are expanded.
+
     Run it before canonicalization, which folds `(a + b) - b` to `a` for complex
     numbers, however large `b` is.
   }];
   let dependentDialects = [
-    "arith::ArithDialect", "complex::ComplexDialect", "math::MathDialect",
-    "scf::SCFDialect"];
+    "arith::ArithDialect", "complex::ComplexDialect", "linalg::LinalgDialect",
+    "math::MathDialect", "scf::SCFDialect", "tensor::TensorDialect"];
 }
 
 def InsertChecksPass : Pass<"vox-insert-checks", "ModuleOp"> {

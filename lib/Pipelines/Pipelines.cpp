@@ -13,7 +13,6 @@
 #include "mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h"
 #include "mlir/Dialect/Bufferization/Transforms/Passes.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
-#include "mlir/Dialect/Linalg/Passes.h"
 #include "mlir/Dialect/MemRef/Transforms/Passes.h"
 #include "mlir/Transforms/Passes.h"
 
@@ -43,7 +42,6 @@ static void addToPlainLinalg(OpPassManager &pm, Abi abi) {
   pm.addPass(createIsolateWrappingPass());
   pm.addPass(createDecomposeOpsPass());
   addToLinalg(pm);
-  pm.addPass(createConvertElementwiseToLinalgPass());
   pm.addPass(createExpandScalarsPass());
   pm.addPass(createRegularizePass());
   if (abi == Abi::C)

@@ -4,6 +4,9 @@
 
 #include <stdlib.h>
 
+/// A program calls these in hundreds of places.
+#define OUT_OF_LINE __attribute__((noinline))
+
 enum {
   MaxDepth = 10000,
   /// Finding the end of the stack is slow, so shallow calls go without.
@@ -21,7 +24,7 @@ int64_t __vox_has_failed(const VoxContext *context) {
   return context->hasFailed;
 }
 
-void *__vox_allocate(VoxContext *context, uint64_t size, const char *where) {
+OUT_OF_LINE void *__vox_allocate(VoxContext *context, uint64_t size, const char *where) {
   if (size < (uint64_t)(ArenaSize - context->arenaUsed)) {
     void *memory = context->arena + context->arenaUsed;
     context->arenaUsed += (int64_t)(size / 16 + 1) * 16;
@@ -40,7 +43,7 @@ void *__vox_allocate(VoxContext *context, uint64_t size, const char *where) {
   return block + 1;
 }
 
-void __vox_free(VoxContext *context, void *memory) {
+OUT_OF_LINE void __vox_free(VoxContext *context, void *memory) {
   if ((uintptr_t)memory - (uintptr_t)context->arena < ArenaSize) {
     if (--context->arenaBlocks == 0)
       context->arenaUsed = 0;
@@ -53,7 +56,7 @@ void __vox_free(VoxContext *context, void *memory) {
 }
 
 /// Comes before each call of a function that wasn't inlined.
-void __vox_enter(VoxContext *context, const char *where) {
+OUT_OF_LINE void __vox_enter(VoxContext *context, const char *where) {
   if (++context->depth > UncheckedDepth && !context->stackLimit)
     context->stackLimit = __vox_find_stack_end() + StackReserve;
   // On a fiber, the stack may lie anywhere.

@@ -5,7 +5,7 @@
 // RUN:   --vox-pass-destinations | FileCheck %s --implicit-check-not='memref.alloc({{.*}}xf32'
 
 // The result is computed where the caller wants it.
-// CHECK-LABEL: @main.run(%arg0: memref<?x?xf32>, %arg1: memref<2xi1>, %arg2: memref<?xf32>)
+// CHECK-LABEL: @main.run(%arg0: memref<?x?xf32>, %arg1: memref<2xi8>, %arg2: memref<?xf32>)
 // CHECK: vox_rt.check {{.*}}the flag
 // CHECK: %[[RESULT:.*]] = memref.reinterpret_cast %arg2
 // CHECK: linalg.generic {{.*}} outs(%[[RESULT]]

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import reference
-from library import LIBC, Library, VoxCall, VoxError, compare, views
+from library import LIBC, TYPE_NAMES, Library, VoxCall, VoxError, check, compare, views
 
 DECODE = Library("""func.func @main(%s: tensor<2x!vox.string>) -> tensor<2x?xi16> {
   %0 = vox.decode_raw %s : tensor<2x!vox.string> -> tensor<2x?xi16>
@@ -37,6 +37,22 @@ class Arguments(unittest.TestCase):
         DECODE.call("vox_main", self.args, self.results)
         self.assertEqual(self.result.tolist(), [[2, 3], [4, 5]])
 
+    def test_pinned_and_managed_memory(self):
+        for device_type in (3, 11, 13):
+            self.setUp()
+            self.args[2].device_type = self.results[0].device_type = device_type
+            DECODE.call("vox_main", self.args, self.results)
+            self.assertEqual(self.result.tolist(), [[1, 2], [3, 4]])
+
+    def test_any_byte_but_zero_is_true(self):
+        text = """func.func @main(%x: tensor<?xi1>, %flag: i1) -> (tensor<?xi8>, tensor<?xi1>, i1) {
+          %0 = arith.extui %x : tensor<?xi1> to tensor<?xi8>
+          return %0, %x, %flag : tensor<?xi8>, tensor<?xi1>, i1
+        }"""
+        mask, flag = np.arange(256, dtype=np.uint8), np.array(2, np.uint8)
+        expected = [np.int8(mask != 0), mask != 0, np.array(True)]
+        check(text, [mask.view(bool), flag.view(bool)], expected)
+
     def test_each_field(self):
         for array, field, value, message in (
             ("args", "device_type", 2, r"args\[0\] must be on the CPU .* type 2"),
@@ -45,7 +61,8 @@ class Arguments(unittest.TestCase):
             ("args", "ndim", 2, "must have rank 1, but has rank 2"),
             ("args", "shape", sizes(3), "must have size 2 in dimension 0 .* has 3"),
             ("args", "shape", None, "shape is NULL"),
-            ("args", "strides", sizes(2), "row-major, with stride 1 .* has stride 2"),
+            ("args", "strides", sizes(2**62), "reaches past any memory with stride 4611"),
+            ("results", "strides", sizes(1, 2), "row-major, with stride 1 .* has stride 2"),
             ("args", "data", None, "data is NULL"),
             ("args", "byte_offset", 1, "aligned to 8 bytes"),
             ("results", "code", 1, r"results\[0\] must have type int16, but has type uint16"),
@@ -67,6 +84,44 @@ class Arguments(unittest.TestCase):
     def test_a_call_that_cannot_hold_a_message(self):
         for call in (None, ctypes.byref(VoxCall(8))):
             self.assertEqual(DECODE.symbols.vox_main(self.args, self.results, call), 2)
+
+
+class Strides(unittest.TestCase):
+    def copier(self, dtype, target="cpu"):
+        tensor = f"tensor<?x?x?x{TYPE_NAMES[np.dtype(dtype)]}>"
+        text = f"func.func @main(%x: {tensor}) -> {tensor} {{ return %x : {tensor} }}"
+        return Library(text, f"--target={target}")
+
+    def call(self, library, base, view, result):
+        args, results = views([base]), views([result])
+        if library.device:
+            library.device.upload(args[0], base)
+            library.device.upload(results[0], result)
+        args[0].byte_offset = view.ctypes.data - base.ctypes.data
+        args[0].shape = sizes(*view.shape)
+        args[0].strides = sizes(*(stride // view.itemsize for stride in view.strides))
+        library.call("vox_main", args, results, threads=3)
+        if library.device:
+            library.device.download(results[0], result)
+
+    def test_views_of_each_size_of_element(self):
+        for dtype in (np.uint8, np.float16, np.int32, np.float64, np.complex64, np.complex128):
+            for target, shape in (("cpu", (5, 70, 4200)), ("cuda-emulated", (5, 7, 42))):
+                library = self.copier(dtype, target)
+                base = np.random.default_rng(0).integers(0, 256, shape).astype(dtype)
+                base *= 1 + 2j if base.dtype.kind == "c" else 1
+                spread = np.broadcast_to(base[:, 3:4], shape)
+                for view in (base.T, base.transpose(0, 2, 1), base[::-2, 1:], base[..., ::-3], base[:1, :1, ::2], spread):
+                    result = np.zeros(view.shape, dtype)
+                    self.call(library, base, view, result)
+                    compare(result, view)
+
+    def test_a_result_may_lie_between_the_elements_of_an_argument(self):
+        library, base = self.copier(np.int32), np.arange(24, dtype=np.int32).reshape(3, 2, 4)
+        self.call(library, base, base[::2, :1], base[1].reshape(2, 1, 4))
+        self.assertEqual(base[1].tolist(), [[0, 1, 2, 3], [16, 17, 18, 19]])
+        with self.assertRaisesRegex(VoxError, r"results\[0\] overlaps args\[0\]"):
+            self.call(library, base, base[::2, :1], base[2].reshape(2, 1, 4))
 
 
 class MallocInfo(ctypes.Structure):

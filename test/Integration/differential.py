@@ -8,9 +8,8 @@ import signal
 import sys
 import traceback
 
-import numpy as np
 from generator import Program
-from library import TARGETS, Library, compare
+from library import TARGETS, Library
 
 # Narrower vectors take other paths through the scheduler.
 PROCESSORS = (
@@ -21,23 +20,12 @@ BATCH = 10
 SECONDS = 300
 
 
-def without_payloads(array):
-    """Arithmetic may give any NaN."""
-    if array.dtype.kind == "c":
-        array = np.stack([array.real, array.imag])
-    return np.where(array != array, np.array(np.nan).astype(array.dtype), array) if array.dtype.kind in "fV" else array
-
-
 def check(library, name, program, target):
     like = [value.array for value in program.results]
-    clean = (lambda array: array) if program.has_odd_bits else without_payloads
     first = library.run(program.arguments, like, threads=1, function=name)
-    for got, value in zip(first, program.results):
-        compare(clean(got), clean(value.array), value.tolerance)
+    program.check(first)
     for threads in (2, 7) if target == "cpu" else (0,) if "cuda" in target else ():
-        again = library.run(program.arguments, like, threads, threads == 2, name)
-        for got, expected in zip(again, first):
-            compare(clean(got), clean(expected))
+        program.check(library.run(program.arguments, like, threads, threads == 2, name), first)
 
 
 def check_batch(seeds, targets):
@@ -96,8 +84,9 @@ def main():
     if options.print:
         return print(*(Program(seed).text for seed in seeds))
     failures = check_all(seeds, options.targets)
-    print(f"{len(seeds) - len(failures)} of {len(seeds)} programs agree")
-    return bool(failures)
+    pooled = sum(Program(seed).has_pooled_result for seed in seeds)
+    print(f"{len(seeds) - len(failures)} of {len(seeds)} programs agree; {pooled} pool something")
+    return bool(failures) or pooled < len(seeds) // 100 * 25
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ import random
 import re
 import subprocess
 import sys
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 from exports import EXPORTS
@@ -87,19 +88,21 @@ def mutate(seed):
     return text
 
 
-def survives(seed):
+def try_mutant(seed):
     command = ["vox-compile", "-", "--emit=llvm", "-o", os.devnull, f"--target={TARGETS[seed % 3]}"]
     run = subprocess.run(command, input=mutate(seed), capture_output=True, text=True, timeout=60)
-    if run.returncode == 0 or (
-        run.returncode == 1 and "error: " in run.stderr and "Sanitizer" not in run.stderr
-    ):
-        return True
+    if run.returncode == 0:
+        return "compiled"
+    if run.returncode == 1 and "error: " in run.stderr and "Sanitizer" not in run.stderr:
+        return "refused"
     print(f"seed {seed} exits with {run.returncode}: {run.stderr[:3000]}\n{mutate(seed)}")
-    return False
+    return "crashed"
 
 
 if __name__ == "__main__":
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        outcomes = list(pool.map(survives, range(*map(int, sys.argv[1:]))))
-    print(f"{sum(outcomes)} of {len(outcomes)} mutants were handled")
-    sys.exit(not all(outcomes))
+        outcomes = Counter(pool.map(try_mutant, range(*map(int, sys.argv[1:]))))
+    print(dict(outcomes))
+    # Mutants that are all refused never reach the code generator, and the reverse.
+    is_mixed = min(outcomes["compiled"], outcomes["refused"]) >= outcomes.total() / 10
+    sys.exit(outcomes["crashed"] > 0 or not is_mixed)

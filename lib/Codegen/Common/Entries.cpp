@@ -54,8 +54,8 @@ static void boxScalars(func::FuncOp function) {
 
 /// Any byte but 0 is true, where an i1 would be the lowest bit.
 static void readTruthsAsBytes(func::FuncOp function) {
-  auto builder = OpBuilder::atBlockBegin(&function.front());
   for (BlockArgument argument : function.getArguments()) {
+    auto builder = OpBuilder::atBlockBegin(&function.front());
     auto type = dyn_cast<RankedTensorType>(argument.getType());
     if (!type || !type.getElementType().isInteger(1))
       continue;
@@ -70,7 +70,6 @@ static void readTruthsAsBytes(func::FuncOp function) {
     for (OpOperand *use : uses)
       use->set(truths);
     // Reading one element still needs no other.
-    OpBuilder::InsertionGuard restore(builder);
     for (OpOperand *use : uses)
       if (auto read = dyn_cast<tensor::ExtractOp>(use->getOwner())) {
         builder.setInsertionPoint(read);
@@ -95,44 +94,57 @@ static void returnShapes(func::FuncOp function) {
   updateType(function);
 }
 
-/// The ops that `op` takes its operands from. Sets `readsData` if it reads the
-/// elements of an argument that isn't marked for the host.
-static SmallVector<Operation *> getSources(Operation *op, func::FuncOp function,
-                                           bool &readsData) {
-  SmallVector<Operation *> sources;
-  op->walk([&](Operation *user) {
-    for (Value operand : user->getOperands()) {
-      auto argument = dyn_cast<BlockArgument>(operand);
-      if (!argument)
-        sources.push_back(operand.getDefiningOp());
-      else if (argument.getOwner() != &function.front())
-        readsData |= argument.getOwner()->getParentOp() == function;
-      else if (!isa<tensor::DimOp, tensor::ExtractOp>(user) || user != op)
-        readsData |= !function.getArgAttr(argument.getArgNumber(), kHostAttr);
-    }
-  });
-  return sources;
-}
+namespace {
+/// What an op, with the ops in it, takes from the rest of its function.
+struct Sources {
+  explicit Sources(Operation *op) {
+    op->walk([&](Operation *user) {
+      for (Value operand : user->getOperands()) {
+        if (operand.getParentBlock() != op->getBlock())
+          continue;
+        if (Operation *source = operand.getDefiningOp())
+          ops.push_back(source);
+        else if (!isa<tensor::DimOp>(user) &&
+                 !(isa<tensor::ExtractOp>(user) && user == op))
+          arguments.push_back(operand);
+      }
+    });
+  }
 
-/// Erases the checks that read data which the results don't need.
+  SmallVector<Operation *> ops;
+  /// Those of which it reads more than sizes or one element.
+  SmallVector<Value> arguments;
+};
+} // namespace
+
+/// Erases all that reads data which the results don't need. A check of the data
+/// that they do need stays, since it may guard an access.
 static void pruneChecks(func::FuncOp function) {
-  bool ignored = false;
+  if (!function.getBody().hasOneBlock())
+    return;
+  DenseSet<Value> atHand;
+  for (BlockArgument argument : function.getArguments())
+    if (function.getArgAttr(argument.getArgNumber(), kHostAttr))
+      atHand.insert(argument);
   llvm::SetVector<Operation *> needed;
-  for (func::ReturnOp op : function.getOps<func::ReturnOp>())
-    needed.insert(op);
-  for (size_t i = 0; i < needed.size(); ++i)
-    needed.insert_range(getSources(needed[i], function, ignored));
+  needed.insert(function.front().getTerminator());
+  for (size_t i = 0; i < needed.size(); ++i) {
+    Sources sources(needed[i]);
+    needed.insert_range(sources.ops);
+    atHand.insert_range(sources.arguments);
+  }
 
-  DenseSet<Operation *> costly;
-  for (Operation &op : llvm::make_early_inc_range(function.getOps())) {
-    bool readsData = false;
-    for (Operation *source : getSources(&op, function, readsData))
-      readsData |= costly.contains(source);
-    if (readsData && isa<rt::CheckOp>(op))
-      op.erase();
-    else if (readsData && !needed.contains(&op))
+  llvm::SetVector<Operation *> costly;
+  for (Operation &op : function.front()) {
+    Sources sources(&op);
+    if (llvm::any_of(sources.ops,
+                     [&](Operation *source) { return costly.contains(source); }) ||
+        llvm::any_of(sources.arguments,
+ [&](Value data) { return !atHand.contains(data); }))
       costly.insert(&op);
   }
+  for (Operation *op : llvm::reverse(costly))
+    op->erase();
 }
 
 /// Returns the allocation that `result` is all of, if `entry` always makes it.

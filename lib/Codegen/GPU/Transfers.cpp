@@ -20,6 +20,45 @@ namespace mlir::vox {
 using namespace mlir;
 using namespace mlir::vox;
 
+static bool writes(Operation *op, Value memref) {
+  return op
+      ->walk([&](Operation *nested) {
+        return hasEffect<MemoryEffects::Write>(nested, memref)
+                   ? WalkResult::interrupt()
+                   : WalkResult::advance();
+      })
+      .wasInterrupted();
+}
+
+/// Whether `op` is a loop of the host's that does better with whole copies of
+/// its buffers than by waiting for the device at each element.
+static bool isLongScalarLoop(Operation *op) {
+  constexpr uint64_t kFewTurns = 16;
+  if (!isa<scf::ForOp>(op))
+    return false;
+  bool isLong = false;
+  WalkResult walk = op->walk([&](Operation *nested) {
+    if (auto loop = dyn_cast<scf::ForOp>(nested)) {
+      std::optional<APInt> turns = loop.getStaticTripCount();
+      isLong |= !turns || turns->ugt(kFewTurns) || nested != op;
+    }
+    return isa<memref::DimOp, memref::LoadOp, memref::StoreOp>(nested) ||
+                   llvm::none_of(llvm::concat<Value>(nested->getOperands(),
+                                                     nested->getResults()),
+                                 [](Value v) { return isa<BaseMemRefType>(v.getType()); })
+               ? WalkResult::advance()
+               : WalkResult::interrupt();
+  });
+  if (!isLong || walk.wasInterrupted())
+    return false;
+  SmallVector<Value> used = getUsedMemory(op);
+  return llvm::none_of(used, [&](Value memref) {
+    return writes(op, memref) && llvm::count_if(used, [&](Value other) {
+                                   return getRoot(other) == getRoot(memref);
+                                 }) > 1;
+  });
+}
+
 namespace {
 class TransferInserter {
 public:
@@ -75,7 +114,7 @@ void TransferInserter::mirror(Operation *op, Value memref, bool toDevice) {
       view, [&](OpOperand &use) { return op->isAncestor(use.getOwner()); });
 
   builder.setInsertionPointAfter(op);
-  if (hasEffect<MemoryEffects::Write>(op, view))
+  if (writes(op, view))
     b.create<rt::TransferOp>(copy, start, parts.getBaseBuffer(), start, count,
                              !toDevice);
   auto dealloc = b.create<memref::DeallocOp>(copy);
@@ -129,9 +168,12 @@ static Operation *toGatherForm(TensorBuilder &b, memref::CopyOp copy) {
 
 void TransferInserter::run(func::FuncOp function) {
   SmallVector<Operation *> ops;
+  DenseSet<Operation *> scalarLoops;
   function.walk<WalkOrder::PreOrder>([&](Operation *op) {
     ops.push_back(op);
-    return isa<linalg::LinalgOp>(op) ? WalkResult::skip()
+    if (isLongScalarLoop(op))
+      scalarLoops.insert(op);
+    return isa<linalg::LinalgOp>(op) || scalarLoops.contains(op) ? WalkResult::skip()
                                      : WalkResult::advance();
   });
   for (Operation *op : ops) {
@@ -147,6 +189,10 @@ void TransferInserter::run(func::FuncOp function) {
           if (!placement.isOnHost(access.getMemRef()))
             transferElement(b, access,
                             allocate(1, element, /*onDevice=*/false));
+        })
+        .Case([&](scf::ForOp) {
+          if (scalarLoops.contains(op))
+            mirrorOperands(op, /*toDevice=*/false);
         })
         .Case<memref::CopyOp, linalg::LinalgOp>([&](auto) {
           bool isKernel = placement.isKernel(op);

@@ -71,6 +71,8 @@ vox::createMachine(StringRef tripleName, StringRef cpu) {
   }
 
   llvm::TargetOptions options;
+  // Nothing runs the destructors in the older .dtors.
+  options.UseInitArray = true;
   // A fused multiply-add would round differently from one machine to the next.
   options.AllowFPOpFusion = llvm::FPOpFusion::Strict;
   return std::unique_ptr<llvm::TargetMachine>(target->createTargetMachine(

@@ -6,8 +6,9 @@
 #include "mlir/Conversion/ComplexToStandard/ComplexToStandard.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Math/IR/Math.h"
-#include "mlir/Dialect/Math/Transforms/Passes.h"
+#include "mlir/Dialect/Linalg/Transforms/Transforms.h"
 #include "mlir/Transforms/DialectConversion.h"
+#include "mlir/Transforms/WalkPatternRewriteDriver.h"
 
 namespace mlir::vox {
 #define GEN_PASS_DEF_EXPANDSCALARSPASS
@@ -97,6 +98,12 @@ static Value expand(TensorBuilder &b, math::IsNormalOp op) {
                                  APFloat::getSmallestNormalized(getSemantics(x))));
 }
 
+/// Upstream's expansion swaps the bounds.
+static Value expand(TensorBuilder &b, math::ClampFOp op) {
+  return b.create<arith::MinimumFOp>(
+      b.create<arith::MaximumFOp>(op.getValue(), op.getMin()), op.getMax());
+}
+
 /// Only some C libraries have sincos.
 static SmallVector<Value> expand(TensorBuilder &b, math::SincosOp op) {
   return {b.create<math::SinOp>(op.getOperand()),
@@ -118,6 +125,11 @@ static void addExpansions(RewritePatternSet &patterns,
 namespace {
 struct ExpandScalars final : vox::impl::ExpandScalarsPassBase<ExpandScalars> {
   void runOnOperation() override {
+    // Upstream's pass folds first, and makes of `x - x` a constant of no size.
+    RewritePatternSet elementwise(&getContext());
+    linalg::populateElementwiseToLinalgConversionPatterns(elementwise);
+    walkAndApplyPatterns(getOperation(), std::move(elementwise));
+
     RewritePatternSet patterns(&getContext());
     ConversionTarget target(getContext());
     target.markUnknownOpDynamicallyLegal([](Operation *) { return true; });
@@ -126,9 +138,7 @@ struct ExpandScalars final : vox::impl::ExpandScalarsPassBase<ExpandScalars> {
     target.addIllegalDialect<complex::ComplexDialect>();
     target.addLegalOp<complex::ConstantOp, complex::CreateOp, complex::ImOp,
                       complex::ReOp>();
-    math::populateExpansionPatterns(patterns, {"clampf"});
-    target.addIllegalOp<math::ClampFOp>();
-    addExpansions<math::FPowIOp, math::IPowIOp, math::IsInfOp, math::IsNormalOp,
+    addExpansions<math::ClampFOp, math::FPowIOp, math::IPowIOp, math::IsInfOp, math::IsNormalOp,
                   math::SincosOp>(patterns, target);
 
     ConversionConfig config;

@@ -38,6 +38,26 @@ static bool isInBody(Operation *op) {
          op->getParentOfType<tensor::PadOp>();
 }
 
+/// Upstream folds a cast there and back, even where it drops bits.
+static void truncateApart(Operation *cast) {
+  Value source = cast->getOperand(0), result = cast->getResult(0);
+  auto getWidth = [](Value value) {
+    return ConstantIntRanges::getStorageBitwidth(getElementTypeOrSelf(value));
+  };
+  if (getWidth(result) >= getWidth(source))
+    return;
+  ImplicitLocOpBuilder b(cast->getLoc(), cast);
+  Type type = result.getType(), middle = b.getI64Type();
+  if (auto tensor = dyn_cast<TensorType>(type))
+    middle = tensor.clone(middle);
+  if (getElementTypeOrSelf(type).isIndex())
+    return cast->setOperand(0, arith::TruncIOp::create(b, middle, source));
+  result.setType(middle);
+  b.setInsertionPointAfter(cast);
+  auto narrow = arith::TruncIOp::create(b, type, result);
+  result.replaceAllUsesExcept(narrow, narrow);
+}
+
 namespace {
 class Isolator {
 public:
@@ -204,6 +224,10 @@ struct IsolateWrapping final
       TensorBuilder b(builder, op.getLoc());
       Shape operands = b.get(getAsOpFoldResult(op.getOperands()));
       b.replace(op, b.getValues(b.apply(op.getMap(), operands)));
+    });
+    getOperation().walk([](Operation *op) {
+      if (isa<arith::IndexCastOp, arith::IndexCastUIOp>(op))
+        truncateApart(op);
     });
     SmallVector<Operation *> ops;
     getOperation().walk<WalkOrder::PreOrder>(

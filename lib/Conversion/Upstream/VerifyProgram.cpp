@@ -9,6 +9,7 @@
 #include "Dialect/Vox/IR/Marks.h"
 #include "vox/Dialect/Vox/IR/Vox.h"
 
+#include "mlir/Analysis/CallGraph.h"
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
@@ -21,6 +22,7 @@
 #include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/RegionGraphTraits.h"
+#include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/ADT/SCCIterator.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -35,6 +37,8 @@ using namespace mlir::vox;
 
 /// Past this, LLVM calls helpers that no compiler runtime has.
 static constexpr unsigned kMaxIntegerWidth = 128;
+/// Forty functions that each call the next twice would fill any memory.
+static constexpr double kMaxInlinedOps = 1 << 20;
 /// A file that is refused for one op is often refused for thousands.
 static constexpr unsigned kMaxErrors = 20;
 
@@ -142,8 +146,8 @@ static LogicalResult verifyForm(Operation *op) {
 static bool lacksRank(Operation *op) {
   auto isUnranked = llvm::IsaPred<UnrankedTensorType>;
   return !isa<tensor::CastOp, tensor::DimOp, tensor::RankOp>(op) &&
-         isa<arith::ArithDialect, math::MathDialect, tensor::TensorDialect,
-             VoxDialect>(op->getDialect()) &&
+         isa<arith::ArithDialect, math::MathDialect, scf::SCFDialect,
+             tensor::TensorDialect, VoxDialect>(op->getDialect()) &&
          (llvm::any_of(op->getOperandTypes(), isUnranked) ||
           llvm::any_of(op->getResultTypes(), isUnranked));
 }
@@ -163,6 +167,29 @@ static LogicalResult verifyOp(Operation *op, bool isForRunner, bool needsRanks) 
     return op->emitOpError("needs ranked tensors, and their ranks can't be "
                            "inferred; give the arguments theirs");
   return verifyForm(op);
+}
+
+static LogicalResult verifyInlinedSizes(ModuleOp module) {
+  CallGraph graph(module);
+  SymbolTableCollection symbols;
+  DenseMap<const CallGraphNode *, double> sizes;
+  // Callees come first.
+  for (const CallGraphNode *node : llvm::post_order(&std::as_const(graph))) {
+    if (node->isExternal())
+      continue;
+    double size = 0;
+    node->getCallableRegion()->walk([&](Operation *op) {
+      auto call = dyn_cast<CallOpInterface>(op);
+      size += 1 + (call ? sizes.lookup(graph.resolveCallable(call, symbols)) : 0);
+    });
+    if (size > kMaxInlinedOps)
+      return node->getCallableRegion()->getParentOp()->emitOpError("has ")
+             << static_cast<int64_t>(size)
+             << " ops once its calls are inlined, which exceeds the limit of "
+                "2^20; use a loop";
+    sizes[node] = size;
+  }
+  return success();
 }
 
 namespace {
@@ -187,7 +214,7 @@ struct VerifyProgram final : vox::impl::VerifyProgramPassBase<VerifyProgram> {
       if (refused.empty())
         verify(&op);
     }
-    if (!refused.empty())
+    if (!refused.empty() || failed(verifyInlinedSizes(getOperation())))
       signalPassFailure();
     markAllAnalysesPreserved();
   }

@@ -27,9 +27,9 @@ scale = 1 if options.emulated else 16
 
 if (options.out / "run.py").exists():
     shutil.rmtree(options.out)
-(options.out / "support").mkdir(parents=True)
+shutil.copytree(ROOT / "test" / "Support", options.out / "support")
 shutil.copy(Path(__file__).with_name("run.py"), options.out)
-for module in [*ROOT.glob("test/Support/*.py"), *ROOT.glob("tools/bench/*.py")]:
+for module in ROOT.glob("tools/bench/*.py"):
     shutil.copy(module, options.out / "support")
 if options.emulated:
     shutil.copy(Path(shutil.which("vox-compile")).parents[1] / "lib" / EMULATOR, options.out)

@@ -16,7 +16,7 @@ sys.path.append(str(HERE / "support"))
 os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
 
 from generator import Program  # noqa: E402
-from library import EMULATOR, Device, Library, compare, views  # noqa: E402
+from library import EMULATOR, Device, Library, views  # noqa: E402
 from measure import check  # noqa: E402
 from peers import Torch, Xla  # noqa: E402
 from spelling import Peer  # noqa: E402
@@ -42,9 +42,7 @@ def run_checks(device, pattern):
             assert program.text == path.with_suffix(".mlir").read_text(), "NumPy's stream differs"
             for is_aligned in (True, False):
                 like = [value.array for value in program.results]
-                results = library.run(program.arguments, like, at_end=is_aligned)
-                for got, value in zip(results, program.results):
-                    compare(got, value.array, value.tolerance)
+                program.check(library.run(program.arguments, like, at_end=is_aligned))
         except Exception as error:
             failures += 1
             print(f"FAILED {path.with_suffix('.mlir')}: {error}")

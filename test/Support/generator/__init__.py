@@ -3,13 +3,20 @@
 import math
 
 import numpy as np
-from library import DTYPES
+from library import DTYPES, compare
 
 from .builder import FLOATS, INTEGERS, LONG, listed
 from .control import ControlSteps
 from .layout import LayoutSteps
 from .structured import StructuredSteps
 from .volumes import VolumeSteps
+
+
+def without_payloads(array):
+    """Arithmetic may give any NaN."""
+    if array.dtype.kind == "c":
+        array = np.stack([array.real, array.imag])
+    return np.where(array != array, np.array(np.nan).astype(array.dtype), array) if array.dtype.kind in "fV" else array
 
 
 class Program(VolumeSteps, LayoutSteps, StructuredSteps, ControlSteps):
@@ -33,6 +40,13 @@ class Program(VolumeSteps, LayoutSteps, StructuredSteps, ControlSteps):
     @property
     def has_pooled_result(self):
         return any(x.array.size and x.name.split("#")[0] in self.pooled for x in self.results)
+
+    def check(self, results, earlier=None):
+        """Compares with NumPy's results or, bit for bit, with those of an earlier run."""
+        clean = (lambda array: array) if self.has_odd_bits else without_payloads
+        for i, (got, value) in enumerate(zip(results, self.results)):
+            expected, tolerance = (earlier[i], 0) if earlier else (value.array, value.tolerance)
+            compare(clean(got), clean(expected), tolerance)
 
     def chain(self):
         self.random.choice([self.volume] * 4 + [self.scan] * 3 + [self.records])()
