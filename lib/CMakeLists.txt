@@ -59,6 +59,7 @@ vox_library(Conversion
     Conversion/TFToVox/Unroll.cpp
     Conversion/TFToVox/VoxOps.cpp
     Conversion/Upstream/DecomposeOps.cpp
+    Conversion/Upstream/ExpandAffine.cpp
     Conversion/Upstream/ExpandScalars.cpp
     Conversion/Upstream/IsolateWrapping.cpp
     Conversion/Upstream/Regularize.cpp

@@ -30,13 +30,21 @@ def VerifyProgramPass : Pass<"vox-verify-program", "ModuleOp"> {
   let dependentDialects = ["VoxDialect"];
 }
 
+def ExpandAffinePass : Pass<"vox-expand-affine", "ModuleOp"> {
+  let summary = "Lower a program's affine ops to arith and scf";
+  let description = [{
+    Unlike `--lower-affine`, it divides with `arith.floordivsi`. Left in place, a
+    chain of `affine.apply` with `mod` takes exponential time to canonicalize.
+  }];
+  let dependentDialects = ["arith::ArithDialect", "scf::SCFDialect"];
+}
+
 def IsolateWrappingPass : Pass<"vox-isolate-wrapping", "ModuleOp"> {
   let summary = "Move index arithmetic that may wrap to i64";
   let description = [{
     The code generator takes `index` arithmetic to be exact, and the operands of
     an unsigned division not to be negative. Vox's own lowerings see to that.
-    This pass sees to it for a program's, where ranges don't prove it. An
-    `affine.apply` is expanded first.
+    This pass sees to it for a program's, where ranges don't prove it.
   }];
   let dependentDialects = ["arith::ArithDialect"];
 }

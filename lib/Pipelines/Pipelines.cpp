@@ -39,6 +39,7 @@ static void addToLinalg(OpPassManager &pm) {
 static void addToPlainLinalg(OpPassManager &pm, Abi abi) {
   pm.addPass(createVerifyProgramPass(
       {/*isForRunner=*/abi == Abi::MemRef, /*needsRanks=*/true}));
+  pm.addPass(createExpandAffinePass());
   pm.addPass(createIsolateWrappingPass());
   pm.addPass(createDecomposeOpsPass());
   addToLinalg(pm);

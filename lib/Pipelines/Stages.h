@@ -10,8 +10,8 @@ namespace mlir::vox {
 /// Whether results are returned, as MLIR's are, or written through the C ABI.
 enum class Abi : uint8_t { MemRef, C };
 
-/// Refuses what can't be compiled, inlines calls and infers shapes. Nothing that
-/// needs a check is folded away.
+/// Refuses what can't be compiled, inlines calls and infers shapes. Nothing
+/// that needs a check is folded away.
 void addPreparation(OpPassManager &pm, Abi abi);
 
 /// Each lowers a prepared module to the LLVM dialect, with the entries that the

@@ -160,9 +160,10 @@ static bool checkStrides(VoxContext *context, const Operand *operand) {
     if (__builtin_mul_overflow(tensor->strides[dim], tensor->shape[dim] - 1,
                                &span) ||
         span > maxElements / VoxMaxRank || span < -maxElements / VoxMaxRank)
-      return REFUSE(context, operand,
-                    "reaches past any memory with stride %lld in dimension %lld",
-                    (long long)tensor->strides[dim], dim);
+      return REFUSE(
+          context, operand,
+          "reaches past any memory with stride %lld in dimension %lld",
+          (long long)tensor->strides[dim], dim);
   }
   return true;
 }
@@ -242,8 +243,9 @@ static bool readArgument(VoxContext *context, const VoxEntry *entry,
     return false;
   VoxLayout layout;
   getLayout(tensor, &layout);
-  VoxGather *gather =
-      operand->expected->device == kDLCPU ? __vox_gather : entry->gatherOnDevice;
+  VoxGather *gather = operand->expected->device == kDLCPU
+                          ? __vox_gather
+                          : entry->gatherOnDevice;
   *data = gather(context, getData(tensor), &layout);
   return !context->hasFailed;
 }

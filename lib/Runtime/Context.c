@@ -24,7 +24,8 @@ int64_t __vox_has_failed(const VoxContext *context) {
   return context->hasFailed;
 }
 
-OUT_OF_LINE void *__vox_allocate(VoxContext *context, uint64_t size, const char *where) {
+OUT_OF_LINE void *__vox_allocate(VoxContext *context, uint64_t size,
+                                 const char *where) {
   if (size < (uint64_t)(ArenaSize - context->arenaUsed)) {
     void *memory = context->arena + context->arenaUsed;
     context->arenaUsed += (int64_t)(size / 16 + 1) * 16;
@@ -65,8 +66,9 @@ OUT_OF_LINE void __vox_enter(VoxContext *context, const char *where) {
     (void)FAIL(context, "%scalls nest deeper than the limit of %lld", where,
                (long long)MaxDepth);
   else if (context->stackLimit - here < StackReserve)
-    (void)FAIL(context, "%scalls nest %lld deep, and this thread's stack is full",
-               where, (long long)context->depth);
+    (void)FAIL(context,
+               "%scalls nest %lld deep, and this thread's stack is full", where,
+               (long long)context->depth);
 }
 
 void __vox_leave(VoxContext *context) { --context->depth; }

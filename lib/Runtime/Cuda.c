@@ -207,8 +207,8 @@ void __vox_cuda_download(void *to, const void *from, uint64_t bytes,
 void *__vox_cuda_gather(VoxContext *context, const char *first,
                         const VoxLayout *layout) {
   enum { Threads = 256, MaxBlocks = 1 << 16 };
-  void *to = __vox_cuda_allocate(
-      (uint64_t)(layout->words * layout->wordBytes), context);
+  void *to = __vox_cuda_allocate((uint64_t)(layout->words * layout->wordBytes),
+                                 context);
   void *copy = to ? __vox_cuda_allocate(sizeof(VoxLayout), context) : NULL;
   if (!copy)
     return NULL;

@@ -36,26 +36,44 @@ enum Word { Ecx1, Ebx7, Ecx7, Edx7, Eax71, Edx71, ExtendedEcx, Saved, Words };
 
 /// Those that code is generated for without intrinsics. Wide registers also
 /// need a system that saves them.
-static const Feature features[] = {
-    {"sse3", Ecx1, 0},           {"ssse3", Ecx1, 9},
-    {"sse4.1", Ecx1, 19},        {"sse4.2", Ecx1, 20},
-    {"popcnt", Ecx1, 23},        {"avx", Ecx1, 28},
-    {"avx", Saved, 2},           {"f16c", Ecx1, 29},
-    {"fma", Ecx1, 12},           {"movbe", Ecx1, 22},
-    {"bmi", Ebx7, 3},            {"avx2", Ebx7, 5},
-    {"bmi2", Ebx7, 8},           {"lzcnt", ExtendedEcx, 5},
-    {"sse4a", ExtendedEcx, 6},   {"xop", ExtendedEcx, 11},
-    {"fma4", ExtendedEcx, 16},   {"tbm", ExtendedEcx, 21},
-    {"avx512f", Ebx7, 16},       {"avx512f", Saved, 7},
-    {"avx512dq", Ebx7, 17},      {"avx512ifma", Ebx7, 21},
-    {"avx512cd", Ebx7, 28},      {"avx512bw", Ebx7, 30},
-    {"avx512vl", Ebx7, 31},      {"avx512vbmi", Ecx7, 1},
-    {"avx512vbmi2", Ecx7, 6},    {"gfni", Ecx7, 8},
-    {"avx512vnni", Ecx7, 11},    {"avx512bitalg", Ecx7, 12},
-    {"avx512vpopcntdq", Ecx7, 14}, {"avx512fp16", Edx7, 23},
-    {"avxvnni", Eax71, 4},       {"avx512bf16", Eax71, 5},
-    {"avxifma", Eax71, 23},      {"avxneconvert", Edx71, 5},
-    {"avx10.2", Edx71, 19},      {"egpr", Saved, 19}};
+static const Feature features[] = {{"sse3", Ecx1, 0},
+                                   {"ssse3", Ecx1, 9},
+                                   {"sse4.1", Ecx1, 19},
+                                   {"sse4.2", Ecx1, 20},
+                                   {"popcnt", Ecx1, 23},
+                                   {"avx", Ecx1, 28},
+                                   {"avx", Saved, 2},
+                                   {"f16c", Ecx1, 29},
+                                   {"fma", Ecx1, 12},
+                                   {"movbe", Ecx1, 22},
+                                   {"bmi", Ebx7, 3},
+                                   {"avx2", Ebx7, 5},
+                                   {"bmi2", Ebx7, 8},
+                                   {"lzcnt", ExtendedEcx, 5},
+                                   {"sse4a", ExtendedEcx, 6},
+                                   {"xop", ExtendedEcx, 11},
+                                   {"fma4", ExtendedEcx, 16},
+                                   {"tbm", ExtendedEcx, 21},
+                                   {"avx512f", Ebx7, 16},
+                                   {"avx512f", Saved, 7},
+                                   {"avx512dq", Ebx7, 17},
+                                   {"avx512ifma", Ebx7, 21},
+                                   {"avx512cd", Ebx7, 28},
+                                   {"avx512bw", Ebx7, 30},
+                                   {"avx512vl", Ebx7, 31},
+                                   {"avx512vbmi", Ecx7, 1},
+                                   {"avx512vbmi2", Ecx7, 6},
+                                   {"gfni", Ecx7, 8},
+                                   {"avx512vnni", Ecx7, 11},
+                                   {"avx512bitalg", Ecx7, 12},
+                                   {"avx512vpopcntdq", Ecx7, 14},
+                                   {"avx512fp16", Edx7, 23},
+                                   {"avxvnni", Eax71, 4},
+                                   {"avx512bf16", Eax71, 5},
+                                   {"avxifma", Eax71, 23},
+                                   {"avxneconvert", Edx71, 5},
+                                   {"avx10.2", Edx71, 19},
+                                   {"egpr", Saved, 19}};
 
 static void readWords(uint64_t *words) {
   unsigned a = 0, b = 0, c = 0, d = 0;
@@ -97,11 +115,11 @@ void __vox_set_float_modes(uint64_t modes) {
 }
 void __vox_relax(void) { __asm__ volatile("yield"); }
 
-static const Feature features[] = {
-    {"lse", Hwcap, 8},    {"fullfp16", Hwcap, 9}, {"rdm", Hwcap, 12},
-    {"dotprod", Hwcap, 20}, {"sve", Hwcap, 22},   {"sve2", Hwcap2, 1},
-    {"i8mm", Hwcap2, 13}, {"bf16", Hwcap2, 14},   {"cssc", Hwcap2, 34},
-    {"mops", Hwcap2, 43}};
+static const Feature features[] = {{"lse", Hwcap, 8},    {"fullfp16", Hwcap, 9},
+                                   {"rdm", Hwcap, 12},   {"dotprod", Hwcap, 20},
+                                   {"sve", Hwcap, 22},   {"sve2", Hwcap2, 1},
+                                   {"i8mm", Hwcap2, 13}, {"bf16", Hwcap2, 14},
+                                   {"cssc", Hwcap2, 34}, {"mops", Hwcap2, 43}};
 
 #elif defined(__s390x__)
 

@@ -25,7 +25,8 @@ static bool isIdentifier(StringRef name) {
 /// Whether C, C++, their library or the generated header has a use for `name`.
 static bool isReserved(StringRef name, const llvm::Module &module) {
   static constexpr StringLiteral words =
-      "DLTensor VOX_LENDS_THREADS VoxCall alignas alignof and asm auto bool break case catch "
+      "DLTensor VOX_LENDS_THREADS VoxCall alignas alignof and asm auto bool "
+      "break case catch "
       "char "
       "class const constexpr continue decltype default delete do double else "
       "enum explicit export extern false float for friend goto if inline int "
@@ -114,8 +115,8 @@ LogicalResult Exporter::add(const Signature &signature, StringRef symbol,
       {b.getInt64(signature.arguments.size()),
        b.getInt64(signature.results.size()), addTable(parameters),
        addThunk(signature.name + kShapesSuffix),
-       addThunk(signature.name + kRunSuffix),
-       getOptional("__vox_cuda_finish"), getOptional("__vox_cuda_gather")});
+       addThunk(signature.name + kRunSuffix), getOptional("__vox_cuda_finish"),
+       getOptional("__vox_cuda_gather")});
 
   for (bool onlyShapes : {false, true}) {
     std::string name =
@@ -129,7 +130,8 @@ LogicalResult Exporter::add(const Signature &signature, StringRef symbol,
       return fail() << "which is not a C identifier";
     // A helper of the runtime's gives way.
     if (llvm::GlobalValue *other = module.getNamedValue(name);
-        other && other->hasLocalLinkage() && !StringRef(name).starts_with("__vox_"))
+        other && other->hasLocalLinkage() &&
+        !StringRef(name).starts_with("__vox_"))
       other->setName(name + ".local");
     if (module.getNamedValue(name) || isReserved(name, module))
       return fail() << "which clashes with another symbol";

@@ -110,7 +110,8 @@ static llvm::Constant *getText(llvm::Module &module, StringRef text) {
       .CreateGlobalString(text, "", 0, &module);
 }
 
-static void define(llvm::Module &module, StringRef name, llvm::Constant *value) {
+static void define(llvm::Module &module, StringRef name,
+                   llvm::Constant *value) {
   llvm::GlobalVariable *declaration = module.getNamedGlobal(name);
   declaration->replaceAllUsesWith(value);
   declaration->eraseFromParent();
@@ -123,8 +124,9 @@ static void linkCuda(llvm::Module &module, StringRef kernels, bool isEmulated) {
                       : getText(module, image);
   };
   define(module, "__vox_cuda_image", getImage(kernels));
-  define(module, "__vox_cuda_gather_image",
-         getImage(llvm::toStringRef(isEmulated ? Bitcode(kGather) : kGatherPtx)));
+  define(
+      module, "__vox_cuda_gather_image",
+      getImage(llvm::toStringRef(isEmulated ? Bitcode(kGather) : kGatherPtx)));
   define(module, "__vox_cuda_driver",
          getText(module, isEmulated ? VOX_CUDA_EMULATOR : VOX_CUDA_DRIVER));
 }

@@ -58,7 +58,7 @@ static llvm::Expected<std::string> linkLibrary(CompiledProgram &program) {
       VOX_CLANG, target,           "-fuse-ld=lld",
       "-shared", "-static-libgcc", "-Wl,--as-needed,-z,defs",
       "-o",      library,          object,
-      "-lm", "-pthread"};
+      "-lm",     "-pthread"};
 
   if (llvm::Error error = llvm::writeToOutput(object, [&](raw_ostream &stream) {
         stream << generateCode(program, llvm::CodeGenFileType::ObjectFile);
@@ -68,8 +68,8 @@ static llvm::Expected<std::string> linkLibrary(CompiledProgram &program) {
   std::string problem;
   if (llvm::sys::ExecuteAndWait(VOX_CLANG, command, std::nullopt, {}, 0, 0,
                                 &problem))
-    return llvm::createStringError(
-        "linking failed" + (problem.empty() ? "" : ": " + problem));
+    return llvm::createStringError("linking failed" +
+                                   (problem.empty() ? "" : ": " + problem));
   auto linked = llvm::MemoryBuffer::getFile(library);
   if (!linked)
     return llvm::createFileError(library, linked.getError());

@@ -146,7 +146,8 @@ Shape SizeBuilder::get(ArrayRef<OpFoldResult> sizes) {
 
 Shape SizeBuilder::getShape(Value tensor) {
   // A query of each tensor in a chain would be traced back to its start.
-  if (auto op = tensor.getDefiningOp<DestinationStyleOpInterface>(); op && builder) {
+  if (auto op = tensor.getDefiningOp<DestinationStyleOpInterface>();
+      op && builder) {
     Value init = op.getTiedOpOperand(cast<OpResult>(tensor))->get();
     if (auto empty = init.getDefiningOp<tensor::EmptyOp>())
       return get(empty.getMixedSizes());

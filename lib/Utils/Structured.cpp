@@ -9,15 +9,18 @@ using namespace mlir::vox;
 
 bool vox::hasTensorsInBody(Operation *op) {
   auto isTensor = llvm::IsaPred<TensorType>;
-  return op->getNumRegions() > 0 && op->getRegion(0)
-      .walk([&](Operation *nested) {
-        bool reads = isa<tensor::DimOp, tensor::ExtractOp>(nested);
-        return !reads && (llvm::any_of(nested->getOperandTypes(), isTensor) ||
-                          llvm::any_of(nested->getResultTypes(), isTensor))
-                   ? WalkResult::interrupt()
-                   : WalkResult::advance();
-      })
-      .wasInterrupted();
+  return op->getNumRegions() > 0 &&
+         op->getRegion(0)
+             .walk([&](Operation *nested) {
+               bool reads = isa<tensor::DimOp, tensor::ExtractOp>(nested);
+               return !reads &&
+                              (llvm::any_of(nested->getOperandTypes(),
+                                            isTensor) ||
+                               llvm::any_of(nested->getResultTypes(), isTensor))
+                          ? WalkResult::interrupt()
+                          : WalkResult::advance();
+             })
+             .wasInterrupted();
 }
 
 bool vox::hasPlainOutputs(linalg::LinalgOp op) {

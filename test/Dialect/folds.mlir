@@ -62,3 +62,13 @@ func.func @too_large_to_fold() -> tensor<2000xf32> {
   %0 = vox.matrix_diag_part %m : tensor<2000x2000xf32> -> tensor<2000xf32>
   return %0 : tensor<2000xf32>
 }
+
+// The fold adds in f32 and in order, as the lowering does, and so loses the 1.
+// CHECK-LABEL: @rounding
+// CHECK: dense<0.000000e+00>
+func.func @rounding() -> tensor<1x1x1x1x1xf32> {
+  %x = arith.constant dense<[[[[[1.0e8], [1.0], [-1.0e8]]]]]> : tensor<1x1x1x3x1xf32>
+  %0 = vox.avg_pool3d %x ksize = [1, 1, 1, 3, 1] strides = [1, 1, 1, 1, 1] padding = VALID
+      : tensor<1x1x1x3x1xf32> -> tensor<1x1x1x1x1xf32>
+  return %0 : tensor<1x1x1x1x1xf32>
+}

@@ -111,7 +111,14 @@ class Strides(unittest.TestCase):
                 base = np.random.default_rng(0).integers(0, 256, shape).astype(dtype)
                 base *= 1 + 2j if base.dtype.kind == "c" else 1
                 spread = np.broadcast_to(base[:, 3:4], shape)
-                for view in (base.T, base.transpose(0, 2, 1), base[::-2, 1:], base[..., ::-3], base[:1, :1, ::2], spread):
+                for view in (
+                    base.T,
+                    base.transpose(0, 2, 1),
+                    base[::-2, 1:],
+                    base[..., ::-3],
+                    base[:1, :1, ::2],
+                    spread,
+                ):
                     result = np.zeros(view.shape, dtype)
                     self.call(library, base, view, result)
                     compare(result, view)

@@ -16,7 +16,7 @@ PROCESSORS = (
     ["native", "native", "x86-64-v3", "x86-64"] if platform.machine() == "x86_64" else ["native"]
 )
 # So many programs share a library, which costs more than a program does.
-BATCH = 10
+BATCH = 20
 SECONDS = 300
 
 
@@ -66,7 +66,9 @@ def check_all(seeds, targets):
             waiting += [[seed] for seed in reversed(batch)]
         elif status:
             failures += batch
-            print(f"FAILED with wait status {status}: --seeds {batch[0]} {batch[0] + 1}", flush=True)
+            print(
+                f"FAILED with wait status {status}: --seeds {batch[0]} {batch[0] + 1}", flush=True
+            )
     for batch in suspects:
         if not set(batch).intersection(failures):
             failures += batch

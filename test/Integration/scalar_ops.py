@@ -26,15 +26,26 @@ def integer_ops(bits):
     """Each takes a number of any sign, and a small positive one."""
     mask = 2**bits - 1
     binary = {
-        "addi": lambda a, b: a + b, "subi": lambda a, b: a - b, "muli": lambda a, b: a * b,
-        "andi": lambda a, b: a & b, "ori": lambda a, b: a | b, "xori": lambda a, b: a ^ b,
-        "shli": lambda a, b: a << b, "shrsi": lambda a, b: a >> b, "shrui": lambda a, b: (a & mask) >> b,
-        "divsi": truncated, "remsi": lambda a, b: a - truncated(a, b) * b,
-        "divui": lambda a, b: (a & mask) // b, "remui": lambda a, b: (a & mask) % b,
-        "floordivsi": lambda a, b: a // b, "ceildivsi": lambda a, b: -(-a // b),
+        "addi": lambda a, b: a + b,
+        "subi": lambda a, b: a - b,
+        "muli": lambda a, b: a * b,
+        "andi": lambda a, b: a & b,
+        "ori": lambda a, b: a | b,
+        "xori": lambda a, b: a ^ b,
+        "shli": lambda a, b: a << b,
+        "shrsi": lambda a, b: a >> b,
+        "shrui": lambda a, b: (a & mask) >> b,
+        "divsi": truncated,
+        "remsi": lambda a, b: a - truncated(a, b) * b,
+        "divui": lambda a, b: (a & mask) // b,
+        "remui": lambda a, b: (a & mask) % b,
+        "floordivsi": lambda a, b: a // b,
+        "ceildivsi": lambda a, b: -(-a // b),
         "ceildivui": lambda a, b: -(-(a & mask) // b),
-        "maxsi": max, "minsi": min,
-        "maxui": lambda a, b: max(a & mask, b), "minui": lambda a, b: min(a & mask, b),
+        "maxsi": max,
+        "minsi": min,
+        "maxui": lambda a, b: max(a & mask, b),
+        "minui": lambda a, b: min(a & mask, b),
     }
     ops = {f"%r = arith.{name} %a, %b : T": function for name, function in binary.items()}
     return ops | {
@@ -45,10 +56,15 @@ def integer_ops(bits):
         "%r = math.cttz %a : T": lambda a, b: (a & -a).bit_length() - 1 if a else bits,
         "%0, %r = arith.mulsi_extended %a, %a : T": lambda a, b: a * a >> bits,
         "%0, %r = arith.mului_extended %a, %a : T": lambda a, b: (a & mask) ** 2 >> bits,
-        "%0, %1 = arith.addui_extended %a, %a : T, i1 %r = arith.extui %1 : i1 to T": lambda a, b: a < 0,
-        "%0 = arith.cmpi ult, %a, %b : T %r = arith.select %0, %a, %b : T": lambda a, b: min(a & mask, b),
-        "%0 = arith.trunci %a : T to i3 %r = arith.extsi %0 : i3 to T": lambda a, b: (a + 4) % 8 - 4,
-        "%0 = arith.index_cast %a : T to index %r = arith.index_castui %0 : index to T": lambda a, b: a,
+        "%0, %1 = arith.addui_extended %a, %a : T, i1 %r = arith.extui %1 : i1 to T": lambda a, b: a
+        < 0,
+        "%0 = arith.cmpi ult, %a, %b : T %r = arith.select %0, %a, %b : T": lambda a, b: min(
+            a & mask, b
+        ),
+        "%0 = arith.trunci %a : T to i3 %r = arith.extsi %0 : i3 to T": lambda a, b: (a + 4) % 8
+        - 4,
+        "%0 = arith.index_cast %a : T to index %r = arith.index_castui %0 : index to T": lambda a,
+        b: a,
     }
 
 
@@ -58,19 +74,36 @@ def truth(op):
 
 # Each takes a number between -1 and 1, and one between 1 and 3.
 EXACT = {
-    **{f"%r = arith.{name} %a, %b : T": function for name, function in {
-        "addf": lambda a, b: a + b, "subf": lambda a, b: a - b, "mulf": lambda a, b: a * b,
-        "divf": lambda a, b: a / b, "maximumf": max, "minimumf": min, "maxnumf": max, "minnumf": min,
-    }.items()},
-    **{f"%r = math.{name} %b : T": lambda a, b, f=function: f(b) for name, function in {
-        "ceil": math.ceil, "floor": math.floor, "trunc": math.trunc, "roundeven": round,
-        "round": lambda b: math.floor(b + 0.5), "sqrt": math.sqrt,
-    }.items()},
+    **{
+        f"%r = arith.{name} %a, %b : T": function
+        for name, function in {
+            "addf": lambda a, b: a + b,
+            "subf": lambda a, b: a - b,
+            "mulf": lambda a, b: a * b,
+            "divf": lambda a, b: a / b,
+            "maximumf": max,
+            "minimumf": min,
+            "maxnumf": max,
+            "minnumf": min,
+        }.items()
+    },
+    **{
+        f"%r = math.{name} %b : T": lambda a, b, f=function: f(b)
+        for name, function in {
+            "ceil": math.ceil,
+            "floor": math.floor,
+            "trunc": math.trunc,
+            "roundeven": round,
+            "round": lambda b: math.floor(b + 0.5),
+            "sqrt": math.sqrt,
+        }.items()
+    },
     "%r = arith.negf %a : T": lambda a, b: -a,
     "%r = math.absf %a : T": lambda a, b: abs(a),
     "%r = math.copysign %b, %a : T": lambda a, b: math.copysign(b, a),
     "%r = math.fma %a, %b, %b : T": lambda a, b: a * b + b,
-    "%0 = arith.mulf %a, %b : T %1 = arith.constant 0.5 : T %r = math.clampf %0 to [%1, %b] : T": lambda a, b: min(max(a * b, 0.5), b),
+    "%0 = arith.mulf %a, %b : T %1 = arith.constant 0.5 : T %r = math.clampf %0 to [%1, %b] : T": lambda a,
+    b: min(max(a * b, 0.5), b),
     "%0 = arith.constant -3 : i32 %r = math.fpowi %b, %0 : T, i32": lambda a, b: b**-3,
     "%0 = arith.fptosi %b : T to i16 %r = arith.sitofp %0 : i16 to T": lambda a, b: int(b),
     "%0 = arith.fptoui %b : T to i64 %r = arith.uitofp %0 : i64 to T": lambda a, b: int(b),
@@ -81,9 +114,14 @@ EXACT = {
     truth("math.isinf %a"): lambda a, b: 0,
 }
 FUNCTIONS = {
-    **{f"%r = math.{name} %a : T": lambda a, b, f=getattr(math, name): f(a) for name in
-       "acos asin asinh atan atanh cbrt cos cosh erf erfc exp exp2 expm1 log1p sin sinh tan tanh".split()},
-    **{f"%r = math.{name} %b : T": lambda a, b, f=getattr(math, name): f(b) for name in ("acosh", "log", "log10", "log2")},
+    **{
+        f"%r = math.{name} %a : T": lambda a, b, f=getattr(math, name): f(a)
+        for name in ["acos", "asin", "asinh", "atan", "atanh", "cbrt", "cos", "cosh", "erf", "erfc", "exp", "exp2", "expm1", "log1p", "sin", "sinh", "tan", "tanh"]
+    },
+    **{
+        f"%r = math.{name} %b : T": lambda a, b, f=getattr(math, name): f(b)
+        for name in ("acosh", "log", "log10", "log2")
+    },
     "%r = math.rsqrt %b : T": lambda a, b: b**-0.5,
     "%r = math.atan2 %a, %b : T": math.atan2,
     "%r = math.powf %b, %a : T": lambda a, b: b**a,
@@ -101,9 +139,15 @@ def equality(op):
 
 
 COMPLEX_EXACT = {
-    **{f"%r = complex.{name} %a, %b : T": function for name, function in {
-        "add": lambda a, b: a + b, "sub": lambda a, b: a - b, "mul": lambda a, b: a * b, "div": lambda a, b: a / b,
-    }.items()},
+    **{
+        f"%r = complex.{name} %a, %b : T": function
+        for name, function in {
+            "add": lambda a, b: a + b,
+            "sub": lambda a, b: a - b,
+            "mul": lambda a, b: a * b,
+            "div": lambda a, b: a / b,
+        }.items()
+    },
     "%r = complex.neg %a : T": lambda a, b: -a,
     "%r = complex.conj %a : T": lambda a, b: a.conjugate(),
     "%r = complex.sign %a : T": lambda a, b: a / abs(a),
@@ -114,13 +158,17 @@ COMPLEX_EXACT = {
     equality("neq"): lambda a, b: a,
 }
 COMPLEX_FUNCTIONS = {
-    **{f"%r = complex.{name} %a : T": lambda a, b, f=getattr(cmath, name): f(a) for name in "cos exp log sin sqrt tan tanh".split()},
+    **{
+        f"%r = complex.{name} %a : T": lambda a, b, f=getattr(cmath, name): f(a)
+        for name in ["cos", "exp", "log", "sin", "sqrt", "tan", "tanh"]
+    },
     "%r = complex.expm1 %a : T": lambda a, b: cmath.exp(a) - 1,
     "%r = complex.log1p %b : T": lambda a, b: cmath.log(1 + b),
     "%r = complex.rsqrt %b : T": lambda a, b: b**-0.5,
     "%r = complex.pow %b, %a : T": lambda a, b: b**a,
     "%0 = arith.constant 3 : i32 %r = complex.powi %b, %0 : T, i32": lambda a, b: b**3,
-    "%r = complex.atan2 %a, %b : T": lambda a, b: -1j * cmath.log((b + 1j * a) / cmath.sqrt(a * a + b * b)),
+    "%r = complex.atan2 %a, %b : T": lambda a, b: -1j
+    * cmath.log((b + 1j * a) / cmath.sqrt(a * a + b * b)),
     real("complex.angle %a"): lambda a, b: cmath.phase(a) * (1 + 1j),
 }
 # The generated programs have these.
@@ -154,7 +202,10 @@ class Ops(unittest.TestCase):
                 expected = [function(wide(x), wide(y)) for x, y in zip(a, b)]
                 with self.subTest(op=op, element=element, target=target):
                     if wide is int:
-                        self.assertEqual(got.tolist(), np.uint64([x % 2**64 for x in expected]).astype(a.dtype).tolist())
+                        self.assertEqual(
+                            got.tolist(),
+                            np.uint64([x % 2**64 for x in expected]).astype(a.dtype).tolist(),
+                        )
                     else:
                         tolerance = TOLERANCE[element.removeprefix("complex<").strip(">")]
                         np.testing.assert_allclose(got.astype(wide), expected, tolerance, tolerance)
@@ -163,7 +214,9 @@ class Ops(unittest.TestCase):
         for element in INTEGERS:
             a = self.numbers.integers(-(2**63), 2**63, COUNT)
             a[:3] = 0, -1, 1
-            self.check(integer_ops(int(element[1:])), element, a, self.numbers.integers(1, 8, COUNT))
+            self.check(
+                integer_ops(int(element[1:])), element, a, self.numbers.integers(1, 8, COUNT)
+            )
 
     def test_floats(self):
         a, b = self.numbers.uniform(-0.9, 0.9, COUNT), self.numbers.uniform(1, 3, COUNT)
@@ -177,7 +230,9 @@ class Ops(unittest.TestCase):
         b = self.numbers.uniform(1, 3, (COUNT, 2)).view(complex).ravel()
         for element in ("complex<f32>", "complex<f64>"):
             has_functions = HAS_LIBDEVICE or element != "complex<f64>"
-            self.check(COMPLEX_EXACT | COMPLEX_FUNCTIONS, element, a, b, TARGETS[: 2 + has_functions])
+            self.check(
+                COMPLEX_EXACT | COMPLEX_FUNCTIONS, element, a, b, TARGETS[: 2 + has_functions]
+            )
             self.check(COMPLEX_EXACT, element, a, b, TARGETS[2 + has_functions :])
 
     def test_no_op_is_left_out(self):
@@ -187,7 +242,9 @@ class Ops(unittest.TestCase):
             text = Path(headers, f"mlir/Dialect/{dialect}/IR/{dialect}Ops.h.inc").read_text()
             names.update(re.findall(rf'StringLiteral\("({dialect.lower()}\.\w+)"', text))
         texts = [*integer_ops(8), *EXACT, *FUNCTIONS, *COMPLEX_EXACT, *COMPLEX_FUNCTIONS]
-        self.assertEqual(names, {*re.findall(r"[a-z]+\.\w+", " ".join(texts)), *ELSEWHERE, *REFUSED})
+        self.assertEqual(
+            names, {*re.findall(r"[a-z]+\.\w+", " ".join(texts)), *ELSEWHERE, *REFUSED}
+        )
 
 
 unittest.main()

@@ -14,7 +14,9 @@ ROW = np.arange(8, dtype=np.int32)
 def generic(maps, kinds, operands, body):
     maps = ", ".join(f"affine_map<{text}>" for text in maps)
     kinds = ", ".join(f'"{kind}"' for kind in kinds)
-    return f"linalg.generic {{indexing_maps = [{maps}], iterator_types = [{kinds}]}} {operands} {body}"
+    return (
+        f"linalg.generic {{indexing_maps = [{maps}], iterator_types = [{kinds}]}} {operands} {body}"
+    )
 
 
 def main(parameters, result, body):
@@ -42,9 +44,11 @@ class Maps(Case):
         """The first loop goes over %n, and the second, if there is one, over %x."""
         loops = "(i, j)" if len(kinds) == 2 else "(i)"
         op = generic(
-            [f"{loops} -> ({text})" for text in ("i", read, write)], kinds,
+            [f"{loops} -> ({text})" for text in ("i", read, write)],
+            kinds,
             "ins(%n, %x : tensor<?xi32>, tensor<?xi32>) outs(%y : tensor<?xi32>)",
-            f"{{ ^bb0(%0: i32, %in: i32, %out: i32): {body} }} -> tensor<?xi32>")
+            f"{{ ^bb0(%0: i32, %in: i32, %out: i32): {body} }} -> tensor<?xi32>",
+        )
         parameters = "%n: tensor<?xi32>, %x: tensor<?xi32>, %y: tensor<?xi32>"
         return main(parameters, "tensor<?xi32>", f"%result = {op}")
 
@@ -63,38 +67,55 @@ class Maps(Case):
 
     def test_a_map_in_a_loop_that_divides(self):
         op = generic(
-            ["(i, j) -> ((i + j) mod 4)", "(i, j) -> (i, j)"], ["parallel"] * 2,
+            ["(i, j) -> ((i + j) mod 4)", "(i, j) -> (i, j)"],
+            ["parallel"] * 2,
             "ins(%x : tensor<4xi32>) outs(%last : tensor<1x?xi32>)",
-            "{ ^bb0(%in: i32, %out: i32): %0 = arith.addi %in, %out : i32 linalg.yield %0 : i32 }")
-        text = main("%x: tensor<4xi32>, %y: tensor<1x?xi32>", "tensor<1x?xi32>", f"""
+            "{ ^bb0(%in: i32, %out: i32): %0 = arith.addi %in, %out : i32 linalg.yield %0 : i32 }",
+        )
+        text = main(
+            "%x: tensor<4xi32>, %y: tensor<1x?xi32>",
+            "tensor<1x?xi32>",
+            f"""
           %result = scf.for %turn = %c0 to %c2 step %c1 iter_args(%last = %y) -> tensor<1x?xi32> {{
             %next = {op} -> tensor<1x?xi32>
             scf.yield %next : tensor<1x?xi32>
-          }}""")
+          }}""",
+        )
         check(text, [ROW[:4], ROW[None, :5] * 0], [np.int32([[0, 2, 4, 6, 0]])])
 
 
 class Regions(Case):
     def test_a_loop_whose_tensor_grows_from_nothing(self):
-        text = main("%x: tensor<?xi32>", "tensor<?xi32>", """
+        text = main(
+            "%x: tensor<?xi32>",
+            "tensor<?xi32>",
+            """
           %none = tensor.empty(%c0) : tensor<?xi32>
           %result = scf.for %i = %c0 to %c2 step %c1 iter_args(%all = %none) -> tensor<?xi32> {
             %more = tensor.concat dim(0) %all, %x : (tensor<?xi32>, tensor<?xi32>) -> tensor<?xi32>
             scf.yield %more : tensor<?xi32>
-          }""")
+          }""",
+        )
         check(text, [ROW[:3]], [np.int32([0, 1, 2, 0, 1, 2])])
 
     def test_a_generate_inside_another(self):
-        text = generate("", "index", """
+        text = generate(
+            "",
+            "index",
+            """
           %inner = tensor.generate { ^bb0(%j: index):
             %product = arith.muli %i, %j : index
             tensor.yield %product : index
           } : tensor<8xindex>
-          %element = tensor.extract %inner[%i] : tensor<8xindex>""")
+          %element = tensor.extract %inner[%i] : tensor<8xindex>""",
+        )
         check(text, [], [np.arange(8) ** 2])
 
     def test_a_parallel_reduction(self):
-        text = main("%x: tensor<8xi32>", "i32", """
+        text = main(
+            "%x: tensor<8xi32>",
+            "i32",
+            """
           %one = arith.constant 1 : i32
           %result = scf.parallel (%i) = (%c0) to (%c4) step (%c1) init (%one) -> i32 {
             %0 = tensor.extract %x[%i] : tensor<8xi32>
@@ -102,11 +123,15 @@ class Regions(Case):
               %sum = arith.addi %a, %b : i32
               scf.reduce.return %sum : i32
             }
-          }""")
+          }""",
+        )
         check(text, [ROW], [np.array(7, np.int32)])
 
     def test_blocks(self):
-        text = main("%x: tensor<8xi32>, %flag: i1", "tensor<8xi32>", """
+        text = main(
+            "%x: tensor<8xi32>, %flag: i1",
+            "tensor<8xi32>",
+            """
           %result = scf.execute_region -> tensor<8xi32> {
             cf.cond_br %flag, ^double, ^end(%x : tensor<8xi32>)
           ^double:
@@ -114,12 +139,16 @@ class Regions(Case):
             cf.br ^end(%0 : tensor<8xi32>)
           ^end(%y: tensor<8xi32>):
             scf.yield %y : tensor<8xi32>
-          }""")
+          }""",
+        )
         for flag in (False, True):
             check(text, [ROW, np.array(flag)], [ROW + ROW * flag])
 
     def test_a_tensor_that_loses_its_rank_in_a_branch(self):
-        text = main("%x: tensor<8xi32>, %flag: i1", "index", """
+        text = main(
+            "%x: tensor<8xi32>, %flag: i1",
+            "index",
+            """
           %scalar = arith.constant dense<0> : tensor<i32>
           %either = scf.if %flag -> tensor<*xi32> {
             %0 = tensor.cast %x : tensor<8xi32> to tensor<*xi32>
@@ -128,34 +157,71 @@ class Regions(Case):
             %0 = tensor.cast %scalar : tensor<i32> to tensor<*xi32>
             scf.yield %0 : tensor<*xi32>
           }
-          %result = tensor.rank %either : tensor<*xi32>""")
-        self.refuses(text, [ROW, np.array(True)], np.array(0), "'scf.if' op needs ranked tensors")
+          %result = tensor.rank %either : tensor<*xi32>""",
+        )
+        for flag in (False, True):
+            check(text, [ROW, np.array(flag)], [np.array(int(flag))])
+
+    def test_affine_loops_and_indirect_calls(self):
+        text = main(
+            "%x: tensor<2x4xi32>, %start: i32",
+            "i32",
+            """
+          %add = func.constant @add : (i32, i32) -> i32
+          %result = affine.for %i = 0 to 8 step 3 iter_args(%sum = %start) -> i32 {
+            %at:2 = affine.delinearize_index %i into (2, 4) : index, index
+            %0 = tensor.extract %x[%at#0, %at#1] : tensor<2x4xi32>
+            %1 = func.call_indirect %add(%sum, %0) : (i32, i32) -> i32
+            affine.yield %1 : i32
+          }""",
+        )
+        text += """func.func private @add(%a: i32, %b: i32) -> i32 {
+          %0 = arith.addi %a, %b : i32
+          return %0 : i32
+        }"""
+        check(text, [ROW.reshape(2, 4), np.array(100, np.int32)], [np.array(109, np.int32)])
 
 
 class Indices(Case):
     def test_unsigned_division_of_a_negative_number(self):
-        text = generate("", "index", """%0 = arith.subi %i, %c2 : index
-          %element = arith.divui %0, %c2 : index""")
+        text = generate(
+            "",
+            "index",
+            """%0 = arith.subi %i, %c2 : index
+          %element = arith.divui %0, %c2 : index""",
+        )
         check(text, [], [np.int64([2**63 - 1, 2**63 - 1, 0, 0, 1, 1, 2, 2])])
 
     def test_a_guard_against_a_huge_bound(self):
-        text = generate("%bound: index", "index", """%0 = arith.cmpi sgt, %i, %bound : index
-          %element = scf.if %0 -> index { scf.yield %i : index } else { scf.yield %c0 : index }""")
+        text = generate(
+            "%bound: index",
+            "index",
+            """%0 = arith.cmpi sgt, %i, %bound : index
+          %element = scf.if %0 -> index { scf.yield %i : index } else { scf.yield %c0 : index }""",
+        )
         check(text, [np.array(-(2**63))], [np.arange(8)])
 
     def test_a_division_stays_behind_its_guard(self):
-        text = generate("%n: index", "index", """%0 = arith.cmpi sgt, %n, %c0 : index
+        text = generate(
+            "%n: index",
+            "index",
+            """%0 = arith.cmpi sgt, %n, %c0 : index
           %element = scf.if %0 -> index {
             %share = arith.divui %c4, %n : index
             %1 = arith.cmpi slt, %i, %share : index
             %2 = scf.if %1 -> index { scf.yield %i : index } else { scf.yield %c0 : index }
             scf.yield %2 : index
-          } else { scf.yield %c1 : index }""")
+          } else { scf.yield %c1 : index }""",
+        )
         check(text, [np.array(0)], [np.ones(8, np.int64)])
 
     def test_a_cast_there_and_back_drops_bits(self):
-        text = main("%n: index", "index", """%0 = arith.index_cast %n : index to i8
-          %result = arith.index_cast %0 : i8 to index""")
+        text = main(
+            "%n: index",
+            "index",
+            """%0 = arith.index_cast %n : index to i8
+          %result = arith.index_cast %0 : i8 to index""",
+        )
         check(text, [np.array(511)], [np.array(-1)])
 
     def test_forty_shuffles(self):
@@ -167,45 +233,78 @@ class Indices(Case):
               %t{i} = linalg.transpose ins(%s{i} : tensor<3x8xi32>) outs(%turned : tensor<8x3xi32>) permutation = [1, 0]
               %x{i + 1} = tensor.collapse_shape %t{i} [[0, 1]] : tensor<8x3xi32> into tensor<24xi32>""")
             expected = expected.reshape(3, 8).T.ravel()
-        body = "%turned = tensor.empty() : tensor<8x3xi32>" + "".join(lines).replace("%x40", "%result")
+        body = "%turned = tensor.empty() : tensor<8x3xi32>" + "".join(lines).replace(
+            "%x40", "%result"
+        )
         check(main("%x0: tensor<24xi32>", "tensor<24xi32>", body), [x], [expected])
 
 
 class Tensors(Case):
     def test_integers_of_odd_widths(self):
-        for bits in (4, 24):
-            text = main("%x: tensor<8xi32>", "tensor<8xi32>", f"""
+        for bits in (4, 24, 100, 320):
+            there, back = ("trunci", "extsi") if bits < 32 else ("extsi", "trunci")
+            text = main(
+                "%x: tensor<8xi32>",
+                "tensor<8xi32>",
+                f"""
               %table = arith.constant dense<[7, 6, 5, 4, 3, 2, 1, -8]> : tensor<8xi{bits}>
-              %0 = arith.trunci %x : tensor<8xi32> to tensor<8xi{bits}>
+              %0 = arith.{there} %x : tensor<8xi32> to tensor<8xi{bits}>
               %1 = arith.addi %0, %table : tensor<8xi{bits}>
-              %result = arith.extsi %1 : tensor<8xi{bits}> to tensor<8xi32>""")
-            check(text, [ROW], [np.int32([7] * 7 + [-1])])
+              %2 = arith.divsi %1, %table : tensor<8xi{bits}>
+              %result = arith.{back} %2 : tensor<8xi{bits}> to tensor<8xi32>""",
+            )
+            check(text, [ROW], [np.int32([1, 1, 1, 1, 2, 3, 7, 0])])
+            Library(text, "--target=cuda")
+
+    def test_complex_numbers_of_f16(self):
+        text = main(
+            "%x: f16",
+            "f16",
+            """%0 = complex.create %x, %x : complex<f16>
+          %1 = complex.mul %0, %0 : complex<f16>
+          %result = complex.im %1 : complex<f16>""",
+        )
+        check(text, [np.array(3, np.float16)], [np.array(18, np.float16)])
 
     def test_a_difference_of_one_dynamic_tensor(self):
-        text = main("%x: tensor<?xi32>", "tensor<?xi32>", "%result = arith.subi %x, %x : tensor<?xi32>")
+        text = main(
+            "%x: tensor<?xi32>", "tensor<?xi32>", "%result = arith.subi %x, %x : tensor<?xi32>"
+        )
         check(text, [ROW], [ROW * 0])
 
     def test_a_slice_that_drops_one_of_two_sizes_of_one(self):
-        text = main("%x: tensor<2x2x2xi32>", "tensor<1x2xi32>", """
+        text = main(
+            "%x: tensor<2x2x2xi32>",
+            "tensor<1x2xi32>",
+            """
           %0 = tensor.extract_slice %x[1, 0, 0] [1, 1, 2] [1, 1, 1] : tensor<2x2x2xi32> to tensor<1x2xi32>
-          %result = arith.addi %0, %0 : tensor<1x2xi32>""")
+          %result = arith.addi %0, %0 : tensor<1x2xi32>""",
+        )
         check(text, [ROW.reshape(2, 2, 2)], [np.int32([[8, 10]])])
 
     def test_a_slice_inserted_into_its_own_source(self):
-        text = main("%x: tensor<4000xi32>", "tensor<4000xi32>", """
+        text = main(
+            "%x: tensor<4000xi32>",
+            "tensor<4000xi32>",
+            """
           %0 = arith.addi %x, %x : tensor<4000xi32>
           %1 = tensor.extract_slice %0[0] [2000] [1] : tensor<4000xi32> to tensor<2000xi32>
-          %result = tensor.insert_slice %1 into %0[1] [2000] [2] : tensor<2000xi32> into tensor<4000xi32>""")
+          %result = tensor.insert_slice %1 into %0[1] [2000] [2] : tensor<2000xi32> into tensor<4000xi32>""",
+        )
         x = np.arange(4000, dtype=np.int32)
         expected = 2 * x
         expected[1::2] = 2 * x[:2000]
         check(text, [x], [expected])
 
     def test_a_negative_pad_crops(self):
-        text = main("%x: tensor<?xi32>, %low: index", "tensor<?xi32>", """
+        text = main(
+            "%x: tensor<?xi32>, %low: index",
+            "tensor<?xi32>",
+            """
           %nine = arith.constant 9 : i32
           %result = tensor.pad %x low[%low] high[1] { ^bb0(%i: index): tensor.yield %nine : i32 }
-              : tensor<?xi32> to tensor<?xi32>""")
+              : tensor<?xi32> to tensor<?xi32>""",
+        )
         check(text, [ROW, np.array(-6)], [np.int32([6, 7, 9])])
         self.refuses(text, [ROW, np.array(-10)], ROW, "must not be negative, but is -1")
 
@@ -220,28 +319,42 @@ class Tensors(Case):
         plain, packed = "tensor<2x4xi32>", "tensor<?x2x?xi32>"
         parameters = f"%x: {plain}, %y: {packed}, %tile: index"
         x, y = ROW.reshape(2, 4), np.int32([[[0, 1, 2], [4, 5, 6]], [[3, 9, 9], [7, 9, 9]]])
-        pack = main(parameters, packed, f"""%nine = arith.constant 9 : i32
-          %result = linalg.pack %x padding_value(%nine : i32) {tiles} %y : {plain} -> {packed}""")
+        pack = main(
+            parameters,
+            packed,
+            f"""%nine = arith.constant 9 : i32
+          %result = linalg.pack %x padding_value(%nine : i32) {tiles} %y : {plain} -> {packed}""",
+        )
         check(pack, [x, y * 0, np.array(3)], [y])
         self.refuses(pack, [x, y, np.array(4)], y, "dimension 0 of the tiles must be 1, but is 2")
-        unpack = main(parameters, plain, f"%result = linalg.unpack %y {tiles} %x : {packed} -> {plain}")
+        unpack = main(
+            parameters, plain, f"%result = linalg.unpack %y {tiles} %x : {packed} -> {plain}"
+        )
         check(unpack, [x * 0, y, np.array(3)], [x])
 
     def test_gather_and_scatter(self):
-        text = main("%x: tensor<4x2xi32>, %from: tensor<2x1xi32>, %to: tensor<2x1xi32>", "tensor<4x2xi32>", """
+        text = main(
+            "%x: tensor<4x2xi32>, %from: tensor<2x1xi32>, %to: tensor<2x1xi32>",
+            "tensor<4x2xi32>",
+            """
           %0 = tensor.gather %x[%from] gather_dims([0]) : (tensor<4x2xi32>, tensor<2x1xi32>) -> tensor<2x2xi32>
           %result = tensor.scatter %0 into %x[%to] scatter_dims([0]) unique
-              : (tensor<2x2xi32>, tensor<4x2xi32>, tensor<2x1xi32>) -> tensor<4x2xi32>""")
+              : (tensor<2x2xi32>, tensor<4x2xi32>, tensor<2x1xi32>) -> tensor<4x2xi32>""",
+        )
         x, good, bad = ROW.reshape(4, 2), np.int32([[3], [0]]), np.int32([[4], [0]])
         check(text, [x, good, np.int32([[0], [2]])], [np.int32([[6, 7], [2, 3], [0, 1], [6, 7]])])
         self.refuses(text, [x, bad, good], x, "'tensor.gather' .* size 4, but is 4")
         self.refuses(text, [x, good, bad], x, "'tensor.scatter' .* size 4, but is 4")
 
     def test_a_gather_that_sets_a_shape_is_checked_first(self):
-        text = main("%x: tensor<8xindex>, %at: tensor<1xindex>", "tensor<?xindex>", """
+        text = main(
+            "%x: tensor<8xindex>, %at: tensor<1xindex>",
+            "tensor<?xindex>",
+            """
           %0 = tensor.gather %x[%at] gather_dims([0]) : (tensor<8xindex>, tensor<1xindex>) -> tensor<1xindex>
           %size = tensor.extract %0[%c0] : tensor<1xindex>
-          %result = tensor.splat %c1[%size] : tensor<?xindex>""")
+          %result = tensor.splat %c1[%size] : tensor<?xindex>""",
+        )
         check(text, [np.arange(8), np.int64([2])], [np.int64([1, 1])])
         self.refuses(text, [np.arange(8), np.int64([2**40])], ROW, "'tensor.gather' .* size 8")
 
@@ -256,18 +369,25 @@ class Tensors(Case):
             tensor = f"tensor<2x{element}>"
             text = main("", tensor, f"%result = arith.constant dense_resource<data> : {tensor}")
             blob = f'"0x08000000{expected.tobytes().hex()}"'
-            check(f"{text} {{-# dialect_resources: {{builtin: {{data: {blob}}}}} #-}}", [], [expected])
+            check(
+                f"{text} {{-# dialect_resources: {{builtin: {{data: {blob}}}}} #-}}", [], [expected]
+            )
 
     def test_pinned_shapes_with_no_tensor_op(self):
-        text = main("%x: tensor<?xi32>", "tensor<?xi32>", "%result = arith.addi %x, %x : tensor<?xi32>")
-        self.assertEqual(Library(text, "--arg-shapes=8").run([ROW], [ROW])[0].tolist(), list(2 * ROW))
+        text = main(
+            "%x: tensor<?xi32>", "tensor<?xi32>", "%result = arith.addi %x, %x : tensor<?xi32>"
+        )
+        self.assertEqual(
+            Library(text, "--arg-shapes=8").run([ROW], [ROW])[0].tolist(), list(2 * ROW)
+        )
 
 
 class Numerics(Case):
     def tensorflow(self, op, x, expected, attributes="", constant=""):
         """An op on `x` and itself or a constant, as TensorFlow exports it."""
         source, result = (
-            f"tensor<{''.join(f'{n}x' for n in a.shape)}{TYPE_NAMES[a.dtype]}>" for a in (x, expected)
+            f"tensor<{''.join(f'{n}x' for n in a.shape)}{TYPE_NAMES[a.dtype]}>"
+            for a in (x, expected)
         )
         other = "%y" if constant else "%x"
         text = f'%y = "tf.Const"() {{value = {constant}}} : () -> tensor<i32>\n' if constant else ""
@@ -285,9 +405,13 @@ class Numerics(Case):
         self.tensorflow("Sum", z, total, constant="dense<1> : tensor<i32>")
 
     def test_complex_sums_are_not_folded_away(self):
-        text = main("%a: complex<f32>, %b: complex<f32>", "complex<f32>", """
+        text = main(
+            "%a: complex<f32>, %b: complex<f32>",
+            "complex<f32>",
+            """
           %0 = complex.add %a, %b : complex<f32>
-          %result = complex.sub %0, %b : complex<f32>""")
+          %result = complex.sub %0, %b : complex<f32>""",
+        )
         a, b, zero = (np.array(z, np.complex64) for z in (1 + 1j, 1e20 + 1e20j, 0))
         check(text, [a, b], [zero])
 
@@ -309,7 +433,9 @@ class Recursion(Case):
 
     def test_the_limit(self):
         check(self.TEXT, [np.array(10000)], [np.array(30000)])
-        self.refuses(self.TEXT, [np.array(100_000)], np.array(0), r":8:\d+: error: .* limit of 10000")
+        self.refuses(
+            self.TEXT, [np.array(100_000)], np.array(0), r":8:\d+: error: .* limit of 10000"
+        )
 
     def test_a_small_stack(self):
         library = Library(self.TEXT)

@@ -11,6 +11,7 @@ import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
+import compiling
 import numpy as np
 from measure import check, median_milliseconds
 from peers import PEERS
@@ -42,8 +43,8 @@ def time_vox(source: Path, name: str, folder: Path, *flags: str) -> tuple[float,
     subprocess.run([*command, f"--output={folder}/result.npy"], check=True)
     check(np.load(folder / "result.npy"), np.load(folder / f"{name}.out.npy"))
     report = subprocess.check_output([*command, "--benchmark"], text=True)
-    compiling, running = map(float, re.findall(r"time: (\S+) ms", report))
-    return compiling, running
+    to_compile, to_run = map(float, re.findall(r"time: (\S+) ms", report))
+    return to_compile, to_run
 
 
 def time_limit(name: str, folder: Path) -> float:
@@ -110,36 +111,44 @@ def time_peer(peer: str, rows: dict[str, Row], folder: Path, log: Path) -> None:
             sys.exit(f"{peer} stopped with status {process.returncode}; see {log}")
 
 
+def time_workloads(names: list[str], peers: list[str], folder: Path, out: Path) -> str:
+    (out / "peers.log").write_text("")
+    flags = ["-O3", "-march=native", "-fopenmp", "-shared", "-fPIC"]
+    subprocess.run(["clang-22", *flags, HERE / "stream.c", "-o", folder / "stream.so"], check=True)
+    rows = {}
+    for name in names:
+        rows[name] = time_row(name, folder)
+        print(f"{name}: Vox: {rows[name].vox:.4}, limit: {rows[name].limit:.4}")
+    scaling = time_scaling(folder) if "pool_dynamic" in rows else ""
+    for peer in peers:
+        time_peer(peer, rows, folder, out / "peers.log")
+    draw_chart(list(rows.values()), out / "chart.svg")
+    return format_table(list(rows.values()), peers) + scaling
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("filter", nargs="?", default="", help="a pattern for workloads' names")
     parser.add_argument("--peers", nargs="+", choices=PEERS, default=list(PEERS))
     parser.add_argument("--out", type=Path, default=Path("build/bench"), help="a folder")
     options = parser.parse_args()
-    names = [name for name in WORKLOADS if re.search(options.filter, name)]
-    if not names:
-        parser.error(f"no workload matches '{options.filter}': {', '.join(WORKLOADS)}")
+    to_run, to_compile = (
+        [name for name in names if re.search(options.filter, name)]
+        for names in (WORKLOADS, compiling.PROGRAMS)
+    )
+    if not to_run + to_compile:
+        known = ", ".join([*WORKLOADS, *compiling.PROGRAMS])
+        parser.error(f"no workload matches '{options.filter}': {known}")
     options.out.mkdir(parents=True, exist_ok=True)
-    (options.out / "peers.log").write_text("")
 
-    rows = {}
-    with tempfile.TemporaryDirectory() as temporary:
-        folder = Path(temporary)
-        flags = ["-O3", "-march=native", "-fopenmp", "-shared", "-fPIC"]
-        subprocess.run(
-            ["clang-22", *flags, HERE / "stream.c", "-o", folder / "stream.so"], check=True
-        )
-        for name in names:
-            rows[name] = time_row(name, folder)
-            print(f"{name}: Vox: {rows[name].vox:.4}, limit: {rows[name].limit:.4}")
-        scaling = time_scaling(folder) if "pool_dynamic" in rows else ""
-        for peer in options.peers:
-            time_peer(peer, rows, folder, options.out / "peers.log")
-
-    table = format_table(list(rows.values()), options.peers) + scaling
-    (options.out / "table.md").write_text(table)
-    draw_chart(list(rows.values()), options.out / "chart.svg")
-    print(f"\n{table}\nWrote table.md and chart.svg in {options.out}")
+    tables = []
+    with tempfile.TemporaryDirectory() as folder:
+        if to_run:
+            tables.append(time_workloads(to_run, options.peers, Path(folder), options.out))
+        if to_compile:
+            tables.append("\n".join(compiling.measure(to_compile, Path(folder))) + "\n")
+    (options.out / "table.md").write_text("\n".join(tables))
+    print("", *tables, f"The results are in {options.out}", sep="\n")
 
 
 if __name__ == "__main__":

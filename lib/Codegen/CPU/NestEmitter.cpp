@@ -90,7 +90,8 @@ bool NestEmitter::shouldUnroll(size_t depth) const {
   for (unsigned dim : outerDims.drop_front(depth))
     runs = runs * job.box.size[dim];
   Index vectors = runs * indices.ceilDiv(getRunLength(), run.lanes);
-  return job.effort != Effort::Least && vectors.getConstant() && job.nest.guards.empty() &&
+  return job.effort != Effort::Least && vectors.getConstant() &&
+         job.nest.guards.empty() &&
          indices.estimate(vectors) * (job.nest.getCost() + 1) <=
              kMaxUnrolledCost;
 }

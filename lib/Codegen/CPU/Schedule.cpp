@@ -97,7 +97,8 @@ void KernelEmitter::viewMemory() {
 
   Buffer buffer = Buffer::get(b, result);
   Value isStreamed = b.areNonNegative(bytesRead + written - kStreamingBytes);
-  if (machine.canStream && effort != Effort::Least && !fillsTable(kernel) && !isZeroInteger(isStreamed))
+  if (machine.canStream && effort != Effort::Least && !fillsTable(kernel) &&
+      !isZeroInteger(isStreamed))
     buffer.isStreamed = isStreamed;
   buffers.try_emplace(result, buffer);
 }
@@ -105,8 +106,9 @@ void KernelEmitter::viewMemory() {
 void KernelEmitter::emit(SymbolTable &symbols, bool useThreads,
                          double costPerElement) {
   viewMemory();
-  Index workers =
-      useThreads && !fillsTable(kernel) ? countWorkers(b, product(extents), costPerElement) : 1;
+  Index workers = useThreads && !fillsTable(kernel)
+                      ? countWorkers(b, product(extents), costPerElement)
+                      : 1;
   tiling = planTiling(b, kernel, extents, workers);
   for (auto [extent, size] : llvm::zip_equal(extents, tiling.size)) {
     tileCounts.push_back(extent == size ? 1
@@ -133,10 +135,11 @@ void KernelEmitter::emit(SymbolTable &symbols, bool useThreads,
   Job job{kernel.getRoot(), first, buffers, machine, effort};
   writer.emplace(b, job, getPieceBytes(b, job, tiling.order), workers);
 
-  emitWorkers(b, symbols, workers, b.pin(product(tileCounts)), [&](const Share &share) {
-    emitShare(share);
-    writer->emitFence();
-  });
+  emitWorkers(b, symbols, workers, b.pin(product(tileCounts)),
+              [&](const Share &share) {
+                emitShare(share);
+                writer->emitFence();
+              });
   writer->emitDealloc();
   for (Value memory : llvm::make_first_range(scratch))
     memref::DeallocOp::create(b, memory);
@@ -190,13 +193,13 @@ void KernelEmitter::emitShare(const Share &share) {
         }
         // A ring still holds the rows of the tile before.
         Index first = b.max(share.start - line * length, 0);
-        b.emitLoop(
-            b.max(begin - line * length, 0), b.min(end - line * length, length), 1, [&](const Index &i) {
-              position[along] = i;
-              emitTile(
-                  position, worker,
-                  b.areNonNegative(along == tiling.sliding ? first - i : 0));
-            });
+        b.emitLoop(b.max(begin - line * length, 0),
+                   b.min(end - line * length, length), 1, [&](const Index &i) {
+                     position[along] = i;
+                     emitTile(position, worker,
+                              b.areNonNegative(
+                                  along == tiling.sliding ? first - i : 0));
+                   });
       });
 }
 
@@ -232,7 +235,8 @@ void KernelEmitter::emitTile(const Indices &position, const Index &worker,
   }
   writer->emitTile(tile, worker, [&](const Buffer &target) {
     buffers.insert_or_assign(kernel.getRoot().getResult(), target);
-    emitNest(b, {kernel.getRoot(), tile, buffers, machine, effort}, tiling.order);
+    emitNest(b, {kernel.getRoot(), tile, buffers, machine, effort},
+             tiling.order);
   });
 }
 

@@ -12,8 +12,8 @@ namespace mlir::vox {
 /// The threads that `elements` are worth, at `cost` instructions each.
 Index countWorkers(IndexBuilder &b, const Index &elements, double cost);
 
-/// The tiles in [begin, end). Those in [start, begin) came just before them, for
-/// the same worker.
+/// The tiles in [begin, end). Those in [start, begin) came just before them,
+/// for the same worker.
 struct Share {
   Index worker, start, begin, end;
 };

@@ -188,8 +188,8 @@ SmallVector<Value> BodyEmitter::emitLoop(scf::ForOp loop) {
        llvm::zip_equal(loop.getInits(), loop.getResults()))
     partials.push_back(getWideValue(init, result));
 
-  bool isWorthUnrolling = job.effort == Effort::Full ||
-                          (zone == Zone::Clear && lanes == run.lanes);
+  bool isWorthUnrolling =
+      job.effort == Effort::Full || (zone == Zone::Clear && lanes == run.lanes);
   if (isWorthUnrolling && isUnrolled(nest, loop)) {
     llvm::SaveAndRestore inside(unrolled);
     unrolled.push_back(variable);

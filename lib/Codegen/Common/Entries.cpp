@@ -137,10 +137,11 @@ static void pruneChecks(func::FuncOp function) {
   llvm::SetVector<Operation *> costly;
   for (Operation &op : function.front()) {
     Sources sources(&op);
-    if (llvm::any_of(sources.ops,
-                     [&](Operation *source) { return costly.contains(source); }) ||
+    if (llvm::any_of(
+            sources.ops,
+            [&](Operation *source) { return costly.contains(source); }) ||
         llvm::any_of(sources.arguments,
- [&](Value data) { return !atHand.contains(data); }))
+                     [&](Value data) { return !atHand.contains(data); }))
       costly.insert(&op);
   }
   for (Operation *op : llvm::reverse(costly))

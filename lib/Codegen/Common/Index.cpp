@@ -247,9 +247,10 @@ bool IndexContext::canSplit(const Index &index) const {
   return llvm::all_of(index.getTerms(), [&](const Index::Term &term) {
     Interval range = getInterval(Index(term));
     bool isOfRemainder =
-        term.coefficient < 0 && llvm::any_of(term.atoms, [&](Atom atom) {
-          return atoms[atom].quotient.has_value();
-        });
+        term.coefficient < 0 &&
+        llvm::any_of(
+            term.atoms,
+            [&](Atom atom) { return atoms[atom].quotient.has_value(); });
     return !isOfRemainder ||
            (-kMaxMagnitude <= range.low && range.high <= kMaxMagnitude);
   });

@@ -36,7 +36,8 @@ Value IndexBuilder::emitAtom(Atom atom) {
   int64_t constant = divisor.getConstant().value_or(0);
   if (llvm::isPowerOf2_64(constant) && constant < kNarrowEnd)
     return apply<arith::ShRSIOp>(lhs, emitIn(type, llvm::Log2_64(constant)));
-  // A quotient may be computed ahead of the guard that keeps its divisor from 0.
+  // A quotient may be computed ahead of the guard that keeps its divisor from
+  // 0.
   divisor = max(divisor, 1);
   // Any divisor past the dividend gives the same quotient.
   Value rhs = emitIn(type, type.isIndex() ? divisor : min(divisor, kNarrowEnd));

@@ -56,7 +56,8 @@ public:
 
 /// The bytes of one element of the tensor or memref `shaped`.
 int64_t getElementSize(Value shaped);
-/// Whether elements lie in memory as they do in a vector, which packs i1 and i4.
+/// Whether elements lie in memory as they do in a vector, which packs i1 and
+/// i4.
 bool hasVectorLayout(Value shaped);
 
 } // namespace mlir::vox

@@ -104,24 +104,28 @@ std::optional<Index> Nest::parse(Operation *op) {
     return std::nullopt;
   Indices x = llvm::map_to_vector<0>(
       op->getOperands(), [&](Value operand) { return getIndex(operand); });
-  std::optional<Index> result = TypeSwitch<Operation *, std::optional<Index>>(op)
-      .Case([&](linalg::IndexOp index) { return dims[index.getDim()].index; })
-      .Case([&](arith::ConstantIndexOp constant) { return constant.value(); })
-      .Case([&](arith::AddIOp) { return x[0] + x[1]; })
-      .Case([&](arith::SubIOp) { return x[0] - x[1]; })
-      .Case([&](arith::MulIOp) { return x[0] * x[1]; })
-      .Case([&](arith::DivUIOp) { return floorDiv(x[0], x[1]); })
-      .Case([&](arith::RemUIOp) { return mod(x[0], x[1]); })
-      .Case([&](arith::FloorDivSIOp) {
-        return indices.isNonNegative(x[1] - 1) ? floorDiv(x[0], x[1])
-                                               : std::nullopt;
-      })
-      .Default(std::nullopt);
+  std::optional<Index> result =
+      TypeSwitch<Operation *, std::optional<Index>>(op)
+          .Case(
+              [&](linalg::IndexOp index) { return dims[index.getDim()].index; })
+          .Case(
+              [&](arith::ConstantIndexOp constant) { return constant.value(); })
+          .Case([&](arith::AddIOp) { return x[0] + x[1]; })
+          .Case([&](arith::SubIOp) { return x[0] - x[1]; })
+          .Case([&](arith::MulIOp) { return x[0] * x[1]; })
+          .Case([&](arith::DivUIOp) { return floorDiv(x[0], x[1]); })
+          .Case([&](arith::RemUIOp) { return mod(x[0], x[1]); })
+          .Case([&](arith::FloorDivSIOp) {
+            return indices.isNonNegative(x[1] - 1) ? floorDiv(x[0], x[1])
+                                                   : std::nullopt;
+          })
+          .Default(std::nullopt);
   // Past this, a value is cheaper to compute than to expand.
   constexpr int64_t kMaxWeight = 128;
   if (result && indices.getWeight(*result) <= kMaxWeight)
     return result;
-  isTangled |= result || isa<arith::DivUIOp, arith::FloorDivSIOp, arith::RemUIOp>(op);
+  isTangled |=
+      result || isa<arith::DivUIOp, arith::FloorDivSIOp, arith::RemUIOp>(op);
   return std::nullopt;
 }
 

@@ -68,7 +68,8 @@ static bool isPlainLoop(Operation *op) {
          !op->walk([](Operation *nested) {
               StringRef dialect = nested->getName().getDialectNamespace();
               bool isPlain = llvm::is_contained<ArrayRef<StringRef>>(
-                  {"arith", "complex", "math", "memref", "scf", "vector"}, dialect);
+                  {"arith", "complex", "math", "memref", "scf", "vector"},
+                  dialect);
               return isPlain && !isa<memref::AllocOp, memref::DeallocOp>(nested)
                          ? WalkResult::advance()
                          : WalkResult::interrupt();
@@ -81,7 +82,8 @@ struct OutlineLoops final : vox::impl::OutlineLoopsPassBase<OutlineLoops> {
 
   void runOnOperation() override {
     SymbolTable symbols(getOperation());
-    for (auto function : llvm::to_vector(getOperation().getOps<func::FuncOp>())) {
+    for (auto function :
+         llvm::to_vector(getOperation().getOps<func::FuncOp>())) {
       if (function->hasAttr(kKernelAttr))
         continue;
       SmallVector<Operation *> loops;

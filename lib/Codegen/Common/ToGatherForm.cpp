@@ -189,7 +189,8 @@ static Value convert(TensorBuilder &b, tensor::GenerateOp op) {
                                      op.getDynamicExtents(), b.builder));
   return gather(
       b, shape, op.getType().getElementType(), [&](ArrayRef<Size> position) {
-        return b.inlineBody(op.getBody().front(), b.getValues(position)).front();
+        return b.inlineBody(op.getBody().front(), b.getValues(position))
+            .front();
       });
 }
 

@@ -58,8 +58,8 @@ static void unswitch(const Chain &chain) {
   // Two tuned versions of many reductions are slow to compile.
   constexpr int64_t kMaxLoops = 8;
   bool isTooLong = llvm::count_if(chain, [](linalg::GenericOp op) {
-    return !op.getBody()->getOps<scf::ForOp>().empty();
-  }) > kMaxLoops;
+                     return !op.getBody()->getOps<scf::ForOp>().empty();
+                   }) > kMaxLoops;
   linalg::GenericOp last = chain.front();
   ImplicitLocOpBuilder b(last.getLoc(), last);
   // Both versions write one buffer, which can then be the caller's.
@@ -78,8 +78,8 @@ static void unswitch(const Chain &chain) {
       scf::YieldOp::create(builder, loc, mapping.lookup(last.getResult(0)));
     };
   };
-  last.replaceAllUsesWith(
-      scf::IfOp::create(b, all, copyWith(likely, false), copyWith(unlikely, isTooLong)));
+  last.replaceAllUsesWith(scf::IfOp::create(b, all, copyWith(likely, false),
+                                            copyWith(unlikely, isTooLong)));
   for (linalg::GenericOp op : chain)
     op.erase();
 }

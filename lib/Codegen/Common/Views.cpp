@@ -16,8 +16,8 @@ Shape vox::reshapePosition(TensorBuilder &b, ArrayRef<Size> position,
     linear = linear * size + index;
   // The first dimension that isn't 1 takes what is left, with no division.
   Shape result(to.size(), 0);
-  size_t first = llvm::find_if_not(to, [](Size size) { return size.is(1); }) -
-                 to.begin();
+  size_t first =
+      llvm::find_if_not(to, [](Size size) { return size.is(1); }) - to.begin();
   for (size_t i = to.size(); i-- > first + 1;)
     std::tie(linear, result[i]) = b.divideUnsigned(linear, to[i]);
   if (first < to.size())

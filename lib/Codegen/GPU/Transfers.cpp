@@ -43,9 +43,10 @@ static bool isLongScalarLoop(Operation *op) {
       isLong |= !turns || turns->ugt(kFewTurns) || nested != op;
     }
     return isa<memref::DimOp, memref::LoadOp, memref::StoreOp>(nested) ||
-                   llvm::none_of(llvm::concat<Value>(nested->getOperands(),
-                                                     nested->getResults()),
-                                 [](Value v) { return isa<BaseMemRefType>(v.getType()); })
+                   llvm::none_of(
+                       llvm::concat<Value>(nested->getOperands(),
+                                           nested->getResults()),
+                       [](Value v) { return isa<BaseMemRefType>(v.getType()); })
                ? WalkResult::advance()
                : WalkResult::interrupt();
   });
@@ -173,8 +174,9 @@ void TransferInserter::run(func::FuncOp function) {
     ops.push_back(op);
     if (isLongScalarLoop(op))
       scalarLoops.insert(op);
-    return isa<linalg::LinalgOp>(op) || scalarLoops.contains(op) ? WalkResult::skip()
-                                     : WalkResult::advance();
+    return isa<linalg::LinalgOp>(op) || scalarLoops.contains(op)
+               ? WalkResult::skip()
+               : WalkResult::advance();
   });
   for (Operation *op : ops) {
     builder.setInsertionPoint(op);

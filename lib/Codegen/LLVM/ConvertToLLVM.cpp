@@ -43,8 +43,8 @@ void vox::populateScalarAndMemoryPatterns(const LLVMTypeConverter &converter,
   populateVectorToLLVMConversionPatterns(converter, patterns);
 }
 
-Value vox::callRuntime(ImplicitLocOpBuilder &b, StringRef name, ValueRange arguments,
-                  Type result) {
+Value vox::callRuntime(ImplicitLocOpBuilder &b, StringRef name,
+                       ValueRange arguments, Type result) {
   auto module = b.getInsertionBlock()->getParent()->getParentOfType<ModuleOp>();
   FailureOr<LLVM::LLVMFuncOp> callee = LLVM::lookupOrCreateFn(
       b, module, name, llvm::to_vector(arguments.getTypes()),
@@ -100,7 +100,8 @@ struct ConvertToLLVM final : vox::impl::ConvertToLLVMPassBase<ConvertToLLVM> {
         [&](Operation *op) { return converter.isLegal(op); });
     ConversionConfig config;
     config.allowPatternRollback = false;
-    if (failed(applyFullConversion(module, target, std::move(patterns), config)))
+    if (failed(
+            applyFullConversion(module, target, std::move(patterns), config)))
       return signalPassFailure();
     replaceBF16(module);
   }

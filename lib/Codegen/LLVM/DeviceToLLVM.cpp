@@ -39,12 +39,12 @@ struct ConvertAlloc final : DevicePattern<memref::AllocOp> {
     getMemRefDescriptorSizes(op.getLoc(), op.getType(),
                              adaptor.getDynamicSizes(), rewriter, sizes,
                              strides, bytes);
-    Value memory = isHosted
-                       ? callRuntime(b, "__vox_cuda_allocate", bytes, getPtrType())
-                       : callRuntime(b, "mgpuMemAlloc",
-                              {bytes, getDefaultStream(b),
-                               LLVM::ZeroOp::create(b, b.getI8Type())},
-                              getPtrType());
+    Value memory =
+        isHosted ? callRuntime(b, "__vox_cuda_allocate", bytes, getPtrType())
+                 : callRuntime(b, "mgpuMemAlloc",
+                               {bytes, getDefaultStream(b),
+                                LLVM::ZeroOp::create(b, b.getI8Type())},
+                               getPtrType());
     rewriter.replaceOp(
         op, {createMemRefDescriptor(op.getLoc(), op.getType(), memory, memory,
                                     sizes, strides, rewriter)});
@@ -91,8 +91,9 @@ struct ConvertTransfer final : DevicePattern<rt::TransferOp> {
         LLVM::MulOp::create(b, adaptor.getCount(),
                             getSizeInBytes(op.getLoc(), element, rewriter))};
     if (isHosted) {
-      callRuntime(b, op.getToDevice() ? "__vox_cuda_upload" : "__vox_cuda_download",
-           arguments);
+      callRuntime(
+          b, op.getToDevice() ? "__vox_cuda_upload" : "__vox_cuda_download",
+          arguments);
     } else {
       arguments.push_back(getDefaultStream(b));
       callRuntime(b, "mgpuMemcpy", arguments);
@@ -142,8 +143,8 @@ struct ConvertLaunch final : DevicePattern<gpu::LaunchFuncOp> {
         op.getLoc(), b, (op.getKernelName().strref() + ".name").str(),
         op.getKernelName().str() + '\0', LLVM::Linkage::Private);
     callRuntime(b, "__vox_cuda_launch",
-         {name, blocks, threads,
-          LLVM::ZExtOp::create(b, getIndexType(), shared), pointers});
+                {name, blocks, threads,
+                 LLVM::ZExtOp::create(b, getIndexType(), shared), pointers});
     LLVM::StackRestoreOp::create(b, stack);
     rewriter.eraseOp(op);
     return success();

@@ -92,7 +92,9 @@ static Size findStray(TensorBuilder &b, AffineExpr expr, Shape loops,
   };
   return b.get(b.choose(
       bounds ? isInside(*bounds, size) : false, [&] { return b.getValue(0); },
-      [&] { return b.foldPositions(loops, b.getValue(0), keepStray).front(); }));
+      [&] {
+        return b.foldPositions(loops, b.getValue(0), keepStray).front();
+      }));
 }
 
 static bool dividesByNonPositive(AffineExpr expr) {

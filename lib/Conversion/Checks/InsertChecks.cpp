@@ -162,7 +162,8 @@ static LogicalResult check(TensorBuilder &b, tensor::PadOp op) {
   for (auto [i, size, low, high] : llvm::enumerate(
            shape, b.get(op.getMixedLowPad()), b.get(op.getMixedHighPad()))) {
     if (failed(
-            b.require((-kMaxElements <= min(low, high)) & (max(low, high) <= kMaxElements),
+            b.require((-kMaxElements <= min(low, high)) &
+                          (max(low, high) <= kMaxElements),
                       "the padding of dimension " + Twine(i) +
                           " must lie between -2^56 and 2^56, but is {} and {}",
                       {low, high})))
@@ -235,11 +236,12 @@ static LogicalResult checkOp(Operation *op) {
       .Case([&](tensor::EmptyOp op) {
         return b.requireShape(b.get(op.getMixedSizes()));
       })
-      .Case<bufferization::AllocTensorOp, tensor::GenerateOp, tensor::SplatOp>([&](auto op) {
-        ReifiedRankedShapedTypeDims shapes;
-        return success(succeeded(op.reifyResultShapes(builder, shapes)) &&
-                       succeeded(b.requireShape(b.get(shapes.front()))));
-      })
+      .Case<bufferization::AllocTensorOp, tensor::GenerateOp, tensor::SplatOp>(
+          [&](auto op) {
+            ReifiedRankedShapedTypeDims shapes;
+            return success(succeeded(op.reifyResultShapes(builder, shapes)) &&
+                           succeeded(b.requireShape(b.get(shapes.front()))));
+          })
       .Default([&](Operation *op) {
         return op->hasTrait<OpTrait::Elementwise>()
                    ? requireSameShape(b, op->getOperands())

@@ -14,8 +14,8 @@ Importer::Sources Importer::getSources(Size size) {
   return broadcastSources.lookup_or(value, Sources{value.getAsOpaquePointer()});
 }
 
-/// Broadcasting is a union: that of a with (a with b) is that of a with b. Equal
-/// unions get one value, so that most ops are seen to need no broadcast.
+/// Broadcasting is a union: that of a with (a with b) is that of a with b.
+/// Equal unions get one value, so that most ops are seen to need no broadcast.
 FailureOr<Size> Importer::broadcastSizes(Size a, Size b, size_t dim) {
   Sources both;
   if (!a.getConstant() && !b.getConstant()) {

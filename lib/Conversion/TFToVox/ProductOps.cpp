@@ -18,8 +18,8 @@ struct Factors {
 };
 } // namespace
 
-/// Sums the products of `factors` over the loops past the rank of `shape`, which
-/// have `terms` turns in all.
+/// Sums the products of `factors` over the loops past the rank of `shape`,
+/// which have `terms` turns in all.
 static LogicalResult contract(Importer &b, const Factors &factors,
                               ArrayRef<Size> shape, Size terms) {
   Type type = b.getResultElement(), wide = getSumType(type, terms);

@@ -71,7 +71,8 @@ static FailureOr<Value> decompose(TensorBuilder &b, linalg::SoftmaxOp op) {
   });
   return b.generate(shape, type, [&](ArrayRef<Size> at) {
     Value weight = getWeight(at, at[axis]);
-    return b.convert(b.create<arith::DivFOp>(weight, read(totals, at, 0)), type);
+    return b.convert(b.create<arith::DivFOp>(weight, read(totals, at, 0)),
+                     type);
   });
 }
 
@@ -90,9 +91,9 @@ struct Packing {
   LogicalResult check(TensorBuilder &b, Value packed, bool mayPad) const {
     Shape counts = shape;
     for (auto [dim, tile] : llvm::zip_equal(tiledDims, tiles)) {
-      if (failed(b.require((0 < tile) & (tile <= kMaxElements),
-                           "a tile's size must lie between 1 and 2^56, but is {}",
-                           tile)) ||
+      if (failed(b.require(
+              (0 < tile) & (tile <= kMaxElements),
+              "a tile's size must lie between 1 and 2^56, but is {}", tile)) ||
           failed(b.require(Size(mayPad) | (shape[dim] % tile == 0),
                            "needs a padding value, since tiles of {} don't "
                            "fill a size of {}",
@@ -195,12 +196,13 @@ public:
       auto isInside = [&](Size x) { return (0 <= x) & (x < extent); };
       // The last coordinate that is outside, or else 0.
       Value stray = b.generate({}, b.builder.getIndexType(), [&](auto) {
-        return b.foldPositions(batch, b.getValue(0),
-                               [&](ValueRange last, ArrayRef<Size> pick) {
-                                 Size x = getCoordinate(pick, which);
-                                 return b.getValues(select(
-                                     isInside(x), b.get(last.front()), x));
-                               })
+        return b
+            .foldPositions(batch, b.getValue(0),
+                           [&](ValueRange last, ArrayRef<Size> pick) {
+                             Size x = getCoordinate(pick, which);
+                             return b.getValues(
+                                 select(isInside(x), b.get(last.front()), x));
+                           })
             .front();
       });
       Size found = b.get(b.extract(stray, {}));

@@ -5,8 +5,8 @@
 
 #include "mlir/Conversion/ComplexToStandard/ComplexToStandard.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
-#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Linalg/Transforms/Transforms.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Transforms/DialectConversion.h"
 #include "mlir/Transforms/WalkPatternRewriteDriver.h"
 
@@ -27,9 +27,9 @@ static Value getInteger(TensorBuilder &b, Type type, int64_t value) {
 }
 
 static Value isOdd(TensorBuilder &b, Value integer) {
-  return b.convert(b.create<arith::AndIOp>(
-                       integer, getInteger(b, integer.getType(), 1)),
-                   b.builder.getI1Type());
+  return b.convert(
+      b.create<arith::AndIOp>(integer, getInteger(b, integer.getType(), 1)),
+      b.builder.getI1Type());
 }
 
 /// Squares and multiplies. A negative power is 0, unless the base is 1 or -1.
@@ -68,8 +68,9 @@ static Value expand(TensorBuilder &b, math::FPowIOp op) {
   Value magnitude = b.create<math::AbsFOp>(base);
   Value power = b.create<math::PowFOp>(magnitude, b.convert(exponent, wide));
   Value withSign = b.create<math::CopySignOp>(power, base);
-  return b.convert(b.create<arith::SelectOp>(isOdd(b, exponent), withSign, power),
-                   op.getType());
+  return b.convert(
+      b.create<arith::SelectOp>(isOdd(b, exponent), withSign, power),
+      op.getType());
 }
 
 static Value compareMagnitude(TensorBuilder &b, arith::CmpFPredicate predicate,
@@ -94,8 +95,9 @@ static Value expand(TensorBuilder &b, math::IsNormalOp op) {
   Value x = op.getOperand();
   Value isFinite = b.create<math::IsFiniteOp>(x);
   return b.create<arith::AndIOp>(
-      isFinite, compareMagnitude(b, arith::CmpFPredicate::OGE, x,
-                                 APFloat::getSmallestNormalized(getSemantics(x))));
+      isFinite,
+      compareMagnitude(b, arith::CmpFPredicate::OGE, x,
+                       APFloat::getSmallestNormalized(getSemantics(x))));
 }
 
 /// Upstream's expansion swaps the bounds.
@@ -138,8 +140,8 @@ struct ExpandScalars final : vox::impl::ExpandScalarsPassBase<ExpandScalars> {
     target.addIllegalDialect<complex::ComplexDialect>();
     target.addLegalOp<complex::ConstantOp, complex::CreateOp, complex::ImOp,
                       complex::ReOp>();
-    addExpansions<math::ClampFOp, math::FPowIOp, math::IPowIOp, math::IsInfOp, math::IsNormalOp,
-                  math::SincosOp>(patterns, target);
+    addExpansions<math::ClampFOp, math::FPowIOp, math::IPowIOp, math::IsInfOp,
+                  math::IsNormalOp, math::SincosOp>(patterns, target);
 
     ConversionConfig config;
     config.foldingMode = DialectConversionFoldingMode::Never;

@@ -8,9 +8,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "Conversion/Passes.h"
-#include "Utils/TensorBuilder.h"
+#include "Utils/Size.h"
 
-#include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Interfaces/InferIntRangeInterface.h"
@@ -77,7 +76,8 @@ private:
   /// Whether `value` is made of sizes and positions, whose products count
   /// elements.
   bool isSizeLike(Value value) const {
-    return sizeLike.contains(value) || isWithin(value, -kMaxElements, kMaxElements);
+    return sizeLike.contains(value) ||
+           isWithin(value, -kMaxElements, kMaxElements);
   }
 
   void moveToI64(Operation *op);
@@ -160,7 +160,8 @@ void Isolator::isolate(arith::CmpIOp op) {
 void Isolator::isolate(scf::ForOp op) {
   constexpr int64_t kMaxStep = 1 << 10;
   Value begin = op.getLowerBound(), end = op.getUpperBound();
-  if (!isSmall(begin) || !isWithin(op.getStep(), 1, isSmall(end) ? kSmall : kMaxStep))
+  if (!isSmall(begin) ||
+      !isWithin(op.getStep(), 1, isSmall(end) ? kSmall : kMaxStep))
     return moveToI64(op);
   // No program lives to see the turns that this takes away.
   if (!isSmall(end))
@@ -181,10 +182,12 @@ void Isolator::visit(Operation *op) {
   Value lhs = op->getOperand(0), rhs = op->getOperand(1);
   if (isa<arith::AddIOp, arith::SubIOp, arith::MulIOp>(op)) {
     // A sum that wraps, and is used as a position, is out of bounds.
-    bool scalesMuch = isa<arith::MulIOp>(op) && llvm::any_of(op->getOperands(), [](Value factor) {
-      int64_t constant = getConstantIntValue(factor).value_or(0);
-      return constant > INT32_MAX || constant < INT32_MIN;
-    });
+    bool scalesMuch = isa<arith::MulIOp>(op) &&
+                      llvm::any_of(op->getOperands(), [](Value factor) {
+                        int64_t constant =
+                            getConstantIntValue(factor).value_or(0);
+                        return constant > INT32_MAX || constant < INT32_MIN;
+                      });
     if (isSizeLike(lhs) && isSizeLike(rhs) && !scalesMuch)
       sizeLike.insert(op->getResult(0));
     else if (isa<arith::MulIOp>(op) && !isSmall(op->getResult(0)))
@@ -219,12 +222,6 @@ namespace {
 struct IsolateWrapping final
     : vox::impl::IsolateWrappingPassBase<IsolateWrapping> {
   void runOnOperation() override {
-    getOperation().walk([](affine::AffineApplyOp op) {
-      OpBuilder builder(op);
-      TensorBuilder b(builder, op.getLoc());
-      Shape operands = b.get(getAsOpFoldResult(op.getOperands()));
-      b.replace(op, b.getValues(b.apply(op.getMap(), operands)));
-    });
     getOperation().walk([](Operation *op) {
       if (isa<arith::IndexCastOp, arith::IndexCastUIOp>(op))
         truncateApart(op);

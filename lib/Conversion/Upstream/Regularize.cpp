@@ -73,8 +73,9 @@ static void regularize(TensorBuilder &b, tensor::ExtractSliceOp op) {
   Value slice = b.create<tensor::ExtractSliceOp>(
       op.getType().clone(op.getStaticSizes()), op.getSource(),
       op.getMixedOffsets(), op.getMixedSizes(), op.getMixedStrides());
-  b.replace(op, b.create<tensor::CollapseShapeOp>(slice, getGroups(dropped))
-                    .getResult());
+  b.replace(
+      op,
+      b.create<tensor::CollapseShapeOp>(slice, getGroups(dropped)).getResult());
 }
 
 static void regularize(TensorBuilder &b, tensor::InsertSliceOp op) {

@@ -62,7 +62,8 @@ static LogicalResult writeSlices(TensorBuilder &b, linalg::GenericOp op,
                                  ArrayRef<Size> loopSizes) {
   SmallVector<Part, 0> parts;
   for (OpOperand &init : op.getOutputsMutable()) {
-    FailureOr<Part> part = findPart(op.getMatchingIndexingMap(&init), loopSizes);
+    FailureOr<Part> part =
+        findPart(op.getMatchingIndexingMap(&init), loopSizes);
     if (failed(part))
       return failure();
     parts.push_back(*part);
@@ -104,7 +105,8 @@ static void convertToLoops(TensorBuilder &b, linalg::LinalgOp op,
       elements.push_back(op.isScalar(input)
                              ? input->get()
                              : b.extract(input->get(), getPosition(*input)));
-    for (auto [init, output] : llvm::zip_equal(op.getDpsInitsMutable(), outputs))
+    for (auto [init, output] :
+         llvm::zip_equal(op.getDpsInitsMutable(), outputs))
       elements.push_back(b.extract(output, getPosition(init)));
     // The body of a linalg.map may have no argument for the output.
     elements.resize(op.getBlock()->getNumArguments());

@@ -35,8 +35,8 @@ namespace mlir::vox {
 using namespace mlir;
 using namespace mlir::vox;
 
-/// Past this, LLVM calls helpers that no compiler runtime has.
-static constexpr unsigned kMaxIntegerWidth = 128;
+/// The code for a product grows with the square of the width.
+static constexpr unsigned kMaxIntegerWidth = 1024;
 /// Forty functions that each call the next twice would fill any memory.
 static constexpr double kMaxInlinedOps = 1 << 20;
 /// A file that is refused for one op is often refused for thousands.
@@ -44,7 +44,6 @@ static constexpr unsigned kMaxErrors = 20;
 
 static bool isAcceptedOp(Operation *op) {
   if (isa<arith::ScalingExtFOp, arith::ScalingTruncFOp, complex::BitcastOp,
-          func::CallIndirectOp, func::ConstantOp,
           linalg::WinogradFilterTransformOp, linalg::WinogradInputTransformOp,
           linalg::WinogradOutputTransformOp>(op))
     return false;
@@ -52,7 +51,10 @@ static bool isAcceptedOp(Operation *op) {
                          func::FuncDialect, linalg::LinalgDialect,
                          math::MathDialect, scf::SCFDialect,
                          tensor::TensorDialect, VoxDialect>(op->getDialect()) ||
-         isa<affine::AffineApplyOp, affine::AffineMaxOp, affine::AffineMinOp,
+         isa<affine::AffineApplyOp, affine::AffineDelinearizeIndexOp,
+             affine::AffineForOp, affine::AffineIfOp,
+             affine::AffineLinearizeIndexOp, affine::AffineMaxOp,
+             affine::AffineMinOp, affine::AffineYieldOp,
              bufferization::AllocTensorOp, cf::AssertOp, cf::BranchOp,
              cf::CondBranchOp, rt::CheckOp, ub::PoisonOp>(op);
 }
@@ -69,7 +71,8 @@ static bool isAcceptedElement(Type type) {
   if (auto integer = dyn_cast<IntegerType>(type))
     return integer.getWidth() > 0 && integer.getWidth() <= kMaxIntegerWidth;
   if (auto complex = dyn_cast<ComplexType>(type))
-    return isa<Float32Type, Float64Type>(complex.getElementType());
+    return isa<FloatType>(complex.getElementType()) &&
+           isAcceptedElement(complex.getElementType());
   return isa<BFloat16Type, Float16Type, Float32Type, Float64Type, IndexType>(
       type);
 }
@@ -87,6 +90,8 @@ static bool isAcceptedType(Type type, bool isForRunner) {
 }
 
 static SmallVector<Type> getTypes(Operation *op) {
+  if (isa<func::ConstantOp>(op))
+    return {};
   SmallVector<Type> types(op->getResultTypes());
   if (auto function = dyn_cast<func::FuncOp>(op))
     llvm::append_range(types, function.getArgumentTypes());
@@ -98,8 +103,9 @@ static SmallVector<Type> getTypes(Operation *op) {
 
 static StringRef getAdvice(StringRef dialect) {
   return llvm::StringSwitch<StringRef>(dialect)
-      .Case("tosa", "; convert it first, with mlir-opt --tosa-to-linalg-pipeline "
-                    "--tosa-to-arith --tosa-to-tensor --tosa-to-scf")
+      .Case("tosa",
+            "; convert it first, with mlir-opt --tosa-to-linalg-pipeline "
+            "--tosa-to-arith --tosa-to-tensor --tosa-to-scf")
       .Cases({"chlo", "mhlo", "stablehlo", "vhlo"},
              "; convert it first, with stablehlo-opt "
              "--stablehlo-legalize-to-linalg")
@@ -128,6 +134,11 @@ static LogicalResult verifyForm(Operation *op) {
           return refuse() << "in a loop; use scf.for or scf.while";
         return success();
       })
+      .Case([&](func::ConstantOp) -> LogicalResult {
+        if (!llvm::all_of(op->getUsers(), llvm::IsaPred<func::CallIndirectOp>))
+          return refuse() << "as a value; it can only be called";
+        return success();
+      })
       .Case([&](arith::TruncFOp truncate) -> LogicalResult {
         constexpr auto kUsual = arith::RoundingMode::to_nearest_even;
         if (auto mode = truncate.getRoundingmode(); mode && mode != kUsual)
@@ -146,13 +157,14 @@ static LogicalResult verifyForm(Operation *op) {
 static bool lacksRank(Operation *op) {
   auto isUnranked = llvm::IsaPred<UnrankedTensorType>;
   return !isa<tensor::CastOp, tensor::DimOp, tensor::RankOp>(op) &&
-         isa<arith::ArithDialect, math::MathDialect, scf::SCFDialect,
-             tensor::TensorDialect, VoxDialect>(op->getDialect()) &&
+         isa<arith::ArithDialect, math::MathDialect, tensor::TensorDialect,
+             VoxDialect>(op->getDialect()) &&
          (llvm::any_of(op->getOperandTypes(), isUnranked) ||
           llvm::any_of(op->getResultTypes(), isUnranked));
 }
 
-static LogicalResult verifyOp(Operation *op, bool isForRunner, bool needsRanks) {
+static LogicalResult verifyOp(Operation *op, bool isForRunner,
+                              bool needsRanks) {
   if (!isAcceptedOp(op) && !(isForRunner && isRunnerOp(op)))
     return op->emitOpError("is not supported")
            << getAdvice(op->getName().getDialectNamespace());
@@ -180,7 +192,8 @@ static LogicalResult verifyInlinedSizes(ModuleOp module) {
     double size = 0;
     node->getCallableRegion()->walk([&](Operation *op) {
       auto call = dyn_cast<CallOpInterface>(op);
-      size += 1 + (call ? sizes.lookup(graph.resolveCallable(call, symbols)) : 0);
+      size +=
+          1 + (call ? sizes.lookup(graph.resolveCallable(call, symbols)) : 0);
     });
     if (size > kMaxInlinedOps)
       return node->getCallableRegion()->getParentOp()->emitOpError("has ")
@@ -200,7 +213,8 @@ struct VerifyProgram final : vox::impl::VerifyProgramPassBase<VerifyProgram> {
     // An op of another dialect explains the types of the function around it.
     llvm::SetVector<OperationName> refused;
     auto verify = [&](Operation *op) {
-      if (!refused.contains(op->getName()) && failed(verifyOp(op, isForRunner, needsRanks)))
+      if (!refused.contains(op->getName()) &&
+          failed(verifyOp(op, isForRunner, needsRanks)))
         refused.insert(op->getName());
       if (refused.size() == kMaxErrors)
         return WalkResult::interrupt();

@@ -63,6 +63,6 @@ Value vox::lower(TensorBuilder &b, AvgPool3DOp op, const Lowering &lowering) {
         }
         Value sum = b.extract(sums, position);
         return b.convert(b.create<arith::DivFOp>(sum, divisor),
-                       lowering.element);
+                         lowering.element);
       });
 }

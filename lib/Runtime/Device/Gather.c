@@ -7,7 +7,8 @@ __attribute__((nvptx_kernel)) void gather(char *to, const char *first,
   int64_t threads = __nvvm_read_ptx_sreg_ntid_x();
   for (int64_t word = __nvvm_read_ptx_sreg_ctaid_x() * threads +
                       __nvvm_read_ptx_sreg_tid_x();
-       word < layout->words; word += __nvvm_read_ptx_sreg_nctaid_x() * threads) {
+       word < layout->words;
+       word += __nvvm_read_ptx_sreg_nctaid_x() * threads) {
     const char *from = first;
     for (int64_t dim = layout->rank - 1, rest = word; dim >= 0;
          rest /= layout->sizes[dim--])

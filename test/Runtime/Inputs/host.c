@@ -22,9 +22,9 @@
 #include <unistd.h>
 
 #define REQUIRE(condition)                                                     \
-  ((condition) ? (void)0                                                       \
-               : (fprintf(stderr, "line %d: %s\n", __LINE__, #condition),      \
-                  _exit(1)))
+  ((condition)                                                                 \
+       ? (void)0                                                               \
+       : (fprintf(stderr, "line %d: %s\n", __LINE__, #condition), _exit(1)))
 
 enum { Count = 1 << 21 };
 
@@ -74,7 +74,8 @@ static void load(void) {
 static void callWith(VoxCall *call) {
   float *output = calloc(Count, sizeof(float));
   int64_t shape = Count;
-  DLTensor argument = {input, {kDLCPU, 0}, 1, {kDLFloat, 32, 1}, &shape, NULL, 0};
+  DLTensor argument = {input,  {kDLCPU, 0}, 1, {kDLFloat, 32, 1},
+                       &shape, NULL,        0};
   DLTensor result = argument;
   result.data = output;
   REQUIRE(function(&argument, &result, call) == VoxSuccess);
@@ -233,7 +234,8 @@ static void runBackward(void *calls, int64_t count, VoxTask *task, void *job) {
 
 static void borrowsThreads(void) {
   int64_t tasks = 0;
-  VoxCall lending = {sizeof(VoxCall), 5, NULL, "", VOX_LENDS_THREADS, runBackward, &tasks};
+  VoxCall lending = {sizeof(VoxCall),   5,           NULL,  "",
+                     VOX_LENDS_THREADS, runBackward, &tasks};
   callWith(&lending);
   REQUIRE(tasks == 5 && started == 0);
   // Neither a caller with the old size nor one that set only the old fields.

@@ -13,7 +13,8 @@ int main(void) {
   for (int i = 0; i < Count; ++i)
     input[Count - 1 - i] = (float)(i % 1000);
   int64_t shape = Count, stride = -1;
-  DLTensor result = {output, {kDLCPU, 0}, 1, {kDLFloat, 32, 1}, &shape, NULL, 0};
+  DLTensor result = {output, {kDLCPU, 0}, 1, {kDLFloat, 32, 1},
+                     &shape, NULL,        0};
   DLTensor argument = result;
   argument.data = input + Count - 1;
   argument.strides = &stride;

@@ -16,7 +16,11 @@ def without_payloads(array):
     """Arithmetic may give any NaN."""
     if array.dtype.kind == "c":
         array = np.stack([array.real, array.imag])
-    return np.where(array != array, np.array(np.nan).astype(array.dtype), array) if array.dtype.kind in "fV" else array
+    return (
+        np.where(array != array, np.array(np.nan).astype(array.dtype), array)
+        if array.dtype.kind in "fV"
+        else array
+    )
 
 
 class Program(VolumeSteps, LayoutSteps, StructuredSteps, ControlSteps):
@@ -26,7 +30,10 @@ class Program(VolumeSteps, LayoutSteps, StructuredSteps, ControlSteps):
         super().__init__(seed)
         with np.errstate(all="ignore"):
             last = self.graph() if seed % 3 else self.chain()
-        self.results = [last, *self.random.choices(self.values, k=self.random.choice([0, 0, 0, 1, 2]))]
+        self.results = [
+            last,
+            *self.random.choices(self.values, k=self.random.choice([0, 0, 0, 1, 2])),
+        ]
 
     def function(self, name):
         types = listed(value.type for value in self.results)
@@ -54,8 +61,12 @@ class Program(VolumeSteps, LayoutSteps, StructuredSteps, ControlSteps):
         steps += [self.diagonal, self.slice, self.pad, self.transpose, self.regroup, self.concat]
         x = self.values[-1]
         count = self.random.choice([1, 1, 2, 2, 3, 4])
-        for step in self.random.sample([self.pool, *self.random.choices(steps, k=count - 1)], count):
-            x = (step if x.array.ndim == 5 else self.random.choice([self.diagonal, self.arithmetic]))(x) or x
+        for step in self.random.sample(
+            [self.pool, *self.random.choices(steps, k=count - 1)], count
+        ):
+            x = (
+                step if x.array.ndim == 5 else self.random.choice([self.diagonal, self.arithmetic])
+            )(x) or x
         return x
 
     def graph(self):
@@ -65,7 +76,9 @@ class Program(VolumeSteps, LayoutSteps, StructuredSteps, ControlSteps):
         shape = [budget + 1]
         while math.prod(shape) > budget:
             rank = self.random.choice([0, 1, 1, 2, 2, 2, 3, 3, 4, 5])
-            shape = [self.random.choice(LONG if self.chance(0.5) else range(1, 7)) for _ in range(rank)]
+            shape = [
+                self.random.choice(LONG if self.chance(0.5) else range(1, 7)) for _ in range(rank)
+            ]
         if shape and self.chance(0.03):
             shape[self.random.randrange(len(shape))] = 0
         x = self.argument(self.data(shape, self.random.choice([*DTYPES, *FLOATS, *INTEGERS])))
@@ -90,4 +103,6 @@ class Program(VolumeSteps, LayoutSteps, StructuredSteps, ControlSteps):
         x = x if x.array.ndim == 5 else self.reshape(x, 5)
         if x.array.size < 500 and self.chance(0.2):
             return self.patches(x)
-        return self.pool(self.convert(self.convert(x, "i8"), self.random.choice(["f32", "f64"])), is_exact=True)
+        return self.pool(
+            self.convert(self.convert(x, "i8"), self.random.choice(["f32", "f64"])), is_exact=True
+        )

@@ -69,8 +69,13 @@ class ArithmeticSteps(Builder):
         identity = [f"d{i}" for i in range(x.array.ndim)]
         elements = [y.element for y in (*inputs, out)]
         return self.generic(
-            inputs, out, [identity] * len(elements), x.array.ndim,
-            lambda *names: self.emit(spell(names[:-1], elements)), result)
+            inputs,
+            out,
+            [identity] * len(elements),
+            x.array.ndim,
+            lambda *names: self.emit(spell(names[:-1], elements)),
+            result,
+        )
 
     def convert(self, x, element):
         """Any type to any other, by way of the conversions that are defined for all values."""
@@ -90,7 +95,11 @@ class ArithmeticSteps(Builder):
             y = self.elementwise("complex.create {operands} : {out}", [part, part], both)
         elif target == "b" or (source, target) == ("f", "i"):
             y = self.compare(x)
-        elif "f" in x.element + element and "f32" not in (x.element, element) and "16" in x.element + element:
+        elif (
+            "f" in x.element + element
+            and "f32" not in (x.element, element)
+            and "16" in x.element + element
+        ):
             y = self.convert(x, "f32")
         else:
             result = x.array.astype(DTYPES[element])
@@ -128,8 +137,12 @@ class ArithmeticSteps(Builder):
         result = function(x.array, y.array)
         if name not in NAMED or self.chance(0.7):
             return self.elementwise(f"{name} {{operands}} : {{0}}", [x, y], result)
-        operands = f"ins({x.name}, {y.name} : TYPE, TYPE) outs({self.empty_like(x, result).name} : TYPE)"
-        op = self.random.choice([f"{NAMED[name]} {operands} -> TYPE", f"map {{ {name} }} {operands}"])
+        operands = (
+            f"ins({x.name}, {y.name} : TYPE, TYPE) outs({self.empty_like(x, result).name} : TYPE)"
+        )
+        op = self.random.choice(
+            [f"{NAMED[name]} {operands} -> TYPE", f"map {{ {name} }} {operands}"]
+        )
         return self.define(f"linalg.{op}", result, x.static)
 
     def unary(self, x):
@@ -157,7 +170,10 @@ class ArithmeticSteps(Builder):
             name = self.emit(
                 f"scf.for {self.name()} = {one} to {self.size(0, False)} step {one}"
                 f" iter_args({carried} = {name}) -> {odd} "
-                + self.braces([f"{carried}s = arith.addi {carried}, {carried} : {odd}"], f"scf.yield {carried}s : {odd}")
+                + self.braces(
+                    [f"{carried}s = arith.addi {carried}, {carried} : {odd}"],
+                    f"scf.yield {carried}s : {odd}",
+                )
             )
         spare = max(64 - bits, 0)
         result = x.array * x.array << spare >> spare

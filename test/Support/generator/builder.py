@@ -119,7 +119,9 @@ class Builder:
     def empty(self, array, static, sizes=None):
         """A tensor whose elements must not be read. `array` stands for it."""
         if sizes is None:
-            sizes = listed(self.size(n, False) for n, known in zip(array.shape, static) if not known)
+            sizes = listed(
+                self.size(n, False) for n, known in zip(array.shape, static) if not known
+            )
         value = Value("", array, static)
         value.name = self.emit(f"tensor.empty({sizes}) : {value.type}")
         return value

@@ -66,7 +66,10 @@ class ControlSteps(IndexSteps):
             op = f"scf.for {i} = {zero} to {end} step {one} iter_args({inits}) -> ({types}) {body}"
         else:
             names = listed(y.name for y in carried)
-            test = self.braces([f"{i}t = arith.cmpi slt, {i}, {end} : index"], f"scf.condition({i}t) {names}, {i} : {types}, index")
+            test = self.braces(
+                [f"{i}t = arith.cmpi slt, {i}, {end} : index"],
+                f"scf.condition({i}t) {names}, {i} : {types}, index",
+            )
             head = f"^bb0({listed(f'{y.name}: {y.type}' for y in carried)}, {i}: index):"
             last = f"scf.yield {listed(y.name for y in yielded)}, {i}n : {types}, index"
             body = self.braces([head, *lines, f"{i}n = arith.addi {i}, {one} : index"], last)
@@ -93,18 +96,26 @@ class ControlSteps(IndexSteps):
         carried, result = Value(self.name(), x.array, x.static), x.array
         with self.region() as lines:
             if grows:
-                name = self.emit(f"tensor.concat dim(0) {carried.name}, {carried.name} : ({x.type}, {x.type}) -> {x.type}")
+                name = self.emit(
+                    f"tensor.concat dim(0) {carried.name}, {carried.name} : ({x.type}, {x.type}) -> {x.type}"
+                )
             else:
-                half = self.emit(f"arith.ceildivui {self.dim(carried, 0)}, {self.constant(2)} : index")
-                name = self.emit(f"tensor.extract_slice {carried.name}{self.row(x, 0, half, 2)} : {x.type} to {x.type}")
+                half = self.emit(
+                    f"arith.ceildivui {self.dim(carried, 0)}, {self.constant(2)} : index"
+                )
+                name = self.emit(
+                    f"tensor.extract_slice {carried.name}{self.row(x, 0, half, 2)} : {x.type} to {x.type}"
+                )
         for _ in range(turns):
             result = np.concatenate([result] * 2) if grows else result[::2]
         op = f"scf.for {self.name()} = {zero} to {end} step {one} iter_args({carried.name} = {x.name}) -> TYPE"
-        return self.define(f"{op} {self.braces(lines, f'scf.yield {name} : TYPE')}", result, x.static)
+        return self.define(
+            f"{op} {self.braces(lines, f'scf.yield {name} : TYPE')}", result, x.static
+        )
 
     def by_rows(self, x):
         """Adds a row to each row: the first at once, or the one before in turn."""
-        if not x.array.size or not 0 < len(x.array.shape) or x.array.shape[0] > 70:
+        if not x.array.size or not len(x.array.shape) > 0 or x.array.shape[0] > 70:
             return x
         x = self.integers(x)
         i, carried, is_parallel = self.name(), self.name(), self.chance(0.5)
@@ -113,7 +124,10 @@ class ControlSteps(IndexSteps):
         with self.region() as lines:
             other = 0 if is_parallel else self.emit(f"arith.subi {i}, {one} : index")
             source = x.name if is_parallel else carried
-            parts = [self.emit(f"tensor.extract_slice {source}{self.row(x, j, 1)} : TYPE to {kind}") for j in (i, other)]
+            parts = [
+                self.emit(f"tensor.extract_slice {source}{self.row(x, j, 1)} : TYPE to {kind}")
+                for j in (i, other)
+            ]
             total = self.emit(f"arith.addi {listed(parts)} : {kind}")
             update = f"insert_slice {total} into {carried}{self.row(x, i, 1)} : {kind} into TYPE"
         if is_parallel:

@@ -31,12 +31,18 @@ class IndexSteps(ArithmeticSteps):
         return self.emit(f"arith.{name} {a[0]}, {b[0]} : index"), np.asarray(function(a[1], b[1]))
 
     def condition(self, name, a, b):
-        return self.emit(f"arith.cmpi {name}, {a[0]}, {b[0]} : index"), COMPARISONS[name](a[1], b[1])
+        return self.emit(f"arith.cmpi {name}, {a[0]}, {b[0]} : index"), COMPARISONS[name](
+            a[1], b[1]
+        )
 
     def expression(self, leaves, depth):
         pick = self.random.choice
         if depth == 0 or self.chance(0.15):
-            return pick(leaves) if leaves and self.chance(0.65) else self.number(pick(NUMBERS[: pick([9, 12, 99])]))
+            return (
+                pick(leaves)
+                if leaves and self.chance(0.65)
+                else self.number(pick(NUMBERS[: pick([9, 12, 99])]))
+            )
         a, form = self.expression(leaves, depth - 1), self.random.random()
         if form < 0.07:
             bits, cast = pick([8, 32]), pick(["index_cast", "index_castui"])
@@ -49,12 +55,18 @@ class IndexSteps(ArithmeticSteps):
             return self.emit(text), np.asarray(a[1] // k % 5)
         b = self.expression(leaves, depth - 1)
         if form < 0.4:
-            divisor = self.number(pick([1, 2, 3, 4, 7])) if self.chance(0.7) else self.combine("maxsi", b, self.number(1))
+            divisor = (
+                self.number(pick([1, 2, 3, 4, 7]))
+                if self.chance(0.7)
+                else self.combine("maxsi", b, self.number(1))
+            )
             return self.combine(pick(list(DIVISIONS)), a, divisor)
         if form < 0.47:
             test = self.condition(pick(list(COMPARISONS)), a, b)
             c = self.expression(leaves, 0)
-            return self.emit(f"arith.select {test[0]}, {a[0]}, {c[0]} : index"), np.where(test[1], a[1], c[1])
+            return self.emit(f"arith.select {test[0]}, {a[0]}, {c[0]} : index"), np.where(
+                test[1], a[1], c[1]
+            )
         return self.combine(pick([*TOTAL, "addi", "addi", "subi", "muli"]), a, b)
 
     def generate(self, like, element, compute):
@@ -72,7 +84,9 @@ class IndexSteps(ArithmeticSteps):
             return self.define(f"tensor.generate {sizes} {body} : TYPE", result, like.static)
 
         def body(_):
-            self.lines += [f"{index} = linalg.index {i} : index" for i, (index, _) in enumerate(position)]
+            self.lines += [
+                f"{index} = linalg.index {i} : index" for i, (index, _) in enumerate(position)
+            ]
             self.lines += lines
             return name
 
@@ -92,7 +106,9 @@ class IndexSteps(ArithmeticSteps):
         return self.generate(x, "i64", compute)
 
     def read(self, x, position):
-        name = self.emit(f"tensor.extract {x.name}[{listed(name for name, _ in position)}] : {x.type}")
+        name = self.emit(
+            f"tensor.extract {x.name}[{listed(name for name, _ in position)}] : {x.type}"
+        )
         clipped = (np.clip(at, 0, n - 1) for (_, at), n in zip(position, x.array.shape))
         return name, x.array[tuple(clipped)]
 
@@ -135,7 +151,9 @@ class IndexSteps(ArithmeticSteps):
 
         def compute(position):
             position = position or [self.number(1)]
-            source = [self.combine("remui", position[i % len(position)], n) for i, n in enumerate(extents)]
+            source = [
+                self.combine("remui", position[i % len(position)], n) for i, n in enumerate(extents)
+            ]
             return self.read(x, source)
 
         return self.generate(like, x.element, compute)

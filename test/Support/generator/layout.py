@@ -24,7 +24,11 @@ class LayoutSteps(Builder):
     def slice(self, x, ranges=None, may_drop=False):
         ranges = self.choose_ranges(x) if ranges is None else ranges
         static = self.choose_static(len(ranges))
-        part = x.array[np.ix_(*ranges)] if x.array.size else np.empty_like(x.array, shape=list(map(len, ranges)))
+        part = (
+            x.array[np.ix_(*ranges)]
+            if x.array.size
+            else np.empty_like(x.array, shape=list(map(len, ranges)))
+        )
         op = f"tensor.extract_slice {x.name}{self.spell(ranges, static)} : {x.type} to TYPE"
         ones = [i for i, r in enumerate(ranges) if len(r) == 1 and static[i]]
         dropped = [i for i in ones if may_drop and self.chance(0.6)]
@@ -69,7 +73,9 @@ class LayoutSteps(Builder):
         scalar = self.emit(f"tensor.extract {fill.name}[] : {fill.type}")
         indices = listed(f"{self.name()}: index" for _ in low)
         body = f"^bb0({indices}): tensor.yield {scalar} : {x.element}"
-        kept = x.array[tuple(slice(max(-a, 0), n - max(-b, 0)) for n, a, b in zip(x.array.shape, low, high))]
+        kept = x.array[
+            tuple(slice(max(-a, 0), n - max(-b, 0)) for n, a, b in zip(x.array.shape, low, high))
+        ]
         result = np.full(np.add(x.array.shape, low) + high, fill.array)
         result[tuple(slice(max(a, 0), max(a, 0) + n) for a, n in zip(low, kept.shape))] = kept
         op = f"tensor.pad {x.name} low{low} high{high} {{ {body} }} : {x.type} to TYPE"
@@ -121,7 +127,9 @@ class LayoutSteps(Builder):
                 rest //= factor
         shape[self.random.randrange(len(shape))] *= rest
         sizes = f"tensor<{len(shape)}xindex>"
-        name = self.emit(f"tensor.from_elements {listed(self.size(n, False) for n in shape)} : {sizes}")
+        name = self.emit(
+            f"tensor.from_elements {listed(self.size(n, False) for n in shape)} : {sizes}"
+        )
         op = f"tensor.reshape {x.name}({name}) : ({x.type}, {sizes}) -> TYPE"
         return self.define(op, x.array.reshape(shape))
 

@@ -25,9 +25,13 @@ class StructuredSteps(ArithmeticSteps):
         name = self.random.choice(names)
         dims = sorted(self.random.sample(range(x.array.ndim), self.random.randint(1, x.array.ndim)))
         kept = [i for i in range(x.array.ndim) if i not in dims]
-        out = self.cast(self.start([x.array.shape[i] for i in kept], x), [x.static[i] for i in kept])
+        out = self.cast(
+            self.start([x.array.shape[i] for i in kept], x), [x.static[i] for i in kept]
+        )
         function = np.maximum if "max" in name else BINARY[kind(x)][f"arith.{name}"]
-        rows = x.array.transpose(*dims, *kept).reshape(math.prod(x.array.shape[i] for i in dims), *out.array.shape)
+        rows = x.array.transpose(*dims, *kept).reshape(
+            math.prod(x.array.shape[i] for i in dims), *out.array.shape
+        )
         result = function.reduce(np.concatenate([rows, out.array[None]]), dtype=x.array.dtype)
         op = f"linalg.reduce {{ arith.{name} }} ins({x.name} : {x.type}) outs({out.name} : TYPE)"
         return self.define(f"{op} dimensions = {dims}", result, out.static)
@@ -62,15 +66,25 @@ class StructuredSteps(ArithmeticSteps):
             return np.lib.stride_tricks.sliding_window_view(array, taps, axes)[tuple(every)]
 
         if not has_channels:
-            return self.named(f"conv_{rank}d", x, taps, lambda a, w: np.tensordot(windows(a), w, rank))
+            return self.named(
+                f"conv_{rank}d", x, taps, lambda a, w: np.tensordot(windows(a), w, rank)
+            )
         space, last = "dhw"[-len(taps) :], tuple(range(-len(taps), 0))
-        name, shape, compute = self.random.choice([
-            (f"conv_{len(taps)}d_n{space}c_{space}cf", [*taps, x.array.shape[-1], 2],
-             lambda a, w: np.tensordot(windows(a), np.moveaxis(w, -2, 0), len(taps) + 1)),
-            (f"depthwise_conv_{len(taps)}d_n{space}c_{space}c", [*taps, x.array.shape[-1]],
-             lambda a, w: (windows(a) * np.moveaxis(w, -1, 0)).sum(last)),
-            (f"pooling_n{space}c_sum", taps, lambda a, _: windows(a).sum(last)),
-        ])
+        name, shape, compute = self.random.choice(
+            [
+                (
+                    f"conv_{len(taps)}d_n{space}c_{space}cf",
+                    [*taps, x.array.shape[-1], 2],
+                    lambda a, w: np.tensordot(windows(a), np.moveaxis(w, -2, 0), len(taps) + 1),
+                ),
+                (
+                    f"depthwise_conv_{len(taps)}d_n{space}c_{space}c",
+                    [*taps, x.array.shape[-1]],
+                    lambda a, w: (windows(a) * np.moveaxis(w, -1, 0)).sum(last),
+                ),
+                (f"pooling_n{space}c_sum", taps, lambda a, _: windows(a).sum(last)),
+            ]
+        )
         vector = f"tensor<{len(taps)}xi64>"
         attributes = f"{{strides = dense<{stride}> : {vector}, dilations = dense<1> : {vector}}}"
         return self.named(name, x, shape, compute, attributes)
@@ -98,16 +112,25 @@ class StructuredSteps(ArithmeticSteps):
         if not x.array.size:
             return x
         x = self.integers(x)
-        loops = [self.random.choice([1, 2, 3, 5, 17, *x.array.shape]) for _ in range(self.random.randint(1, 3))]
+        loops = [
+            self.random.choice([1, 2, 3, 5, 17, *x.array.shape])
+            for _ in range(self.random.randint(1, 3))
+        ]
         if math.prod(loops) > 20_000:
             return x
-        shape = [self.random.choice([1, n, n, 2 * n + 1]) for n in self.random.sample(loops, self.random.randint(0, len(loops)))]
+        shape = [
+            self.random.choice([1, n, n, 2 * n + 1])
+            for n in self.random.sample(loops, self.random.randint(0, len(loops)))
+        ]
         out = self.start(shape, x)
         read, write = ([self.choose_index(loops, n) for n in y.array.shape] for y in (x, out))
         grid = {f"d{i}": index.ravel() for i, index in enumerate(np.indices(loops))}
 
         def locate(texts, array):
-            python = (t.replace("floordiv", "//").replace("mod", "%").replace("ceildiv 3", "// -3 * -1") for t in texts)
+            python = (
+                t.replace("floordiv", "//").replace("mod", "%").replace("ceildiv 3", "// -3 * -1")
+                for t in texts
+            )
             position = [eval(text, dict(grid)) + 0 * grid["d0"] for text in python]
             return np.ravel_multi_index(position, array.shape) + 0 * grid["d0"]
 
@@ -122,9 +145,14 @@ class StructuredSteps(ArithmeticSteps):
         reductions = [] if is_unique else [i for i in range(len(loops)) if f"d{i}" not in write]
         extents = self.empty(np.empty(loops, np.int8), self.choose_static(len(loops)))
         return self.generic(
-            [x, extents], out, [read, list(grid), write], len(loops),
+            [x, extents],
+            out,
+            [read, list(grid), write],
+            len(loops),
             lambda a, _, b: a if overwrites else self.emit(f"arith.addi {a}, {b} : {x.element}"),
-            result.reshape(shape), reductions)
+            result.reshape(shape),
+            reductions,
+        )
 
     def bias(self, x):
         """Combines `x` with a tensor that lacks some of its dimensions."""
@@ -136,6 +164,10 @@ class StructuredSteps(ArithmeticSteps):
         spread = np.expand_dims(y.array, [i for i in dims if i not in kept])
         maps = [[f"d{i}" for i in some] for some in (kept, dims)]
         return self.generic(
-            [y], x, maps, len(dims),
+            [y],
+            x,
+            maps,
+            len(dims),
             lambda *elements: self.emit(f"{name} {listed(elements)} : {x.element}"),
-            function(spread, x.array))
+            function(spread, x.array),
+        )

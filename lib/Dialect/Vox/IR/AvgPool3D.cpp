@@ -76,7 +76,7 @@ OpFoldResult AvgPool3DOp::fold(FoldAdaptor adaptor) {
       divisor = divisor * fromInteger(axis.getDivisor(output[axis.dim],
                                                       getCountIncludePad()));
     means.push_back(roundTo(sumWindow(values, *axes, sumType) / divisor,
-                          type.getElementType()));
+                            type.getElementType()));
   });
   return DenseElementsAttr::get(type, means);
 }

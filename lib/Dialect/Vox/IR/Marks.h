@@ -27,8 +27,8 @@ constexpr StringLiteral kRareAttr = "vox.rare";
 constexpr StringLiteral kDeviceAttr = "vox.device";
 
 /// What one pass promises another, and so no program may claim.
-constexpr StringLiteral kInternalMarks[] = {kEntryAttr, kKernelAttr,
-                                            kGatherAttr, kUpdateAttr, kRareAttr, kDeviceAttr};
+constexpr StringLiteral kInternalMarks[] = {
+    kEntryAttr, kKernelAttr, kGatherAttr, kUpdateAttr, kRareAttr, kDeviceAttr};
 
 } // namespace mlir::vox
 

@@ -1,0 +1,33 @@
+// RUN: vox-opt %s --vox-regularize | FileCheck %s
+
+// CHECK-LABEL: @every_second
+// CHECK: %[[PART:.*]] = tensor.extract_slice %arg1[1] [4] [2]
+// CHECK: %[[WRITTEN:.*]] = linalg.generic {{.*}} outs(%[[PART]]
+// CHECK: tensor.insert_slice %[[WRITTEN]] into %arg1[1] [4] [2]
+func.func @every_second(%x: tensor<4xf32>, %y: tensor<8xf32>) -> tensor<8xf32> {
+  %0 = linalg.generic {indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> (2 * i + 1)>],
+                       iterator_types = ["parallel"]} ins(%x : tensor<4xf32>) outs(%y : tensor<8xf32>) {
+  ^bb0(%in: f32, %out: f32):
+    linalg.yield %in : f32
+  } -> tensor<8xf32>
+  return %0 : tensor<8xf32>
+}
+
+// CHECK-LABEL: @resizes
+// CHECK: scf.while
+// CHECK-NOT: scf.for
+func.func @resizes(%x: tensor<?xf32>, %n: index) -> tensor<?xf32> {
+  %0 = scf.for %i = %n to %n step %n iter_args(%all = %x) -> tensor<?xf32> {
+    %1 = tensor.concat dim(0) %all, %x : (tensor<?xf32>, tensor<?xf32>) -> tensor<?xf32>
+    scf.yield %1 : tensor<?xf32>
+  }
+  return %0 : tensor<?xf32>
+}
+
+// CHECK-LABEL: @row
+// CHECK: tensor.extract_slice {{.*}} to tensor<1x4xf32>
+// CHECK: tensor.collapse_shape
+func.func @row(%x: tensor<2x4xf32>) -> tensor<4xf32> {
+  %0 = tensor.extract_slice %x[1, 0] [1, 4] [1, 1] : tensor<2x4xf32> to tensor<4xf32>
+  return %0 : tensor<4xf32>
+}
