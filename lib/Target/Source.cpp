@@ -47,7 +47,7 @@ std::unique_ptr<llvm::MemoryBuffer> vox::readSource(StringRef path) {
     return nullptr;
   }
   StringRef text = (*file)->getBuffer();
-  if (llvm::hasUTF16ByteOrderMark({text.data(), text.size()})) {
+  if (llvm::hasUTF16ByteOrderMark({text.begin(), text.end()})) {
     (void)report("'" + path + "' is in UTF-16; save it as UTF-8");
     return nullptr;
   }

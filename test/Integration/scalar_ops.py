@@ -115,11 +115,30 @@ EXACT = {
 }
 FUNCTIONS = {
     **{
-        f"%r = math.{name} %a : T": lambda a, b, f=getattr(math, name): f(a)
-        for name in ["acos", "asin", "asinh", "atan", "atanh", "cbrt", "cos", "cosh", "erf", "erfc", "exp", "exp2", "expm1", "log1p", "sin", "sinh", "tan", "tanh"]
+        f"%r = math.{name} %a : T": lambda a, b, name=name: getattr(math, name)(a)
+        for name in [
+            "acos",
+            "asin",
+            "asinh",
+            "atan",
+            "atanh",
+            "cbrt",
+            "cos",
+            "cosh",
+            "erf",
+            "erfc",
+            "exp",
+            "exp2",
+            "expm1",
+            "log1p",
+            "sin",
+            "sinh",
+            "tan",
+            "tanh",
+        ]
     },
     **{
-        f"%r = math.{name} %b : T": lambda a, b, f=getattr(math, name): f(b)
+        f"%r = math.{name} %b : T": lambda a, b, name=name: getattr(math, name)(b)
         for name in ("acosh", "log", "log10", "log2")
     },
     "%r = math.rsqrt %b : T": lambda a, b: b**-0.5,
@@ -159,7 +178,7 @@ COMPLEX_EXACT = {
 }
 COMPLEX_FUNCTIONS = {
     **{
-        f"%r = complex.{name} %a : T": lambda a, b, f=getattr(cmath, name): f(a)
+        f"%r = complex.{name} %a : T": lambda a, b, name=name: getattr(cmath, name)(a)
         for name in ["cos", "exp", "log", "sin", "sqrt", "tan", "tanh"]
     },
     "%r = complex.expm1 %a : T": lambda a, b: cmath.exp(a) - 1,

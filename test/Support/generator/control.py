@@ -88,7 +88,7 @@ class ControlSteps(IndexSteps):
 
     def resize(self, x):
         """A loop that doubles or halves the first dimension."""
-        if not x.array.ndim or x.array.size > 5000:
+        if not x.array.ndim or not 0 < x.array.size <= 5000:
             return x
         x = self.cast(x, [False, *x.static[1:]])
         turns, grows = self.random.randrange(4), self.chance(0.5)
