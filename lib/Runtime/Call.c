@@ -37,7 +37,7 @@ static const char *getTypeName(int64_t code) {
   return code <= VoxBoolCode ? names[code] : "unknown";
 }
 
-static bool checkRank(VoxContext *context, const Operand *operand) {
+VOX_SHARED static bool checkRank(VoxContext *context, const Operand *operand) {
   long long rank = operand->expected->rank, found = operand->tensor->ndim;
   if (found != rank)
     return REFUSE(context, operand, "must have rank %lld, but has rank %lld",
@@ -112,7 +112,7 @@ static long long getWordBytes(const DLTensor *tensor) {
   return tensor->dtype.bits / (tensor->dtype.code == kDLComplex ? 16 : 8);
 }
 
-static bool checkData(VoxContext *context, const Operand *operand) {
+VOX_SHARED static bool checkData(VoxContext *context, const Operand *operand) {
   const DLTensor *tensor = operand->tensor;
   long long bytes = (long long)(getEnd(tensor) - getBegin(tensor));
   if (bytes == 0)
@@ -129,7 +129,8 @@ static bool checkData(VoxContext *context, const Operand *operand) {
 
 /// Returns the last dimension whose stride isn't the row-major `expected` one,
 /// or -1.
-static long long findStrided(const DLTensor *tensor, long long *expected) {
+VOX_SHARED static long long findStrided(const DLTensor *tensor,
+                                        long long *expected) {
   if (!tensor->strides || getBegin(tensor) == getEnd(tensor))
     return -1;
   *expected = 1;
@@ -153,7 +154,7 @@ static bool checkRowMajor(VoxContext *context, const Operand *operand) {
                 expected, dim, (long long)operand->tensor->strides[dim]);
 }
 
-static bool checkStrides(VoxContext *context, const Operand *operand) {
+VOX_RARE static bool checkStrides(VoxContext *context, const Operand *operand) {
   const DLTensor *tensor = operand->tensor;
   for (long long dim = 0; dim < tensor->ndim; ++dim) {
     int64_t span;
@@ -169,7 +170,8 @@ static bool checkStrides(VoxContext *context, const Operand *operand) {
 }
 
 /// Joins a dimension to the one before if it can: 2x3 by (3, 1) is 6 by 1.
-static void addDimension(VoxLayout *layout, int64_t size, int64_t stride) {
+VOX_RARE static void addDimension(VoxLayout *layout, int64_t size,
+                                  int64_t stride) {
   layout->words *= size;
   int64_t last = layout->rank - 1;
   if (last >= 0 && layout->strides[last] == size * stride)
@@ -180,7 +182,7 @@ static void addDimension(VoxLayout *layout, int64_t size, int64_t stride) {
   layout->strides[last] = stride;
 }
 
-static void getLayout(const DLTensor *tensor, VoxLayout *layout) {
+VOX_RARE static void getLayout(const DLTensor *tensor, VoxLayout *layout) {
   layout->wordBytes = getWordBytes(tensor);
   layout->words = 1;
   layout->rank = 0;
@@ -201,9 +203,9 @@ static bool overlaps(const DLTensor *tensor, uintptr_t begin, uintptr_t end) {
   return __vox_touches(&layout, getBegin(tensor), begin, end);
 }
 
-static bool checkApart(VoxContext *context, const Operand *result,
-                       const char *array, const DLTensor *others,
-                       int64_t count) {
+VOX_SHARED static bool checkApart(VoxContext *context, const Operand *result,
+                                  const char *array, const DLTensor *others,
+                                  int64_t count) {
   uintptr_t begin = getBegin(result->tensor), end = getEnd(result->tensor);
   for (long long i = 0; i < count && begin < end; ++i)
     if (overlaps(others + i, begin, end))
@@ -212,8 +214,8 @@ static bool checkApart(VoxContext *context, const Operand *result,
 }
 
 /// Appends the fields of a memref descriptor, and returns their end.
-static VoxWord *describe(VoxWord *words, void *data, const int64_t *shape,
-                         int64_t rank) {
+VOX_SHARED static VoxWord *describe(VoxWord *words, void *data,
+                                    const int64_t *shape, int64_t rank) {
   words[0].pointer = words[1].pointer = data;
   words[2].integer = 0;
   VoxWord *sizes = words + 3, *strides = sizes + rank;
@@ -230,6 +232,19 @@ static char *getData(const DLTensor *tensor) {
   return (char *)getBegin(tensor);
 }
 
+VOX_RARE static bool gatherArgument(VoxContext *context, const VoxEntry *entry,
+                                    const Operand *operand, void **data) {
+  if (!checkStrides(context, operand))
+    return false;
+  VoxLayout layout;
+  getLayout(operand->tensor, &layout);
+  VoxGather *gather = operand->expected->device == kDLCPU
+                          ? __vox_gather
+                          : entry->gatherOnDevice;
+  *data = gather(context, *data, &layout);
+  return !context->hasFailed;
+}
+
 /// Sets `data` to the elements of an argument, in row-major order.
 static bool readArgument(VoxContext *context, const VoxEntry *entry,
                          const Operand *operand, void **data) {
@@ -237,17 +252,7 @@ static bool readArgument(VoxContext *context, const VoxEntry *entry,
   if (!checkData(context, operand))
     return false;
   *data = getData(tensor);
-  if (!isStrided(tensor))
-    return true;
-  if (!checkStrides(context, operand))
-    return false;
-  VoxLayout layout;
-  getLayout(tensor, &layout);
-  VoxGather *gather = operand->expected->device == kDLCPU
-                          ? __vox_gather
-                          : entry->gatherOnDevice;
-  *data = gather(context, getData(tensor), &layout);
-  return !context->hasFailed;
+  return !isStrided(tensor) || gatherArgument(context, entry, operand, data);
 }
 
 /// Touches no result until all of the call has been found in order.

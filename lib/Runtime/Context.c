@@ -4,9 +4,6 @@
 
 #include <stdlib.h>
 
-/// A program calls these in hundreds of places.
-#define OUT_OF_LINE __attribute__((noinline))
-
 enum {
   MaxDepth = 10000,
   /// Finding the end of the stack is slow, so shallow calls go without.
@@ -24,8 +21,8 @@ int64_t __vox_has_failed(const VoxContext *context) {
   return context->hasFailed;
 }
 
-OUT_OF_LINE void *__vox_allocate(VoxContext *context, uint64_t size,
-                                 const char *where) {
+VOX_SHARED void *__vox_allocate(VoxContext *context, uint64_t size,
+                                const char *where) {
   if (size < (uint64_t)(ArenaSize - context->arenaUsed)) {
     void *memory = context->arena + context->arenaUsed;
     context->arenaUsed += (int64_t)(size / 16 + 1) * 16;
@@ -44,7 +41,7 @@ OUT_OF_LINE void *__vox_allocate(VoxContext *context, uint64_t size,
   return block + 1;
 }
 
-OUT_OF_LINE void __vox_free(VoxContext *context, void *memory) {
+VOX_SHARED void __vox_free(VoxContext *context, void *memory) {
   if ((uintptr_t)memory - (uintptr_t)context->arena < ArenaSize) {
     if (--context->arenaBlocks == 0)
       context->arenaUsed = 0;
@@ -57,7 +54,7 @@ OUT_OF_LINE void __vox_free(VoxContext *context, void *memory) {
 }
 
 /// Comes before each call of a function that wasn't inlined.
-OUT_OF_LINE void __vox_enter(VoxContext *context, const char *where) {
+VOX_SHARED void __vox_enter(VoxContext *context, const char *where) {
   if (++context->depth > UncheckedDepth && !context->stackLimit)
     context->stackLimit = __vox_find_stack_end() + StackReserve;
   // On a fiber, the stack may lie anywhere.

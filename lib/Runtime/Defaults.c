@@ -20,9 +20,8 @@ void __vox_share(Kernel *kernel, void *captures, int64_t tiles, int64_t workers,
 
 int64_t __vox_count_cores(void) { return 1; }
 
-void __vox_run_with_helpers(int64_t count, VoxTask *task, void *job,
-                            int64_t maxHelpers) {
-  (void)count, (void)maxHelpers;
+void __vox_run_with_helpers(int64_t count, VoxTask *task, void *job) {
+  (void)count;
   task(job, 0);
 }
 

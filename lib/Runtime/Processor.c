@@ -175,16 +175,21 @@ static bool isUsed(const char *name) {
   return false;
 }
 
-const char *__vox_find_missing_feature(void) {
-  static _Atomic bool isChecked;
-  if (!__vox_features[0] || isChecked)
-    return NULL;
+__attribute__((noinline, optnone)) static const char *findMissingFeature(void) {
   uint64_t words[Words] = {0};
   readWords(words);
   for (size_t i = 0; i < sizeof(features) / sizeof(Feature); ++i)
     if (!(words[features[i].word] >> features[i].bit & 1) &&
         isUsed(features[i].name))
       return features[i].name;
-  isChecked = true;
   return NULL;
+}
+
+const char *__vox_find_missing_feature(void) {
+  static _Atomic bool isChecked;
+  if (!__vox_features[0] || isChecked)
+    return NULL;
+  const char *name = findMissingFeature();
+  isChecked = !name;
+  return name;
 }

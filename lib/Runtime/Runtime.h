@@ -37,6 +37,11 @@ enum { VoxBoolCode = 6 };
 
 enum { VoxMaxRank = 32 };
 
+/// Each program compiles the runtime anew, so what hardly runs isn't optimized.
+#define VOX_RARE __attribute__((noinline, optnone))
+/// And what is called from many places isn't copied into them.
+#define VOX_SHARED __attribute__((noinline))
+
 /// A DLTensor that an entry takes.
 typedef struct {
   int64_t device, code, bits, rank;

@@ -20,35 +20,39 @@ typedef struct {
 
 static int64_t getMin(int64_t a, int64_t b) { return a < b ? a : b; }
 
-static int64_t getTileSize(const Copy *copy, int64_t dim) {
+VOX_RARE static int64_t getTileSize(const Copy *copy, int64_t dim) {
   if (dim == copy->layout->rank - 1)
     return copy->columns;
   return dim == copy->across ? copy->rows : 1;
 }
 
-static int64_t countTiles(const Copy *copy, int64_t dim) {
+VOX_RARE static int64_t countTiles(const Copy *copy, int64_t dim) {
   return (copy->layout->sizes[dim] - 1) / getTileSize(copy, dim) + 1;
 }
 
-static void copyRow(char *to, const char *from, int64_t count, int64_t stride,
-                    int64_t bytes) {
+static void copyRows(const Copy *copy, char *to, const char *from, int64_t rows,
+                     int64_t rowBytes, int64_t count) {
+  const VoxLayout *layout = copy->layout;
+  int64_t stride = layout->strides[layout->rank - 1], bytes = layout->wordBytes;
 #define COPY(type)                                                             \
   for (int64_t i = 0; i < count; ++i)                                          \
   ((type *)to)[i] = *(const type *)(from + i * stride)
-  if (stride == bytes)
-    __builtin_memcpy(to, from, (size_t)(count * bytes));
-  else if (bytes == 1)
-    COPY(uint8_t);
-  else if (bytes == 2)
-    COPY(uint16_t);
-  else if (bytes == 4)
-    COPY(uint32_t);
-  else
-    COPY(uint64_t);
+  for (; rows > 0;
+       --rows, to += rowBytes, from += layout->strides[copy->across])
+    if (stride == bytes)
+      __builtin_memcpy(to, from, (size_t)(count * bytes));
+    else if (bytes == 1)
+      COPY(uint8_t);
+    else if (bytes == 2)
+      COPY(uint16_t);
+    else if (bytes == 4)
+      COPY(uint32_t);
+    else
+      COPY(uint64_t);
 #undef COPY
 }
 
-static void copyTile(const Copy *copy, int64_t tile) {
+VOX_RARE static void copyTile(const Copy *copy, int64_t tile) {
   const VoxLayout *layout = copy->layout;
   const char *from = copy->from;
   char *to = copy->to;
@@ -68,20 +72,18 @@ static void copyTile(const Copy *copy, int64_t tile) {
       rowBytes = bytes;
     }
   }
-  for (int64_t row = 0; row < rows; ++row)
-    copyRow(to + row * rowBytes, from + row * layout->strides[copy->across],
-            columns, layout->strides[last], layout->wordBytes);
+  copyRows(copy, to, from, rows, rowBytes, columns);
 }
 
-static void copyTiles(void *copy, int64_t worker, int64_t start, int64_t begin,
-                      int64_t end) {
+VOX_RARE static void copyTiles(void *copy, int64_t worker, int64_t start,
+                               int64_t begin, int64_t end) {
   (void)worker, (void)start;
   for (int64_t tile = begin; tile < end; ++tile)
     copyTile(copy, tile);
 }
 
-void *__vox_gather(VoxContext *context, const char *first,
-                   const VoxLayout *layout) {
+VOX_RARE void *__vox_gather(VoxContext *context, const char *first,
+                            const VoxLayout *layout) {
   char *to = __vox_allocate(
       context, (uint64_t)(layout->words * layout->wordBytes), "error: ");
   if (!to)
@@ -108,8 +110,8 @@ void *__vox_gather(VoxContext *context, const char *first,
 
 /// Looks at the dimensions from `dim` on.
 // NOLINTNEXTLINE(misc-no-recursion): a rank is small.
-static bool touches(const VoxLayout *layout, int64_t dim, uintptr_t first,
-                    uintptr_t begin, uintptr_t end) {
+VOX_RARE static bool touches(const VoxLayout *layout, int64_t dim,
+                             uintptr_t first, uintptr_t begin, uintptr_t end) {
   uintptr_t low = first, high = first + (uintptr_t)layout->wordBytes;
   for (int64_t inner = dim; inner < layout->rank; ++inner) {
     int64_t span = (layout->sizes[inner] - 1) * layout->strides[inner];

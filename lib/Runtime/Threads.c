@@ -132,6 +132,6 @@ void __vox_share(Kernel *kernel, void *captures, int64_t tiles, int64_t workers,
       call->parallel_for)
     call->parallel_for(call->pool, workers, work, &job);
   else
-    __vox_run_with_helpers(workers, work, &job, context->threads - 1);
+    __vox_run_with_helpers(workers, work, &job);
   __vox_free(context, stretches);
 }

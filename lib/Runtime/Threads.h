@@ -21,7 +21,6 @@ void __vox_share(Kernel *kernel, void *captures, int64_t tiles, int64_t workers,
 /// What this thread's affinity and its process's quota amount to.
 int64_t __vox_count_cores(void);
 /// Runs task 0 here, and each other task only if a helper gets to it meanwhile.
-void __vox_run_with_helpers(int64_t count, VoxTask *task, void *job,
-                            int64_t maxHelpers);
+void __vox_run_with_helpers(int64_t count, VoxTask *task, void *job);
 
 #endif // VOX_RUNTIME_THREADS_H

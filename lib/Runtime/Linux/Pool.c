@@ -109,11 +109,16 @@ static bool takeOwnership(void) {
   return true;
 }
 
-void __vox_run_with_helpers(int64_t count, VoxTask *task, void *job,
-                            int64_t maxHelpers) {
-  Helper *team = NULL, *end = helpers + (takeOwnership() ? maxHelpers : 0);
-  int64_t index = 1;
-  for (Helper *helper = helpers; helper < end && index < count; ++helper) {
+void __vox_run_with_helpers(int64_t count, VoxTask *task, void *job) {
+  Helper *team = NULL;
+  int64_t index = takeOwnership() ? 1 : count, cores = 0;
+  for (Helper *helper = helpers; index < count; ++helper) {
+    // Callers that run at once get more helpers, up to one for each core.
+    int64_t threads = helper - helpers + 2;
+    if (threads > count && !cores)
+      cores = __vox_count_cores();
+    if (threads > count && threads > cores)
+      break;
     if (!move(helper, Idle, Reserved)) {
       if (!move(helper, Unborn, Reserved))
         continue;

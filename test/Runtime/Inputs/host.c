@@ -192,7 +192,8 @@ static void servesManyCallers(void) {
     pthread_create(callers + i, NULL, callOften, NULL);
   for (int i = 0; i < Callers; ++i)
     pthread_join(callers[i], NULL);
-  REQUIRE(started <= Callers + 4);
+  long cores = sysconf(_SC_NPROCESSORS_ONLN);
+  REQUIRE(started - Callers < (cores > 5 ? cores : 5));
 }
 
 /// Another thread is in a call at most of the forks.
