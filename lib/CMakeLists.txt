@@ -148,8 +148,7 @@ vox_library(Target INTERNAL
   LINK Vox::Pipelines)
 add_dependencies(VoxTarget VoxRuntime)
 target_include_directories(VoxTarget SYSTEM PUBLIC ${VOX_DLPACK_INCLUDE_DIR})
-set_property(SOURCE Target/MachineCode.cpp
-  PROPERTY COMPILE_DEFINITIONS VOX_CLANG="${VOX_CLANG}")
+target_compile_definitions(VoxTarget PRIVATE VOX_CLANG="${VOX_CLANG}")
 
 vox_library(Execution INTERNAL
   SOURCES
@@ -161,9 +160,7 @@ vox_library(Execution INTERNAL
     Execution/Tensor.cpp
   LINK Vox::Target ${CMAKE_DL_LIBS})
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_PREFIX}/lib)
-set_property(SOURCE Execution/Device.cpp
-  PROPERTY COMPILE_DEFINITIONS VOX_BIN_TO_LIB="${bin_to_lib}")
-
+target_compile_definitions(VoxExecution PRIVATE VOX_BIN_TO_LIB="${bin_to_lib}")
 add_dependencies(VoxExecution VoxCudaEmulator)
 if(VOX_SANITIZE)
   set_source_files_properties(Execution/Npy.cpp Target/ArgShapes.cpp PROPERTIES

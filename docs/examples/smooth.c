@@ -13,7 +13,7 @@ int main(void) {
   DLTensor input = {volume,     {kDLCPU, 0}, 5, {kDLFloat, 32, 1},
                     inputShape, NULL,        0};
   DLTensor result = {NULL, {kDLCPU, 0}, 5, {kDLFloat, 32, 1}, shape, NULL, 0};
-  VoxCall call = {sizeof(VoxCall), 0, NULL, ""};
+  VoxCall call = {.size = sizeof(VoxCall)};
 
   // Ask for the result's shape, make room, and compute it.
   if (vox_smooth_shapes(&input, &result, &call)) {

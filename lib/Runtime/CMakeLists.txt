@@ -30,7 +30,9 @@ endforeach()
 foreach(arch aarch64 powerpc64 s390x x86_64)
   vox_embed(${arch}.bc Processor.c ${portable} --target=${arch}-linux-gnu -ffreestanding)
 endforeach()
-set(device --target=nvptx64-nvidia-cuda -march=sm_50 -nogpulib -ffreestanding)
+# A driver refuses PTX of a later version than its own.
+set(device --target=nvptx64-nvidia-cuda -march=sm_50 --cuda-feature=+ptx70 -nogpulib
+  -ffreestanding)
 vox_embed(Gather.ptx Device/Gather.c ${device} -S)
 vox_embed(Gather.bc Device/Gather.c ${device} -c -emit-llvm)
 add_custom_target(VoxRuntime DEPENDS ${embedded})
