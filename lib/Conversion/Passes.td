@@ -65,8 +65,9 @@ def RegularizePass : Pass<"vox-regularize", "ModuleOp"> {
   let summary = "Rewrite the forms of ops that upstream's passes get wrong";
   let description = [{
     Afterward, a linalg op writes all of each output, the body of an op only
-    reads tensors, a pad only adds one value, a slice keeps its rank, and a
-    `scf.for` keeps the sizes of what it carries. Run it before canonicalization.
+    reads tensors, a pad only adds one value, a slice keeps its rank, a
+    `scf.for` keeps the sizes of what it carries, and only a `scf.if` chooses
+    among tensors. Run it before canonicalization.
   }];
   let dependentDialects = [
     "affine::AffineDialect", "arith::ArithDialect", "linalg::LinalgDialect",

@@ -111,6 +111,21 @@ class Regions(Case):
         )
         check(text, [], [np.arange(8) ** 2])
 
+    def test_a_switch_that_passes_an_argument_on(self):
+        text = main(
+            "%x: tensor<8xi32>, %y: tensor<8xi32>, %which: index",
+            "tensor<8xi32>",
+            """
+          %0 = scf.index_switch %which -> tensor<8xi32>
+            case 1 { scf.yield %x : tensor<8xi32> }
+            case 5 { scf.yield %y : tensor<8xi32> }
+            default { scf.yield %x : tensor<8xi32> }
+          %nine = arith.constant 9 : i32
+          %result = tensor.insert %nine into %0[%c0] : tensor<8xi32>""",
+        )
+        for which, sign in ((1, 1), (5, -1), (7, 1)):
+            check(text, [ROW, -ROW, np.array(which)], [np.int32([9, *ROW[1:] * sign])])
+
     def test_a_parallel_reduction(self):
         text = main(
             "%x: tensor<8xi32>",

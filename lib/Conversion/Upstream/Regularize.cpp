@@ -131,6 +131,30 @@ static void regularize(TensorBuilder &b, scf::ForOp op) {
   b.replace(op, loop.getResults().drop_front());
 }
 
+/// Bufferization doesn't see that a result of a switch may be a tensor from
+/// outside it, and writes over that.
+static void regularize(TensorBuilder &b, scf::IndexSwitchOp op) {
+  if (llvm::none_of(op.getResultTypes(), llvm::IsaPred<TensorType>))
+    return;
+  Region &rest = op.getDefaultRegion();
+  for (auto [value, region] :
+       llvm::zip_equal(op.getCases(), op.getCaseRegions())) {
+    Region others;
+    others.takeBody(rest);
+    b.builder.createBlock(&rest);
+    auto branch = b.create<scf::IfOp>(
+        op.getResultTypes(), b.getCondition(b.get(op.getArg()) == value));
+    branch.getThenRegion().takeBody(region);
+    branch.getElseRegion().takeBody(others);
+    b.create<scf::YieldOp>(branch.getResults());
+  }
+  IRRewriter rewriter(op);
+  Operation *yield = rest.front().getTerminator();
+  rewriter.inlineBlockBefore(&rest.front(), op);
+  rewriter.replaceOp(op, yield->getOperands());
+  rewriter.eraseOp(yield);
+}
+
 namespace {
 struct Regularize final : vox::impl::RegularizePassBase<Regularize> {
   void runOnOperation() override {
@@ -143,8 +167,8 @@ struct Regularize final : vox::impl::RegularizePassBase<Regularize> {
     };
     getOperation().walk([&](Operation *op) {
       TypeSwitch<Operation *>(op)
-          .Case<linalg::LinalgOp, scf::ForOp, tensor::GenerateOp,
-                tensor::PadOp>(rewrite);
+          .Case<linalg::LinalgOp, scf::ForOp, scf::IndexSwitchOp,
+                tensor::GenerateOp, tensor::PadOp>(rewrite);
     });
     // Some of those have become slices.
     getOperation().walk([&](Operation *op) {
