@@ -5,6 +5,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Runtime/Processor.h"
+#include "Runtime/Runtime.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -175,7 +176,7 @@ static bool isUsed(const char *name) {
   return false;
 }
 
-__attribute__((noinline, optnone)) static const char *findMissingFeature(void) {
+VOX_RARE static const char *findMissingFeature(void) {
   uint64_t words[Words] = {0};
   readWords(words);
   for (size_t i = 0; i < sizeof(features) / sizeof(Feature); ++i)
