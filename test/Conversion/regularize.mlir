@@ -31,3 +31,24 @@ func.func @row(%x: tensor<2x4xf32>) -> tensor<4xf32> {
   %0 = tensor.extract_slice %x[1, 0] [1, 4] [1, 1] : tensor<2x4xf32> to tensor<4xf32>
   return %0 : tensor<4xf32>
 }
+
+// Four choices are two branches deep.
+// CHECK-LABEL: @switch
+// CHECK: scf.if
+// CHECK: scf.if
+// CHECK-NEXT: scf.yield %arg1
+// CHECK-NEXT: else
+// CHECK-NEXT: scf.yield %arg2
+// CHECK: scf.if
+// CHECK-NEXT: scf.yield %arg3
+// CHECK-NEXT: else
+// CHECK-NEXT: scf.yield %arg4
+func.func @switch(%i: index, %a: tensor<f32>, %b: tensor<f32>, %c: tensor<f32>, %d: tensor<f32>)
+    -> tensor<f32> {
+  %0 = scf.index_switch %i -> tensor<f32>
+    case 5 { scf.yield %a : tensor<f32> }
+    case 1 { scf.yield %b : tensor<f32> }
+    case 3 { scf.yield %c : tensor<f32> }
+    default { scf.yield %d : tensor<f32> }
+  return %0 : tensor<f32>
+}

@@ -126,6 +126,22 @@ class Regions(Case):
         for which, sign in ((1, 1), (5, -1), (7, 1)):
             check(text, [ROW, -ROW, np.array(which)], [np.int32([9, *ROW[1:] * sign])])
 
+    def test_each_case_of_a_long_switch(self):
+        values = [9, -3, 0, 4, 7, 2]
+        cases = "".join(
+            f"case {value} {{ %0 = arith.constant dense<{value}> : tensor<8xi32>"
+            " scf.yield %0 : tensor<8xi32> }"
+            for value in values
+        )
+        default = "default { scf.yield %x : tensor<8xi32> }"
+        body = f"%result = scf.index_switch %which -> tensor<8xi32> {cases} {default}"
+        text = main("%x: tensor<8xi32>, %which: index", "tensor<8xi32>", body)
+        for target in TARGETS:
+            library = Library(text, f"--target={target}")
+            for which in range(-4, 11):
+                (result,) = library.run([ROW, np.array(which)], [ROW])
+                np.testing.assert_array_equal(result, which if which in values else ROW)
+
     def test_a_parallel_reduction(self):
         text = main(
             "%x: tensor<8xi32>",

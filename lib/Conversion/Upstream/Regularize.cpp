@@ -131,26 +131,37 @@ static void regularize(TensorBuilder &b, scf::ForOp op) {
   b.replace(op, loop.getResults().drop_front());
 }
 
+/// Fills `body` with branches among `regions`. The last needs none of `cases`.
+/// Halving keeps them shallow: later passes take time with the depth.
+static void branchAmong(TensorBuilder &b, scf::IndexSwitchOp op, Region &body,
+                        ArrayRef<int64_t> cases, ArrayRef<Region *> regions) {
+  if (regions.size() == 1)
+    return body.takeBody(*regions.front());
+  b.builder.createBlock(&body);
+  size_t half = regions.size() / 2;
+  Size isInFirstHalf = b.get(op.getArg()) == cases.front();
+  for (int64_t value : cases.slice(1, half - 1))
+    isInFirstHalf = isInFirstHalf | (b.get(op.getArg()) == value);
+  auto branch =
+      b.create<scf::IfOp>(op.getResultTypes(), b.getCondition(isInFirstHalf));
+  b.create<scf::YieldOp>(branch.getResults());
+  branchAmong(b, op, branch.getThenRegion(), cases, regions.take_front(half));
+  branchAmong(b, op, branch.getElseRegion(), cases.drop_front(half),
+              regions.drop_front(half));
+}
+
 /// Bufferization doesn't see that a result of a switch may be a tensor from
 /// outside it, and writes over that.
 static void regularize(TensorBuilder &b, scf::IndexSwitchOp op) {
   if (llvm::none_of(op.getResultTypes(), llvm::IsaPred<TensorType>))
     return;
-  Region &rest = op.getDefaultRegion();
-  for (auto [value, region] :
-       llvm::zip_equal(op.getCases(), op.getCaseRegions())) {
-    Region others;
-    others.takeBody(rest);
-    b.builder.createBlock(&rest);
-    auto branch = b.create<scf::IfOp>(
-        op.getResultTypes(), b.getCondition(b.get(op.getArg()) == value));
-    branch.getThenRegion().takeBody(region);
-    branch.getElseRegion().takeBody(others);
-    b.create<scf::YieldOp>(branch.getResults());
-  }
+  SmallVector<Region *> regions(llvm::make_pointer_range(op.getCaseRegions()));
+  regions.push_back(&op.getDefaultRegion());
+  Region body;
+  branchAmong(b, op, body, op.getCases(), regions);
   IRRewriter rewriter(op);
-  Operation *yield = rest.front().getTerminator();
-  rewriter.inlineBlockBefore(&rest.front(), op);
+  Operation *yield = body.front().getTerminator();
+  rewriter.inlineBlockBefore(&body.front(), op);
   rewriter.replaceOp(op, yield->getOperands());
   rewriter.eraseOp(yield);
 }
