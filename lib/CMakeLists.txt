@@ -37,6 +37,17 @@ vox_tablegen(lib/Dialect/Runtime/RuntimeOps.td
 vox_library(RuntimeDialect
   SOURCES Dialect/Runtime/Runtime.cpp)
 
+vox_tablegen(lib/Dialect/Kernel/KernelOps.td
+  .h.inc -gen-op-decls .cpp.inc -gen-op-defs
+  Dialect.h.inc -gen-dialect-decls Dialect.cpp.inc -gen-dialect-defs
+  Enums.h.inc -gen-enum-decls Enums.cpp.inc -gen-enum-defs
+  Attrs.h.inc -gen-attrdef-decls Attrs.cpp.inc -gen-attrdef-defs)
+vox_library(KernelDialect
+  SOURCES
+    Dialect/Kernel/KernelDialect.cpp
+    Dialect/Kernel/KernelOps.cpp
+    Dialect/Kernel/Schedule.cpp)
+
 vox_tablegen(lib/Conversion/Passes.td
   .h.inc "-gen-pass-decls -name VoxConversion")
 vox_library(Conversion
@@ -79,45 +90,68 @@ vox_tablegen(lib/Codegen/Passes.td
   .h.inc "-gen-pass-decls -name VoxCodegen")
 vox_library(Codegen
   SOURCES
-    Codegen/LLVM/Machine.cpp
-    Codegen/CPU/NestEmitter.cpp
-    Codegen/CPU/ResultWriter.cpp
-    Codegen/CPU/Schedule.cpp
-    Codegen/CPU/Threads.cpp
-    Codegen/CPU/Tiling.cpp
-    Codegen/Common/Aliasing.cpp
-    Codegen/Common/BodyEmitter.cpp
-    Codegen/Common/Buffer.cpp
-    Codegen/Common/DropEmpty.cpp
-    Codegen/Common/Entries.cpp
-    Codegen/Common/Fuse.cpp
-    Codegen/Common/Index.cpp
-    Codegen/Common/IndexBuilder.cpp
-    Codegen/Common/Kernel.cpp
-    Codegen/Common/Nest.cpp
-    Codegen/Common/Outline.cpp
-    Codegen/Common/Run.cpp
-    Codegen/Common/Scheduler.cpp
-    Codegen/Common/ToAffineLoops.cpp
-    Codegen/Common/ToGatherForm.cpp
-    Codegen/Common/Unswitch.cpp
-    Codegen/Common/Views.cpp
-    Codegen/GPU/AlignAccesses.cpp
-    Codegen/GPU/BlockTiling.cpp
-    Codegen/GPU/KernelsToBinary.cpp
-    Codegen/GPU/Placement.cpp
-    Codegen/GPU/Schedule.cpp
-    Codegen/GPU/SinkReads.cpp
-    Codegen/GPU/SplitReductions.cpp
-    Codegen/GPU/TeamEmitter.cpp
-    Codegen/GPU/Transfers.cpp
+    Codegen/ABI/Destinations.cpp
+    Codegen/ABI/Entries.cpp
+    Codegen/ABI/PruneShapes.cpp
+    Codegen/Analysis/Buffer.cpp
+    Codegen/Analysis/EqualSizes.cpp
+    Codegen/Analysis/Index.cpp
+    Codegen/Analysis/Nest.cpp
+    Codegen/Analysis/Run.cpp
+    Codegen/Analysis/StageGraph.cpp
+    Codegen/Analysis/Sweep.cpp
+    Codegen/Buffers/Aliasing.cpp
+    Codegen/Buffers/DropEmpty.cpp
+    Codegen/Device/Placement.cpp
+    Codegen/Device/SinkReads.cpp
+    Codegen/Device/Transfers.cpp
+    Codegen/Emit/BodyEmitter.cpp
+    Codegen/Emit/CPU/EmitCpu.cpp
+    Codegen/Emit/CPU/NestEmitter.cpp
+    Codegen/Emit/CPU/ResultWriter.cpp
+    Codegen/Emit/CPU/StepEmitter.cpp
+    Codegen/Emit/CPU/Threads.cpp
+    Codegen/Emit/EmitKernels.cpp
+    Codegen/Emit/GPU/AlignAccesses.cpp
+    Codegen/Emit/GPU/EmitGpu.cpp
+    Codegen/Emit/GPU/TeamEmitter.cpp
+    Codegen/Emit/Guards.cpp
+    Codegen/Emit/IndexBuilder.cpp
+    Codegen/Emit/Loads.cpp
+    Codegen/Emit/Memory.cpp
+    Codegen/Emit/Outline.cpp
+    Codegen/Emit/Reductions.cpp
+    Codegen/Emit/ToAffineLoops.cpp
+    Codegen/Form/FormKernels.cpp
+    Codegen/Form/Fuse.cpp
+    Codegen/Form/Gather.cpp
+    Codegen/Form/LinalgBody.cpp
+    Codegen/Form/MergeSiblings.cpp
+    Codegen/Form/ReadPattern.cpp
+    Codegen/Form/ShareReductions.cpp
+    Codegen/Form/SplitWindows.cpp
+    Codegen/Form/StageReductions.cpp
+    Codegen/Form/ToGatherForm.cpp
+    Codegen/Form/Unswitch.cpp
+    Codegen/Form/Views.cpp
     Codegen/LLVM/ConvertToLLVM.cpp
     Codegen/LLVM/DeviceToLLVM.cpp
     Codegen/LLVM/ExpandMath.cpp
+    Codegen/LLVM/KernelsToBinary.cpp
     Codegen/LLVM/LowerExpandShape.cpp
     Codegen/LLVM/LowerRuntime.cpp
     Codegen/LLVM/ShareToLLVM.cpp
-  LINK Vox::RuntimeDialect Vox::Utils)
+    Codegen/LLVM/TargetMachine.cpp
+    Codegen/Schedule/ChooseSchedule.cpp
+    Codegen/Schedule/CpuCost.cpp
+    Codegen/Schedule/CpuPlanner.cpp
+    Codegen/Schedule/CpuTiles.cpp
+    Codegen/Schedule/Cuts.cpp
+    Codegen/Schedule/Explain.cpp
+    Codegen/Schedule/GpuPlanner.cpp
+    Codegen/Schedule/Machine.cpp
+    Codegen/Schedule/Vectors.cpp
+  LINK Vox::KernelDialect Vox::RuntimeDialect Vox::Utils)
 
 vox_library(Pipelines
   SOURCES Pipelines/InitAll.cpp Pipelines/Pipelines.cpp

@@ -20,12 +20,42 @@ def PruneShapeFunctionsPass : Pass<"vox-prune-shape-functions", "ModuleOp"> {
   let summary = "Drop from each @f.shapes the checks that need computed data";
 }
 
+//===----------------------------------------------------------------------===//
+// Forming kernels
+//===----------------------------------------------------------------------===//
+
+def SplitWindowsPass : Pass<"vox-split-windows", "func::FuncOp"> {
+  let summary = "Take pools one axis at a time, and long windows by blocks";
+  let description = [{
+    A pool is any linalg op, named or generic, that folds windows of one input
+    with an associative op. Transposes and pads in front of it are looked
+    through, so that the partial results keep the layout of the source.
+  }];
+  let dependentDialects = [
+    "arith::ArithDialect", "linalg::LinalgDialect", "scf::SCFDialect",
+    "tensor::TensorDialect"];
+}
+
+def StageReductionsPass : Pass<"vox-stage-reductions", "func::FuncOp"> {
+  let summary = "Take long reductions by parts";
+  let description = [{
+    A linalg op that reduces dimensions with an associative op becomes one that
+    reduces a row or a block of rows, and one that combines those parts.
+  }];
+  let options = [
+    Option<"withBlocks", "blocks", "bool", "true",
+           "Whether a single long loop is cut into blocks">];
+  let dependentDialects = [
+    "arith::ArithDialect", "linalg::LinalgDialect", "scf::SCFDialect",
+    "tensor::TensorDialect"];
+}
+
 def ToGatherFormPass : Pass<"vox-to-gather-form", "func::FuncOp"> {
   let summary = "Spell each tensor computation as a function of its position";
   let description = [{
     Rewrites linalg ops, pads, concatenations and returned views into the form
-    that Common/Nest.h describes, and makes their reads look through slices and
-    reshapes.
+    that Analysis/Nest.h describes, and makes their reads look through slices
+    and reshapes.
   }];
   let dependentDialects = [
     "affine::AffineDialect", "arith::ArithDialect", "linalg::LinalgDialect",
@@ -33,7 +63,11 @@ def ToGatherFormPass : Pass<"vox-to-gather-form", "func::FuncOp"> {
 }
 
 def UnswitchPass : Pass<"vox-unswitch", "func::FuncOp"> {
-  let summary = "Take once, around a chain, the branches that all elements share";
+  let summary = "Take once, around a graph, the branches that all elements share";
+  let description = [{
+    The graph gets one version for when all such conditions hold, as they do if
+    no dynamic size is broadcast, and one for any other case.
+  }];
   let dependentDialects = [
     "arith::ArithDialect", "bufferization::BufferizationDialect",
     "scf::SCFDialect", "tensor::TensorDialect"];
@@ -41,12 +75,108 @@ def UnswitchPass : Pass<"vox-unswitch", "func::FuncOp"> {
 
 def FusePass : Pass<"vox-fuse", "func::FuncOp"> {
   let summary = "Inline ops in gather form into their readers, where that pays";
+  let description = [{
+    Copies go first, then what has one reader, and then what is cheaper to
+    compute again than to keep. Each op that is left gets buffers of its own.
+  }];
   let options = [
     Option<"hasWideVectors", "wide-vectors", "bool", "true",
            "Whether taps along a row cost shuffles, as they do on a CPU">];
   let dependentDialects = [
-    "bufferization::BufferizationDialect", "tensor::TensorDialect"];
+    "arith::ArithDialect", "bufferization::BufferizationDialect",
+    "tensor::TensorDialect"];
 }
+
+def MergeSiblingsPass : Pass<"vox-merge-siblings", "func::FuncOp"> {
+  let summary = "Let ops in gather form that read the same share one loop";
+  let description = [{
+    Ops of one shape become one op with several results, if they have a source
+    in common or read each other's elements in place. Their windows are joined.
+  }];
+}
+
+def FormKernelsPass : Pass<"vox-form-kernels", "func::FuncOp"> {
+  let summary = "Turn bufferized ops in gather form into graphs of stages";
+  let description = [{
+    Each stretch of such ops becomes a `vox_kernel.graph`. A buffer that nothing
+    else uses goes, and its stage is read instead. If the function has
+    `vox_kernel.schedules`, those go to its kernels in order. An empty one is
+    left to be chosen.
+  }];
+  let options = [
+    Option<"takesCopies", "copies", "bool", "true",
+           "Whether a large memref.copy becomes a kernel too">];
+  let dependentDialects = [
+    "kernel::KernelDialect", "linalg::LinalgDialect", "memref::MemRefDialect",
+    "scf::SCFDialect", "tensor::TensorDialect"];
+}
+
+//===----------------------------------------------------------------------===//
+// Choosing schedules
+//===----------------------------------------------------------------------===//
+
+def ChooseCpuSchedulePass : Pass<"vox-choose-cpu-schedule", "ModuleOp"> {
+  let summary = "Give each kernel that has no schedule one for a CPU";
+  let description = [{
+    Cuts the graph into sweeps, and chooses their tiles, rings and vectors, by a
+    model of the processor that Schedule/Machine.h describes.
+  }];
+  let options = [
+    Option<"triple", "triple", "std::string", "",
+           "The target (default: this host)">,
+    Option<"cpu", "cpu", "std::string", "",
+           "The processor (default: this host's)">,
+    Option<"useThreads", "threads", "bool", "true",
+           "Whether to use threads">];
+}
+
+def ChooseGpuSchedulePass : Pass<"vox-choose-gpu-schedule", "ModuleOp"> {
+  let summary = "Give each kernel that has no schedule one for a GPU";
+  let description = [{
+    Cuts the graph into sweeps whose tiles fit into a block's shared memory.
+  }];
+}
+
+def ExplainPass : Pass<"vox-explain", "ModuleOp"> {
+  let summary = "Report each pass over memory, in the order that they run in";
+  let description = [{
+    A remark gives what a sweep of a scheduled kernel reads and writes, and says
+    if it stands in for others. So does one for each op that is left to plain
+    loops. The IR doesn't change.
+  }];
+}
+
+//===----------------------------------------------------------------------===//
+// Emitting
+//===----------------------------------------------------------------------===//
+
+def EmitCpuPass : Pass<"vox-emit-cpu", "ModuleOp"> {
+  let summary = "Turn scheduled kernels into tiled, vector, threaded loops";
+  let description = [{
+    Follows each schedule as it is written, or fails.
+  }];
+  let options = [
+    Option<"triple", "triple", "std::string", "",
+           "The target, for its byte order (default: this host)">];
+  let dependentDialects = [
+    "arith::ArithDialect", "LLVM::LLVMDialect", "memref::MemRefDialect",
+    "omp::OpenMPDialect", "rt::RuntimeDialect", "scf::SCFDialect",
+    "vector::VectorDialect"];
+}
+
+def EmitGpuPass : Pass<"vox-emit-gpu", "ModuleOp"> {
+  let summary = "Turn scheduled kernels into GPU functions and their launches";
+  let description = [{
+    Follows each schedule as it is written, or fails. A sweep is one launch.
+  }];
+  let dependentDialects = [
+    "arith::ArithDialect", "gpu::GPUDialect", "memref::MemRefDialect",
+    "scf::SCFDialect", "vector::VectorDialect"];
+}
+
+//===----------------------------------------------------------------------===//
+// Buffers, devices and LLVM
+//===----------------------------------------------------------------------===//
 
 def DropEmptyPass : Pass<"vox-drop-empty", "ModuleOp"> {
   let summary = "Remove views, pads and concatenations of no elements";
@@ -84,7 +214,13 @@ def SeparateCopiesPass : Pass<"vox-separate-copies", "func::FuncOp"> {
 
 def PassDestinationsPass : Pass<"vox-pass-destinations", "ModuleOp"> {
   let summary = "Make entries compute their results in the caller's buffers";
-  let dependentDialects = ["arith::ArithDialect", "memref::MemRefDialect"];
+  let description = [{
+    The buffer takes the place of the result's allocation: in the function, in
+    each branch of an `scf.if`, or in the last turn of an `scf.for`. Any other
+    result is copied.
+  }];
+  let dependentDialects = [
+    "arith::ArithDialect", "memref::MemRefDialect", "scf::SCFDialect"];
 }
 
 def ToAffineLoopsPass : Pass<"vox-to-affine-loops", "func::FuncOp"> {
@@ -92,23 +228,6 @@ def ToAffineLoopsPass : Pass<"vox-to-affine-loops", "func::FuncOp"> {
   let dependentDialects = [
     "affine::AffineDialect", "linalg::LinalgDialect", "memref::MemRefDialect",
     "scf::SCFDialect"];
-}
-
-def ScheduleCpuPass : Pass<"vox-schedule-cpu", "ModuleOp"> {
-  let summary = "Turn ops in gather form into tiled, vector, threaded loops";
-  let options = [
-    Option<"triple", "triple", "std::string", "",
-           "The target (default: this host)">,
-    Option<"cpu", "cpu", "std::string", "",
-           "The processor (default: this host's)">,
-    Option<"useThreads", "threads", "bool", "true", 
-           "Whether to use threads">,
-    Option<"explain", "explain", "bool", "false",
-           "Report what each kernel computes">];
-  let dependentDialects = [
-    "arith::ArithDialect", "LLVM::LLVMDialect", "memref::MemRefDialect",
-    "omp::OpenMPDialect", "rt::RuntimeDialect", "scf::SCFDialect",
-    "vector::VectorDialect"];
 }
 
 def SinkReadsPass : Pass<"vox-sink-reads", "func::FuncOp"> {
@@ -135,16 +254,6 @@ def InsertTransfersPass : Pass<"vox-insert-transfers", "func::FuncOp"> {
   }];
   let dependentDialects = [
     "arith::ArithDialect", "linalg::LinalgDialect", "rt::RuntimeDialect"];
-}
-
-def ScheduleGpuPass : Pass<"vox-schedule-gpu", "ModuleOp"> {
-  let summary = "Turn ops in gather form into GPU kernels and their launches";
-  let options = [
-    Option<"explain", "explain", "bool", "false",
-           "Report what each kernel computes">];
-  let dependentDialects = [
-    "arith::ArithDialect", "gpu::GPUDialect", "memref::MemRefDialect",
-    "scf::SCFDialect", "vector::VectorDialect"];
 }
 
 def AlignAccessesPass : Pass<"vox-align-accesses", "gpu::GPUModuleOp"> {

@@ -3,7 +3,9 @@
 #include "vox/InitAll.h"
 #include "Codegen/Passes.h"
 #include "Conversion/Passes.h"
+#include "Dialect/Kernel/Kernel.h"
 #include "Dialect/Runtime/Runtime.h"
+#include "Pipelines/Stages.h"
 #include "vox/Dialect/Vox/IR/Vox.h"
 #include "vox/Dialect/Vox/Transforms/Passes.h"
 #include "vox/Pipelines/Pipelines.h"
@@ -16,7 +18,7 @@ using namespace mlir;
 void vox::registerVoxDialects(DialectRegistry &registry) {
   registerAllDialects(registry);
   func::registerInlinerExtension(registry);
-  registry.insert<VoxDialect, rt::RuntimeDialect>();
+  registry.insert<VoxDialect, kernel::KernelDialect, rt::RuntimeDialect>();
 }
 
 void vox::registerVoxPasses() {
@@ -42,6 +44,14 @@ void vox::registerVoxPasses() {
         "vox-lower-to-cuda",
         "Lower to fused GPU kernels, and host code in the LLVM dialect",
         buildLowerToCudaPipeline);
+    PassPipelineRegistration<CpuPipelineOptions>(
+        "vox-schedule-cpu",
+        "Form kernels, choose their schedules and emit them, for a CPU",
+        addCpuKernels);
+    PassPipelineRegistration<CudaPipelineOptions>(
+        "vox-schedule-gpu",
+        "Form kernels, choose their schedules and emit them, for a GPU",
+        addGpuKernels);
   });
 }
 

@@ -92,13 +92,41 @@ static void addPlainLoops(OpPassManager &pm) {
   functions.addPass(createToAffineLoopsPass());
 }
 
-static void addFusion(OpPassManager &pm, bool hasWideVectors) {
-  pm.addNestedPass<func::FuncOp>(createToGatherFormPass());
-  addCleanup(pm);
-  pm.addNestedPass<func::FuncOp>(createUnswitchPass());
-  pm.addPass(createCanonicalizerPass());
-  pm.addNestedPass<func::FuncOp>(createFusePass({hasWideVectors}));
-  addCleanup(pm);
+static void addFusion(OpPassManager &pm, bool isForCpu) {
+  OpPassManager &functions = pm.nest<func::FuncOp>();
+  functions.addPass(createSplitWindowsPass());
+  functions.addPass(createStageReductionsPass({/*withBlocks=*/isForCpu}));
+  functions.addPass(createCSEPass());
+  functions.addPass(createToGatherFormPass());
+  addCleanup(functions);
+  functions.addPass(createUnswitchPass());
+  functions.addPass(createCanonicalizerPass());
+  functions.addPass(createFusePass({/*hasWideVectors=*/isForCpu}));
+  addCleanup(functions);
+  if (!isForCpu) {
+    functions.addPass(createSinkReadsPass());
+    functions.addPass(createSplitReductionsPass());
+    addCleanup(functions);
+  }
+  functions.addPass(createMergeSiblingsPass());
+  addCleanup(functions);
+}
+
+void vox::addCpuKernels(OpPassManager &pm, const CpuPipelineOptions &options) {
+  pm.addNestedPass<func::FuncOp>(createFormKernelsPass());
+  pm.addPass(createChooseCpuSchedulePass(
+      {options.triple, options.cpu, options.threads}));
+  if (options.explain)
+    pm.addPass(createExplainPass());
+  pm.addPass(createEmitCpuPass({options.triple}));
+}
+
+void vox::addGpuKernels(OpPassManager &pm, const CudaPipelineOptions &options) {
+  pm.addNestedPass<func::FuncOp>(createFormKernelsPass({/*takesCopies=*/false}));
+  pm.addPass(createChooseGpuSchedulePass());
+  if (options.explain)
+    pm.addPass(createExplainPass());
+  pm.addPass(createEmitGpuPass());
 }
 
 /// `compileKernels`, if any, runs when only the LLVM dialect is left to go to.
@@ -127,11 +155,10 @@ static void addToAffine(OpPassManager &pm, Abi abi) {
 static void addToCpu(OpPassManager &pm, Abi abi,
                      const CpuPipelineOptions &options) {
   addToPlainLinalg(pm, abi);
-  addFusion(pm, /*hasWideVectors=*/true);
+  addFusion(pm, /*isForCpu=*/true);
   addBufferization(pm, abi);
   addDeallocation(pm);
-  pm.addPass(createScheduleCpuPass(
-      {options.triple, options.cpu, options.threads, options.explain}));
+  addCpuKernels(pm, options);
   pm.addPass(createCSEPass());
   addPlainLoops(pm);
   addToLLVM(pm, /*approximateMath=*/true);
@@ -140,15 +167,12 @@ static void addToCpu(OpPassManager &pm, Abi abi,
 static void addToCuda(OpPassManager &pm, Abi abi,
                       const CudaPipelineOptions &options, bool emulate) {
   addToPlainLinalg(pm, abi);
-  addFusion(pm, /*hasWideVectors=*/false);
-  pm.addNestedPass<func::FuncOp>(createSinkReadsPass());
-  pm.addNestedPass<func::FuncOp>(createSplitReductionsPass());
-  addCleanup(pm);
+  addFusion(pm, /*isForCpu=*/false);
   addBufferization(pm, abi);
   pm.addNestedPass<func::FuncOp>(createCopyEscapingPass());
   addDeallocation(pm);
   pm.addNestedPass<func::FuncOp>(createInsertTransfersPass());
-  pm.addPass(createScheduleGpuPass({options.explain}));
+  addGpuKernels(pm, options);
   pm.addPass(createCSEPass());
   pm.addNestedPass<gpu::GPUModuleOp>(createAlignAccessesPass());
   addPlainLoops(pm);

@@ -21,6 +21,10 @@ void addCpuLowering(OpPassManager &pm, const CpuPipelineOptions &options);
 void addCudaLowering(OpPassManager &pm, const CudaPipelineOptions &options,
                      bool emulate);
 
+/// The code generator's three steps, from bufferized ops in gather form.
+void addCpuKernels(OpPassManager &pm, const CpuPipelineOptions &options);
+void addGpuKernels(OpPassManager &pm, const CudaPipelineOptions &options);
+
 } // namespace mlir::vox
 
 #endif // VOX_LIB_PIPELINES_STAGES_H

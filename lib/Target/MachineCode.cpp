@@ -1,7 +1,7 @@
 //===- MachineCode.cpp - From LLVM IR to objects and libraries ------------===//
 
 #include "Target/MachineCode.h"
-#include "Codegen/LLVM/Machine.h"
+#include "Codegen/LLVM/TargetMachine.h"
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/IR/LegacyPassManager.h"

@@ -1,7 +1,7 @@
 //===- Program.cpp - A program on its way from a file to LLVM IR ----------===//
 
 #include "Target/Program.h"
-#include "Codegen/LLVM/Machine.h"
+#include "Codegen/LLVM/TargetMachine.h"
 #include "Conversion/Passes.h"
 #include "Conversion/TFToVox/Export.h"
 

@@ -1,6 +1,6 @@
 //===- IndexTest.cpp - Polynomial indices ---------------------------------===//
 
-#include "Codegen/Common/Index.h"
+#include "Codegen/Analysis/Index.h"
 
 #include <gtest/gtest.h>
 

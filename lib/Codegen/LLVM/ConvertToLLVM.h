@@ -1,7 +1,7 @@
-//===- ConvertToLLVM.h - Patterns for host and kernels ----------*- C++ -*-===//
+//===- ConvertToLLVM.h - Patterns for host and kernels --------------------===//
 
-#ifndef VOX_CODEGEN_LLVM_CONVERTTOLLVM_H
-#define VOX_CODEGEN_LLVM_CONVERTTOLLVM_H
+#ifndef VOX_LIB_CODEGEN_LLVM_CONVERTTOLLVM_H
+#define VOX_LIB_CODEGEN_LLVM_CONVERTTOLLVM_H
 
 #include "mlir/Conversion/LLVMCommon/TypeConverter.h"
 #include "mlir/Transforms/DialectConversion.h"
@@ -29,4 +29,4 @@ void replaceBF16(Operation *module);
 
 } // namespace mlir::vox
 
-#endif // VOX_CODEGEN_LLVM_CONVERTTOLLVM_H
+#endif // VOX_LIB_CODEGEN_LLVM_CONVERTTOLLVM_H

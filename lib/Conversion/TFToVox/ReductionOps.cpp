@@ -40,16 +40,21 @@ static Type getAccumulator(Importer &b, Reduction kind, Type type, Size count) {
   return isSum ? getSumType(type, count) : widen(type);
 }
 
-/// Leaves a size of 1 along `axis`.
-static void reduceAxis(Importer &b, Reduction kind, Tensor &tensor,
-                       unsigned axis) {
-  bool isUnsigned = b.isUnsigned(0);
-  Size count = std::exchange(tensor.shape[axis], 1);
-  Type type = getAccumulator(b, kind, tensor.getElement(), count);
-  Value neutral = getNeutral(kind, {&b, b.zero(type), isUnsigned}).value;
+/// Leaves a size of 1 along each of `axes`. Returns the terms of each result.
+static Size reduceAxes(Importer &b, Reduction kind, Tensor &tensor,
+                       ArrayRef<unsigned> axes) {
   SmallVector<AffineExpr> position(
       b.builder.getMultiDimIdentityMap(tensor.getRank()).getResults());
-  position[axis] = b.builder.getAffineDimExpr(tensor.getRank());
+  Size count = 1;
+  for (auto [i, axis] : llvm::enumerate(axes)) {
+    count = count * std::exchange(tensor.shape[axis], 1);
+    position[axis] = b.builder.getAffineDimExpr(tensor.getRank() + i);
+  }
+  if (axes.empty())
+    return count;
+  bool isUnsigned = b.isUnsigned(0);
+  Type type = getAccumulator(b, kind, tensor.getElement(), count);
+  Value neutral = getNeutral(kind, {&b, b.zero(type), isUnsigned}).value;
   tensor.value =
       b.combine(tensor.value, {position}, b.fill(tensor.shape, neutral),
                 [&](ValueRange x) {
@@ -57,6 +62,7 @@ static void reduceAxis(Importer &b, Reduction kind, Tensor &tensor,
                       convert({&b, x[0], isUnsigned}, type, isUnsigned);
                   return apply(kind, {&b, x[1], isUnsigned}, next).value;
                 });
+  return count;
 }
 
 static LogicalResult importReduction(Importer &b, Reduction kind,
@@ -67,17 +73,15 @@ static LogicalResult importReduction(Importer &b, Reduction kind,
   if (failed(axes) || failed(keepsDims) || failed(b.requireKind(0, kinds)))
     return failure();
 
-  // One axis at a time, from the outside in, leaves work for every lane.
   Shape shape;
-  Size count = 1;
+  SmallVector<unsigned> reduced;
   for (auto [axis, isReduced] : llvm::enumerate(*axes)) {
-    if (isReduced) {
-      count = count * tensor.shape[axis];
-      reduceAxis(b, kind, tensor, axis);
-    }
+    if (isReduced)
+      reduced.push_back(axis);
     if (!isReduced || *keepsDims)
-      shape.push_back(tensor.shape[axis]);
+      shape.push_back(isReduced ? 1 : tensor.shape[axis]);
   }
+  Size count = reduceAxes(b, kind, tensor, reduced);
 
   Type type = b.operands[0].getElement();
   bool isUnsigned = b.isUnsigned(0);
@@ -104,7 +108,7 @@ static LogicalResult importSoftmax(Importer &b, bool isLogarithm) {
     return convert({&b, b.extract(tensor.value, position), false}, wide, false);
   };
   Tensor peaks = input, totals = input;
-  reduceAxis(b, Reduction::Max, peaks, *axis);
+  reduceAxes(b, Reduction::Max, peaks, *axis);
   auto shift = [&](ArrayRef<Size> at) {
     Scalar x = read(input, Shape(at));
     return x - read(peaks, Shape(at));
@@ -112,7 +116,7 @@ static LogicalResult importSoftmax(Importer &b, bool isLogarithm) {
   totals.value = b.generate(input.shape, wide, [&](ArrayRef<Size> at) {
     return shift(at).apply<math::ExpOp>().value;
   });
-  reduceAxis(b, Reduction::Sum, totals, *axis);
+  reduceAxes(b, Reduction::Sum, totals, *axis);
   Value result = b.generate(input.shape, type, [&](ArrayRef<Size> at) {
     Scalar x = shift(at), total = read(totals, Shape(at));
     x = isLogarithm ? x - total.apply<math::LogOp>()

@@ -31,38 +31,54 @@ static Value sumAlong(TensorBuilder &b, Value tensor, const WindowAxis &axis) {
   return convertElements(b, sums, type);
 }
 
+/// The divisor of each window along `axis`, as the same sum over ones. A compiler
+/// then sees that it is constant away from the borders.
+static Value countTaps(TensorBuilder &b, WindowAxis axis, bool countsPadding,
+                       Type type) {
+  axis.dim = 0;
+  if (countsPadding) {
+    axis.inputSize = axis.before + axis.inputSize + axis.after;
+    axis.before = axis.after = 0;
+  }
+  Value one = b.create<arith::ConstantOp>(b.builder.getFloatAttr(type, 1));
+  Value counts = sumAlong(b, b.fill(axis.inputSize, one), axis);
+  return b.map(counts, type, [&](Value count) -> Value {
+    Value isMore = b.create<arith::CmpFOp>(arith::CmpFPredicate::OGT, count, one);
+    return b.create<arith::SelectOp>(isMore, count, one);
+  });
+}
+
 Value vox::lower(TensorBuilder &b, AvgPool3DOp op, const Lowering &lowering) {
   SizeBuilder unchecked(b.builder, b.loc);
   auto axes = *Window(op).resolve(unchecked, lowering.inputShape);
   Type type =
       lowering.element.isF64() ? lowering.element : b.builder.getF32Type();
 
-  Value sums = convertElements(b, lowering.input, type);
-  // Each axis has one count for all its outputs, or a tensor of counts.
-  SmallVector<Value> counts;
+  // After the sums come the counts of the axes whose windows differ in that.
+  SmallVector<Value> inputs{convertElements(b, lowering.input, type)};
+  SmallVector<SmallVector<AffineExpr>> positions{llvm::to_vector(
+      b.builder.getMultiDimIdentityMap(lowering.resultShape.size())
+          .getResults())};
+  double taps = 1;
   for (const WindowAxis &axis : axes) {
     if (axis.taps > 1 || axis.stride > 1 || !(axis.before + axis.after).is(0))
-      sums = sumAlong(b, sums, axis);
-    auto count = [&](ArrayRef<Size> output) {
-      Size taps = axis.getDivisor(output.front(), op.getCountIncludePad());
-      return b.convert(b.fromSize(taps, b.builder.getI64Type()), type);
-    };
-    counts.push_back(axis.countsAllTaps(op.getCountIncludePad())
-                         ? count(Size(0))
-                         : b.generate(axis.outputSize, type, count));
+      inputs.front() = sumAlong(b, inputs.front(), axis);
+    if (axis.countsAllTaps(op.getCountIncludePad())) {
+      taps *= static_cast<double>(axis.taps);
+      continue;
+    }
+    inputs.push_back(countTaps(b, axis, op.getCountIncludePad(), type));
+    positions.push_back({b.builder.getAffineDimExpr(axis.dim)});
   }
 
-  return b.generate(
-      lowering.resultShape, lowering.element, [&](ArrayRef<Size> position) {
-        Value divisor;
-        for (auto [axis, count] : llvm::zip_equal(axes, counts)) {
-          Value factor = isa<TensorType>(count.getType())
-                             ? b.extract(count, position[axis.dim])
-                             : count;
-          divisor = divisor ? b.create<arith::MulFOp>(divisor, factor) : factor;
-        }
-        Value sum = b.extract(sums, position);
-        return b.convert(b.create<arith::DivFOp>(sum, divisor),
+  return b.combine(
+      inputs, positions, b.empty(lowering.resultShape, lowering.element),
+      [&](ValueRange x) {
+        Value divisor =
+            b.create<arith::ConstantOp>(b.builder.getFloatAttr(type, taps));
+        for (Value count : x.drop_front().drop_back())
+          divisor = b.create<arith::MulFOp>(count, divisor);
+        return b.convert(b.create<arith::DivFOp>(x.front(), divisor),
                          lowering.element);
       });
 }

@@ -13,9 +13,9 @@ using namespace mlir::vox;
 static bool isInGatherForm(Operation *op) {
   auto generic = dyn_cast<linalg::GenericOp>(op);
   return generic && generic.getInputs().empty() &&
-         generic.getOutputs().size() == 1 &&
+         !generic.getOutputs().empty() &&
          generic.getNumReductionLoops() == 0 &&
-         generic.getIndexingMapsArray().front().isIdentity();
+         llvm::all_of(generic.getIndexingMapsArray(), std::mem_fn(&AffineMap::isIdentity));
 }
 
 static InFlightDiagnostic refuse(Operation *op, NamedAttribute mark) {
@@ -38,7 +38,7 @@ LogicalResult VoxDialect::verifyOperationAttribute(Operation *op,
   if (llvm::is_contained({kGatherAttr, kRareAttr, kUpdateAttr}, name) &&
       !isInGatherForm(op))
     return refuse(op, mark) << "belongs on a linalg.generic with no inputs, "
-                               "one output and only parallel loops";
+                               "plain outputs and only parallel loops";
   if (name == kDeviceAttr && !isa<memref::AllocOp, memref::DeallocOp>(op))
     return refuse(op, mark) << "belongs on a memref.alloc or a memref.dealloc";
   if ((name == kEntryAttr || name == kKernelAttr) &&

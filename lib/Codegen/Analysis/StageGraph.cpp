@@ -1,0 +1,91 @@
+//===- StageGraph.cpp - What each stage of a kernel reads -----------------===//
+
+#include "Codegen/Analysis/StageGraph.h"
+#include "Codegen/Analysis/Elements.h"
+
+using namespace mlir;
+using namespace mlir::vox;
+
+/// Larger steps could overflow when they are multiplied along a chain.
+static constexpr int64_t kMaxStep = int64_t{1} << 30;
+
+static std::optional<StageGraph::Reach>
+findReach(const Nest &reader, const Nest::Access &access, const Index &index) {
+  SmallVector<Nest::Variable, 0> variables = reader.dims;
+  llvm::append_range(variables, access.loops);
+  auto linear = reader.decompose(index, variables);
+  if (!linear || llvm::any_of(linear->first, [](int64_t step) {
+        return step > kMaxStep || step < -kMaxStep;
+      }))
+    return std::nullopt;
+
+  ArrayRef<int64_t> steps = linear->first;
+  StageGraph::Reach reach{llvm::to_vector(steps.take_front(reader.dims.size())),
+                          {linear->second, linear->second}};
+  for (auto [step, loop] :
+       llvm::zip_equal(steps.drop_front(reader.dims.size()), access.loops)) {
+    Index turns = loop.extent;
+    if (step != 0 && !reader.decompose(turns, {})) {
+      int64_t most = reader.indices.getInterval(turns).high;
+      if (most > kMaxStep)
+        return std::nullopt;
+      turns = most;
+    }
+    Index &end = step > 0 ? reach.offsets.high : reach.offsets.low;
+    end = end + (turns - 1) * step;
+  }
+  return reach;
+}
+
+unsigned StageGraph::addNode(Node node) {
+  for (Value value : node.values) {
+    numbers[value] = nodes.size();
+    node.bytes += getElementSize(value);
+  }
+  nodes.push_back(std::move(node));
+  return nodes.size() - 1;
+}
+
+StageGraph::StageGraph(kernel::GraphOp op)
+    : op(op), equal(op), indices(&equal) {
+  for (kernel::StageOp stage : op.getOps<kernel::StageOp>()) {
+    auto nest = std::make_unique<Nest>(indices, stage);
+    Indices extents = nest->getExtents();
+    addNode({std::move(nest), stage.getResults(), extents});
+  }
+  numStages = nodes.size();
+  for (Value result : op.getYielded())
+    nodes[numbers.at(result)].isYielded = true;
+
+  for (unsigned reader : llvm::seq(numStages)) {
+    const Nest &nest = *nodes[reader].nest;
+    for (const Nest::Access &access : nest.accesses) {
+      Value source = access.source;
+      if (!numbers.contains(source))
+        addNode({nullptr, {source}, getExtents(indices, source)});
+      Read read{numbers.at(source), {}};
+      for (const Index &index : access.position)
+        read.axes.push_back(findReach(nest, access, index));
+      if (!llvm::is_contained(nodes[read.source].readers, reader))
+        nodes[read.source].readers.push_back(reader);
+      nodes[reader].reads.push_back(std::move(read));
+    }
+  }
+}
+
+void StageGraph::guessSizes(int64_t batch, int64_t spatial, int64_t channels) {
+  auto guess = [&](const Index &extent, int64_t size) {
+    for (const Index::Term &term : extent.getTerms())
+      for (Atom atom : term.atoms)
+        indices.setTypical(Index(Index::Term{{atom}, 1}), size);
+  };
+  for (const Node &node : nodes)
+    for (const Index &extent : node.extents)
+      guess(extent, spatial);
+  for (const Node &node : nodes) {
+    if (node.extents.size() >= 4)
+      guess(node.extents.front(), batch);
+    if (node.extents.size() >= 4 && node.extents.back().getAtom())
+      guess(node.extents.back(), channels);
+  }
+}

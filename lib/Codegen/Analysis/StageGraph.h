@@ -1,0 +1,73 @@
+//===- StageGraph.h - What each stage of a kernel reads -------------------===//
+
+#ifndef VOX_LIB_CODEGEN_ANALYSIS_STAGEGRAPH_H
+#define VOX_LIB_CODEGEN_ANALYSIS_STAGEGRAPH_H
+
+#include "Codegen/Analysis/Nest.h"
+#include "Dialect/Kernel/Kernel.h"
+
+namespace mlir::vox {
+
+/// From `low` to `high`, both included.
+struct Span {
+  Index low, high;
+};
+
+/// The stages of a kernel, and after them the memory that they read.
+class StageGraph {
+public:
+  explicit StageGraph(kernel::GraphOp op);
+  StageGraph(const StageGraph &) = delete;
+
+  /// The indices along one axis that a position of the reader reads: a multiple
+  /// of each of its dimensions, plus `offsets`. A window of 3 with stride 2
+  /// and one cell of padding has the step 2 and the offsets -1 to 1.
+  struct Reach {
+    SmallVector<int64_t> steps;
+    Span offsets;
+  };
+
+  struct Read {
+    unsigned source;
+    /// Nothing where any index may be read.
+    SmallVector<std::optional<Reach>, 0> axes;
+  };
+
+  struct Node {
+    /// Null for memory.
+    std::unique_ptr<Nest> nest;
+    /// The results of the stage, or the memref.
+    SmallVector<Value> values;
+    Indices extents;
+    /// Of one position in all values.
+    int64_t bytes = 0;
+    SmallVector<Read, 0> reads = {};
+    SmallVector<unsigned> readers = {};
+    bool isYielded = false;
+  };
+
+  const Node &operator[](unsigned number) const { return nodes[number]; }
+  unsigned getNumStages() const { return numStages; }
+  /// The elements of a node, at typical sizes.
+  double estimateVolume(unsigned number) const {
+    return indices.estimate(product(nodes[number].extents));
+  }
+  /// Sets the sizes that estimates assume. Of a volume or a batch of them, the
+  /// first dimension is taken for a batch and the last for channels.
+  void guessSizes(int64_t batch, int64_t spatial, int64_t channels);
+
+  kernel::GraphOp op;
+  EqualSizes equal;
+  IndexContext indices;
+
+private:
+  unsigned addNode(Node node);
+
+  std::vector<Node> nodes;
+  DenseMap<Value, unsigned> numbers;
+  unsigned numStages;
+};
+
+} // namespace mlir::vox
+
+#endif // VOX_LIB_CODEGEN_ANALYSIS_STAGEGRAPH_H

@@ -1,0 +1,331 @@
+//===- Sweep.cpp - Bounds inference for one pass over memory --------------===//
+
+#include "Codegen/Analysis/Sweep.h"
+
+using namespace mlir;
+using namespace mlir::vox;
+using kernel::Storage;
+
+static constexpr int64_t kMaxStep = int64_t{1} << 30;
+
+static bool isNonZero(int64_t step) { return step != 0; }
+
+/// The position of the only step that isn't 0, if there is just one.
+static std::optional<unsigned> getSingleDim(ArrayRef<int64_t> steps) {
+  if (llvm::count_if(steps, isNonZero) != 1)
+    return std::nullopt;
+  return llvm::find_if(steps, isNonZero) - steps.begin();
+}
+
+/// The steps of what `reach` reads, from those of each axis of its reader.
+template <typename Range>
+static std::optional<SmallVector<int64_t>>
+composeSteps(const StageGraph::Reach &reach, Range &&reader, size_t rank) {
+  SmallVector<int64_t> steps(rank);
+  for (auto [factor, readerSteps] : llvm::zip_equal(reach.steps, reader))
+    for (auto [step, readerStep] : llvm::zip_equal(steps, readerSteps)) {
+      step += factor * readerStep;
+      if (std::abs(step) > kMaxStep)
+        return std::nullopt;
+    }
+  return steps;
+}
+
+Span Sweep::Axis::cover(const Span &span, const Box &box) const {
+  Span result = span;
+  for (auto [step, first, size] : llvm::zip_equal(steps, box.low, box.size)) {
+    if (step == 0)
+      continue;
+    Index last = first + size - 1;
+    result.low = result.low + (step > 0 ? first : last) * step;
+    result.high = result.high + (step > 0 ? last : first) * step;
+  }
+  return result;
+}
+
+Sweep::Sweep(StageGraph &graph, ArrayRef<Member> members,
+             const llvm::SmallBitVector &moving,
+             const llvm::SmallBitVector &stepped)
+    : moving(moving), stepped(stepped), unfit(moving.size()),
+      indices(graph.indices), numMembers(members.size()) {
+  for (const Member &member : members) {
+    positions[member.stage] = parts.size();
+    parts.push_back({member.stage, &graph[member.stage], member.store});
+  }
+  for (const Member &member : members)
+    for (const StageGraph::Read &read : graph[member.stage].reads) {
+      auto [entry, isNew] = positions.try_emplace(read.source, parts.size());
+      if (isNew)
+        parts.push_back({read.source, &graph[read.source], std::nullopt});
+      parts[entry->second].isRead = true;
+    }
+  assert(moving.size() == getLast().node->extents.size() && "wrong rank");
+  inferNeeded(alignStages());
+  findSlidingAxes();
+  inferHeld();
+}
+
+/// The dimensions that `sizes` cut, of those that have several positions.
+static llvm::SmallBitVector getCutDims(const StageGraph &graph,
+                                       kernel::SweepAttr schedule,
+                                       ArrayRef<int64_t> sizes) {
+  const Indices &extents = graph[schedule.getStages().back().getStage()].extents;
+  llvm::SmallBitVector dims(sizes.size());
+  for (auto [dim, size, extent] : llvm::enumerate(sizes, extents))
+    dims[dim] = size != 0 && extent != 1;
+  return dims;
+}
+
+Sweep::Sweep(StageGraph &graph, kernel::SweepAttr schedule)
+    : Sweep(graph,
+            llvm::map_to_vector(schedule.getStages(),
+                                [](kernel::PlaceAttr place) {
+                                  return Member{
+                                      static_cast<unsigned>(place.getStage()),
+                                      place.getStore()};
+                                }),
+            getCutDims(graph, schedule, schedule.getTile()) |
+                getCutDims(graph, schedule, schedule.getStep()),
+            getCutDims(graph, schedule, schedule.getStep())) {}
+
+/// Finds how each member that no other reads can keep pace with the last one,
+/// by way of what they share. The second level of a pyramid gets steps of 2 if
+/// the third has 1. A member that shares nothing gets no steps.
+SmallVector<Sweep::Steps, 0> Sweep::alignStages() const {
+  SmallVector<int64_t> still(getRank());
+  SmallVector<std::optional<Steps>, 0> found(parts.size());
+  Steps &last = found[numMembers - 1].emplace(getRank(), still);
+  for (unsigned dim : moving.set_bits())
+    last[dim][dim] = 1;
+
+  auto alignSource = [&](const StageGraph::Read &read, const Steps &reader) {
+    return llvm::map_to_vector<0>(read.axes, [&](const auto &reach) {
+      return reach ? composeSteps(*reach, reader, getRank()).value_or(still)
+                   : still;
+    });
+  };
+  auto alignReader = [&](const StageGraph::Read &read, const Steps &source,
+                         size_t rank) {
+    Steps reader(rank, still);
+    for (auto [reach, steps] : llvm::zip_equal(read.axes, source))
+      if (auto axis = reach ? getSingleDim(reach->steps) : std::nullopt)
+        for (auto [mine, theirs] : llvm::zip_equal(reader[*axis], steps))
+          mine = theirs / reach->steps[*axis];
+    return reader;
+  };
+  auto isSink = [](const Part &part) { return !part.isRead; };
+  for (bool isNeeded = llvm::count_if(parts, isSink) > 1;
+       std::exchange(isNeeded, false);)
+    for (size_t i : llvm::reverse(llvm::seq(numMembers)))
+      for (const StageGraph::Read &read : parts[i].node->reads) {
+        std::optional<Steps> &source = found[positions.at(read.source)];
+        if (found[i].has_value() == source.has_value())
+          continue;
+        if (source)
+          found[i] = alignReader(read, *source, parts[i].node->extents.size());
+        else
+          source = alignSource(read, *found[i]);
+        isNeeded = true;
+      }
+
+  SmallVector<Steps, 0> alignments;
+  for (auto [part, steps] : llvm::zip(getMembers(), found))
+    alignments.push_back(
+        steps.value_or(Steps(part.node->extents.size(), still)));
+  return alignments;
+}
+
+Sweep::Axis Sweep::getWhole(const Index &extent) const {
+  Span all{0, extent - 1};
+  return {SmallVector<int64_t>(getRank()), all, all, all, all, std::nullopt};
+}
+
+std::optional<Span> Sweep::unite(const Span &a, const Span &b) const {
+  std::optional<int64_t> lower = (b.low - a.low).getConstant();
+  std::optional<int64_t> higher = (b.high - a.high).getConstant();
+  if (!lower || !higher)
+    return std::nullopt;
+  return Span{*lower < 0 ? b.low : a.low, *higher > 0 ? b.high : a.high};
+}
+
+Span Sweep::follow(const Part &reader, const StageGraph::Reach &reach,
+                   Span Axis::*which) const {
+  Span span = reach.offsets;
+  for (auto [step, axis] : llvm::zip_equal(reach.steps, reader.axes)) {
+    if (step == 0)
+      continue;
+    const Span &from = axis.*which;
+    span.low = span.low + (step > 0 ? from.low : from.high) * step;
+    span.high = span.high + (step > 0 ? from.high : from.low) * step;
+  }
+  return span;
+}
+
+/// Gives each position `steps` elements of a stage in memory to write.
+void Sweep::claimOwned(Part &part) {
+  SmallVector<unsigned> owners(getRank());
+  for (auto [axis, extent] : llvm::zip_equal(part.axes, part.node->extents)) {
+    std::optional<unsigned> dim = getSingleDim(axis.steps);
+    std::optional<Span> needed;
+    if (dim && axis.steps[*dim] > 0) {
+      axis.owned = {0, axis.steps[*dim] - 1};
+      needed = part.isRead ? unite(axis.needed, axis.owned) : axis.owned;
+    }
+    if (needed) {
+      axis.needed = *needed;
+      ++owners[*dim];
+    } else {
+      axis = getWhole(extent);
+    }
+  }
+  for (unsigned dim : moving.set_bits())
+    if (owners[dim] != 1)
+      unfit.set(dim);
+}
+
+void Sweep::inferNeeded(ArrayRef<Steps> alignments) {
+  // A part is complete once all its readers, which come later, have asked.
+  auto complete = [&](Part &part) {
+    for (auto [axis, extent] : llvm::zip_equal(part.axes, part.node->extents)) {
+      if (axis.moves() && extent != 1)
+        continue;
+      Span needed = axis.needed;
+      bool isKnown = !axis.moves();
+      axis = getWhole(extent);
+      if (isKnown && needed.low.getConstant() > 0)
+        axis.needed.low = needed.low;
+      if (isKnown && (extent - 1 - needed.high).getConstant() > 0)
+        axis.needed.high = needed.high;
+    }
+    if (part.isInMemory())
+      claimOwned(part);
+  };
+  auto ask = [&](const Part &reader, const StageGraph::Read &read) {
+    Part &source = parts[positions.at(read.source)];
+    bool isFirst = source.axes.empty();
+    auto readerSteps = llvm::map_range(
+        reader.axes, [](const Axis &axis) { return ArrayRef(axis.steps); });
+    for (auto [i, reach, extent] :
+         llvm::enumerate(read.axes, source.node->extents)) {
+      std::optional<SmallVector<int64_t>> steps;
+      std::optional<Span> span;
+      if (reach && (steps = composeSteps(*reach, readerSteps, getRank())))
+        span = follow(reader, *reach, &Axis::needed);
+      if (span && !isFirst)
+        span = *steps == source.axes[i].steps
+                   ? unite(*span, source.axes[i].needed)
+                   : std::nullopt;
+      Axis &axis = isFirst ? source.axes.emplace_back() : source.axes[i];
+      axis = getWhole(extent);
+      if (span) {
+        axis.steps = *steps;
+        axis.needed = *span;
+      }
+    }
+  };
+
+  for (size_t i : llvm::reverse(llvm::seq(numMembers))) {
+    Part &part = parts[i];
+    if (!part.isRead)
+      for (auto [steps, extent] :
+           llvm::zip_equal(alignments[i], part.node->extents))
+        part.axes.emplace_back(getWhole(extent)).steps = steps;
+    complete(part);
+    for (const StageGraph::Read &read : part.node->reads)
+      ask(part, read);
+  }
+  llvm::for_each(llvm::drop_begin(parts, numMembers), complete);
+}
+
+/// What one step adds to the last must be a box. So a dimension slides only if
+/// each stage has at most one axis that moves with it, and with nothing else.
+void Sweep::findSlidingAxes() {
+  auto getSlidingDims = [&](const Part &part) {
+    llvm::SmallBitVector dims = stepped, seen(getRank());
+    for (const Axis &axis : part.axes) {
+      bool canSlide = getSingleDim(axis.steps) &&
+                      (axis.needed.high - axis.needed.low).getConstant() >= 0;
+      for (auto [dim, step] : llvm::enumerate(axis.steps))
+        if (step != 0) {
+          dims[dim] = dims[dim] && canSlide && !seen[dim];
+          seen.set(dim);
+        }
+    }
+    return dims;
+  };
+  llvm::SmallBitVector sliding = stepped;
+  for (const Part &part : getMembers())
+    sliding &= getSlidingDims(part);
+  for (Part &part : parts) {
+    llvm::SmallBitVector dims = sliding & getSlidingDims(part);
+    for (Axis &axis : part.axes) {
+      axis.held = axis.fresh = axis.needed;
+      if (auto dim = getSingleDim(axis.steps); dim && dims[*dim])
+        axis.sliding = dim;
+    }
+  }
+}
+
+void Sweep::inferHeld() {
+  // Spans start out as their leading end, and each reader stretches them back.
+  auto getTrailingEnd = [](const Axis &axis, auto &span) -> auto & {
+    return axis.steps[*axis.sliding] > 0 ? span.low : span.high;
+  };
+  for (Part &part : parts)
+    for (Axis &axis : part.axes) {
+      if (!axis.sliding)
+        continue;
+      bool isForward = axis.steps[*axis.sliding] > 0;
+      getTrailingEnd(axis, axis.held) =
+          isForward ? axis.needed.high : axis.needed.low;
+      if (part.isInMemory())
+        axis.held = *unite(axis.held, axis.owned);
+    }
+  auto complete = [&](Part &part) {
+    for (Axis &axis : part.axes) {
+      if (!axis.sliding)
+        continue;
+      int64_t step = axis.steps[*axis.sliding];
+      int64_t width = *(axis.held.high - axis.held.low + 1).getConstant();
+      axis.fresh = axis.held;
+      if (part.store != Storage::Step && width > std::abs(step)) {
+        Index &end = getTrailingEnd(axis, axis.fresh);
+        end = end + (step > 0 ? width - step : -width - step);
+      }
+    }
+  };
+
+  for (size_t i : llvm::reverse(llvm::seq(numMembers))) {
+    complete(parts[i]);
+    for (const StageGraph::Read &read : parts[i].node->reads)
+      for (auto [reach, axis] :
+           llvm::zip_equal(read.axes, parts[positions.at(read.source)].axes))
+        if (axis.sliding)
+          axis.held = unite(axis.held, follow(parts[i], *reach, &Axis::fresh))
+                          .value_or(axis.needed);
+  }
+  llvm::for_each(llvm::drop_begin(parts, numMembers), complete);
+}
+
+Indices Sweep::getDemands(unsigned dim) const {
+  Indices demands{getLast().node->extents[dim]};
+  for (const Part &part : getMembers().drop_back())
+    for (auto [axis, extent] : llvm::zip_equal(part.axes, part.node->extents))
+      if (part.isInMemory() && axis.steps[dim] != 0)
+        demands.push_back(indices.ceilDiv(extent, axis.steps[dim]));
+  return demands;
+}
+
+int64_t Sweep::getWarmUp(unsigned dim) const {
+  int64_t positions = 0;
+  for (const Part &part : getMembers())
+    for (const Axis &axis : part.axes)
+      if (axis.sliding == dim) {
+        Index missing = axis.needed.high - axis.needed.low -
+                        (axis.fresh.high - axis.fresh.low);
+        positions = std::max(
+            positions, llvm::divideCeilSigned(*missing.getConstant(),
+                                              std::abs(axis.steps[dim])));
+      }
+  return positions;
+}

@@ -1,0 +1,130 @@
+//===- Sweep.h - Bounds inference for one pass over memory ----------------===//
+//
+// A sweep walks the last of its stages in steps. Each other stage follows with
+// the box that its readers need. Take b[i] = a[i] + a[i+1] + a[i+2], and c the
+// same sum of b. When the step is c[i]:
+//
+//              i   i+1  i+2  i+3  i+4
+//   a needed   #    #    #    #    #     all that c[i] depends on
+//   b needed   #    #    #
+//   b fresh              #               the rest came from earlier steps
+//   a held               #    #    #     what the fresh part of b reads
+//   a fresh                        #
+//
+// So a ring holds one window, however many windows are stacked on it. A tile
+// starts with warm-up steps before its first position, which fill the rings.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef VOX_LIB_CODEGEN_ANALYSIS_SWEEP_H
+#define VOX_LIB_CODEGEN_ANALYSIS_SWEEP_H
+
+#include "Codegen/Analysis/StageGraph.h"
+
+#include "llvm/ADT/SmallBitVector.h"
+
+namespace mlir::vox {
+
+class Sweep {
+public:
+  struct Member {
+    unsigned stage;
+    kernel::Storage store;
+  };
+
+  /// Each member comes before its readers. Tiles or steps move along the
+  /// `moving` dimensions of the last, and steps along the `stepped` of those.
+  Sweep(StageGraph &graph, ArrayRef<Member> members,
+        const llvm::SmallBitVector &moving,
+        const llvm::SmallBitVector &stepped);
+
+  Sweep(StageGraph &graph, kernel::SweepAttr schedule);
+
+  /// How an axis follows a position of the sweep: by a multiple of each moving
+  /// dimension, plus the offsets of one of these spans.
+  struct Axis {
+    SmallVector<int64_t> steps;
+    Span needed, held, fresh;
+    /// For a stage in memory: no two positions own the same elements.
+    Span owned;
+    /// The stepped dimension that this axis slides with, if any.
+    std::optional<unsigned> sliding;
+
+    bool moves() const {
+      return llvm::any_of(steps, [](int64_t step) { return step != 0; });
+    }
+    /// What a step reads of the steps before it, along a sliding axis.
+    int64_t getOverlap() const {
+      return *(held.high - held.low - fresh.high + fresh.low).getConstant();
+    }
+    /// The indices of `span`, for all positions in `box`. They may overrun.
+    Span cover(const Span &span, const Box &box) const;
+    /// How many those are, for a box of `size`.
+    Index count(const Span &span, const Indices &size) const {
+      Span all = cover(span, {Indices(size.size()), size});
+      return all.high - all.low + 1;
+    }
+  };
+
+  /// A member, or what a member reads from outside the sweep.
+  struct Part {
+    unsigned number;
+    const StageGraph::Node *node;
+    /// Nothing for what the sweep only reads.
+    std::optional<kernel::Storage> store;
+    SmallVector<Axis, 0> axes = {};
+    /// Whether a member reads it.
+    bool isRead = false;
+
+    bool isInMemory() const { return store == kernel::Storage::Memory; }
+    bool hasScratch() const { return store && isRead; }
+  };
+
+  ArrayRef<Part> getMembers() const {
+    return ArrayRef(parts).take_front(numMembers);
+  }
+  const Part &getLast() const { return getMembers().back(); }
+  unsigned getRank() const { return moving.size(); }
+
+  /// How many positions along `dim` the stages in memory ask for. The sweep has
+  /// to cover the largest.
+  Indices getDemands(unsigned dim) const;
+  /// The positions before a tile's first that fill the rings.
+  int64_t getWarmUp(unsigned dim) const;
+
+  /// The order of the loops over a box of `part`, if the sweep's is `order`.
+  SmallVector<int64_t> getOrder(const Part &part, ArrayRef<int64_t> order) const {
+    return &part == &getLast()
+               ? llvm::to_vector(order)
+               : llvm::to_vector(llvm::seq<int64_t>(part.axes.size()));
+  }
+
+  /// The members, and then the rest.
+  SmallVector<Part, 0> parts;
+  llvm::SmallBitVector moving, stepped;
+  /// The moving dimensions along which the steps wouldn't write each element of
+  /// a stage in memory just once. The sweep can run only if there is none.
+  llvm::SmallBitVector unfit;
+
+private:
+  using Steps = SmallVector<SmallVector<int64_t>, 0>;
+  SmallVector<Steps, 0> alignStages() const;
+  void inferNeeded(ArrayRef<Steps> alignments);
+  void claimOwned(Part &part);
+  void findSlidingAxes();
+  void inferHeld();
+  /// The offsets that `reach` reads, where the reader computes `which` span.
+  Span follow(const Part &reader, const StageGraph::Reach &reach,
+              Span Axis::*which) const;
+  std::optional<Span> unite(const Span &a, const Span &b) const;
+  Axis getWhole(const Index &extent) const;
+
+  IndexContext &indices;
+  size_t numMembers;
+  /// The position among the parts of each node that has one.
+  DenseMap<unsigned, unsigned> positions;
+};
+
+} // namespace mlir::vox
+
+#endif // VOX_LIB_CODEGEN_ANALYSIS_SWEEP_H

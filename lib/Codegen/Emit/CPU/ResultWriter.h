@@ -1,0 +1,43 @@
+//===- ResultWriter.h - How a kernel's result gets to memory --------------===//
+//
+// A large result is streamed past the cache, which spares reading its lines
+// first. Only whole, aligned lines can be streamed. Where a nest stores shorter
+// pieces, or the result isn't aligned, each step is collected in scratch first.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef VOX_LIB_CODEGEN_EMIT_CPU_RESULTWRITER_H
+#define VOX_LIB_CODEGEN_EMIT_CPU_RESULTWRITER_H
+
+#include "Codegen/Emit/Memory.h"
+
+namespace mlir::vox {
+
+class ResultWriter {
+public:
+  /// No step writes a box larger than `size`, and each stores `pieceLength`
+  /// elements at a stretch. This allocates the workers' scratch.
+  ResultWriter(IndexBuilder &b, const Buffer &result, const Indices &size,
+               const Index &pieceLength, const Index &workers);
+
+  /// The buffer that `box` is to be stored in, until finish() is called.
+  Buffer begin(const Box &box, const Index &worker);
+  void finish(const Box &box, const Index &worker);
+  void emitDealloc();
+
+private:
+  IndexBuilder &b;
+  Buffer result;
+  /// Set if boxes may be collected: an i1 that says whether they are.
+  Value isCollected;
+  Value scratch;
+  Index share;
+};
+
+/// Copies `box`, which may be empty, from one buffer to another.
+void copyBox(IndexBuilder &b, const Buffer &from, const Buffer &to,
+             const Box &box);
+
+} // namespace mlir::vox
+
+#endif // VOX_LIB_CODEGEN_EMIT_CPU_RESULTWRITER_H

@@ -1,0 +1,196 @@
+//===- StepEmitter.cpp - The stages of a sweep, for one step --------------===//
+
+#include "Codegen/Emit/CPU/StepEmitter.h"
+#include "Codegen/Emit/CPU/NestEmitter.h"
+
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
+
+using namespace mlir;
+using namespace mlir::vox;
+
+StepEmitter::StepEmitter(IndexBuilder &b, const SweepJob &job,
+                         const Indices &tile, const Indices &step,
+                         const Index &workers)
+    : b(b), indices(b.indices), job(job), sweep(job.sweep), buffers(job.memory),
+      memory(job.memory) {
+  planScratch(tile, step, workers);
+  planWriters(step, workers);
+}
+
+void StepEmitter::planScratch(const Indices &tile, const Indices &step,
+                              const Index &workers) {
+  share = kScratchSlack;
+  for (const Sweep::Part &part : sweep.getMembers()) {
+    if (!part.hasScratch())
+      continue;
+    Scratch layout(indices, part, job.schedule.getOrder(), tile, step,
+                   [&](const Index &size) { return b.pin(b.max(size, 0)); });
+    for (Value result : part.node->values) {
+      slots.try_emplace(result, Slot{layout, share});
+      buffers.insert_or_assign(result, layout.buffer);
+      Index bytes = layout.elements * getElementSize(result);
+      share = b.pin(share + indices.ceilDiv(bytes, kCacheLine) * kCacheLine);
+    }
+  }
+  share = share + kScratchSlack;
+  if (!slots.empty())
+    scratch = memref::AllocOp::create(
+        b, MemRefType::get(ShapedType::kDynamic, b.getI8Type()),
+        b.emit(share * workers), b.getI64IntegerAttr(kCacheLine));
+}
+
+void StepEmitter::planWriters(const Indices &step, const Index &workers) {
+  Index moved;
+  for (const Sweep::Part &part : sweep.parts)
+    if (!part.store || part.isInMemory())
+      moved = moved + product(part.node->extents) * part.node->bytes;
+
+  for (auto [part, place] :
+       llvm::zip_equal(sweep.getMembers(), job.schedule.getStages())) {
+    if (!part.isInMemory())
+      continue;
+    Value isStreamed = b.areNonNegative(moved - place.getStream());
+    Box box{Indices(part.axes.size()),
+            llvm::map_to_vector<0>(part.axes, [&](const Sweep::Axis &axis) {
+              return axis.count(axis.owned, step);
+            })};
+    Index piece =
+        getPieceLength({*part.node->nest, box, buffers}, place.getVectors());
+    for (Value result : part.node->values) {
+      if (place.getStream() != 0 && !isZeroInteger(isStreamed))
+        memory[result].isStreamed = isStreamed;
+      if (!part.hasScratch())
+        writers[result] = std::make_unique<ResultWriter>(
+            b, memory[result], box.size, piece, workers);
+    }
+  }
+}
+
+void StepEmitter::beginWorker(const Index &number) {
+  worker = number;
+  for (auto &[result, slot] : slots) {
+    auto type =
+        MemRefType::get(ShapedType::kDynamic, getElementTypeOrSelf(result));
+    Value start = b.emit(worker * share + slot.start);
+    buffers[result].flat = memref::ViewOp::create(b, type, scratch, start,
+                                                  b.emit(slot.layout.elements));
+  }
+}
+
+/// Puts the first element that a stage holds now at the start of its scratch.
+void StepEmitter::moveScratch(const Sweep::Part &part, const Box &tile,
+                              const Box &step) {
+  const Scratch &layout = slots.find(part.node->values.front())->second.layout;
+  const Buffer &buffer = layout.buffer;
+  Index offset;
+  for (auto [i, axis, stride] : llvm::enumerate(part.axes, buffer.strides)) {
+    if (stride == 0 || (buffer.ring && buffer.ring->axis == i))
+      continue;
+    Span held = layout.spansTile[i] ? axis.cover(axis.needed, tile)
+                                    : axis.cover(axis.held, step);
+    offset = offset - b.max(held.low, 0) * stride;
+  }
+  for (Value result : part.node->values)
+    buffers[result].offset = offset;
+}
+
+void StepEmitter::setPrefetch(const Sweep::Part &part, int64_t bytes) {
+  auto getVolume = [&](const Sweep::Part &source) {
+    bool isSource = !source.store && llvm::is_contained(source.node->readers,
+                                                        part.number);
+    return isSource ? indices.estimate(product(source.node->extents)) : 0;
+  };
+  double largest = *llvm::max_element(llvm::map_to_vector(sweep.parts, getVolume));
+  for (const Sweep::Part &source : sweep.parts)
+    for (Value value : source.node->values)
+      if (!source.store)
+        buffers[value].prefetchBytes =
+            2 * getVolume(source) >= largest ? bytes : 0;
+}
+
+Box StepEmitter::getBox(const Sweep::Part &part, Span Sweep::Axis::*span,
+                        const Box &step, const Indices &first,
+                        Indices &conditions) {
+  Box box;
+  for (auto [axis, extent] : llvm::zip_equal(part.axes, part.node->extents)) {
+    auto [low, high] = axis.cover(axis.*span, step);
+    Indices floors{0}, ceilings{extent - 1};
+    if (axis.sliding && sweep.getWarmUp(*axis.sliding) > 0) {
+      Span wanted = axis.cover(span == &Sweep::Axis::owned ? axis.owned : axis.needed,
+                               {first, Indices(first.size(), 1)});
+      if (axis.steps[*axis.sliding] > 0)
+        floors.push_back(wanted.low);
+      else
+        ceilings.push_back(wanted.high);
+    } else if (!axis.moves() || (&part == &sweep.getLast() &&
+                                 job.extents == part.node->extents)) {
+      floors.clear();
+      ceilings.clear();
+    }
+    // One row is there or not, and stays a constant size.
+    bool isSingle = low == high;
+    for (const Index &floor : floors)
+      if (isSingle)
+        conditions.push_back(low - floor);
+      else
+        low = b.max(low, floor);
+    for (const Index &ceiling : ceilings)
+      if (isSingle)
+        conditions.push_back(ceiling - high);
+      else
+        high = b.min(high, ceiling);
+    box.low.push_back(low);
+    box.size.push_back(high - low + 1);
+  }
+  return box;
+}
+
+void StepEmitter::emitStage(const Sweep::Part &part, kernel::PlaceAttr place,
+                            const Box &step, const Indices &first) {
+  Indices conditions;
+  Box box = getBox(part, &Sweep::Axis::fresh, step, first, conditions);
+  setPrefetch(part, place.getPrefetch());
+  b.emitIf(b.areNonNegative(conditions), [&] {
+    for (Value result : part.node->values)
+      if (!part.hasScratch())
+        buffers[result] = writers[result]->begin(box, worker);
+    emitNest(b, {*part.node->nest, box, buffers},
+             sweep.getOrder(part, job.schedule.getOrder()), place.getVectors());
+    for (Value result : part.node->values)
+      if (!part.hasScratch())
+        writers[result]->finish(box, worker);
+  });
+  if (!part.hasScratch() || !part.isInMemory())
+    return;
+
+  // Neighbouring tiles compute the halo too, so only what is owned goes out.
+  conditions.clear();
+  box = getBox(part, &Sweep::Axis::owned, step, first, conditions);
+  b.emitIf(b.areNonNegative(conditions), [&] {
+    for (Value result : part.node->values)
+      copyBox(b, buffers[result], memory[result], box);
+  });
+}
+
+void StepEmitter::emitStep(const Box &tile, const Box &step,
+                           const Indices &first) {
+  for (auto [part, place] :
+       llvm::zip_equal(sweep.getMembers(), job.schedule.getStages())) {
+    if (part.hasScratch())
+      moveScratch(part, tile, step);
+    emitStage(part, place, step, first);
+  }
+}
+
+void StepEmitter::endWorker() {
+  if (llvm::any_of(llvm::make_second_range(memory),
+                   [](const Buffer &buffer) { return buffer.isStreamed; }))
+    LLVM::FenceOp::create(b, LLVM::AtomicOrdering::seq_cst);
+}
+
+void StepEmitter::emitDealloc() {
+  for (auto &[result, writer] : writers)
+    writer->emitDealloc();
+  if (scratch)
+    memref::DeallocOp::create(b, scratch);
+}

@@ -1,0 +1,59 @@
+//===- StepEmitter.h - The stages of a sweep, for one step ----------------===//
+
+#ifndef VOX_LIB_CODEGEN_EMIT_CPU_STEPEMITTER_H
+#define VOX_LIB_CODEGEN_EMIT_CPU_STEPEMITTER_H
+
+#include "Codegen/Emit/CPU/ResultWriter.h"
+#include "Codegen/Emit/EmitKernels.h"
+
+namespace mlir::vox {
+
+class StepEmitter {
+public:
+  /// `tile` and `step` are the largest of each. This allocates the scratch.
+  StepEmitter(IndexBuilder &b, const SweepJob &job, const Indices &tile,
+              const Indices &step, const Index &workers);
+
+  /// Comes first in a worker's code.
+  void beginWorker(const Index &number);
+  /// The rings hold nothing of the positions before `first`.
+  void emitStep(const Box &tile, const Box &step, const Indices &first);
+  /// Makes a worker's stores visible to other threads.
+  void endWorker();
+  void emitDealloc();
+
+private:
+  void planScratch(const Indices &tile, const Indices &step,
+                   const Index &workers);
+  void planWriters(const Indices &step, const Index &workers);
+  void moveScratch(const Sweep::Part &part, const Box &tile, const Box &step);
+  void setPrefetch(const Sweep::Part &part, int64_t bytes);
+  /// The part of `span` that `step` has to write. If `conditions` fail, none.
+  Box getBox(const Sweep::Part &part, Span Sweep::Axis::*span, const Box &step,
+             const Indices &first, Indices &conditions);
+  void emitStage(const Sweep::Part &part, kernel::PlaceAttr place,
+                 const Box &step, const Indices &first);
+
+  struct Slot {
+    Scratch layout;
+    /// Where it starts in a worker's scratch, in bytes.
+    Index start;
+  };
+
+  IndexBuilder &b;
+  IndexContext &indices;
+  const SweepJob &job;
+  const Sweep &sweep;
+  Index worker;
+  /// What the stages read and write, and where those in memory end up.
+  Buffers buffers, memory;
+  /// The scratch of all workers, and the bytes of each.
+  Value scratch;
+  Index share;
+  llvm::MapVector<Value, Slot> slots;
+  llvm::MapVector<Value, std::unique_ptr<ResultWriter>> writers;
+};
+
+} // namespace mlir::vox
+
+#endif // VOX_LIB_CODEGEN_EMIT_CPU_STEPEMITTER_H

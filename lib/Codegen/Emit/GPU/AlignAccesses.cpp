@@ -1,0 +1,64 @@
+//===- AlignAccesses.cpp - Wide accesses where they are aligned -----------===//
+//
+// A GPU faults on a wide access that isn't aligned, and a caller's tensors need
+// only the alignment of their elements. LLVM drops the tests that it can
+// decide.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Codegen/Emit/Memory.h"
+#include "Codegen/Passes.h"
+
+#include "mlir/Dialect/GPU/IR/GPUDialect.h"
+#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+namespace mlir::vox {
+#define GEN_PASS_DEF_ALIGNACCESSESPASS
+#include "Codegen/Passes.h.inc"
+} // namespace mlir::vox
+
+using namespace mlir;
+using namespace mlir::vox;
+
+/// The other branch goes by element, or LLVM would merge the two.
+template <typename Op>
+static void splitByAlignment(Op op) {
+  IndexContext indices;
+  IndexBuilder b(indices, op);
+  Value memref = op.getBase(), index = op.getIndices().front();
+  VectorType type = op.getVectorType();
+  int64_t bytes = type.getNumElements() * getElementSize(memref);
+  auto accessWhole = [&](OpBuilder &, Location) {
+    Op aligned = cast<Op>(b.clone(*op));
+    aligned.setAlignment(bytes);
+    scf::YieldOp::create(b, aligned->getResults());
+  };
+  auto accessEach = [&](OpBuilder &, Location) {
+    SmallVector<Value> elements;
+    for (int64_t i : llvm::seq(type.getNumElements())) {
+      Value at = b.emit(indices.getSymbol(index) + i);
+      if constexpr (std::is_same_v<Op, vector::LoadOp>)
+        elements.push_back(memref::LoadOp::create(b, memref, at));
+      else
+        memref::StoreOp::create(
+            b, vector::ExtractOp::create(b, op.getValueToStore(), i), memref,
+            at);
+    }
+    if (!elements.empty())
+      elements = {vector::FromElementsOp::create(b, type, elements)};
+    scf::YieldOp::create(b, elements);
+  };
+  op->replaceAllUsesWith(scf::IfOp::create(
+      b, isAligned(b, memref, index, bytes), accessWhole, accessEach));
+  op.erase();
+}
+
+namespace {
+struct AlignAccesses final : vox::impl::AlignAccessesPassBase<AlignAccesses> {
+  void runOnOperation() override {
+    getOperation().walk(splitByAlignment<vector::LoadOp>);
+    getOperation().walk(splitByAlignment<vector::StoreOp>);
+  }
+};
+} // namespace

@@ -1,0 +1,237 @@
+//===- IndexBuilder.cpp - IR from polynomial indices ----------------------===//
+
+#include "Codegen/Emit/IndexBuilder.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/Matchers.h"
+
+using namespace mlir;
+using namespace mlir::vox;
+
+static constexpr int64_t kNarrowEnd = INT32_MAX;
+
+Value IndexBuilder::widen(Value value, int64_t lanes) {
+  if (lanes == getLanes(value))
+    return value;
+  return createOrFold<vector::BroadcastOp>(
+      VectorType::get(lanes, value.getType()), value);
+}
+
+template <typename Op>
+Value IndexBuilder::apply(Value a, Value b) {
+  int64_t lanes = std::max(getLanes(a), getLanes(b));
+  a = widen(a, lanes);
+  return Op::create(*this, a, widen(b, lanes));
+}
+
+Value IndexBuilder::emitAtom(Atom atom) {
+  auto quotient = indices.getQuotient(atom);
+  if (!quotient)
+    return indices.getValue(atom);
+  auto [dividend, divisor] = *quotient;
+  Type type = chooseType(dividend, {});
+  Value lhs = emitIn(type, dividend);
+  int64_t constant = divisor.getConstant().value_or(0);
+  if (llvm::isPowerOf2_64(constant) && constant < kNarrowEnd)
+    return apply<arith::ShRSIOp>(lhs, emitIn(type, llvm::Log2_64(constant)));
+  // A quotient may be computed ahead of the guard that keeps its divisor from
+  // 0.
+  divisor = max(divisor, 1);
+  // Any divisor past the dividend gives the same quotient.
+  Value rhs = emitIn(type, type.isIndex() ? divisor : min(divisor, kNarrowEnd));
+  return indices.isNonNegative(dividend) ? apply<arith::DivUIOp>(lhs, rhs)
+                                         : apply<arith::FloorDivSIOp>(lhs, rhs);
+}
+
+Interval IndexBuilder::intersect(const Index &index, Interval known) const {
+  Interval interval = indices.getInterval(index);
+  return {std::max(interval.low, known.low),
+          std::min(interval.high, known.high)};
+}
+
+Type IndexBuilder::chooseType(const Index &index, Interval known) {
+  if (!prefersNarrow || index.getConstant())
+    return getIndexType();
+  known = intersect(index, known);
+  bool hasVectors = indices.anyAtom(
+      index, [&](Atom atom) { return getLanes(indices.getValue(atom)) > 1; });
+  if (hasVectors || known.low <= -kNarrowEnd || known.high >= kNarrowEnd)
+    return getIndexType();
+  return getI32Type();
+}
+
+Value IndexBuilder::convert(Value value, Type type) {
+  if (getElementTypeOrSelf(value) == type)
+    return value;
+  return arith::IndexCastOp::create(*this, type, value);
+}
+
+Value IndexBuilder::emit(const Index &index, Interval known) {
+  return convert(emitIn(chooseType(index, known), index), getIndexType());
+}
+
+Value IndexBuilder::emitIn(Type type, const Index &index) {
+  auto getConstant = [&](int64_t value) -> Value {
+    return arith::ConstantOp::create(
+        *this, getIntegerAttr(
+                   type, type.isIndex() ? value : static_cast<int32_t>(value)));
+  };
+  // Atoms are numbered from the outer loops in. Adding terms in that order
+  // leaves partial sums that can be hoisted.
+  auto terms = llvm::to_vector(llvm::make_pointer_range(index.getTerms()));
+  auto getDepth = [](const Index::Term *term) {
+    return std::pair(term->atoms.empty() ? ~0U : term->atoms.back(), term);
+  };
+  llvm::sort(terms, [&](auto a, auto b) { return getDepth(a) < getDepth(b); });
+
+  Value sum;
+  for (const Index::Term *term : terms) {
+    Value value;
+    if (term->coefficient != 1 || term->atoms.empty())
+      value = getConstant(term->coefficient);
+    for (Atom atom : term->atoms) {
+      Value factor = convert(emitAtom(atom), type);
+      value = value ? apply<arith::MulIOp>(factor, value) : factor;
+    }
+    sum = sum ? apply<arith::AddIOp>(sum, value) : value;
+  }
+  return sum ? sum : getConstant(0);
+}
+
+Index IndexBuilder::pin(const Index &index, Interval known) {
+  if (index.getConstant())
+    return index;
+  return indices.getSymbol(emit(index, known), intersect(index, known));
+}
+
+Index IndexBuilder::min(const Index &a, const Index &b) {
+  if (indices.isNonNegative(b - a))
+    return a;
+  if (indices.isNonNegative(a - b))
+    return b;
+  Interval x = indices.getInterval(a), y = indices.getInterval(b);
+  Value lhs = emit(a);
+  return indices.getSymbol(apply<arith::MinSIOp>(lhs, emit(b)),
+                           {std::min(x.low, y.low), std::min(x.high, y.high)});
+}
+
+Index IndexBuilder::max(const Index &a, const Index &b) {
+  if (indices.isNonNegative(a - b))
+    return a;
+  if (indices.isNonNegative(b - a))
+    return b;
+  Interval x = indices.getInterval(a), y = indices.getInterval(b);
+  Value lhs = emit(a);
+  return indices.getSymbol(apply<arith::MaxSIOp>(lhs, emit(b)),
+                           {std::max(x.low, y.low), std::max(x.high, y.high)});
+}
+
+Index IndexBuilder::select(Value condition, const Index &a, const Index &b) {
+  if (a == b || matchPattern(condition, m_One()))
+    return a;
+  if (matchPattern(condition, m_Zero()))
+    return b;
+  Interval x = indices.getInterval(a), y = indices.getInterval(b);
+  Value lhs = emit(a);
+  Value selected = arith::SelectOp::create(*this, condition, lhs, emit(b));
+  return indices.getSymbol(selected,
+                           {std::min(x.low, y.low), std::max(x.high, y.high)});
+}
+
+Value IndexBuilder::areNonNegative(ArrayRef<Index> bounds) {
+  Value all;
+  for (const Index &bound : bounds) {
+    Interval interval = indices.getInterval(bound);
+    if (interval.high < 0)
+      return arith::ConstantIntOp::create(*this, 0, 1);
+    if (interval.low >= 0)
+      continue;
+    Value value = emit(bound);
+    value =
+        arith::CmpIOp::create(*this, arith::CmpIPredicate::sge, value, emit(0));
+    all = all ? apply<arith::AndIOp>(all, value) : value;
+  }
+  return all ? all : arith::ConstantIntOp::create(*this, 1, 1);
+}
+
+Value IndexBuilder::both(Value a, Value b) {
+  if (!a || matchPattern(a, m_One()))
+    return b;
+  if (matchPattern(a, m_Constant()) || matchPattern(b, m_Constant()))
+    return createOrFold<arith::AndIOp>(a, b);
+  Value never = arith::ConstantOp::create(*this, getZeroAttr(a.getType()));
+  return arith::SelectOp::create(*this, a, b, never);
+}
+
+Value IndexBuilder::negate(Value condition) {
+  Value always = arith::ConstantIntOp::create(*this, 1, 1);
+  return createOrFold<arith::XOrIOp>(condition,
+                                     widen(always, getLanes(condition)));
+}
+
+SmallVector<Value>
+IndexBuilder::emitChoice(Value condition,
+                         function_ref<SmallVector<Value>()> then,
+                         function_ref<SmallVector<Value>()> otherwise) {
+  if (matchPattern(condition, m_One()))
+    return then();
+  if (matchPattern(condition, m_Zero()))
+    return otherwise();
+  auto yield = [&](function_ref<SmallVector<Value>()> branch) {
+    return [this, branch](OpBuilder &, Location) {
+      scf::YieldOp::create(*this, branch());
+    };
+  };
+  return scf::IfOp::create(*this, condition, yield(then), yield(otherwise))
+      .getResults();
+}
+
+SmallVector<Value> IndexBuilder::emitFold(
+    const Index &begin, const Index &end, int64_t step, ValueRange inits,
+    function_ref<SmallVector<Value>(const Index &, ValueRange)> body) {
+  if (indices.isNonNegative(begin - end))
+    return inits;
+  if (end - begin == step)
+    return body(begin, inits);
+  Value low = emit(begin), high = emit(end);
+  Interval range{indices.getInterval(begin).low,
+                 indices.getInterval(end - step).high};
+  auto loop = scf::ForOp::create(
+      *this, low, high, emit(step), inits,
+      [&](OpBuilder &, Location, Value turn, ValueRange partials) {
+        scf::YieldOp::create(*this,
+                             body(indices.getSymbol(turn, range), partials));
+      });
+  return loop.getResults();
+}
+
+void IndexBuilder::emitIf(Value condition, function_ref<void()> then,
+                          function_ref<void()> otherwise) {
+  if (matchPattern(condition, m_One()))
+    return then();
+  if (matchPattern(condition, m_Zero()))
+    return otherwise ? otherwise() : void();
+  auto op = scf::IfOp::create(*this, condition, static_cast<bool>(otherwise));
+  InsertionGuard restore(*this);
+  setInsertionPointToStart(op.thenBlock());
+  then();
+  if (!otherwise)
+    return;
+  setInsertionPointToStart(op.elseBlock());
+  otherwise();
+}
+
+void IndexBuilder::emitLoop(const Index &begin, const Index &end, int64_t step,
+                            function_ref<void(const Index &)> body) {
+  if (indices.isNonNegative(begin + step - end))
+    return body(begin);
+  Value low = emit(begin), high = emit(end);
+  auto loop = scf::ForOp::create(*this, low, high, emit(step));
+  InsertionGuard restore(*this);
+  setInsertionPointToStart(loop.getBody());
+  body(indices.getSymbol(
+      loop.getInductionVar(),
+      {indices.getInterval(begin).low, indices.getInterval(end - 1).high}));
+}

@@ -1,0 +1,82 @@
+//===- IndexBuilder.h - IR from polynomial indices ------------------------===//
+
+#ifndef VOX_LIB_CODEGEN_EMIT_INDEXBUILDER_H
+#define VOX_LIB_CODEGEN_EMIT_INDEXBUILDER_H
+
+#include "Codegen/Analysis/Index.h"
+
+#include "mlir/IR/Builders.h"
+
+namespace mlir::vox {
+
+/// Builds arithmetic and control flow on Indices, and leaves out whatever
+/// their intervals decide.
+class IndexBuilder : public ImplicitLocOpBuilder {
+public:
+  IndexBuilder(IndexContext &indices, Operation *before)
+      : ImplicitLocOpBuilder(before->getLoc(), before), indices(indices) {}
+
+  /// `index` must have no variables. The result is a vector if a symbol is.
+  Value emit(const Index &index, Interval known = {});
+  /// Computes `index` here, once, and returns a symbol for it.
+  Index pin(const Index &index, Interval known = {});
+
+  Index min(const Index &a, const Index &b);
+  Index max(const Index &a, const Index &b);
+  Index clamp(const Index &index, const Index &low, const Index &high) {
+    return min(max(index, low), high);
+  }
+  Index select(Value condition, const Index &a, const Index &b);
+
+  /// Whether each of `bounds` is zero or more. It may be a constant.
+  Value areNonNegative(ArrayRef<Index> bounds);
+
+  /// The conjunction of two truth values or masks. `a` may be null, for true.
+  /// Where it is false, `b` may be poison.
+  Value both(Value a, Value b);
+  Value negate(Value condition);
+
+  void emitIf(Value condition, function_ref<void()> then,
+              function_ref<void()> otherwise = nullptr);
+  /// Calls `body` with each `step`-th index in [begin, end), of which there
+  /// must be one at least.
+  void emitLoop(const Index &begin, const Index &end, int64_t step,
+                function_ref<void(const Index &)> body);
+
+  /// The values of `then()` if `condition` holds, else those of `otherwise()`.
+  SmallVector<Value> emitChoice(Value condition,
+                                function_ref<SmallVector<Value>()> then,
+                                function_ref<SmallVector<Value>()> otherwise);
+  /// A loop that carries values from turn to turn. `step` divides its length.
+  SmallVector<Value>
+  emitFold(const Index &begin, const Index &end, int64_t step, ValueRange inits,
+           function_ref<SmallVector<Value>(const Index &, ValueRange)> body);
+
+  /// Broadcasts `value` unless it is a vector already or `lanes` is 1.
+  Value widen(Value value, int64_t lanes);
+
+  IndexContext &indices;
+  /// Whether to compute in 32 bits whatever fits, or is `known` to.
+  bool prefersNarrow = false;
+  bool isBigEndian = false;
+
+private:
+  template <typename Op>
+  Value apply(Value a, Value b);
+  Value emitAtom(Atom atom);
+  /// Arithmetic in `type` wraps, which does no harm if the result fits.
+  Value emitIn(Type type, const Index &index);
+  Type chooseType(const Index &index, Interval known);
+  Value convert(Value value, Type type);
+  Interval intersect(const Index &index, Interval known) const;
+};
+
+/// The number of lanes of `value`: 1 for a scalar.
+inline int64_t getLanes(Value value) {
+  auto vector = dyn_cast<VectorType>(value.getType());
+  return vector ? vector.getNumElements() : 1;
+}
+
+} // namespace mlir::vox
+
+#endif // VOX_LIB_CODEGEN_EMIT_INDEXBUILDER_H

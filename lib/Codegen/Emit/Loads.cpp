@@ -1,0 +1,118 @@
+//===- Loads.cpp - The reads of a stage, on vectors -----------------------===//
+
+#include "Codegen/Emit/BodyEmitter.h"
+
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+using namespace mlir;
+using namespace mlir::vox;
+
+/// How far around `address` the other turns of the unrolled loops read, where
+/// that is close enough for them to share loads.
+Interval BodyEmitter::getNeighbours(const Index &address) {
+  Interval around{0, 0};
+  for (const Nest::Variable &loop : unrolled) {
+    std::optional<Atom> atom = loop.index.getAtom();
+    int64_t step = atom ? address.getCoefficient(*atom) : 0;
+    if (step <= 0 || step > lanes ||
+        nest.getDependencies(address - loop.index * step).contains(*atom))
+      continue;
+    int64_t turn = *substitution.at(*atom).getConstant();
+    around.low -= step * turn;
+    around.high += step * (*loop.extent.getConstant() - 1 - turn);
+  }
+  return around;
+}
+
+/// Returns the buffer that `access` reads. A tap isn't prefetched if an earlier
+/// window has brought its elements into the cache.
+Buffer BodyEmitter::getSource(const Nest::Access &access) {
+  Buffer buffer = job.buffers.at(access.source);
+  for (const Nest::Variable &loop : access.loops) {
+    std::optional<Atom> tap = loop.index.getAtom();
+    std::optional<int64_t> later =
+        getIndex(loop.extent - 1 - loop.index).getConstant();
+    if (!buffer.prefetchBytes || !tap || !later)
+      continue;
+    for (const Index &index : access.position)
+      for (const Nest::Variable &dim : nest.dims) {
+        std::optional<Atom> window = dim.index.getAtom();
+        int64_t dilation = index.getCoefficient(*tap);
+        int64_t stride = window ? index.getCoefficient(*window) : 0;
+        if (dilation > 0 && stride > 0 && stride % dilation == 0 &&
+            stride / dilation <= *later)
+          buffer.prefetchBytes = 0;
+      }
+  }
+  return buffer;
+}
+
+/// If the loop around `access` reads the bytes of a word in turn, loads the
+/// word and takes the byte from it. LLVM then sees a plain load, or a byte
+/// swap.
+Value BodyEmitter::emitByteOfWord(const Nest::Access &access) {
+  if (mask || unrolled.empty() || !unrolled.back().index.getAtom() ||
+      !getElementTypeOrSelf(access.source).isInteger(8))
+    return nullptr;
+  Atom turn = *unrolled.back().index.getAtom();
+  int64_t size = *unrolled.back().extent.getConstant();
+  Index word = job.getAddress(access) - unrolled.back().index;
+  if (!llvm::is_contained({2, 4, 8}, size) ||
+      nest.getDependencies(word).contains(turn))
+    return nullptr;
+  Interval around = getNeighbours(word);
+  if (around.low % size != 0 || around.high % size != 0)
+    around = {0, 0};
+  word = getIndex(word);
+  std::optional<SmallVector<int64_t>> offsets = getLaneOffsets(word);
+  if (!offsets || llvm::any_of(*offsets, [&](int64_t o) { return o % size; }))
+    return nullptr;
+  if (!run->varies(nest, access.op))
+    offsets = {0};
+
+  Value words =
+      loadLanes(b, getSource(access), atLane(word, 0), *offsets, {around, size});
+  int64_t byte = *substitution.at(turn).getConstant();
+  Value shift = arith::ConstantIntOp::create(
+      b, getElementTypeOrSelf(words),
+      8 * (b.isBigEndian ? size - 1 - byte : byte));
+  words = arith::ShRUIOp::create(b, words, b.widen(shift, getLanes(words)));
+  Type type = b.getI8Type();
+  if (getLanes(words) > 1)
+    type = VectorType::get(lanes, type);
+  return arith::TruncIOp::create(b, type, words);
+}
+
+Value BodyEmitter::emitLoad(const Nest::Access &access) {
+  if (Value byte = emitByteOfWord(access))
+    return byte;
+  Buffer buffer = getSource(access);
+  Index address = getIndex(job.getAddress(access));
+  std::optional<SmallVector<int64_t>> offsets = getLaneOffsets(address);
+  bool isMasked = mask && run->varies(nest, access.op);
+  if (offsets && !isMasked && llvm::all_equal(*offsets))
+    offsets = {0};
+  if (offsets)
+    return loadLanes(b, buffer, atLane(address, 0), *offsets,
+                     {getNeighbours(job.getAddress(access)), /*wordSize=*/1,
+                      isMasked ? mask : nullptr});
+  if (isMasked)
+    return gatherLanes(b, buffer, b.widen(materialize(address), lanes), mask);
+
+  bool isGathered = hasVectorSymbol(address);
+  Value addresses = isGathered ? materialize(address) : nullptr;
+  // The lanes share most of a long sum.
+  if (!isGathered && !b.prefersNarrow)
+    address = b.pin(atLane(address, 0)) + (address - atLane(address, 0));
+  SmallVector<Value> elements;
+  for (int64_t which : llvm::seq(lanes)) {
+    Index one =
+        isGathered
+            ? b.indices.getSymbol(
+                  vector::ExtractOp::create(b, addresses, which).getResult())
+            : atLane(address, which);
+    elements.push_back(loadLanes(b, buffer, one, 0));
+  }
+  return vector::FromElementsOp::create(
+      b, VectorType::get(lanes, elements.front().getType()), elements);
+}

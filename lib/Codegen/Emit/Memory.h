@@ -1,0 +1,43 @@
+//===- Memory.h - Loads and stores of vectors -----------------------------===//
+
+#ifndef VOX_LIB_CODEGEN_EMIT_MEMORY_H
+#define VOX_LIB_CODEGEN_EMIT_MEMORY_H
+
+#include "Codegen/Analysis/Buffer.h"
+#include "Codegen/Emit/IndexBuilder.h"
+
+namespace mlir::vox {
+
+/// Views the whole of `memref`, whose sizes are `extents`.
+Buffer viewBuffer(IndexBuilder &b, Value memref, Indices extents);
+
+/// What else a load of several lanes may touch, or must not.
+struct LoadOptions {
+  /// How far outside the lanes' range it may read.
+  Interval around = {0, 0};
+  /// Each lane is so many bytes, read as one integer.
+  int64_t wordSize = 1;
+  /// If set, the lanes that are off may be out of bounds, and get any value.
+  Value mask = nullptr;
+};
+
+/// Loads the lanes at `address + offsets[i]`.
+Value loadLanes(IndexBuilder &b, const Buffer &buffer, const Index &address,
+                ArrayRef<int64_t> offsets, const LoadOptions &options = {});
+
+/// Loads the lanes of `mask` from the vector `addresses`.
+Value gatherLanes(IndexBuilder &b, const Buffer &buffer, Value addresses,
+                  Value mask);
+
+/// Whether element `index` of `flat` starts at a multiple of `bytes`. The test
+/// fails if `odd` is 1.
+Value isAligned(IndexBuilder &b, Value flat, Value index, int64_t bytes,
+                const Index &odd = 0);
+
+/// Stores a scalar or a vector at `address`.
+void storeLanes(IndexBuilder &b, const Buffer &buffer, const Index &address,
+                Value value, bool mayStream);
+
+} // namespace mlir::vox
+
+#endif // VOX_LIB_CODEGEN_EMIT_MEMORY_H

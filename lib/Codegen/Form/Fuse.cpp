@@ -1,0 +1,264 @@
+//===- Fuse.cpp - Inlining producers into their readers -------------------===//
+//
+// What isn't inlined becomes a stage. A schedule can still keep that in a cache,
+// so inlining has to beat a store and a load, and seldom a trip to memory.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Codegen/Form/Gather.h"
+#include "Codegen/Form/ReadPattern.h"
+#include "Codegen/Passes.h"
+
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
+#include "llvm/ADT/SetOperations.h"
+
+namespace mlir::vox {
+#define GEN_PASS_DEF_FUSEPASS
+#include "Codegen/Passes.h.inc"
+} // namespace mlir::vox
+
+using namespace mlir;
+using namespace mlir::vox;
+
+/// In instructions: a store to a cache, and one to memory with its load.
+static constexpr double kCostOfStaging = 2, kCostOfStoring = 96;
+/// The most elements that an output should read from as many places at once.
+static constexpr double kMaxStreams = 16;
+/// What a reduction of more elements has read is no longer in the cache.
+static constexpr double kLargeReduction = 1 << 15;
+
+namespace {
+/// Each round admits more producers than the last.
+enum class Round : uint8_t {
+  /// Those that only find an element.
+  Copies,
+  /// Those that would be computed no more often than they are.
+  Free,
+  /// Those that are cheaper to compute again than to keep.
+  Paid,
+};
+
+class Fuser {
+public:
+  Fuser(Group group, bool hasWideVectors)
+      : group(std::move(group)), equal(this->group.front()),
+        hasWideVectors(hasWideVectors) {}
+
+  void run();
+
+private:
+  void fuse(linalg::GenericOp &op, Round round);
+  bool shouldInline(linalg::GenericOp op, Round round);
+  bool isWorthStaging(Nest &producer, const ReadPattern &read) const;
+  bool isWorthRepeating(Nest &producer, ArrayRef<ReadPattern> reads) const;
+  void measureReductions();
+
+  Group group;
+  EqualSizes equal;
+  bool hasWideVectors;
+  /// The elements that long loops have to reduce before an op can start.
+  DenseMap<Operation *, double> waits;
+};
+} // namespace
+
+/// Whether `loop` shifts the bytes of a word together, which takes one load.
+static bool joinsBytes(scf::ForOp loop) {
+  return !loop.getOps<arith::ShLIOp>().empty();
+}
+
+static double countTaps(const Nest &nest) {
+  double taps = 1;
+  for (const Nest::Access &access : nest.accesses) {
+    double turns = 1;
+    for (const auto &[op, loop] : nest.loops)
+      if (op->isAncestor(access.op) && !joinsBytes(cast<scf::ForOp>(op)))
+        turns *= nest.indices.estimate(loop.extent);
+    taps = std::max(taps, turns);
+  }
+  return taps;
+}
+
+/// Whether, away from its borders, `nest` is constant along its last dimension.
+/// The divisors of a padded mean are.
+static bool isFlatInside(Nest &nest) {
+  Nest::Dependencies last;
+  for (const Nest::Variable &dim : nest.dims)
+    if (std::optional<Atom> atom = dim.index.getAtom())
+      last = {*atom};
+  WalkResult walk = nest.getBody().walk([&](Operation *op) {
+    bool usesPosition = llvm::any_of(op->getOperands(), [&](Value operand) {
+      return operand.getType().isIndex() &&
+             llvm::set_intersects(nest.getDependencies(operand), last);
+    });
+    return usesPosition && !nest.isPolynomial(op) && !isa<arith::CmpIOp>(op)
+               ? WalkResult::interrupt()
+               : WalkResult::advance();
+  });
+  return !walk.wasInterrupted() && !nest.hasLongLoop() && !last.empty();
+}
+
+/// Whether a back end does better to keep rows of `producer` in a small buffer.
+bool Fuser::isWorthStaging(Nest &producer, const ReadPattern &read) const {
+  // Partial sums are the point of a separable window.
+  double taps = countTaps(producer);
+  if (read.isWindowed && taps > 1 &&
+      (read.overlaps || taps * read.taps > kMaxStreams))
+    return true;
+  if (!hasWideVectors)
+    return false;
+  // Vectors go along one long loop, and have no interior there.
+  if (read.hidesDivisions || (read.isInLoop && producer.hasLongLoop()) ||
+      (read.isInLongLoop && !read.overlaps &&
+       (taps > 1 || (producer.computes && !producer.guards.empty()))))
+    return true;
+  // Along a row, each tap costs shuffles, and patches have short runs.
+  if (!read.isAlongRow || (read.isInLongLoop && !read.overlaps))
+    return false;
+  if (read.overlaps && !read.isInLoop && !producer.guards.empty())
+    return true;
+  return producer.computes && (read.overlaps || read.taps > 1);
+}
+
+bool Fuser::isWorthRepeating(Nest &producer, ArrayRef<ReadPattern> reads) const {
+  auto readers = llvm::map_to_vector(producer.op->getUses(), [&](OpOperand &use) {
+    return std::max(waits.lookup(getReader(use)), kLargeReduction);
+  });
+  double reuse = 0, costOfKeeping = kCostOfStaging;
+  for (const ReadPattern &read : reads) {
+    reuse += read.reuse;
+    // The taps of other rows come from further away.
+    costOfKeeping += read.reuse * (read.overlaps && !read.isAlongRow ? 2 : 1);
+  }
+  double cost = producer.getCost();
+  if (!hasWideVectors || !llvm::all_equal(readers))
+    return (reuse - 1) * cost <= kCostOfStoring;
+  // Siblings will share the loads of a source that they have in common.
+  for (const Nest::Access &access : producer.accesses)
+    cost -= access.source.hasOneUse() ? 0 : 0.5;
+  return (reuse - 1) * cost <= costOfKeeping;
+}
+
+bool Fuser::shouldInline(linalg::GenericOp op, Round round) {
+  IndexContext indices(&equal);
+  Nest producer(indices, op);
+  if (producer.accesses.empty() && producer.getCost() == 0)
+    return true;
+  bool isCopy = !producer.computes && producer.loops.empty() &&
+                producer.accesses.size() <= 1;
+  // If it has to be stored anyway, reading it is as cheap as reading its input.
+  if (producer.isTangled || isStored(op) || (round == Round::Copies && !isCopy))
+    return false;
+
+  SmallVector<ReadPattern> reads;
+  size_t ops = 0;
+  for (OpOperand &use : op->getUses()) {
+    ops += countOps(op);
+    if (countOps(getReader(use)) + ops > kMaxBodyOps)
+      return false;
+    Nest reader(indices, getReader(use));
+    reads.emplace_back(reader, *reader.getAccess(use.getOwner()), producer);
+    if (isWorthStaging(producer, reads.back()))
+      return false;
+  }
+  if (isCopy)
+    return true;
+  // An estimate of 1 may be a little off.
+  if (round == Round::Free)
+    return reads.size() == 1 && reads.front().reuse < 1.01;
+  if (isFlatInside(producer) && llvm::all_of(reads, [&](const ReadPattern &read) {
+        return !read.isInLoop && (read.variesInVector || !hasWideVectors);
+      }))
+    return true;
+  return isWorthRepeating(producer, reads);
+}
+
+/// Gives `op` a size of 1 along the dimensions that make no difference to it.
+static void dropUnusedDims(linalg::GenericOp op) {
+  auto type = cast<RankedTensorType>(op.getType(0));
+  if (!type.hasStaticShape() || type.getNumElements() == 0 || isStored(op))
+    return;
+  SmallVector<int64_t> shape(type.getRank(), 1);
+  op.walk([&](linalg::IndexOp index) {
+    if (!index->use_empty())
+      shape[index.getDim()] = type.getDimSize(index.getDim());
+  });
+  if (type.getShape() == ArrayRef(shape))
+    return;
+  ImplicitLocOpBuilder b(op.getLoc(), op);
+  Value zero = arith::ConstantIndexOp::create(b, 0);
+  for (Operation *read : op->getUsers())
+    for (auto [dim, size] : llvm::enumerate(shape))
+      if (size == 1)
+        cast<tensor::ExtractOp>(read).getIndicesMutable()[dim].set(zero);
+  op.getOutputsMutable().assign(
+      tensor::EmptyOp::create(b, shape, type.getElementType()));
+  op.getResult(0).setType(type.clone(shape));
+}
+
+/// Clears `op` if that leaves it no use.
+void Fuser::fuse(linalg::GenericOp &op, Round round) {
+  if (!op || op.getNumResults() != 1)
+    return;
+  if (!op->use_empty() && shouldInline(op, round)) {
+    llvm::SmallSetVector<linalg::GenericOp, 4> readers;
+    for (OpOperand &use : llvm::make_early_inc_range(op->getUses())) {
+      linalg::GenericOp reader = getReader(use);
+      if (!reader)
+        continue;
+      auto read = cast<tensor::ExtractOp>(use.getOwner());
+      OpBuilder builder(read);
+      IRMapping mapping;
+      read->replaceAllUsesWith(
+          inlineGather(builder, op, read.getIndices(), mapping));
+      read.erase();
+      reader->setLoc(builder.getFusedLoc({reader.getLoc(), op.getLoc()}));
+      waits[reader] = std::max(waits.lookup(reader), waits.lookup(op));
+      readers.insert(reader);
+    }
+    llvm::for_each(readers, eliminateRepeats);
+  }
+  if (op->use_empty())
+    std::exchange(op, nullptr).erase();
+}
+
+void Fuser::measureReductions() {
+  DenseMap<Operation *, double> reduced;
+  for (linalg::GenericOp op : group) {
+    IndexContext indices(&equal);
+    Nest nest(indices, op);
+    double &wait = waits[op] = 1, turns = 1;
+    for (const Nest::Access &access : nest.accesses)
+      wait = std::max(wait, reduced.lookup(access.source.getDefiningOp()));
+    for (auto &[loop, variable] : nest.loops)
+      turns *= nest.isShort(loop) ? 1 : indices.estimate(variable.extent);
+    reduced[op] = wait * turns;
+  }
+}
+
+void Fuser::run() {
+  for (linalg::GenericOp &op : group) {
+    fuse(op, Round::Copies);
+    if (op && op.getNumResults() == 1)
+      dropUnusedDims(op);
+  }
+  // Once its readers have become one, a producer is read only once.
+  for (linalg::GenericOp &op : llvm::reverse(group))
+    fuse(op, Round::Free);
+  llvm::erase(group, nullptr);
+  measureReductions();
+  for (linalg::GenericOp &op : group)
+    fuse(op, Round::Paid);
+  for (linalg::GenericOp op : group)
+    if (op)
+      giveOwnBuffers(op);
+}
+
+namespace {
+struct Fuse final : vox::impl::FusePassBase<Fuse> {
+  using Base::Base;
+  void runOnOperation() override {
+    for (Group &group : sinkIntoGroups(getOperation()))
+      Fuser(std::move(group), hasWideVectors).run();
+  }
+};
+} // namespace

@@ -1,0 +1,113 @@
+//===- ReadPattern.cpp - How an access goes over its source ---------------===//
+
+#include "Codegen/Form/ReadPattern.h"
+#include "Codegen/Analysis/Buffer.h"
+
+#include "llvm/ADT/SetOperations.h"
+
+using namespace mlir;
+using namespace mlir::vox;
+
+/// The last dimensions of `nest`, as far as fewer elements than a short row
+/// lie between their neighbours.
+static ArrayRef<Nest::Variable> getRowDims(const Nest &nest) {
+  constexpr double kShortRow = 32;
+  // A dynamic last dimension is likely to be a few channels.
+  constexpr int64_t kChannels = 8;
+  size_t count = 0;
+  for (double elements = 1; count < nest.dims.size() && elements < kShortRow;
+       ++count)
+    elements *= nest.indices.estimate(
+        nest.dims.rbegin()[count].extent,
+        count == 0 ? kChannels : IndexContext::kTypicalSize);
+  return ArrayRef(nest.dims).take_back(count);
+}
+
+static Index getAddress(IndexContext &indices, const Nest::Access &access) {
+  return Buffer::getRowMajor(getExtents(indices, access.source))
+      .getAddress(indices, access.position);
+}
+
+static bool divides(const IndexContext &indices, const Index &index,
+                    Atom variable) {
+  return llvm::any_of(index.getTerms(), [&](const Index::Term &term) {
+    return llvm::any_of(term.atoms, [&](Atom atom) {
+      auto quotient = indices.getQuotient(atom);
+      return quotient && indices.dependsOn(quotient->first, variable);
+    });
+  });
+}
+
+static bool hidesDivisions(Nest &reader, const Nest::Access &access,
+                           const Nest &producer) {
+  IndexContext &indices = reader.indices;
+  std::optional<Atom> innermost;
+  for (const Nest::Variable &dim : reader.dims)
+    innermost = dim.index.getAtom() ? dim.index.getAtom() : innermost;
+  for (auto &[op, loop] : reader.loops)
+    if (op->isAncestor(access.op) && !reader.isShort(op))
+      innermost = loop.index.getAtom();
+  auto hasDivision = [&](const Index &index) {
+    return divides(indices, index, *innermost);
+  };
+  if (!innermost || llvm::none_of(access.position, hasDivision) ||
+      hasDivision(getAddress(indices, access)))
+    return false;
+
+  IndexContext::Substitution substitution;
+  for (auto [dim, index] : llvm::zip_equal(producer.dims, access.position))
+    if (std::optional<Atom> atom = dim.index.getAtom())
+      substitution[*atom] = index;
+  Indices used;
+  for (const Nest::Access &inner : producer.accesses)
+    used.push_back(getAddress(indices, inner));
+  for (const Nest::Guard &guard : llvm::make_second_range(producer.guards))
+    llvm::append_range(used, guard.bounds);
+  return llvm::any_of(used, [&](const Index &index) {
+    return hasDivision(indices.substitute(index, substitution));
+  });
+}
+
+ReadPattern::ReadPattern(Nest &reader, const Nest::Access &access,
+                         Nest &producer)
+    : isInLoop(!access.loops.empty()),
+      hidesDivisions(::hidesDivisions(reader, access, producer)) {
+  IndexContext &indices = reader.indices;
+  SmallVector<Nest::Variable, 0> variables = reader.dims;
+  llvm::append_range(variables, access.loops);
+  for (auto &[op, loop] : reader.loops)
+    if (op->isAncestor(access.op)) {
+      taps *= indices.estimate(loop.extent);
+      isInLongLoop |= !reader.isShort(op);
+    }
+
+  Nest::Dependencies used;
+  size_t firstInRow = producer.dims.size() - getRowDims(producer).size();
+  for (auto [dim, index] : llvm::enumerate(access.position)) {
+    used.insert_range(reader.getDependencies(index));
+    double points = 1, span = 1;
+    bool hasTaps = false;
+    unsigned count = 0;
+    for (auto [i, variable] : llvm::enumerate(variables)) {
+      std::optional<Atom> atom = variable.index.getAtom();
+      int64_t step = atom ? std::abs(index.getCoefficient(*atom)) : 0;
+      if (step == 0)
+        continue;
+      double extent = indices.estimate(variable.extent);
+      points *= extent;
+      span += static_cast<double>(step) * (extent - 1);
+      hasTaps |= ++count > 1 || i >= reader.dims.size();
+    }
+    reuse *= std::max(points / span, 1.0);
+    isWindowed |= hasTaps;
+    overlaps |= points > span;
+    isAlongRow |= hasTaps && dim >= firstInRow;
+  }
+  auto isUsed = [&](const Nest::Variable &variable) {
+    std::optional<Atom> atom = variable.index.getAtom();
+    return atom && used.contains(*atom);
+  };
+  for (const Nest::Variable &variable : variables)
+    reuse *= isUsed(variable) ? 1 : indices.estimate(variable.extent);
+  variesInVector = llvm::any_of(getRowDims(reader), isUsed);
+}

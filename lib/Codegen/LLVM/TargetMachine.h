@@ -1,0 +1,34 @@
+//===- TargetMachine.h - The processor that code is generated for ---------===//
+
+#ifndef VOX_LIB_CODEGEN_LLVM_TARGETMACHINE_H
+#define VOX_LIB_CODEGEN_LLVM_TARGETMACHINE_H
+
+#include "mlir/Support/LLVM.h"
+
+#include "llvm/Support/Error.h"
+
+namespace llvm {
+class Module;
+class TargetMachine;
+class Triple;
+} // namespace llvm
+
+namespace mlir::vox {
+
+/// An empty `name` is the host's.
+llvm::Triple getTriple(StringRef name);
+
+/// An empty `triple` is the host's. An empty `cpu` is the host's processor, or
+/// a generic one for another architecture.
+llvm::Expected<std::unique_ptr<llvm::TargetMachine>>
+createMachine(StringRef triple, StringRef cpu);
+
+/// Registers LLVM's back ends, once.
+void initializeTargets();
+
+/// Runs LLVM's optimizer, without its vectorizers.
+void runOptimizer(llvm::Module &module, llvm::TargetMachine &machine);
+
+} // namespace mlir::vox
+
+#endif // VOX_LIB_CODEGEN_LLVM_TARGETMACHINE_H

@@ -1,0 +1,218 @@
+//===- CpuCost.cpp - The time that a sweep takes on a CPU -----------------===//
+
+#include "Codegen/Schedule/CpuCost.h"
+#include "Codegen/Analysis/Elements.h"
+
+using namespace mlir;
+using namespace mlir::vox;
+
+CpuCost::CpuCost(const IndexContext &indices, const Sweep &sweep,
+                 ArrayRef<int64_t> order, const Cpu &cpu)
+    : cpu(cpu), order(order), overlapping(sweep.getRank()) {
+  auto measure = [&](const Index &size) {
+    return std::max(indices.estimate(size), 1.0);
+  };
+  auto getLength = [&](const Span &span) {
+    return measure(span.high - span.low + 1);
+  };
+  for (const Index &extent : sweep.getLast().node->extents)
+    extents.push_back(measure(extent));
+
+  for (const Sweep::Part &source : sweep.parts) {
+    const StageGraph::Node &node = *source.node;
+    Part part{&source, {}, 1, static_cast<double>(node.bytes)};
+    for (auto [axis, extent] : llvm::zip_equal(source.axes, node.extents)) {
+      part.axes.push_back({{},
+                           measure(extent),
+                           getLength(axis.needed),
+                           getLength(axis.held),
+                           getLength(axis.fresh),
+                           axis.sliding.has_value()});
+      for (auto [dim, step] : llvm::enumerate(axis.steps))
+        if (step != 0)
+          part.axes.back().steps.emplace_back(dim, std::abs(step));
+      if (axis.sliding && axis.getOverlap() > 0)
+        overlapping.set(*axis.sliding);
+      part.volume *= measure(extent);
+    }
+    if (source.store) {
+      // Narrow elements are mostly widened before anything is done with them.
+      int64_t size = std::max<int64_t>(getElementSize(node.values.front()),
+                                       node.nest->computes ? 4 : 1);
+      part.lanes = static_cast<double>(std::max<int64_t>(cpu.vectorBytes / size, 1));
+      part.cycles = (node.nest->getCost() + static_cast<double>(node.values.size())) /
+                    (part.lanes * Cpu::kOpsPerCycle);
+    }
+    for (const Sweep::Part &reader : sweep.getMembers())
+      if (!source.store && llvm::is_contained(node.readers, reader.number))
+        part.loads += measure(product(reader.node->extents)) *
+                      reader.node->nest->getCost();
+    if (!source.store || source.isInMemory())
+      memoryBytes += part.volume * part.bytes;
+    parts.push_back(std::move(part));
+  }
+}
+
+struct CpuCost::Loops {
+  SmallVector<double> tile, step;
+  /// How often the rings are filled along each dimension.
+  SmallVector<double> starts;
+  llvm::SmallBitVector stepped;
+  /// The steps in all, and the items that threads can share.
+  double steps = 1, items = 1;
+  /// The innermost loop, and the innermost that takes steps.
+  std::optional<unsigned> innermost = std::nullopt, innermostStepped = std::nullopt;
+};
+
+CpuCost::Loops CpuCost::getLoops(const Tiling &tiling) const {
+  Loops loops{extents, extents, extents, llvm::SmallBitVector(extents.size())};
+  std::optional<unsigned> shared;
+  for (int64_t dim : order) {
+    auto cut = [&](int64_t size, double whole) {
+      return size == 0 ? whole : std::min(static_cast<double>(size), whole);
+    };
+    loops.tile[dim] = cut(tiling.tile[dim], extents[dim]);
+    loops.step[dim] = cut(tiling.step[dim], loops.tile[dim]);
+    loops.starts[dim] = std::ceil(extents[dim] / loops.tile[dim]);
+    loops.steps *= extents[dim] / loops.step[dim];
+    loops.items *= loops.starts[dim];
+    if (tiling.tile[dim] != 0)
+      loops.innermost = dim;
+    if (tiling.step[dim] == 0)
+      continue;
+    loops.stepped.set(dim);
+    loops.innermostStepped = dim;
+    shared = shared.value_or(dim);
+  }
+  if (shared) {
+    double steps = std::ceil(extents[*shared] / loops.step[*shared]);
+    loops.starts[*shared] = std::clamp(Cpu::kCores / loops.items, 1.0, steps);
+    loops.items *= steps;
+    loops.innermost = loops.innermostStepped;
+  }
+  return loops;
+}
+
+/// What a part takes, in elements.
+struct CpuCost::Usage {
+  /// The steps that compute it or bring it in, and how much of it each does.
+  double steps, fresh = 1;
+  /// What one step reads, and what stays until the outer steps are done with it.
+  double held = 1, kept = 1;
+  /// How many steps read each element: inner ones, and outer ones.
+  double innerReads = 1, outerReads = 1;
+  /// Of a row of vectors, and of a piece that is contiguous in memory.
+  double row = 1, piece = 1;
+};
+
+CpuCost::Usage CpuCost::getUsage(const Part &part, const Loops &loops) const {
+  constexpr double kLongRow = 64;
+  Usage usage{loops.steps};
+  bool isInRow = true, isInPiece = true;
+  double inStrip = 1;
+  for (const Axis &axis : llvm::reverse(part.axes)) {
+    double inStep = 0, inTile = 0;
+    for (auto [dim, step] : axis.steps) {
+      inStep += step * (loops.step[dim] - 1);
+      inTile += step * (loops.tile[dim] - 1);
+    }
+    bool slides = axis.slides && loops.stepped[axis.steps.front().first];
+    auto clamp = [&](double size) { return std::min(size, axis.extent); };
+    double fresh = clamp(inStep + (slides ? axis.fresh : axis.needed));
+    double held = clamp(inStep + (slides ? axis.held : axis.needed));
+    bool isInner = slides && axis.steps.front().first == loops.innermostStepped;
+    if (slides) {
+      auto [dim, step] = axis.steps.front();
+      usage.steps *= 1 + (loops.starts[dim] - 1) * (axis.needed - axis.fresh) /
+                             (step * extents[dim]);
+      (isInner ? usage.innerReads : usage.outerReads) *= held / fresh;
+    }
+    usage.fresh *= fresh;
+    usage.held *= held;
+    inStrip *= isInner ? clamp(inTile + axis.needed) : held;
+
+    if (isInRow)
+      usage.row *= fresh;
+    if (isInPiece)
+      usage.piece *= fresh;
+    bool isWhole = fresh == axis.extent;
+    // The next step goes on where this one ends.
+    if (isInPiece && !isWhole && !axis.steps.empty() &&
+        axis.steps.back().first == loops.innermost)
+      usage.piece *= loops.tile[*loops.innermost] > loops.step[*loops.innermost]
+                         ? loops.tile[*loops.innermost] / loops.step[*loops.innermost]
+                         : extents[*loops.innermost] / loops.step[*loops.innermost];
+    isInRow &= isWhole && usage.row < kLongRow;
+    isInPiece &= isWhole;
+  }
+  usage.kept = usage.outerReads > 1 ? inStrip : usage.held;
+  return usage;
+}
+
+/// For data that is read again after `footprint` bytes of other data.
+double CpuCost::getCyclesPerByte(double footprint) const {
+  // A cache is shared with all else, and starts to miss before it is full.
+  auto getMisses = [&](int64_t capacity) {
+    return std::clamp(footprint / static_cast<double>(capacity) - 0.6, 0.0, 1.0);
+  };
+  return getMisses(cpu.l1Bytes) * Cpu::kCyclesPerL2Byte +
+         getMisses(cpu.l2Bytes) *
+             (Cpu::kCyclesPerMemoryByte - Cpu::kCyclesPerL2Byte);
+}
+
+CpuCost::Estimate CpuCost::estimate(const Tiling &tiling) const {
+  Loops loops = getLoops(tiling);
+  Estimate estimate;
+  SmallVector<Usage, 16> usages;
+  double innerFootprint = 0, outerFootprint = 0;
+  for (const Part &part : parts) {
+    Usage &usage = usages.emplace_back(getUsage(part, loops));
+    if (!part.part->store) {
+      // Where the indices are unknown, the box is larger than what is read.
+      double most = std::max(part.loads / usage.steps, 1.0);
+      usage.fresh = std::min(usage.fresh, most);
+      usage.held = std::min(usage.held, most);
+      usage.kept = usage.outerReads > 1 ? usage.kept : usage.held;
+    }
+    innerFootprint += usage.held * part.bytes;
+    outerFootprint += usage.kept * part.bytes;
+    if (part.part->hasScratch())
+      estimate.scratchBytes += usage.kept * part.bytes;
+  }
+
+  double inner = getCyclesPerByte(innerFootprint);
+  double outer = getCyclesPerByte(outerFootprint);
+  double memory = getCyclesPerByte(memoryBytes / Cpu::kCores);
+  for (auto [part, usage] : llvm::zip_equal(parts, usages)) {
+    double elements = usage.steps * usage.fresh, bytes = elements * part.bytes;
+    double &work = estimate.work;
+    work += bytes * (usage.innerReads - 1) * inner;
+    work += bytes * (usage.outerReads - 1) * outer;
+    if (part.part->hasScratch())
+      work += 2 * bytes * (usage.outerReads > 1 ? outer : inner);
+    if (!part.part->store || part.part->isInMemory()) {
+      // What is small is still in a cache when another step reads it.
+      double once = std::min(bytes, part.volume * part.bytes);
+      double again = getCyclesPerByte(part.volume * part.bytes);
+      work += once * memory + (bytes - once) * std::min(memory, again);
+      work += elements / usage.piece * Cpu::kCyclesPerJump *
+              (again / Cpu::kCyclesPerMemoryByte);
+    }
+    if (!part.part->store)
+      continue;
+    double rows = elements / usage.row;
+    if (!part.part->node->nest->hasLongLoop())
+      elements = rows * std::ceil(usage.row / part.lanes) * part.lanes;
+    work += elements * part.cycles + rows * Cpu::kCyclesPerRow +
+            usage.steps * Cpu::kCyclesPerStep;
+  }
+
+  // A few items can't be shared evenly.
+  double cores = std::clamp(estimate.work / Cpu::kCyclesPerThread, 1.0, Cpu::kCores);
+  double imbalance = (cores - 1) / (2 * loops.items);
+  estimate.time = Cpu::kCyclesPerSweep +
+                  estimate.work * std::min(1 / cores * (1 + imbalance), 1.0);
+  if (loops.items < cores)
+    estimate.time = Cpu::kCyclesPerSweep + estimate.work / loops.items;
+  return estimate;
+}

@@ -1,0 +1,70 @@
+//===- CpuCost.h - The time that a sweep takes on a CPU -------------------===//
+
+#ifndef VOX_LIB_CODEGEN_SCHEDULE_CPUCOST_H
+#define VOX_LIB_CODEGEN_SCHEDULE_CPUCOST_H
+
+#include "Codegen/Analysis/Sweep.h"
+#include "Codegen/Schedule/Machine.h"
+
+namespace mlir::vox {
+
+/// The sizes of a kernel::SweepAttr, in which 0 is a whole dimension.
+struct Tiling {
+  SmallVector<int64_t> tile, step;
+
+  bool isWhole(unsigned dim) const { return tile[dim] == 0 && step[dim] == 0; }
+};
+
+/// Counts the elements that a tiling computes, and the bytes that come from
+/// beyond each cache, at typical sizes.
+class CpuCost {
+public:
+  /// `sweep` takes steps along each dimension that a tiling may cut.
+  CpuCost(const IndexContext &indices, const Sweep &sweep,
+          ArrayRef<int64_t> order, const Cpu &cpu);
+
+  struct Estimate {
+    /// The cycles of all cores together, and those that pass meanwhile.
+    double work = 0, time = 0;
+    double scratchBytes = 0;
+  };
+  Estimate estimate(const Tiling &tiling) const;
+
+  /// Whether neighbours along `dim` read some of the same elements.
+  bool overlaps(unsigned dim) const { return overlapping[dim]; }
+
+  SmallVector<double> extents;
+
+private:
+  struct Axis {
+    /// The dimensions that it moves with, and how far.
+    SmallVector<std::pair<unsigned, double>, 1> steps;
+    /// The lengths of its spans.
+    double extent, needed, held, fresh;
+    bool slides;
+  };
+  struct Part {
+    const Sweep::Part *part;
+    SmallVector<Axis, 0> axes;
+    double volume, bytes;
+    /// For a stage: the cycles for each element, and the elements in a vector.
+    double cycles = 0, lanes = 1;
+    /// For what is only read: the most elements that its readers load.
+    double loads = 0;
+  };
+  struct Loops;
+  struct Usage;
+  Loops getLoops(const Tiling &tiling) const;
+  Usage getUsage(const Part &part, const Loops &loops) const;
+  double getCyclesPerByte(double footprint) const;
+
+  const Cpu &cpu;
+  SmallVector<int64_t> order;
+  SmallVector<Part, 0> parts;
+  llvm::SmallBitVector overlapping;
+  double memoryBytes = 0;
+};
+
+} // namespace mlir::vox
+
+#endif // VOX_LIB_CODEGEN_SCHEDULE_CPUCOST_H

@@ -1,0 +1,270 @@
+//===- CpuPlanner.cpp - Sweeps for a CPU ----------------------------------===//
+
+#include "Codegen/Schedule/CpuTiles.h"
+#include "Codegen/Schedule/Planner.h"
+#include "Codegen/Schedule/Vectors.h"
+
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace mlir;
+using namespace mlir::vox;
+
+/// Dynamic sizes are planned for as large, since tiles can grow to suit small
+/// ones. Channels are few, until they turn out otherwise.
+static constexpr int64_t kBatch = 2, kSpatial = 1024, kChannels = 4;
+/// A sweep whose scratch is larger than so many L2 caches is cut instead.
+static constexpr double kMaxScratchInL2 = 2;
+
+namespace {
+/// The loops of a sweep.
+struct SweepLoops {
+  SmallVector<int64_t> order;
+  Tiling tiling;
+  CpuCost::Estimate estimate;
+};
+
+class CpuPlanner final : public Planner {
+public:
+  CpuPlanner(StageGraph &graph, const Cpu &cpu, bool useThreads)
+      : graph(graph), indices(graph.indices), cpu(cpu), useThreads(useThreads) {
+    graph.guessSizes(kBatch, kSpatial, kChannels);
+  }
+
+  double estimate(ArrayRef<Sweep::Member> members) override;
+  void plan(ArrayRef<Sweep::Member> members,
+            SmallVectorImpl<Attribute> &schedule) override;
+
+private:
+  /// The loops leave the dimensions that are `whole` as they are.
+  SweepLoops chooseLoops(ArrayRef<Sweep::Member> members, llvm::SmallBitVector whole);
+  kernel::SweepAttr describe(ArrayRef<Sweep::Member> members, SweepLoops loops,
+                             int64_t limit);
+  SmallVector<int64_t> adaptToSizes(const Indices &extents, SweepLoops &loops) const;
+  kernel::PlaceAttr place(const Sweep &sweep, const Sweep::Part &part,
+                          const SweepLoops &loops, const Job &job) const;
+  kernel::SweepAttr planShortRows(ArrayRef<Sweep::Member> members,
+                                  const SweepLoops &usual);
+  llvm::SmallBitVector getChannels(ArrayRef<Sweep::Member> members) const;
+
+  StageGraph &graph;
+  IndexContext &indices;
+  const Cpu &cpu;
+  bool useThreads;
+};
+} // namespace
+
+/// Whole channels let a run of vectors go on into the next pixel.
+llvm::SmallBitVector
+CpuPlanner::getChannels(ArrayRef<Sweep::Member> members) const {
+  const Indices &extents = graph[members.back().stage].extents;
+  llvm::SmallBitVector channels(extents.size());
+  if (!extents.empty() && !extents.back().getConstant() &&
+      indices.estimate(extents.back()) <= kChannels)
+    channels.set(extents.size() - 1);
+  return channels;
+}
+
+/// The taps of overlapping patches, as in `x[d + k]`. Left whole, they are a halo
+/// like any other.
+static llvm::SmallBitVector findTaps(const IndexContext &indices,
+                                     const Sweep &sweep) {
+  llvm::SmallBitVector taps(sweep.getRank());
+  auto getExtent = [&](size_t dim) {
+    return indices.estimate(sweep.getLast().node->extents[dim]);
+  };
+  for (const Sweep::Part &part : sweep.parts)
+    for (const Sweep::Axis &axis : part.axes)
+      for (auto [window, stride] : llvm::enumerate(axis.steps))
+        for (auto [tap, dilation] : llvm::enumerate(axis.steps))
+          if (window < tap && stride > 0 && dilation > 0 && part.hasScratch() &&
+              sweep.getLast().node->extents[tap].getConstant() &&
+              static_cast<double>(stride) <
+                  getExtent(tap) * static_cast<double>(dilation))
+            taps.set(tap);
+  return taps;
+}
+
+SweepLoops CpuPlanner::chooseLoops(ArrayRef<Sweep::Member> members,
+                              llvm::SmallBitVector whole) {
+  const StageGraph::Node &last = graph[members.back().stage];
+  for (auto [dim, extent] : llvm::enumerate(last.extents))
+    whole[dim] = whole[dim] || extent.getConstant().value_or(2) <= 1;
+  std::optional<Sweep> sweep;
+  sweep.emplace(getWidestSweep(graph, members, ~whole, /*takesSteps=*/true));
+  if (llvm::SmallBitVector taps = findTaps(indices, *sweep); taps.any())
+    sweep.emplace(
+        getWidestSweep(graph, members, ~(whole | taps), /*takesSteps=*/true));
+
+  SmallVector<int64_t> order = chooseLoopOrder(*last.nest);
+  CpuCost cost(indices, *sweep, order, cpu);
+  Tiling tiling = chooseTiling(
+      cost,
+      llvm::filter_to_vector(order,
+                             [&](int64_t dim) { return sweep->moving[dim]; }),
+      last.extents);
+  return {order, tiling, cost.estimate(tiling)};
+}
+
+double CpuPlanner::estimate(ArrayRef<Sweep::Member> members) {
+  if (graph.getNumStages() == 1)
+    return 0;
+  CpuCost::Estimate best = chooseLoops(members, getChannels(members)).estimate;
+  return best.scratchBytes > kMaxScratchInL2 * static_cast<double>(cpu.l2Bytes)
+             ? std::numeric_limits<double>::infinity()
+             : best.time;
+}
+
+/// Where what lies inside a tile's dimension is dynamic, the tile is given as the
+/// elements that it was planned to hold, and a least size. Returns the former.
+SmallVector<int64_t> CpuPlanner::adaptToSizes(const Indices &extents,
+                                              SweepLoops &loops) const {
+  constexpr int64_t kLeastSize = 16;
+  constexpr double kMaxFill = 1 << 30;
+  SmallVector<int64_t> fill(extents.size());
+  double inner = 1;
+  bool isInnerDynamic = false, isInStep = true;
+  for (int64_t dim : llvm::reverse(loops.order)) {
+    int64_t &tile = loops.tiling.tile[dim];
+    bool isDynamic = !extents[dim].getConstant();
+    inner *= tile != 0 ? static_cast<double>(tile)
+                       : std::max(indices.estimate(extents[dim]), 1.0);
+    // Tiles outside the steps would add nothing but scratch by growing.
+    if (tile != 0 && (isInnerDynamic || (isDynamic && tile > kLeastSize)) &&
+        (isInStep || loops.tiling.step[dim] != 0)) {
+      fill[dim] = static_cast<int64_t>(std::min(inner, kMaxFill));
+      tile = std::min(tile, kLeastSize);
+    }
+    isInnerDynamic |= isDynamic;
+    isInStep &= loops.tiling.step[dim] == 0;
+  }
+  if (llvm::all_of(fill, [](int64_t elements) { return elements == 0; }))
+    fill.clear();
+  return fill;
+}
+
+kernel::PlaceAttr CpuPlanner::place(const Sweep &sweep, const Sweep::Part &part,
+                                    const SweepLoops &loops, const Job &job) const {
+  auto getBytes = [&](unsigned number) {
+    return graph.estimateVolume(number) *
+           static_cast<double>(graph[number].bytes);
+  };
+  double read = 0;
+  for (const Sweep::Part &source : sweep.parts)
+    if (!source.store && llvm::is_contained(source.node->readers, part.number))
+      read = std::max(read, getBytes(source.number));
+  // The hardware keeps up with a copy, but not with reads that come in bursts.
+  bool prefetches =
+      read > static_cast<double>(cpu.l2Bytes) &&
+      (sweep.getMembers().size() > 1 || read > 2 * getBytes(part.number));
+  // A sweep that moves more than the cache holds would flush it anyway.
+  bool streams = cpu.canStream && part.isInMemory() &&
+                 getBytes(part.number) > static_cast<double>(cpu.l2Bytes);
+
+  kernel::Storage store = *part.store;
+  if (store == kernel::Storage::Ring &&
+      llvm::none_of(part.axes, [](const Sweep::Axis &axis) {
+        return axis.sliding && axis.getOverlap() > 0;
+      }))
+    store = kernel::Storage::Step;
+  MLIRContext *context = graph.op->getContext();
+  if (graph.op.getRare())
+    return kernel::PlaceAttr::get(context, part.number, store, 0, 0, {});
+  return kernel::PlaceAttr::get(
+      context, part.number, store, prefetches ? Cpu::kPrefetchBytes : 0,
+      streams ? cpu.sharedCacheBytes : 0,
+      chooseCpuVectors(job, sweep.getOrder(part, loops.order), cpu));
+}
+
+kernel::SweepAttr CpuPlanner::describe(ArrayRef<Sweep::Member> members,
+                                       SweepLoops loops, int64_t limit) {
+  const Indices &extents = graph[members.back().stage].extents;
+  SmallVector<int64_t> fill = adaptToSizes(extents, loops);
+  const Tiling &tiling = loops.tiling;
+  llvm::SmallBitVector moving(extents.size()), stepped(extents.size());
+  Indices tile = extents, step = extents;
+  for (size_t dim : llvm::seq(extents.size())) {
+    moving[dim] = !tiling.isWhole(dim);
+    stepped[dim] = tiling.step[dim] != 0;
+    bool isFixed = (fill.empty() || fill[dim] == 0) &&
+                   (tiling.tile[dim] == 1 || extents[dim].getConstant());
+    if (tiling.tile[dim] != 0)
+      tile[dim] = isFixed ? tiling.tile[dim] : indices.createVariable({1});
+    step[dim] = stepped[dim] ? tiling.step[dim] : tile[dim];
+  }
+
+  Sweep sweep(graph, members, moving, stepped);
+  assert(sweep.unfit.none() && "the search cut a dimension that can't move");
+  Buffers buffers = getPlannedMemory(indices, sweep);
+  SmallVector<kernel::PlaceAttr> places;
+  for (const Sweep::Part &part : sweep.getMembers()) {
+    if (part.hasScratch()) {
+      Scratch scratch(indices, part, loops.order, tile, step, [&](const Index &size) {
+        return size.getConstant() ? size : indices.createVariable({0});
+      });
+      for (Value result : part.node->values)
+        buffers[result] = scratch.buffer;
+    }
+    places.push_back(place(sweep, part, loops, getPlannedJob(part, step, buffers)));
+  }
+
+  double elements = std::max(indices.estimate(product(extents)), 1.0);
+  double grain = Cpu::kCyclesPerThread * elements / std::max(loops.estimate.work, 1.0);
+  return kernel::SweepAttr::get(
+      graph.op->getContext(), loops.order, tiling.tile, tiling.step, fill, limit,
+      useThreads ? static_cast<int64_t>(std::clamp(grain, 1.0, 1e9)) : 0, places);
+}
+
+/// Rows of a dynamic length may turn out shorter than a vector. This version
+/// keeps them whole, so that vectors go on from each into the next.
+kernel::SweepAttr CpuPlanner::planShortRows(ArrayRef<Sweep::Member> members,
+                                            const SweepLoops &usual) {
+  const Indices &extents = graph[members.back().stage].extents;
+  int64_t limit = cpu.vectorBytes / 2;
+  llvm::SmallBitVector row(extents.size());
+  std::optional<int64_t> cut;
+  for (int64_t dim : llvm::reverse(usual.order)) {
+    row.set(dim);
+    if (!usual.tiling.isWhole(dim)) {
+      cut = dim;
+      break;
+    }
+  }
+  llvm::SaveAndRestore outside(indices);
+  double least = 1;
+  for (unsigned dim : row.set_bits()) {
+    least *= static_cast<double>(extents[dim].getConstant().value_or(1));
+    indices.assumeAtMost(extents[dim], limit);
+    indices.setTypical(extents[dim], 2);
+  }
+  if (!cut || extents[*cut].getConstant() ||
+      2 * least > static_cast<double>(limit) || graph.op.getRare())
+    return nullptr;
+
+  SweepLoops loops = chooseLoops(members, row);
+  for (size_t dim : llvm::seq(extents.size()))
+    if (!row[dim] && loops.tiling.isWhole(dim) && extents[dim] != 1)
+      return nullptr;
+  kernel::SweepAttr sweep = describe(members, loops, limit);
+  auto spansRows = [&](kernel::PlaceAttr place) {
+    return place.getVectors().size() == 1 &&
+           place.getVectors().front().getRun().size() >
+               static_cast<size_t>(llvm::count_if(row.set_bits(), [&](unsigned dim) {
+                 return extents[dim] != 1;
+               }));
+  };
+  return llvm::all_of(sweep.getStages(), spansRows) ? sweep : nullptr;
+}
+
+void CpuPlanner::plan(ArrayRef<Sweep::Member> members,
+                      SmallVectorImpl<Attribute> &schedule) {
+  llvm::SaveAndRestore outside(indices);
+  SweepLoops loops = chooseLoops(members, getChannels(members));
+  if (kernel::SweepAttr shortRows = planShortRows(members, loops))
+    schedule.push_back(shortRows);
+  schedule.push_back(describe(members, loops, /*limit=*/0));
+}
+
+std::unique_ptr<Planner> vox::createCpuPlanner(StageGraph &graph, const Cpu &cpu,
+                                               bool useThreads) {
+  return std::make_unique<CpuPlanner>(graph, cpu, useThreads);
+}

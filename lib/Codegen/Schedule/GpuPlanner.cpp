@@ -1,0 +1,171 @@
+//===- GpuPlanner.cpp - Sweeps for a GPU ----------------------------------===//
+//
+// A block of threads takes a tile, and keeps its stages in shared memory.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Codegen/Schedule/Planner.h"
+#include "Codegen/Schedule/Vectors.h"
+
+using namespace mlir;
+using namespace mlir::vox;
+
+/// A row of a tile is at least this long, so that warps read whole lines.
+static constexpr double kRowElements = 64;
+/// Elements of all stages that keep a block's threads busy, and that are
+/// plenty.
+static constexpr double kMinWork = 4 * Gpu::kBlockThreads,
+                        kMaxWork = 64 * Gpu::kBlockThreads;
+
+namespace {
+struct Candidate {
+  Indices tile;
+  /// Past any limit if the tile has no place in shared memory.
+  int64_t sharedBytes;
+  /// The elements of a tile's stages, their instructions, and the tiles.
+  double work = 0, cost = 0, blocks = 1;
+};
+
+class GpuPlanner final : public Planner {
+public:
+  explicit GpuPlanner(StageGraph &graph) : graph(graph), indices(graph.indices) {
+    graph.guessSizes(/*batch=*/1, IndexContext::kTypicalSize, /*channels=*/8);
+  }
+
+  double estimate(ArrayRef<Sweep::Member> members) override;
+  void plan(ArrayRef<Sweep::Member> members,
+            SmallVectorImpl<Attribute> &schedule) override;
+
+private:
+  Sweep getSweep(ArrayRef<Sweep::Member> members);
+  Candidate measure(const Sweep &sweep, const Indices &tile) const;
+  Candidate chooseTile(const Sweep &sweep) const;
+  double guess(const Index &size) const {
+    return std::max(indices.estimate(size), 1.0);
+  }
+
+  StageGraph &graph;
+  IndexContext &indices;
+};
+} // namespace
+
+/// A single stage needs no tiles.
+Sweep GpuPlanner::getSweep(ArrayRef<Sweep::Member> members) {
+  const Indices &extents = graph[members.back().stage].extents;
+  llvm::SmallBitVector dims(extents.size());
+  for (auto [dim, extent] : llvm::enumerate(extents))
+    dims[dim] = members.size() > 1 && extent != 1;
+  return getWidestSweep(graph, members, dims, /*takesSteps=*/false);
+}
+
+Candidate GpuPlanner::measure(const Sweep &sweep, const Indices &tile) const {
+  auto shared = SharedMemory::plan(sweep, tile, Gpu::kAccessBytes);
+  Candidate candidate{tile, shared ? shared->bytes : INT64_MAX};
+  for (const Sweep::Part &part : sweep.getMembers()) {
+    double elements = 1;
+    for (const Sweep::Axis &axis : part.axes)
+      elements *= guess(axis.count(axis.needed, tile));
+    candidate.work += elements;
+    candidate.cost += elements * (part.node->nest->getCost() + 1);
+  }
+  for (auto [extent, size] :
+       llvm::zip_equal(sweep.getLast().node->extents, tile))
+    candidate.blocks *= std::ceil(guess(extent) / guess(size));
+  return candidate;
+}
+
+/// Doubles one side of the tile at a time.
+Candidate GpuPlanner::chooseTile(const Sweep &sweep) const {
+  const Indices &extents = sweep.getLast().node->extents;
+  Indices smallest = extents;
+  for (unsigned dim : sweep.moving.set_bits())
+    smallest[dim] = 1;
+  Candidate best = measure(sweep, smallest);
+  auto grow = [&](size_t dim) -> std::optional<Candidate> {
+    Indices tile = best.tile;
+    if (sweep.moving[dim])
+      tile[dim] = static_cast<int64_t>(
+          std::min(2 * guess(tile[dim]), guess(extents[dim])));
+    if (tile == best.tile)
+      return std::nullopt;
+    Candidate grown = measure(sweep, tile);
+    if (grown.sharedBytes > Gpu::kSharedBytes)
+      return std::nullopt;
+    return grown;
+  };
+  auto leavesCoresIdle = [&](const Candidate &grown) {
+    return best.work >= kMinWork && grown.blocks < Gpu::kEnoughBlocks;
+  };
+
+  for (size_t dim : llvm::reverse(llvm::seq(extents.size())))
+    while (std::optional<Candidate> grown = grow(dim)) {
+      if (guess(product(best.tile)) >= kRowElements || leavesCoresIdle(*grown))
+        break;
+      best = *grown;
+    }
+  // Then whichever side repeats the least work, and the inner one of equals.
+  while (best.work < kMaxWork) {
+    std::optional<Candidate> next;
+    for (size_t dim : llvm::reverse(llvm::seq(extents.size())))
+      if (std::optional<Candidate> grown = grow(dim))
+        if (!next || grown->work * grown->blocks < next->work * next->blocks)
+          next = grown;
+    if (!next || leavesCoresIdle(*next))
+      break;
+    best = *next;
+  }
+  return best;
+}
+
+double GpuPlanner::estimate(ArrayRef<Sweep::Member> members) {
+  Sweep sweep = getSweep(members);
+  Candidate best = chooseTile(sweep);
+  if (best.sharedBytes > Gpu::kMaxSharedBytes)
+    return std::numeric_limits<double>::infinity();
+  double bytes = 0;
+  for (const Sweep::Part &part : sweep.parts)
+    if (!part.store || part.isInMemory())
+      bytes += graph.estimateVolume(part.number) *
+               static_cast<double>(part.node->bytes);
+  // Fewer blocks than the card has room for take as long as that many.
+  double blocks =
+      members.size() > 1 ? std::max(best.blocks, Gpu::kEnoughBlocks) : 1;
+  return Gpu::kOpsPerLaunch + best.cost * blocks +
+         bytes * Gpu::kOpsPerMemoryByte;
+}
+
+void GpuPlanner::plan(ArrayRef<Sweep::Member> members,
+                      SmallVectorImpl<Attribute> &schedule) {
+  Sweep sweep = getSweep(members);
+  Indices tile = chooseTile(sweep).tile;
+  Buffers buffers = getPlannedMemory(indices, sweep);
+  SmallVector<kernel::PlaceAttr> places;
+  MLIRContext *context = graph.op->getContext();
+  for (const Sweep::Part &part : sweep.getMembers()) {
+    Box box{Indices(part.axes.size()),
+            llvm::map_to_vector<0>(part.axes, [&](const Sweep::Axis &axis) {
+              return axis.count(axis.needed, tile);
+            })};
+    for (Value result : part.node->values)
+      if (part.hasScratch())
+        buffers[result] = Buffer::getRowMajor(box.size);
+    places.push_back(kernel::PlaceAttr::get(
+        context, part.number,
+        part.isInMemory() ? kernel::Storage::Memory : kernel::Storage::Step,
+        /*prefetch=*/0, /*stream=*/0,
+        graph.op.getRare()
+            ? SmallVector<kernel::VectorsAttr>()
+            : chooseGpuVectors({*part.node->nest, box, buffers},
+                               /*isWhole=*/members.size() == 1)));
+  }
+  SmallVector<int64_t> sizes(tile.size()), none(tile.size());
+  for (unsigned dim : sweep.moving.set_bits())
+    sizes[dim] = *tile[dim].getConstant();
+  schedule.push_back(kernel::SweepAttr::get(
+      context, llvm::to_vector(llvm::seq<int64_t>(tile.size())), sizes, none,
+      /*fill=*/{}, /*limit=*/0, /*grain=*/0, places));
+}
+
+std::unique_ptr<Planner> vox::createGpuPlanner(StageGraph &graph) {
+  return std::make_unique<GpuPlanner>(graph);
+}

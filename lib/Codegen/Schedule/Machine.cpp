@@ -1,0 +1,45 @@
+//===- Machine.cpp - What schedules are chosen for ------------------------===//
+
+#include "Codegen/Schedule/Machine.h"
+#include "Codegen/LLVM/TargetMachine.h"
+
+#include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Target/TargetMachine.h"
+
+#include <unistd.h>
+
+using namespace mlir;
+using namespace mlir::vox;
+
+static int64_t getVectorBytes(const llvm::TargetMachine &machine) {
+  // LLVM answers only for a function, and by default holds back on AVX-512.
+  llvm::LLVMContext context;
+  llvm::Module module("", context);
+  llvm::Function *probe = llvm::Function::Create(
+      llvm::FunctionType::get(llvm::Type::getVoidTy(context), false),
+      llvm::Function::ExternalLinkage, "", module);
+  probe->addFnAttr("prefer-vector-width", "512");
+  uint64_t bits =
+      machine.getTargetTransformInfo(*probe)
+          .getRegisterBitWidth(llvm::TargetTransformInfo::RGK_FixedWidthVector)
+          .getFixedValue();
+  return std::max<int64_t>(static_cast<int64_t>(bits) / 8, 8);
+}
+
+llvm::Expected<Cpu> Cpu::describe(StringRef triple, StringRef name) {
+  auto machine = createMachine(triple, name);
+  if (!machine)
+    return machine.takeError();
+  Cpu cpu;
+  cpu.vectorBytes = getVectorBytes(**machine);
+  cpu.canStream = (*machine)->getTargetTriple().isX86();
+#ifdef _SC_LEVEL2_CACHE_SIZE
+  // LLVM gives every x86 the same caches.
+  if (triple.empty() && (name.empty() || name == "native")) {
+    cpu.l1Bytes = std::max(cpu.l1Bytes, sysconf(_SC_LEVEL1_DCACHE_SIZE));
+    cpu.l2Bytes = std::max(cpu.l2Bytes, sysconf(_SC_LEVEL2_CACHE_SIZE));
+  }
+#endif
+  return cpu;
+}

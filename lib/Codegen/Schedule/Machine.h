@@ -1,0 +1,60 @@
+//===- Machine.h - What schedules are chosen for --------------------------===//
+//
+// All that the choice of a schedule knows of the hardware is here. Times are in
+// cycles of one core, and only their ratios matter.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef VOX_LIB_CODEGEN_SCHEDULE_MACHINE_H
+#define VOX_LIB_CODEGEN_SCHEDULE_MACHINE_H
+
+#include "mlir/Support/LLVM.h"
+#include "llvm/Support/Error.h"
+
+namespace mlir::vox {
+
+struct Cpu {
+  /// Empty names stand for this host. Caches that can't be asked for keep the
+  /// sizes below.
+  static llvm::Expected<Cpu> describe(StringRef triple, StringRef name);
+
+  int64_t vectorBytes = 16;
+  /// The data caches that a core has to itself.
+  int64_t l1Bytes = 32 << 10, l2Bytes = 512 << 10;
+  /// What a kernel can expect of the cache that all cores share.
+  int64_t sharedCacheBytes = 24 << 20;
+  /// Whether stores can bypass the caches.
+  bool canStream = false;
+
+  /// Schedules don't depend on the threads that run them, and assume this many.
+  static constexpr double kCores = 4;
+  static constexpr double kOpsPerCycle = 2.5;
+  static constexpr double kCyclesPerL2Byte = 1.0 / 32,
+                          kCyclesPerMemoryByte = 1.0 / 8;
+  /// To start reading or writing at another place in memory.
+  static constexpr double kCyclesPerJump = 60;
+  /// To start a row of a stage, a step of a stage, a sweep, and a thread.
+  static constexpr double kCyclesPerRow = 12, kCyclesPerStep = 16,
+                          kCyclesPerSweep = 400, kCyclesPerThread = 12000;
+  /// Enough to hide the memory's latency while later stages are at work.
+  static constexpr int64_t kPrefetchBytes = 2 << 10;
+  /// The vectors that hide the latency of an addition.
+  static constexpr int64_t kAccumulators = 4;
+};
+
+/// Any NVIDIA card since Volta.
+struct Gpu {
+  static constexpr int64_t kBlockThreads = 256;
+  /// The widest access of a thread.
+  static constexpr int64_t kAccessBytes = 16;
+  /// Every card has 48 KB for a block, and less lets more blocks share a core.
+  static constexpr int64_t kMaxSharedBytes = 48 << 10, kSharedBytes = 28 << 10;
+  /// About two for each core of a large card.
+  static constexpr double kEnoughBlocks = 256;
+  /// In the instructions of one thread.
+  static constexpr double kOpsPerMemoryByte = 8, kOpsPerLaunch = 1 << 20;
+};
+
+} // namespace mlir::vox
+
+#endif // VOX_LIB_CODEGEN_SCHEDULE_MACHINE_H

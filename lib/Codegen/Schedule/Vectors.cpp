@@ -1,0 +1,295 @@
+//===- Vectors.cpp - The choice of a stage's innermost loop ---------------===//
+
+#include "Codegen/Schedule/Vectors.h"
+
+#include <numeric>
+
+using namespace mlir;
+using namespace mlir::vox;
+using kernel::VectorsAttr;
+
+Job vox::getPlannedJob(const Sweep::Part &part, const Indices &step,
+                       const Buffers &buffers) {
+  Box box;
+  for (auto [axis, extent] : llvm::zip_equal(part.axes, part.node->extents)) {
+    box.low.push_back(0);
+    box.size.push_back(axis.count(axis.fresh, step));
+    // The ends of the stage cut such a box short, which ends a run there.
+    if (axis.moves() && box.size.back() != 1 && part.hasScratch())
+      box.size.back() = part.node->nest->indices.createVariable({2});
+  }
+  return {*part.node->nest, box, buffers};
+}
+
+Buffers vox::getPlannedMemory(IndexContext &indices, const Sweep &sweep) {
+  Buffers buffers;
+  for (const Sweep::Part &part : sweep.parts)
+    for (Value value : part.node->values) {
+      Buffer buffer = Buffer::getRowMajor(part.node->extents);
+      auto type = dyn_cast<MemRefType>(value.getType());
+      if (type && !type.getLayout().isIdentity())
+        for (auto [stride, given] :
+             llvm::zip_equal(buffer.strides, type.getStridesAndOffset().first))
+          stride = ShapedType::isStatic(given) ? given
+                                               : indices.createVariable({});
+      buffers.try_emplace(value, buffer);
+    }
+  return buffers;
+}
+
+static int64_t floorToPowerOf2(int64_t value) {
+  return static_cast<int64_t>(llvm::bit_floor(static_cast<uint64_t>(value)));
+}
+
+/// The elements of the widest type in `root` that fit into a vector.
+static int64_t countLanes(const Nest &nest, const Run &run, Operation *root,
+                          int64_t vectorBytes) {
+  int64_t widest = 1;
+  for (Value result : nest.getResults())
+    widest = std::max(widest, root == nest.op ? getElementSize(result) : 1);
+  root->walk([&](Operation *op) {
+    if (op == nest.op || !run.varies(nest, op))
+      return;
+    for (Type type : op->getResultTypes())
+      if (type.isIntOrFloat())
+        widest = std::max<int64_t>(widest, type.getIntOrFloatBitWidth() / 8);
+  });
+  return std::max<int64_t>(floorToPowerOf2(vectorBytes / widest), 1);
+}
+
+/// Whether `address` moves by a constant along each dimension of the run.
+static bool isAffine(const Job &job, const Run &run, Index address) {
+  for (unsigned dim : run.dims) {
+    const Index &index = job.nest.dims[dim].index;
+    address = address - index * address.getCoefficient(*index.getAtom());
+  }
+  return !run.varies(job.nest.getDependencies(address));
+}
+
+/// Whether the body computes with a position that varies along the run.
+static bool usesPosition(Nest &nest, const Run &run) {
+  return nest.getBody()
+      .walk([&](Operation *op) {
+        if (nest.isPolynomial(op) || nest.getAccess(op) ||
+            nest.onlyFeedsBounds(op))
+          return WalkResult::advance();
+        for (Value operand : op->getOperands())
+          if (operand.getType().isIndex() &&
+              run.varies(nest.getDependencies(operand)))
+            return WalkResult::interrupt();
+        return WalkResult::advance();
+      })
+      .wasInterrupted();
+}
+
+namespace {
+/// The longest run at the end of a loop order that vectorizes well.
+struct Candidate {
+  Candidate(const Job &job, ArrayRef<int64_t> order, int64_t vectorBytes,
+            bool canMask) {
+    auto dims = llvm::filter_to_vector(order, [&](int64_t dim) {
+      return job.nest.dims[dim].index.getAtom() && job.box.size[dim] != 1;
+    });
+    available = dims.size();
+    for (size_t count = 1; count <= dims.size(); ++count)
+      if (!tryRun(job, ArrayRef(dims).take_back(count), vectorBytes, canMask))
+        break;
+  }
+
+  bool tryRun(const Job &job, ArrayRef<int64_t> dims, int64_t vectorBytes,
+              bool canMask) {
+    Nest &nest = job.nest;
+    Run longer(job, dims);
+    int64_t width = countLanes(nest, longer, nest.op, vectorBytes);
+    if (width == 1 || longer.findScalarOp(nest, nest.getBody()) ||
+        !longer.hasAdjacentResults(job) ||
+        (longer.hasUnsolvedGuards && !canMask))
+      return false;
+
+    bool repeats = false;
+    if (dims.size() > 1) {
+      bool isLinear = longer.isLinear(job) && !usesPosition(nest, longer);
+      repeats = longer.inner.getConstant().value_or(width) < width &&
+                (!isLinear || longer.hasUnsolvedGuards);
+      // Masks in each vector pay only where rows are short.
+      bool isShort = nest.indices.estimate(longer.inner) <= static_cast<double>(width) &&
+                     nest.indices.getInterval(longer.inner).high < Interval::kInfinity;
+      if (repeats ? !llvm::all_of(nest.accesses,
+                                  [&](const Nest::Access &access) {
+                                    return isAffine(job, longer,
+                                                    job.getAddress(access));
+                                  })
+                  : !isLinear || (longer.hasUnsolvedGuards && !isShort &&
+                                  !run.hasUnsolvedGuards))
+        return false;
+      // Without masks, such borders are scalar.
+      if (!canMask && longer.hasVaryingBounds() &&
+          longer.inner.getConstant().value_or(width) >= width &&
+          llvm::any_of(nest.guards,
+                       [](const auto &guard) { return guard.second.isInLoop; }))
+        return false;
+    }
+    run = std::move(longer);
+    lanes = width;
+    isPeriodic = repeats;
+    return true;
+  }
+
+  Run run;
+  int64_t lanes = 1;
+  /// Whether each turn starts at the first of the inner dimensions, so that its
+  /// shuffles and masks are constant.
+  bool isPeriodic = false;
+  size_t available;
+};
+} // namespace
+
+/// The elements in a turn, longest first.
+static SmallVector<int64_t> getGroups(const Job &job, const Candidate &best,
+                                      int64_t lanes) {
+  int64_t period = best.isPeriodic ? *best.run.inner.getConstant() : 1;
+  int64_t step = lanes / std::gcd(lanes, period);
+  // The fewest periods that nearly fill a few vectors.
+  for (int64_t vectors = 2; step * period > 4 * lanes; ++vectors)
+    if (int64_t periods = vectors * lanes / period;
+        5 * periods * period >= 4 * vectors * lanes)
+      step = periods;
+  SmallVector<int64_t> groups;
+  // A version for one number of channels leaves short rows to plain loops.
+  for (; step > 1; step /= job.known.empty() ? 4 : step)
+    groups.push_back(step * period);
+  groups.push_back(period);
+  return groups;
+}
+
+/// Whether cutting the run at its guards leaves only a few pieces.
+static bool isWorthSplitting(const Job &job, const Run &run) {
+  constexpr int64_t kMaxPieces = 16;
+  std::function<int64_t(Block &)> countPieces = [&](Block &block) {
+    int64_t pieces = 1;
+    for (scf::IfOp guard : block.getOps<scf::IfOp>()) {
+      if (!guard.elseBlock())
+        continue;
+      int64_t first = countPieces(*guard.thenBlock());
+      int64_t second = countPieces(*guard.elseBlock());
+      int64_t sides = llvm::count(run.bounds.lookup(guard), BoundKind::Varying);
+      pieces *= sides > 0 ? first + std::min<int64_t>(sides, 2) * second
+                          : first * second;
+      pieces = std::min(pieces, kMaxPieces + 1);
+    }
+    return pieces;
+  };
+  int64_t pieces = countPieces(job.nest.getBody());
+  // Beside a window's own borders, more pieces only repeat its code.
+  return pieces > 1 && pieces <= kMaxPieces &&
+         llvm::all_of(llvm::make_first_range(run.bounds), [&](Operation *op) {
+           return !run.hasVaryingBounds(op) || run.canSplitAt(job.nest, op);
+         });
+}
+
+/// The lanes of vectors that go along the stage's reductions, if those read
+/// adjacent elements and its last dimension doesn't. This decides the order of
+/// the sums, so it looks at nothing that a tiling could change.
+static int64_t countReductionLanes(Nest &nest, const Cpu &cpu) {
+  constexpr int64_t kMaxWordBytes = 8;
+  auto last = llvm::find_if(llvm::reverse(nest.dims), [](const auto &dim) {
+    return dim.index.getAtom().has_value();
+  });
+  int64_t lanes = 0;
+  for (const Nest::Access &access : nest.accesses) {
+    Index address = Buffer::getRowMajor(getExtents(nest.indices, access.source))
+                        .getAddress(nest.indices, access.position);
+    auto getStep = [&](const Nest::Variable &variable) -> int64_t {
+      Atom atom = *variable.index.getAtom();
+      int64_t step = address.getCoefficient(atom);
+      bool isLinear =
+          !nest.getDependencies(address - variable.index * step).contains(atom);
+      return isLinear ? std::abs(step) : INT64_MAX;
+    };
+    for (auto [op, loop] : nest.loops) {
+      if (!op->isAncestor(access.op) ||
+          !canReduceInLanes(nest, cast<scf::ForOp>(op)) || getStep(loop) == 0)
+        continue;
+      if (getStep(loop) > kMaxWordBytes ||
+          (last != nest.dims.rend() && getStep(*last) != 0 &&
+           getStep(*last) <= 2 * getStep(loop)))
+        return 0;
+      lanes = countLanes(nest, Run(loop), op, cpu.vectorBytes);
+    }
+  }
+  return lanes;
+}
+
+static VectorsAttr describe(const Job &job, const Candidate &best,
+                            int64_t when) {
+  // The instructions that straight-line code may have.
+  constexpr double kMaxUnrolledCost = 64, kMinUnrolled = 2;
+  // Each turn of a long loop waits for the last, so it takes several vectors.
+  int64_t lanes = std::min<int64_t>(
+      best.lanes *
+          (best.lanes > 1 && job.nest.hasLongLoop() ? Cpu::kAccumulators : 1),
+      256);
+  double unroll =
+      std::max(kMaxUnrolledCost / (job.nest.getCost() + 1), kMinUnrolled);
+  return VectorsAttr::get(
+      job.nest.op->getContext(), when, llvm::to_vector_of<int64_t>(best.run.dims),
+      lanes, getGroups(job, best, lanes), isWorthSplitting(job, best.run),
+      static_cast<int64_t>(unroll));
+}
+
+SmallVector<VectorsAttr>
+vox::chooseCpuVectors(const Job &job, ArrayRef<int64_t> order, const Cpu &cpu) {
+  Nest &nest = job.nest;
+  if (int64_t lanes = countReductionLanes(nest, cpu); lanes > 1)
+    return {VectorsAttr::get(nest.op->getContext(), /*when=*/0, /*run=*/{},
+                             lanes, {lanes * Cpu::kAccumulators, lanes},
+                             /*split=*/false, /*unroll=*/1)};
+
+  Candidate best(job, order, cpu.vectorBytes, /*canMask=*/true);
+  SmallVector<VectorsAttr> versions;
+  // A run of only the channels is too short if they turn out to be few. Knowing
+  // their number makes the shuffles of a longer one constant.
+  constexpr int64_t kFewChannels = 4;
+  bool stopsAtChannels = nest.dims.size() >= 4 && best.available > 1 &&
+                         nest.dims.back().extent.getAtom() &&
+                         job.box.size.back() == nest.dims.back().extent &&
+                         ArrayRef(best.run.dims) == ArrayRef<unsigned>(nest.dims.size() - 1);
+  for (int64_t size = 1; stopsAtChannels && size <= kFewChannels; ++size) {
+    Job special = job.specialize(size);
+    Candidate longer(special, order, cpu.vectorBytes, /*canMask=*/true);
+    if (longer.run.dims.size() > (size == 1 ? 0 : 1))
+      versions.push_back(describe(special, longer, size));
+  }
+  versions.push_back(describe(job, best, /*when=*/0));
+  return versions;
+}
+
+SmallVector<VectorsAttr> vox::chooseGpuVectors(const Job &job, bool isWhole) {
+  // The most bytes of an item, and instructions of one that is packed.
+  constexpr int64_t kMaxItemBytes = 64;
+  constexpr double kMaxPackedCost = 256;
+  auto order = llvm::to_vector(llvm::seq<int64_t>(job.nest.dims.size()));
+  Candidate best(job, order, Gpu::kAccessBytes, /*canMask=*/false);
+  if (best.run.dims.empty())
+    return {};
+
+  // A vector is only a wide access, and its lanes are plain registers.
+  int64_t elementSize = getElementSize(job.nest.getResults().front());
+  int64_t lanes = std::max<int64_t>(Gpu::kAccessBytes / elementSize, 1);
+  int64_t group =
+      std::lcm(lanes, best.isPeriodic ? *best.run.inner.getConstant() : 1);
+  // In a short run, too many items would straddle its ends.
+  std::optional<int64_t> length = best.run.getLength(job).getConstant();
+  bool isRagged = length && *length % group != 0 && *length < 8 * group;
+  if (group * elementSize > kMaxItemBytes ||
+      (isRagged && (isWhole || *length < group))) {
+    best.run = Run();
+    group = isWhole ? lanes : 1;
+    while (group > 1 &&
+           static_cast<double>(group) * job.nest.getCost() > kMaxPackedCost)
+      group /= 2;
+  }
+  return {VectorsAttr::get(job.nest.op->getContext(), /*when=*/0,
+                           llvm::to_vector_of<int64_t>(best.run.dims), lanes,
+                           group, /*split=*/false, /*unroll=*/1)};
+}

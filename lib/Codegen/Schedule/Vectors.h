@@ -1,0 +1,26 @@
+//===- Vectors.h - The choice of a stage's innermost loop -----------------===//
+
+#ifndef VOX_LIB_CODEGEN_SCHEDULE_VECTORS_H
+#define VOX_LIB_CODEGEN_SCHEDULE_VECTORS_H
+
+#include "Codegen/Analysis/Run.h"
+#include "Codegen/Schedule/Machine.h"
+
+namespace mlir::vox {
+
+/// The versions of the innermost loop of `job`, whose loops are in `order`.
+SmallVector<kernel::VectorsAttr>
+chooseCpuVectors(const Job &job, ArrayRef<int64_t> order, const Cpu &cpu);
+
+/// `isWhole` if the box is all of the stage, and not a block's tile.
+SmallVector<kernel::VectorsAttr> chooseGpuVectors(const Job &job, bool isWhole);
+
+/// A job for choosing the vectors of `part`, in steps of up to `step`.
+Job getPlannedJob(const Sweep::Part &part, const Indices &step,
+                  const Buffers &buffers);
+/// Where the parts of `sweep` lie, as far as they are in memory.
+Buffers getPlannedMemory(IndexContext &indices, const Sweep &sweep);
+
+} // namespace mlir::vox
+
+#endif // VOX_LIB_CODEGEN_SCHEDULE_VECTORS_H

@@ -1,0 +1,193 @@
+//===- KernelOps.td - Graphs of stages, and their schedules ---------------===//
+
+#ifndef VOX_LIB_DIALECT_KERNEL_KERNELOPS_TD
+#define VOX_LIB_DIALECT_KERNEL_KERNELOPS_TD
+
+include "mlir/IR/AttrTypeBase.td"
+include "mlir/IR/EnumAttr.td"
+include "mlir/IR/OpAsmInterface.td"
+include "mlir/IR/OpBase.td"
+include "mlir/Interfaces/SideEffectInterfaces.td"
+
+def Kernel_Dialect : Dialect {
+  let name = "vox_kernel";
+  let cppNamespace = "::mlir::vox::kernel";
+  let summary = "What the code generator computes, apart from how";
+  let useDefaultAttributePrinterParser = 1;
+  let hasOperationAttrVerify = 1;
+  let extraClassDeclaration = [{
+    /// On a function: one schedule for each of its kernels, in order.
+    static constexpr StringLiteral kSchedulesAttr = "vox_kernel.schedules";
+  }];
+}
+
+//===----------------------------------------------------------------------===//
+// Schedules
+//===----------------------------------------------------------------------===//
+
+class Kernel_Attr<string name, string attrMnemonic>
+    : AttrDef<Kernel_Dialect, name> {
+  let mnemonic = attrMnemonic;
+  let assemblyFormat = "`<` struct(params) `>`";
+  let genVerifyDecl = 1;
+}
+
+class Kernel_Count<string doc> : DefaultValuedParameter<"int64_t", "0", doc>;
+class Kernel_Flag<string doc> : DefaultValuedParameter<"bool", "false", doc>;
+class Kernel_List<string type, string doc>
+    : OptionalArrayRefParameter<type, doc> {
+  let parser = "parseList<" # type # ">($_parser)";
+  let printer = "printList($_printer, $_self)";
+}
+
+def Kernel_Storage : I32Enum<"Storage", "Where a stage is kept", [
+    I32EnumCase<"Step", 0, "step">,
+    I32EnumCase<"Ring", 1, "ring">,
+    I32EnumCase<"Memory", 2, "memory">]> {
+  let cppNamespace = Kernel_Dialect.cppNamespace;
+}
+
+def Kernel_VectorsAttr : Kernel_Attr<"Vectors", "vectors"> {
+  let summary = "The innermost loop of a stage";
+  let description = [{
+    The dimensions of `run` are taken as one line. Each turn of the loop
+    computes a group of its elements, in vectors of up to `lanes`. The first of
+    `groups` that isn't longer than the line is used, and the last turn overlaps
+    the one before it. With no `run`, the vectors go along the stage's long
+    reductions instead.
+  }];
+  let parameters = (ins
+    Kernel_Count<"if not 0, the size of the last dimension that this is for">:$when,
+    Kernel_List<"int64_t", "dimensions of the stage, outermost first">:$run,
+    Kernel_Count<"a power of two">:$lanes,
+    Kernel_List<"int64_t", "elements in a turn, longest first">:$groups,
+    Kernel_Flag<"whether the line is cut where its branches change">:$split,
+    Kernel_Count<"the most vectors that are worth straight-line code">:$unroll);
+}
+
+def Kernel_PlaceAttr : Kernel_Attr<"Place", "place"> {
+  let summary = "How a sweep computes and stores one stage";
+  let description = [{
+    - `step`: each step computes all that it needs of the stage, into scratch.
+    - `ring`: the same, but what earlier steps of the tile have computed is
+      kept. The scratch is a ring of rows or planes.
+    - `memory`: the stage is stored whole, for later sweeps or as a result.
+
+    The first of `vectors` that applies is used. With none, the code is scalar.
+  }];
+  let parameters = (ins
+    "int64_t":$stage,
+    "Storage":$store,
+    Kernel_Count<"how many bytes ahead its largest sources are fetched">:$prefetch,
+    Kernel_Count<"if not 0, the bytes moved from which it bypasses the cache">:$stream,
+    Kernel_List<"VectorsAttr", "the versions of the innermost loop">:$vectors);
+}
+
+def Kernel_SweepAttr : Kernel_Attr<"Sweep", "sweep"> {
+  let summary = "One pass over memory, which computes some stages of a kernel";
+  let description = [{
+    The loops go over the dimensions of the last stage. That is cut into tiles,
+    which share nothing, and a tile is walked in steps. In each step, each stage
+    computes what its readers need. A size of 0 is the whole dimension.
+
+    ```
+    for each tile, in `order`:      // threads share these,
+      for each step, in `order`:    // and the outermost of these
+        for each stage: compute its box
+    ```
+
+    `fill` adapts a tile to dynamic sizes: along that dimension, it grows until
+    it holds so many elements. A sweep with a `limit` runs only if its whole
+    dimensions have fewer elements than that. Otherwise the next sweep, which
+    has the same stages, runs in its place.
+  }];
+  let parameters = (ins
+    Kernel_List<"int64_t", "the dimensions, outermost loop first">:$order,
+    Kernel_List<"int64_t", "for each dimension">:$tile,
+    Kernel_List<"int64_t", "for each dimension">:$step,
+    Kernel_List<"int64_t", "for each dimension, or empty">:$fill,
+    Kernel_Count<"0 for a sweep that always runs">:$limit,
+    Kernel_Count<"the elements that are worth a thread, or 0 for one thread">:$grain,
+    Kernel_List<"PlaceAttr", "each stage before its readers">:$stages);
+}
+
+//===----------------------------------------------------------------------===//
+// Ops
+//===----------------------------------------------------------------------===//
+
+class Kernel_Op<string mnemonic, list<Trait> traits>
+    : Op<Kernel_Dialect, mnemonic, traits>;
+
+def Kernel_GraphOp : Kernel_Op<"graph", [
+    RecursiveMemoryEffects, SingleBlock, NoRegionArguments]> {
+  let summary = "A kernel: a graph of stages, some of which are its results";
+  let description = [{
+    The stages that are yielded are written to `outs`, which overlap nothing
+    that the kernel reads. The others exist only as far as the `schedule` says.
+    That is a list of sweeps, which count the stages from 0.
+
+    ```mlir
+    vox_kernel.graph outs(%y : memref<63xf32>) {
+      %squares = vox_kernel.stage [] {
+      ^bb0(%i: index):
+        %0 = memref.load %x[%i] : memref<64xf32>
+        %1 = arith.mulf %0, %0 : f32
+        vox_kernel.yield %1 : f32
+      } : tensor<64xf32>
+      %sums = vox_kernel.stage [] {
+      ^bb0(%i: index):
+        %j = arith.addi %i, %c1 : index
+        %0 = tensor.extract %squares[%i] : tensor<64xf32>
+        %1 = tensor.extract %squares[%j] : tensor<64xf32>
+        %2 = arith.addf %0, %1 : f32
+        vox_kernel.yield %2 : f32
+      } : tensor<63xf32>
+      vox_kernel.yield %sums : tensor<63xf32>
+    }
+    ```
+  }];
+  let arguments = (ins
+    Arg<Variadic<AnyMemRef>, "", [MemWrite]>:$outs,
+    UnitAttr:$rare,
+    OptionalAttr<TypedArrayAttrBase<Kernel_SweepAttr, "sweeps">>:$schedule);
+  let regions = (region SizedRegion<1>:$region);
+  let assemblyFormat = [{
+    (`rare` $rare^)? `outs` `(` $outs `:` type($outs) `)` $region
+    (`schedule` $schedule^)? attr-dict
+  }];
+  let extraClassDeclaration = [{
+    /// The stages' results that go to `outs`.
+    OperandRange getYielded() { return getBody()->back().getOperands(); }
+  }];
+  let hasRegionVerifier = 1;
+}
+
+def Kernel_StageOp : Kernel_Op<"stage", [
+    RecursiveMemoryEffects, SingleBlock, HasParent<"GraphOp">]> {
+  let summary = "Tensors of one shape, as a function of the position in them";
+  let description = [{
+    The body is scalar code. It reads earlier stages with `tensor.extract` and
+    memory with `memref.load`, reduces with `scf.for` and pads with `scf.if`.
+    It may be run any number of times for a position.
+  }];
+  let arguments = (ins Variadic<Index>:$dynamicSizes);
+  let results = (outs Variadic<AnyRankedTensor>:$results);
+  let regions = (region SizedRegion<1>:$region);
+  let assemblyFormat =
+      "` ` `[` $dynamicSizes `]` $region attr-dict `:` type($results)";
+  let extraClassDeclaration = [{
+    ArrayRef<int64_t> getShape() {
+      return cast<RankedTensorType>(getResult(0).getType()).getShape();
+    }
+  }];
+  let hasRegionVerifier = 1;
+}
+
+def Kernel_YieldOp : Kernel_Op<"yield", [
+    Pure, Terminator, ParentOneOf<["GraphOp", "StageOp"]>]> {
+  let summary = "The elements of a stage, or the results of a kernel";
+  let arguments = (ins Variadic<AnyType>:$values);
+  let assemblyFormat = "attr-dict $values `:` type($values)";
+}
+
+#endif // VOX_LIB_DIALECT_KERNEL_KERNELOPS_TD
