@@ -123,6 +123,24 @@ static std::optional<Index> divideExactly(Index::Term term,
   return Index(std::move(term));
 }
 
+static bool isInfinite(int64_t bound) {
+  return std::abs(bound) == Interval::kInfinity;
+}
+
+static int64_t multiplyBounds(int64_t a, int64_t b) {
+  int64_t result = 0;
+  if (!llvm::MulOverflow(a, b, result) && result >= -Interval::kInfinity)
+    return result;
+  return (a < 0) == (b < 0) ? Interval::kInfinity : -Interval::kInfinity;
+}
+
+static int64_t addBounds(int64_t a, int64_t b, int64_t infinity) {
+  int64_t sum = 0;
+  bool isUnbounded = isInfinite(a) || isInfinite(b) ||
+                     llvm::AddOverflow(a, b, sum) || sum < -Interval::kInfinity;
+  return isUnbounded ? infinity : sum;
+}
+
 bool IndexContext::isBelow(const Index &index, const Index &end) {
   Substitution highest;
   for (const Index::Term &term : index.getTerms()) {
@@ -163,9 +181,11 @@ Index IndexContext::floorDiv(const Index &dividend, const Index &divisor) {
     if (interval.low == interval.high)
       return whole + interval.low;
     // (i - 3) / 7 is (i + 4) / 7 - 1, whose dividend needs no sign.
-    if (range.low < 0 && range.low > -kMaxShift && *constant < kMaxShift)
-      return whole + interval.low +
-             floorDiv(rest - interval.low * *constant, divisor);
+    if (range.low < 0 && range.low > -kMaxShift && *constant < kMaxShift) {
+      whole = whole + interval.low;
+      rest = rest - interval.low * *constant;
+      interval = {0, addBounds(interval.high, -interval.low, Interval::kInfinity)};
+    }
   } else if (range.low >= 0) {
     interval = {0, range.high};
   }
@@ -218,24 +238,6 @@ bool IndexContext::anyAtom(const Index &index,
                       : test(atom);
     });
   });
-}
-
-static bool isInfinite(int64_t bound) {
-  return std::abs(bound) == Interval::kInfinity;
-}
-
-static int64_t multiplyBounds(int64_t a, int64_t b) {
-  int64_t result = 0;
-  if (!llvm::MulOverflow(a, b, result) && result >= -Interval::kInfinity)
-    return result;
-  return (a < 0) == (b < 0) ? Interval::kInfinity : -Interval::kInfinity;
-}
-
-static int64_t addBounds(int64_t a, int64_t b, int64_t infinity) {
-  int64_t sum = 0;
-  bool isUnbounded = isInfinite(a) || isInfinite(b) ||
-                     llvm::AddOverflow(a, b, sum) || sum < -Interval::kInfinity;
-  return isUnbounded ? infinity : sum;
 }
 
 Interval IndexContext::getInterval(const Index &index) const {
