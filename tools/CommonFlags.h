@@ -5,7 +5,12 @@
 
 #include "Target/Program.h"
 #include "Version.h"
+#include "vox/InitAll.h"
 
+#include "mlir/IR/AsmState.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Support/Timing.h"
+#include "mlir/Transforms/Passes.h"
 #include "llvm/Support/CommandLine.h"
 
 namespace mlir::vox {
@@ -16,12 +21,20 @@ struct CommonFlags {
     if (llvm::cl::Option *theirs =
             llvm::cl::getRegisteredOptions().lookup("threads"))
       theirs->removeArgument();
+    // These let --mlir-print-ir-after name a pass.
+    registerVoxPasses();
+    registerTransformsPasses();
+    registerAsmPrinterCLOptions();
+    registerPassManagerCLOptions();
+    registerDefaultTimingManagerCLOptions();
   }
 
   /// Exits after --help, --version or an error.
   void parse(int argc, char **argv, StringRef overview) {
     llvm::cl::HideUnrelatedOptions(category);
     llvm::cl::SetVersionPrinter(printVersion);
+    llvm::cl::extrahelp more(
+        "\nMLIR's --mlir-timing and --mlir-print-* flags work too.\n");
     llvm::cl::ParseCommandLineOptions(argc, argv, overview);
   }
 
@@ -33,6 +46,7 @@ struct CommonFlags {
       request.argShapes = argShapes;
     request.options.backend = backend;
     request.options.explain = explain;
+    request.options.hasPassFlags = true;
     request.options.cpu = cpu;
     request.options.gpuArch = gpuArch;
   }
@@ -67,7 +81,7 @@ struct CommonFlags {
       "gpu-arch", llvm::cl::value_desc("name"),
       llvm::cl::init(CompileOptions().gpuArch),
       llvm::cl::desc("The oldest GPU to run on (default: sm_80)"), in};
-  llvm::cl::opt<bool> explain{"explain", llvm::cl::desc("Show what was fused"),
+  llvm::cl::opt<bool> explain{"explain", llvm::cl::desc("List the passes over memory"),
                               in};
 };
 

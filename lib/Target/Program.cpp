@@ -14,6 +14,7 @@
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Parser/Parser.h"
+#include "mlir/Support/Timing.h"
 #include "mlir/Target/LLVMIR/Dialect/All.h"
 #include "mlir/Transforms/Passes.h"
 #include "llvm/IR/Module.h"
@@ -159,6 +160,16 @@ std::optional<CompiledProgram> Program::compile(const CompileOptions &options) {
   addLowering(lowering, options);
   DLDeviceType device = isCuda(options.backend) ? kDLCUDA : kDLCPU;
 
+  DefaultTimingManager timer;
+  if (options.hasPassFlags)
+    applyDefaultTimingManagerCLOptions(timer);
+  TimingScope timing = timer.getRootScope();
+  for (PassManager *pm : {&preparation, &lowering}) {
+    if (options.hasPassFlags && failed(applyPassManagerCLOptions(*pm)))
+      return std::nullopt;
+    pm->enableTiming(timing);
+  }
+
   if (failed(preparation.run(*module)) ||
       failed(collectSignatures(*module, device, compiled.signatures)) ||
       failed(lowering.run(*module)) ||
@@ -167,6 +178,7 @@ std::optional<CompiledProgram> Program::compile(const CompileOptions &options) {
   // Every access of an emulated kernel is a call, so tuning it gains little.
   if (options.backend == Backend::CudaEmulated)
     compiled.machine->setOptLevel(llvm::CodeGenOptLevel::None);
+  TimingScope optimizing = timing.nest("LLVM's optimizer");
   optimize(*compiled.module, *compiled.machine);
   return compiled;
 }

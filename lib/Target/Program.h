@@ -30,6 +30,8 @@ struct CompileOptions {
   std::string gpuArch = "sm_80";
   bool useThreads = true;
   bool explain = false;
+  /// Whether MLIR's flags for printing and timing passes are registered.
+  bool hasPassFlags = false;
   std::string prefix = "vox_";
   /// Stands for the name of the only public function in its symbols.
   std::optional<std::string> exportName;
