@@ -55,6 +55,14 @@ Value TensorBuilder::convert(Value scalar, Type type) {
                               /*isUnsignedCast=*/false);
 }
 
+Value TensorBuilder::convertTerm(Value term, Type sumType) {
+  if (!sumType.isF64() || term.getType().isF64())
+    return convert(term, sumType);
+  return create<arith::ExtFOp>(
+      sumType, convert(term, builder.getF32Type()),
+      arith::FastMathFlagsAttr::get(builder.getContext(), arith::FastMathFlags::reassoc));
+}
+
 void TensorBuilder::replace(Operation *op, ValueRange results) {
   for (auto [from, to] : llvm::zip_equal(op->getResults(), results))
     from.replaceAllUsesWith(cast(to, from.getType()));

@@ -1,20 +1,24 @@
-"""Times the workloads in Vox and in other libraries, and writes a table and a chart."""
+"""Times workloads and whole programs in Vox and in other libraries, and writes a table and a chart."""
 
 import argparse
-import ctypes
+import contextlib
 import json
 import os
 import re
+import signal
 import subprocess
 import sys
 import tempfile
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Iterator
 from pathlib import Path
+from statistics import median
+from typing import Any
 
 import compiling
 import numpy as np
-from measure import check, median_milliseconds
+from measure import CASES, TIMED, VARIANTS
 from peers import PEERS
+from programs import PROGRAMS
 from report import Row, draw_chart, format_table
 from spelling import Peer
 from steps import WORKLOADS
@@ -28,123 +32,125 @@ REUSE_MEMORY = {
 }
 
 
-def write_data(name: str, folder: Path) -> None:
-    workload, numpy = WORKLOADS[name], Peer()
-    x = workload.make_input()
-    np.save(folder / f"{name}.in.npy", x)
-    np.save(
-        folder / f"{name}.out.npy", numpy.prepare(next(numpy.programs(workload)), workload, x)()
-    )
+class Worker:
+    """A peer's process. It is stopped between its turns, since idle thread pools spin."""
+
+    def __init__(self, name: str, environment: dict[str, str], folder: Path, log: Path) -> None:
+        self.name, self.log = name, log
+        with log.open("a") as errors:
+            self.process = subprocess.Popen(
+                [sys.executable, HERE / "measure.py", name, folder],
+                env=os.environ | REUSE_MEMORY | environment,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=errors,
+                text=True,
+            )
+
+    def ask(self, command: str) -> Any:
+        self.process.send_signal(signal.SIGCONT)
+        print(command, file=self.process.stdin, flush=True)
+        return self.wait_for_reply()
+
+    def wait_for_reply(self) -> Any:
+        assert self.process.stdout
+        reply = self.process.stdout.readline()
+        if not reply:
+            sys.exit(f"{self.name} stopped with status {self.process.wait()}; see {self.log}")
+        self.process.send_signal(signal.SIGSTOP)
+        return json.loads(reply)
 
 
-def time_vox(source: Path, name: str, folder: Path, *flags: str) -> tuple[float, float]:
-    """Milliseconds to compile and to run."""
-    command = ["vox-run", str(source), f"--input={folder}/{name}.in.npy", *flags]
-    subprocess.run([*command, f"--output={folder}/result.npy"], check=True)
-    check(np.load(folder / "result.npy"), np.load(folder / f"{name}.out.npy"))
-    report = subprocess.check_output([*command, "--benchmark"], text=True)
-    to_compile, to_run = map(float, re.findall(r"time: (\S+) ms", report))
-    return to_compile, to_run
+@contextlib.contextmanager
+def start_workers(names: list[str], folder: Path, log: Path) -> Iterator[list[Worker]]:
+    workers = [Worker(name, env, folder, log) for name in names for env in TIMED[name][1]]
+    try:
+        for worker in workers:
+            worker.wait_for_reply()
+        yield workers
+    finally:
+        for worker in workers:
+            worker.process.kill()
+            worker.process.communicate()
 
 
-def time_limit(name: str, folder: Path) -> float:
-    x, y = (np.load(folder / f"{name}.{part}.npy") for part in ("in", "out"))
-    stream = ctypes.CDLL(str(folder / "stream.so")).stream
-    stream.argtypes = [ctypes.c_void_p, ctypes.c_int64] * 2
-    # Vox's tensors start on a cache line, and NumPy's don't.
-    arguments = []
-    for array, size in ((x, WORKLOADS[name].bytes_read(x)), (y, y.nbytes)):
-        arguments += [array.ctypes.data + -array.ctypes.data % 64, size // 8 - 8]
-    return median_milliseconds(lambda: stream(*arguments))
-
-
-def time_row(name: str, folder: Path) -> Row:
-    write_data(name, folder)
-    source = HERE / "workloads" / f"{name}.mlir"
-    with ProcessPoolExecutor(1) as process:
-        limit = process.submit(time_limit, name, folder).result()
-    row = Row(name, *time_vox(source, name, folder), limit)
-    if "?" in source.read_text():
-        shape = "x".join(map(str, WORKLOADS[name].shape))
-        row.variants["with static sizes"] = time_vox(source, name, folder, f"--arg-shapes={shape}")[
-            1
-        ]
-    exported = source.with_suffix(".tf.mlir")
-    if exported.exists():
-        row.variants["from TensorFlow, any batch"] = time_vox(exported, name, folder)[1]
+def time_case(name: str, workers: list[Worker], rounds: int, folder: Path) -> Row:
+    case, numpy, row = CASES[name], Peer(), Row(name)
+    inputs = case.make_inputs()
+    np.savez(folder / "in.npz", *inputs)
+    np.savez(folder / "out.npz", *numpy.prepare(next(numpy.spell(case)), case, inputs)())
+    times: dict[Worker, list[float]] = {}
+    for worker in workers:
+        reply = worker.ask(f"prepare {name}")
+        if "seconds" in reply:
+            times[worker] = []
+        elif "problem" in reply:
+            print(f"{name}: {worker.name}: {reply['problem']}")
+        if worker.name == "Vox":
+            row.compiling = reply.get("seconds") or sys.exit("Vox failed")
+    for _ in range(rounds):
+        for worker, own in times.items():
+            own.append(worker.ask("time"))
+    # Of a peer's environments, the fastest comes last.
+    for worker in sorted(times, key=lambda worker: -median(times[worker])):
+        row.rounds[worker.name] = times[worker]
+    print(f"{name}:", ", ".join(f"{peer} {row.time(peer):.3}" for peer in row.rounds))
     return row
 
 
 def time_scaling(folder: Path) -> str:
     """Times one library's call on a tiny volume, and on a batch and ten times that batch."""
-    times = []
+    times, source = [], WORKLOADS["pool_dynamic"].source
     for shape in ((1, 4, 4, 4, 16), (4, 45, 61, 59, 16), (40, 45, 61, 59, 16)):
-        np.save(folder / "scaling.in.npy", np.ones(shape, np.float32))
-        np.save(folder / "scaling.out.npy", np.ones(shape, np.float32))
-        times.append(time_vox(HERE / "workloads" / "pool_dynamic.mlir", "scaling", folder)[1])
+        np.save(folder / "ones.npy", np.ones(shape, np.float32))
+        command = ["vox-run", str(source), f"--input={folder}/ones.npy", "--benchmark"]
+        report = subprocess.check_output(command, text=True)
+        times += map(float, re.findall(r"run time: (\S+) ms", report))
     return (
         f"- `pool_dynamic` on 1x4x4x4x16: {times[0] * 1e3:.2f} µs. With a batch of 40, it takes"
         f" {times[2] / times[1]:.1f} times as long as with 4.\n"
     )
 
 
-def time_peer(peer: str, rows: dict[str, Row], folder: Path, log: Path) -> None:
-    for environment in PEERS[peer][1]:
-        with (
-            log.open("a") as errors,
-            subprocess.Popen(
-                [sys.executable, HERE / "measure.py", peer, folder, *rows],
-                env=os.environ | REUSE_MEMORY | environment,
-                stdout=subprocess.PIPE,
-                stderr=errors,
-                text=True,
-            ) as process,
-        ):
-            for line in process.stdout or ():
-                name, outcome = json.loads(line)
-                print(
-                    f"{name}: {peer}: {outcome:.4}" if isinstance(outcome, float) else line.strip()
-                )
-                if isinstance(outcome, float):
-                    rows[name].peers[peer] = min(outcome, rows[name].peers.get(peer, outcome))
-        if process.returncode:
-            sys.exit(f"{peer} stopped with status {process.returncode}; see {log}")
-
-
-def time_workloads(names: list[str], peers: list[str], folder: Path, out: Path) -> str:
-    (out / "peers.log").write_text("")
-    flags = ["-O3", "-march=native", "-fopenmp", "-shared", "-fPIC"]
-    subprocess.run(["clang-22", *flags, HERE / "stream.c", "-o", folder / "stream.so"], check=True)
-    rows = {}
-    for name in names:
-        rows[name] = time_row(name, folder)
-        print(f"{name}: Vox: {rows[name].vox:.4}, limit: {rows[name].limit:.4}")
-    scaling = time_scaling(folder) if "pool_dynamic" in rows else ""
-    for peer in peers:
-        time_peer(peer, rows, folder, out / "peers.log")
-    draw_chart(list(rows.values()), out / "chart.svg")
-    return format_table(list(rows.values()), peers) + scaling
+def time_cases(names: list[str], options: argparse.Namespace, folder: Path) -> list[str]:
+    log = options.out / "peers.log"
+    log.write_text("")
+    timed = ["Vox", "Limit", *([] if options.quick else VARIANTS), *options.peers]
+    with start_workers(timed, folder, log) as workers:
+        rows = [time_case(name, workers, options.rounds, folder) for name in names]
+    frameworks = [peer for peer in options.peers if peer in PEERS]
+    draw_chart(rows, frameworks, options.out / "chart.svg")
+    groups = ([row for row in rows if row.name in kind] for kind in (PROGRAMS, WORKLOADS))
+    tables = [format_table(group, frameworks, list(VARIANTS)) for group in groups if group]
+    if "pool_dynamic" in names and not options.quick:
+        tables[-1] += time_scaling(folder)
+    return tables
 
 
 def main() -> None:
+    peers = [*PEERS, "Halide"]
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
-    parser.add_argument("filter", nargs="?", default="", help="a pattern for workloads' names")
-    parser.add_argument("--peers", nargs="+", choices=PEERS, default=list(PEERS))
+    parser.add_argument("filter", nargs="?", default="", help="a pattern for the names to time")
+    parser.add_argument("--quick", action="store_true", help="no peers, and no compile times")
+    parser.add_argument("--peers", nargs="*", choices=peers)
+    parser.add_argument("--rounds", type=int, default=5, choices=range(1, 100), metavar="N")
     parser.add_argument("--out", type=Path, default=Path("build/bench"), help="a folder")
     options = parser.parse_args()
+    if options.peers is None:
+        options.peers = [] if options.quick else peers
     to_run, to_compile = (
         [name for name in names if re.search(options.filter, name)]
-        for names in (WORKLOADS, compiling.PROGRAMS)
+        for names in (CASES, () if options.quick else compiling.PROGRAMS)
     )
     if not to_run + to_compile:
-        known = ", ".join([*WORKLOADS, *compiling.PROGRAMS])
-        parser.error(f"no workload matches '{options.filter}': {known}")
+        known = ", ".join([*CASES, *compiling.PROGRAMS])
+        parser.error(f"nothing matches '{options.filter}': {known}")
     options.out.mkdir(parents=True, exist_ok=True)
 
     tables = []
     with tempfile.TemporaryDirectory() as folder:
         if to_run:
-            tables.append(time_workloads(to_run, options.peers, Path(folder), options.out))
+            tables += time_cases(to_run, options, Path(folder))
         if to_compile:
             tables.append("\n".join(compiling.measure(to_compile, Path(folder))) + "\n")
     (options.out / "table.md").write_text("\n".join(tables))

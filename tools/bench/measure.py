@@ -1,60 +1,101 @@
-"""Checks and times one peer in a process of its own, since idle thread pools spin.
+"""Checks and times one peer, in a process of its own.
 
-usage: measure.py PEER FOLDER WORKLOAD...
-FOLDER holds each workload's input and expected result. Prints a line of JSON for each.
+usage: measure.py PEER FOLDER
+A line of output says that it is ready. Then each line of input is `prepare CASE` or `time`, and gets a line of JSON in reply. FOLDER holds the
+inputs and the expected results of the case.
 """
 
 import json
+import math
+import os
 import statistics
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
+from halide_peer import Halide
 from peers import PEERS
-from spelling import Peer
-from steps import WORKLOADS, Array, Workload
+from programs import PROGRAMS
+from spelling import Case, Peer
+from steps import WORKLOADS, Array
+from vox_peers import Limit, Vox, VoxFromTensorFlow, VoxWithStaticSizes
 
-SECONDS, LEAST_RUNS = 0.5, 5
+CASES: dict[str, Case] = {**WORKLOADS, **PROGRAMS}
+VARIANTS = {"with static sizes": VoxWithStaticSizes, "from TensorFlow, any batch": VoxFromTensorFlow}
+# Each with the environments to try it in.
+TIMED: dict[str, tuple[Callable[[], Peer], list[dict[str, str]]]] = {
+    **PEERS,
+    **{name: (peer, [{}]) for name, peer in (VARIANTS | {"Vox": Vox}).items()},
+    "Halide": (Halide, [{}]),
+    "Limit": (Limit, [{}]),
+}
+SECONDS, LEAST_RUNS = 0.15, 3
+# A slow spelling gets fewer calls than that.
+HOPELESS_SECONDS = 0.5
 
 
 def median_milliseconds(call: Callable[[], object]) -> float:
-    """The same method as vox-run --benchmark."""
     times: list[float] = []
-    begin = time.perf_counter()
-    while len(times) < LEAST_RUNS or time.perf_counter() - begin < SECONDS:
+    while sum(times) < SECONDS or (len(times) < LEAST_RUNS and sum(times) < HOPELESS_SECONDS):
         start = time.perf_counter()
         call()
         times.append(time.perf_counter() - start)
     return statistics.median(times) * 1e3
 
 
-def check(result: Array, expected: Array) -> None:
-    if result.shape != expected.shape or result.dtype != expected.dtype:
-        raise ValueError(f"the result is {result.dtype}{result.shape}")
-    if not np.allclose(result, expected, 0, 2e-3 if expected.dtype == np.float16 else 2e-5):
-        raise ValueError("the result is wrong")
+def check(case: Case, results: Sequence[Array], expected: Sequence[Array]) -> None:
+    for result, wanted in zip(results, expected, strict=True):
+        if result.shape != wanted.shape or result.dtype != wanted.dtype:
+            raise ValueError(f"a result is {result.dtype}{result.shape}")
+        if not np.allclose(result, wanted, 0, case.tolerance(wanted)):
+            raise ValueError("a result is wrong")
 
 
-def measure(peer: Peer, workload: Workload, x: Array, expected: Array) -> float | str:
-    """The time of the peer's best spelling, or why it has none."""
-    times, problem = [], ""
-    for program in peer.programs(workload):
-        try:
-            call = peer.prepare(program, workload, x)
-            check(peer.to_numpy(call()), expected)
-            times.append(median_milliseconds(call))
-        except Exception as error:
-            problem = str(error).strip().partition("\n")[0][:100]
-    return min(times) if times else problem
+def load(path: Path) -> list[Array]:
+    with np.load(path) as arrays:
+        return list(arrays.values())
 
 
-def main(name: str, folder: str, *workloads: str) -> None:
-    peer = PEERS[name][0]()
-    for workload in workloads:
-        x, expected = (np.load(Path(folder, f"{workload}.{part}.npy")) for part in ("in", "out"))
-        print(json.dumps([workload, measure(peer, WORKLOADS[workload], x, expected)]), flush=True)
+class Runner:
+    def __init__(self, peer: Peer, folder: Path) -> None:
+        self.peer, self.folder = peer, folder
+        self.best: Callable[[], object] | None = None
+
+    def prepare(self, case: Case) -> dict[str, float | str]:
+        """Keeps the fastest spelling. Returns the seconds that it took to build, or why none did."""
+        inputs, self.peer.expected = load(self.folder / "in.npz"), load(self.folder / "out.npz")
+        self.best, least = None, math.inf
+        reply: dict[str, float | str] = {}
+        for way in self.peer.spell(case):
+            try:
+                start = time.perf_counter()
+                call = self.peer.prepare(way, case, inputs)
+                seconds, results = time.perf_counter() - start, call()
+                if self.peer.computes:
+                    check(case, self.peer.to_arrays(results), self.peer.expected)
+                if (milliseconds := median_milliseconds(call)) < least:
+                    self.best, least, reply["seconds"] = call, milliseconds, seconds
+            except Exception as error:
+                reply["problem"] = str(error).strip().partition("\n")[0][:100]
+        return reply
+
+    def time(self) -> float:
+        assert self.best
+        self.best()
+        return median_milliseconds(self.best)
+
+
+def main(name: str, folder: str) -> None:
+    # Whatever a library prints goes to the log.
+    with os.fdopen(os.dup(1), "w") as replies:
+        os.dup2(2, 1)
+        runner = Runner(TIMED[name][0](), Path(folder))
+        print("null", file=replies, flush=True)
+        for command, *case in map(str.split, sys.stdin):
+            reply = runner.time() if command == "time" else runner.prepare(CASES[case[0]])
+            print(json.dumps(reply), file=replies, flush=True)
 
 
 if __name__ == "__main__":

@@ -1,14 +1,13 @@
 """The libraries that Vox is timed beside. Each imports its library when it is made."""
 
 import subprocess
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-from spelling import Peer, Tensor, Way
-from steps import WORKLOADS, Array, Decode, Diagonals, Normalize, Patches, Pool, Shape, Workload
+from spelling import Case, Peer, Tensor, Way
+from steps import Array, Decode, Diagonals, Patches, Pool, Shape, split_strings
 
 
 def swap_bytes(words: Tensor) -> Tensor:
@@ -49,8 +48,8 @@ class Torch(Peer):
         x = self.xp.nn.functional.avg_pool3d(x, step.size, step.stride, befores, ceil_mode, False)
         return x if step.channels_first else x.permute(0, 2, 3, 4, 1)
 
-    def pool_ways(self, step: Pool, tiles: bool) -> list[Way]:
-        return [partial(self.in_f32, partial(self.pool, step)), *super().pool_ways(step, tiles)]
+    def own_pool(self) -> Way:
+        return self.pool
 
     def patch_windows(self, step: Patches, x: Tensor) -> Tensor:
         x = self.pad(x, ((0, 0), *step.pads(x.shape[1:4]), (0, 0)))
@@ -58,19 +57,22 @@ class Torch(Peer):
             x = x.unfold(axis, size, stride)
         return x.movedim(4, 7).flatten(4)
 
-    def prepare(self, program: Way, workload: Workload, x: Array) -> Callable[[], Tensor]:
+    def prepare(self, way: Way, case: Case, inputs: Sequence[Array]) -> Callable[[], Tensor]:
+        traced, tensors = self.trace(way, inputs)
+        self.xp.compiler.reset()
+        return partial(self.xp.compile(traced, dynamic=False) if self.compiles else traced, *tensors)
+
+    def trace(self, way: Way, inputs: Sequence[Array]) -> tuple[Any, tuple[Tensor, ...]]:
+        """This leaves the work on shapes and constants out of the timed call."""
         from torch.fx.experimental.proxy_tensor import make_fx
 
-        def run(tensor: Tensor) -> Tensor:
-            y = program(tensor)
-            is_view = workload.steps == [Decode("float32")]
-            return y.clone() if is_view else y.contiguous()
+        def run(*tensors: Tensor) -> tuple[Tensor, ...]:
+            source = tensors[0].untyped_storage().data_ptr()
+            results = (y.contiguous() for y in self.as_tuple(way(*tensors)))
+            return tuple(y.clone() if y.untyped_storage().data_ptr() == source else y for y in results)
 
-        # Tracing leaves the work on shapes and constants out of the timed call.
-        tensor = self.constant(x)
-        traced = make_fx(run)(tensor)
-        self.xp.compiler.reset()
-        return partial(self.xp.compile(traced, dynamic=False) if self.compiles else traced, tensor)
+        tensors = tuple(map(self.constant, inputs))
+        return make_fx(run)(*tensors), tensors
 
     def to_numpy(self, y: Tensor) -> Array:
         return np.asarray(y.cpu())
@@ -91,15 +93,15 @@ class Xla(Peer):
         window = step.whole(step.size, 1), step.whole(step.stride, 1), pads
         return self.jax.lax.reduce_window(x, 0.0, self.jax.lax.add, *window) / step.counts(x.shape)
 
-    def pool_ways(self, step: Pool, tiles: bool) -> list[Way]:
-        return [partial(self.in_f32, partial(self.pool, step)), *super().pool_ways(step, tiles)]
+    def own_pool(self) -> Way:
+        return self.pool
 
     def patch_windows(self, step: Patches, x: Tensor) -> Tensor:
         return self.patch_gathers(step, x)
 
-    def prepare(self, program: Way, workload: Workload, x: Array) -> Callable[[], Tensor]:
-        compiled, tensor = self.jax.jit(program), self.jax.device_put(x)
-        return lambda: compiled(tensor).block_until_ready() if self.waits else compiled(tensor)
+    def prepare(self, way: Way, case: Case, inputs: Sequence[Array]) -> Callable[[], Tensor]:
+        call = partial(self.jax.jit(way), *map(self.jax.device_put, inputs))
+        return (lambda: self.jax.block_until_ready(call())) if self.waits else call
 
 
 class TensorFlow(Peer):
@@ -114,9 +116,23 @@ class TensorFlow(Peer):
     def decode(self, step: Decode, x: Tensor) -> Tensor:
         return self.tf.io.decode_raw(x, step.dtype, step.little_endian)
 
-    def normalize(self, step: Normalize, x: Tensor) -> Tensor:
-        x = self.cast(self.tf.reshape(x, step.shape), "float32")
-        return (self.tf.clip_by_value(x, -step.limit, step.limit) if step.limit else x) * step.scale
+    def reshape(self, x: Tensor, shape: Shape) -> Tensor:
+        return self.tf.reshape(x, shape)
+
+    def concatenate(self, parts: Sequence[Tensor], axis: int) -> Tensor:
+        return self.tf.concat(parts, axis)
+
+    def pad(self, x: Tensor, pads: Any) -> Tensor:
+        return self.tf.pad(x, pads) if np.any(pads) else x
+
+    def mean(self, x: Tensor, axes: Shape) -> Tensor:
+        return self.tf.reduce_mean(x, axes, keepdims=True)
+
+    def sqrt(self, x: Tensor) -> Tensor:
+        return self.tf.sqrt(x)
+
+    def clip(self, x: Tensor, limit: float) -> Tensor:
+        return self.tf.clip_by_value(x, -limit, limit)
 
     def window(self, step: Pool | Patches) -> tuple[list[int], list[int], str]:
         return [1, *step.size, 1], [1, *step.stride, 1], "SAME" if step.same else "VALID"
@@ -128,8 +144,8 @@ class TensorFlow(Peer):
         means = self.tf.nn.avg_pool3d(planes, *self.window(step))
         return self.tf.reshape(means, (*x.shape[:2], *means.shape[1:4]))
 
-    def pool_ways(self, step: Pool, tiles: bool) -> list[Way]:
-        return [partial(self.in_f32, partial(self.pool, step))]
+    def own_pool(self) -> Way:
+        return self.pool
 
     def patch_ways(self, step: Patches, tiles: bool) -> list[Way]:
         return [lambda x: self.tf.extract_volume_patches(x, *self.window(step))]
@@ -137,11 +153,17 @@ class TensorFlow(Peer):
     def diagonal_ways(self, step: Diagonals) -> list[Way]:
         return [lambda x: self.tf.linalg.diag_part(x, k=(step.low, step.high))]
 
-    def prepare(self, program: Way, workload: Workload, x: Array) -> Callable[[], Tensor]:
-        is_text = isinstance(workload.steps[0], Decode)
-        tensor = self.tf.constant([row.tobytes() for row in x] if is_text else x)
-        function = self.tf.function(lambda x: program(x), autograph=False)
-        return partial(function.get_concrete_function(tensor), tensor)
+    def prepare(self, way: Way, case: Case, inputs: Sequence[Array]) -> Callable[[], Tensor]:
+        concrete, tensors = self.trace(way, case, inputs)
+        return partial(concrete, *tensors)
+
+    def trace(self, way: Way, case: Case, inputs: Sequence[Array]) -> tuple[Any, list[Tensor]]:
+        def main(*tensors: Tensor) -> Tensor:
+            return way(*tensors)
+
+        rows = ([row.tobytes() for row in x] if case.string_words else x for x in inputs)
+        tensors = list(map(self.tf.constant, rows))
+        return self.tf.function(main, autograph=False).get_concrete_function(*tensors), tensors
 
 
 class OnnxRuntime(Torch):
@@ -153,7 +175,8 @@ class OnnxRuntime(Torch):
         if step.dtype == "uint8":
             return x
         pairs = self.cast(x.unflatten(1, (-1, 2)), "int32")
-        return self.cast(pairs[..., 0] * 256 + pairs[..., 1], step.dtype)
+        high = int(step.little_endian)
+        return self.cast(pairs[..., high] * 256 + pairs[..., 1 - high], step.dtype)
 
     def patch_windows(self, step: Patches, x: Tensor) -> Tensor:
         return self.patch_gathers(step, x)
@@ -161,14 +184,14 @@ class OnnxRuntime(Torch):
     def diagonal_ways(self, step: Diagonals) -> list[Way]:
         return [partial(self.gather_diagonals, step)]
 
-    def prepare(self, program: Way, workload: Workload, x: Array) -> Callable[[], Tensor]:
+    def prepare(self, way: Way, case: Case, inputs: Sequence[Array]) -> Callable[[], Tensor]:
         import onnxruntime
-        from torch.fx.experimental.proxy_tensor import make_fx
 
-        traced = make_fx(lambda x: program(x))(self.constant(x)).eval()
-        exported = self.xp.onnx.export(traced, (self.constant(x),), verbose=False)
-        session = onnxruntime.InferenceSession(exported.model_proto.SerializeToString())
-        return lambda: session.run(None, {session.get_inputs()[0].name: x})[0]
+        traced, tensors = self.trace(way, inputs)
+        exported = self.xp.onnx.export(traced.eval(), tensors, verbose=False)
+        runner = onnxruntime.InferenceSession(exported.model_proto.SerializeToString())
+        feeds = {argument.name: x for argument, x in zip(runner.get_inputs(), inputs)}
+        return partial(runner.run, None, feeds)
 
     def to_numpy(self, y: Tensor) -> Array:
         return np.asarray(y)
@@ -177,26 +200,28 @@ class OnnxRuntime(Torch):
 class Iree(Peer):
     """Compiles Vox's linalg form."""
 
-    def programs(self, workload: Workload) -> Iterator[Way]:
+    def spell(self, case: Case) -> Iterator[Way]:
         yield lambda x: x
 
-    def prepare(self, program: Way, workload: Workload, x: Array) -> Callable[[], Tensor]:
+    def prepare(self, way: Way, case: Case, inputs: Sequence[Array]) -> Callable[[], Tensor]:
         from iree import compiler, runtime
 
-        name = next(name for name, known in WORKLOADS.items() if known is workload)
-        source = Path(__file__).parent / "workloads" / f"{name}.mlir"
+        imports = ["--vox-import-tf"] if '"tf.' in case.source.read_text() else []
+        command = ["vox-opt", *imports, "--convert-vox-to-linalg", str(case.source)]
         module = compiler.compile_str(
-            subprocess.check_output(["vox-opt", "--convert-vox-to-linalg", source]),
+            subprocess.check_output(command),
             target_backends=["llvm-cpu"],
             extra_args=["--iree-llvmcpu-target-cpu=host", "--iree-opt-level=O3"],
         )
-        arrays = [x]
-        if isinstance(workload.steps[0], Decode):
-            begins = np.arange(len(x)) * x.shape[1]
-            arrays = [begins, begins + x.shape[1], x.view(np.int8).ravel()]
+        arrays = split_strings(inputs[0]) if case.string_words else inputs
+        # The linalg form has no unsigned types.
+        arrays = [x.view(x.dtype.str.replace("u", "i")) for x in arrays]
         device = runtime.get_device("local-task")
         main = runtime.load_vm_flatbuffer(module, driver="local-task").main
         return partial(main, *(runtime.asdevicearray(device, array) for array in arrays))
+
+    def to_arrays(self, results: Tensor) -> list[Array]:
+        return [y.view(like.dtype) for y, like in zip(super().to_arrays(results), self.expected)]
 
 
 # Each peer, with the environments to try it in.

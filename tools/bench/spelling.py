@@ -2,21 +2,48 @@
 
 import itertools
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial, reduce
-from typing import Any
+from pathlib import Path
+from typing import Any, Protocol
 
 import numpy as np
-from steps import Array, Decode, Diagonals, Normalize, Patches, Pool, Shape, Step, Workload
+from steps import Array, Decode, Diagonals, Normalize, Patches, Pool, Shape, Step
 
 Tensor = Any
-Way = Callable[[Tensor], Tensor]
+Way = Callable[..., Tensor]
+
+
+class Case(Protocol):
+    """A workload or a whole program."""
+
+    name: str
+    shape: Shape
+
+    @property
+    def source(self) -> Path:
+        """What Vox compiles."""
+
+    @property
+    def string_words(self) -> str | None:
+        """If its argument is strings, one for each row, the type of what they hold."""
+
+    def make_inputs(self) -> list[Array]: ...
+    def bytes_read(self, inputs: Sequence[Array]) -> int: ...
+    def tolerance(self, expected: Array) -> float: ...
+    def spellings(self, peer: "Peer") -> Iterator[Way]: ...
 
 
 class Peer:
     """NumPy itself, and the base of the libraries that resemble it."""
 
     xp: Any = np
+    # The axes along which it may pay to join volumes for one pool.
+    stackings: tuple[int | None, ...] = (None, 0, 4)
+    computes = True
+    # For those that write into buffers which they are given.
+    expected: Sequence[Array] = ()
 
     def constant(self, array: Array) -> Tensor:
         return array
@@ -36,20 +63,36 @@ class Peer:
     def decode(self, step: Decode, x: Tensor) -> Tensor:
         return x.view(np.dtype(step.dtype).newbyteorder("<" if step.little_endian else ">"))
 
+    def reshape(self, x: Tensor, shape: Shape) -> Tensor:
+        return self.xp.reshape(x, shape)
+
+    def concatenate(self, parts: Sequence[Tensor], axis: int) -> Tensor:
+        return self.xp.concatenate(parts, axis)
+
+    def mean(self, x: Tensor, axes: Shape) -> Tensor:
+        return x.mean(axes, keepdims=True)
+
+    def sqrt(self, x: Tensor) -> Tensor:
+        return self.xp.sqrt(x)
+
+    def clip(self, x: Tensor, limit: float) -> Tensor:
+        return self.xp.clip(x, -limit, limit)
+
     def normalize(self, step: Normalize, x: Tensor) -> Tensor:
-        x = self.cast(x.reshape(step.shape), "float32")
-        return (self.xp.clip(x, -step.limit, step.limit) if step.limit else x) * step.scale
+        x = self.cast(self.reshape(x, step.shape), "float32")
+        return (self.clip(x, step.limit) if step.limit else x) * step.scale
 
     def split_tiles(self, step: Pool | Patches, x: Tensor) -> Tensor:
         sizes = [size for n, k in zip(x.shape[1:4], step.size) for size in (n // k, k)]
-        return x.reshape((x.shape[0], *sizes, x.shape[4]))
+        return self.reshape(x, (x.shape[0], *sizes, x.shape[4]))
 
     def join_taps(self, x: Tensor) -> Tensor:
         x = self.transpose(x, (0, 1, 3, 5, 2, 4, 6, 7))
         return x.reshape((*x.shape[:4], -1))
 
     def pool_tiles(self, step: Pool, x: Tensor) -> Tensor:
-        return self.split_tiles(step, x).mean((2, 4, 6))
+        means = self.mean(self.split_tiles(step, x), (2, 4, 6))
+        return self.reshape(means, (x.shape[0], *step.outputs(x.shape[1:4]), x.shape[4]))
 
     def pool_slices(self, step: Pool, x: Tensor) -> Tensor:
         """Adds shifted slices, one axis at a time."""
@@ -61,9 +104,28 @@ class Peer:
             x = reduce(lambda a, b: a + b, [x[(slice(None),) * axis + (s,)] for s in slices])
         return x / counts
 
-    def pool_ways(self, step: Pool, tiles: bool) -> list[Way]:
-        ways = (self.pool_tiles, self.pool_slices) if tiles else (self.pool_slices,)
-        return [partial(self.in_f32, partial(way, step)) for way in ways]
+    def pool_axes(self, pool: Way, step: Pool, x: Tensor) -> Tensor:
+        """The library's own pool, one axis at a time."""
+        for axis in range(3):
+            size, stride = (
+                tuple(n if i == axis else 1 for i, n in enumerate(sizes))
+                for sizes in (step.size, step.stride)
+            )
+            if size != stride or size != (1, 1, 1):
+                x = pool(replace(step, size=size, stride=stride), x)
+        return x
+
+    def own_pool(self) -> Way | None:
+        return None
+
+    def pool_ways(self, step: Pool, tiles: bool) -> dict[str, Way]:
+        ways: dict[str, Way] = {}
+        if pool := self.own_pool():
+            ways |= {"own": pool, "axes": partial(self.pool_axes, pool)}
+        ways["slices"] = self.pool_slices
+        if tiles:
+            ways["tiles"] = self.pool_tiles
+        return {name: partial(self.in_f32, partial(way, step)) for name, way in ways.items()}
 
     def in_f32(self, way: Way, x: Tensor) -> Tensor:
         dtype = "float16" if "16" in str(x.dtype) else "float32"
@@ -117,7 +179,8 @@ class Peer:
 
     def ways(self, step: Step, volume: Shape) -> list[Way]:
         if isinstance(step, Pool):
-            return self.pool_ways(step, not step.channels_first and step.tiles(volume))
+            tiles = not step.channels_first and step.tiles(volume)
+            return list(self.pool_ways(step, tiles).values())
         if isinstance(step, Patches):
             return self.patch_ways(step, step.tiles(volume))
         if isinstance(step, Diagonals):
@@ -126,27 +189,23 @@ class Peer:
             return [partial(self.decode, step)]
         return [partial(self.normalize, step)]
 
-    def programs(self, workload: Workload) -> Iterator[Way]:
-        """Each combination of ways to write the steps."""
-        choices, volume = [], workload.shape[1:4]
-        for step in workload.steps:
-            choices.append(self.ways(step, volume))
-            if isinstance(step, Normalize):
-                volume = step.shape[1:4]
-            elif isinstance(step, Pool):
-                volume = step.outputs(volume)
-        for ways in itertools.product(*choices):
-            yield partial(reduce, lambda x, way: way(x), ways)
+    def spell(self, case: Case) -> Iterator[Way]:
+        return case.spellings(self)
 
-    def prepare(self, program: Way, workload: Workload, x: Array) -> Callable[[], Tensor]:
-        """Returns the call to time. It leaves a row-major result in memory of its own."""
+    def prepare(self, way: Way, case: Case, inputs: Sequence[Array]) -> Callable[[], Tensor]:
+        """Returns the call to time. It leaves row-major results in memory of their own."""
 
-        def call() -> Array:
-            y = program(x)
-            copy = True if np.may_share_memory(x, y) else None
+        def finish(y: Array) -> Array:
+            copy = True if np.may_share_memory(inputs[0], y) else None
             return np.array(y, y.dtype.newbyteorder("="), copy=copy, order="C")
 
-        return call
+        return lambda: tuple(map(finish, self.as_tuple(way(*inputs))))
+
+    def as_tuple(self, results: Tensor) -> tuple[Tensor, ...]:
+        return tuple(results) if isinstance(results, tuple | list) else (results,)
 
     def to_numpy(self, y: Tensor) -> Array:
         return np.asarray(y)
+
+    def to_arrays(self, results: Tensor) -> list[Array]:
+        return [self.to_numpy(y) for y in self.as_tuple(results)]

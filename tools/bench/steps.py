@@ -1,6 +1,10 @@
 """The workloads as steps that any array library can spell. They mirror workloads/*.mlir."""
 
+import itertools
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial, reduce
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -8,6 +12,12 @@ from numpy.typing import NDArray
 
 Shape = tuple[int, ...]
 Array = NDArray[Any]
+
+
+def split_strings(rows: Array) -> list[Array]:
+    """Rows of bytes as Vox takes strings: where they begin and end, and the data."""
+    begins = np.arange(len(rows)) * rows.shape[1]
+    return [begins, begins + rows.shape[1], rows.ravel()]
 
 
 @dataclass
@@ -97,6 +107,18 @@ class Workload:
     shape: Shape
     dtype: str
     steps: list[Step]
+    name: str = ""
+
+    @property
+    def source(self) -> Path:
+        return Path(__file__).parent / "workloads" / f"{self.name}.mlir"
+
+    @property
+    def string_words(self) -> str | None:
+        return self.steps[0].dtype if isinstance(self.steps[0], Decode) else None
+
+    def make_inputs(self) -> list[Array]:
+        return [self.make_input()]
 
     def make_input(self) -> Array:
         random = np.random.default_rng(0)
@@ -106,8 +128,24 @@ class Workload:
             return random.random((self.shape[0], self.shape[1] // 4), np.float32).view(np.uint8)
         return random.integers(0, 256, self.shape, self.dtype)
 
-    def bytes_read(self, x: Array) -> int:
+    def tolerance(self, expected: Array) -> float:
+        return 2e-3 if expected.dtype == np.float16 else 2e-5
+
+    def spellings(self, peer: Any) -> Iterator[Callable[..., Any]]:
+        """Each combination of ways to write the steps."""
+        choices, volume = [], self.shape[1:4]
+        for step in self.steps:
+            choices.append(peer.ways(step, volume))
+            if isinstance(step, Normalize):
+                volume = step.shape[1:4]
+            elif isinstance(step, Pool):
+                volume = step.outputs(volume)
+        for ways in itertools.product(*choices):
+            yield partial(reduce, lambda x, way: way(x), ways)
+
+    def bytes_read(self, inputs: Sequence[Array]) -> int:
         """Of a matrix, only the cache lines that hold its diagonals count."""
+        (x,) = inputs
         if not isinstance(self.steps[0], Diagonals):
             return x.nbytes
         offsets = self.steps[0].offsets(x.shape[-1])
@@ -154,3 +192,5 @@ WORKLOADS = {
         ],
     ),
 }
+for name, workload in WORKLOADS.items():
+    workload.name = name

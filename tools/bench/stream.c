@@ -1,20 +1,37 @@
 // The memory limit: all cores read one buffer once, and write another once.
 #include <stdint.h>
 
-void stream(const uint64_t *input, int64_t inputWords, uint64_t *output,
-            int64_t outputWords) {
+typedef uint64_t Line __attribute__((vector_size(64)));
+
+// Each piece is read from `streams` places at once. If `bypasses`, what is
+// written goes past the caches.
+void stream(const Line *input, int64_t inputLines, Line *output,
+            int64_t outputLines, int streams, int bypasses) {
+  enum { kLinesInPiece = 128, kLinesAhead = 32 };
   // Reads and writes take turns, as they do in a kernel.
-  int64_t pieces = (inputWords + outputWords) / 4096 + 1;
-#pragma omp parallel for schedule(static)
-  for (int64_t piece = 0; piece < pieces; ++piece) {
-    uint64_t sum = 0;
-    for (int64_t i = inputWords * piece / pieces / 8 * 8,
-                 end = inputWords * (piece + 1) / pieces / 8 * 8;
-         i < end; ++i)
-      sum += input[i];
-    for (int64_t i = outputWords * piece / pieces / 8 * 8,
-                 end = outputWords * (piece + 1) / pieces / 8 * 8;
-         i < end; ++i)
-      output[i] = sum;
+  int64_t pieces = (inputLines + outputLines) / kLinesInPiece + 1;
+  int64_t stretch = inputLines / streams;
+#pragma omp parallel
+  {
+    Line sum = {0};
+#pragma omp for schedule(static) nowait
+    for (int64_t piece = 0; piece < pieces; ++piece) {
+      for (int64_t i = stretch * piece / pieces,
+                   end = stretch * (piece + 1) / pieces;
+           i < end; ++i)
+        for (int64_t at = i; at < stretch * streams; at += stretch) {
+          __builtin_prefetch(input + at + kLinesAhead, 0, 2);
+          sum += input[at];
+        }
+      int64_t begin = outputLines * piece / pieces;
+      int64_t end = outputLines * (piece + 1) / pieces;
+      for (int64_t i = begin; bypasses && i < end; ++i)
+        __builtin_nontemporal_store(sum, output + i);
+      for (int64_t i = begin; !bypasses && i < end; ++i)
+        output[i] = sum;
+    }
+    // A result may be smaller than a line, and the sum has to be used.
+    volatile uint64_t used = __builtin_reduce_add(sum);
+    (void)used;
   }
 }

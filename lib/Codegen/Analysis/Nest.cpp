@@ -36,6 +36,14 @@ TypedAttr vox::getNeutralElement(Operation *combiner) {
   return *arith::getNeutralElement(combiner);
 }
 
+Value vox::getUnwidenedTerm(Value term) {
+  auto widen = term.getDefiningOp<arith::ExtFOp>();
+  return widen && widen.getFastmath() == arith::FastMathFlags::reassoc &&
+                 term.hasOneUse() && isa<arith::AddFOp>(*term.user_begin())
+             ? widen.getIn()
+             : Value();
+}
+
 /// Sums stay opaque, since a product of many sums has very many terms.
 static Index getSize(IndexContext &indices, OpFoldResult size, Interval range) {
   if (auto value = dyn_cast<Value>(size))

@@ -57,6 +57,8 @@ public:
 
   /// Whether short loops are unrolled.
   bool unrolls = true;
+  /// The elements of this turn of the run that come before these lanes.
+  int64_t earlierLanes = 0;
   /// If any, the widths of the vectors that go along reductions, widest first.
   ArrayRef<int64_t> reductionWidths;
 
@@ -96,8 +98,8 @@ private:
 
   // Reductions.cpp
   SmallVector<Value> emitReduction(scf::ForOp loop);
-  SmallVector<Value> emitTurns(scf::ForOp loop, const Index &first,
-                               ValueRange partials,
+  SmallVector<Value> emitTerms(scf::ForOp loop, const Index &first,
+                               int64_t count, ValueRange partials,
                                const std::optional<Index> &end);
 
   IndexBuilder &b;

@@ -24,10 +24,16 @@ Interval BodyEmitter::getNeighbours(const Index &address) {
   return around;
 }
 
-/// Returns the buffer that `access` reads. A tap isn't prefetched if an earlier
-/// window has brought its elements into the cache.
+/// Returns the buffer that `access` reads. It isn't prefetched if an earlier
+/// vector or window has brought its elements into the cache.
 Buffer BodyEmitter::getSource(const Nest::Access &access) {
   Buffer buffer = job.buffers.at(access.source);
+  if (buffer.prefetchBytes && earlierLanes != 0) {
+    int64_t bytes = run->getStep(job, job.getAddress(access)).value_or(0) *
+                    getElementSize(access.source);
+    if (earlierLanes * bytes / kCacheLine == (earlierLanes - lanes) * bytes / kCacheLine)
+      buffer.prefetchBytes = 0;
+  }
   for (const Nest::Variable &loop : access.loops) {
     std::optional<Atom> tap = loop.index.getAtom();
     std::optional<int64_t> later =

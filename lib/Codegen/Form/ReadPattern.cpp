@@ -8,19 +8,19 @@
 using namespace mlir;
 using namespace mlir::vox;
 
-/// The last dimensions of `nest`, as far as fewer elements than a short row
-/// lie between their neighbours.
-static ArrayRef<Nest::Variable> getRowDims(const Nest &nest) {
-  constexpr double kShortRow = 32;
+/// Elements that lie closer together than this share vectors.
+static constexpr double kShortRow = 32;
+
+/// The elements between neighbours along `dim` of `nest`.
+static double estimateStride(const Nest &nest, size_t dim) {
   // A dynamic last dimension is likely to be a few channels.
   constexpr int64_t kChannels = 8;
-  size_t count = 0;
-  for (double elements = 1; count < nest.dims.size() && elements < kShortRow;
-       ++count)
-    elements *= nest.indices.estimate(
-        nest.dims.rbegin()[count].extent,
-        count == 0 ? kChannels : IndexContext::kTypicalSize);
-  return ArrayRef(nest.dims).take_back(count);
+  double stride = 1;
+  for (size_t later : llvm::seq(dim + 1, nest.dims.size()))
+    stride *= nest.indices.estimate(
+        nest.dims[later].extent,
+        later + 1 == nest.dims.size() ? kChannels : IndexContext::kTypicalSize);
+  return stride;
 }
 
 static Index getAddress(IndexContext &indices, const Nest::Access &access) {
@@ -82,12 +82,10 @@ ReadPattern::ReadPattern(Nest &reader, const Nest::Access &access,
     }
 
   Nest::Dependencies used;
-  size_t firstInRow = producer.dims.size() - getRowDims(producer).size();
   for (auto [dim, index] : llvm::enumerate(access.position)) {
     used.insert_range(reader.getDependencies(index));
     double points = 1, span = 1;
-    bool hasTaps = false;
-    unsigned count = 0;
+    unsigned count = 0, near = 0;
     for (auto [i, variable] : llvm::enumerate(variables)) {
       std::optional<Atom> atom = variable.index.getAtom();
       int64_t step = atom ? std::abs(index.getCoefficient(*atom)) : 0;
@@ -96,12 +94,13 @@ ReadPattern::ReadPattern(Nest &reader, const Nest::Access &access,
       double extent = indices.estimate(variable.extent);
       points *= extent;
       span += static_cast<double>(step) * (extent - 1);
-      hasTaps |= ++count > 1 || i >= reader.dims.size();
+      bool isTap = i >= reader.dims.size();
+      isWindowed |= ++count > 1 || isTap;
+      if (static_cast<double>(step) * estimateStride(producer, dim) < kShortRow)
+        isAlongRow |= ++near > 1 || isTap;
     }
     reuse *= std::max(points / span, 1.0);
-    isWindowed |= hasTaps;
     overlaps |= points > span;
-    isAlongRow |= hasTaps && dim >= firstInRow;
   }
   auto isUsed = [&](const Nest::Variable &variable) {
     std::optional<Atom> atom = variable.index.getAtom();
@@ -109,5 +108,6 @@ ReadPattern::ReadPattern(Nest &reader, const Nest::Access &access,
   };
   for (const Nest::Variable &variable : variables)
     reuse *= isUsed(variable) ? 1 : indices.estimate(variable.extent);
-  variesInVector = llvm::any_of(getRowDims(reader), isUsed);
+  for (auto [dim, variable] : llvm::enumerate(reader.dims))
+    variesInVector |= isUsed(variable) && estimateStride(reader, dim) < kShortRow;
 }

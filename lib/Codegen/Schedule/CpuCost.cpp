@@ -53,6 +53,21 @@ CpuCost::CpuCost(const IndexContext &indices, const Sweep &sweep,
   }
 }
 
+double CpuCost::countInside(ArrayRef<int64_t> dims) const {
+  double most = 1;
+  for (const Part &part : parts) {
+    double elements = 1;
+    for (const Axis &axis : part.axes) {
+      bool isCut = llvm::any_of(axis.steps, [&](auto step) {
+        return llvm::is_contained(dims, step.first);
+      });
+      elements *= isCut ? 1 : axis.extent;
+    }
+    most = std::max(most, part.part->store ? elements : 1);
+  }
+  return most;
+}
+
 struct CpuCost::Loops {
   SmallVector<double> tile, step;
   /// How often the rings are filled along each dimension.
@@ -152,12 +167,14 @@ CpuCost::Usage CpuCost::getUsage(const Part &part, const Loops &loops) const {
 /// For data that is read again after `footprint` bytes of other data.
 double CpuCost::getCyclesPerByte(double footprint) const {
   // A cache is shared with all else, and starts to miss before it is full.
-  auto getMisses = [&](int64_t capacity) {
-    return std::clamp(footprint / static_cast<double>(capacity) - 0.6, 0.0, 1.0);
+  auto getMisses = [&](int64_t capacity, double cores = 1) {
+    return std::clamp(footprint * cores / static_cast<double>(capacity) - 0.6, 0.0, 1.0);
   };
   return getMisses(cpu.l1Bytes) * Cpu::kCyclesPerL2Byte +
          getMisses(cpu.l2Bytes) *
-             (Cpu::kCyclesPerMemoryByte - Cpu::kCyclesPerL2Byte);
+             (Cpu::kCyclesPerSharedByte - Cpu::kCyclesPerL2Byte) +
+         getMisses(cpu.sharedCacheBytes, 2 * Cpu::kCores) *
+             (Cpu::kCyclesPerMemoryByte - Cpu::kCyclesPerSharedByte);
 }
 
 CpuCost::Estimate CpuCost::estimate(const Tiling &tiling) const {
@@ -195,6 +212,8 @@ CpuCost::Estimate CpuCost::estimate(const Tiling &tiling) const {
       double once = std::min(bytes, part.volume * part.bytes);
       double again = getCyclesPerByte(part.volume * part.bytes);
       work += once * memory + (bytes - once) * std::min(memory, again);
+      if (part.part->store && !part.part->node->isYielded)
+        work += once * Cpu::kCyclesPerNewByte * (memory / Cpu::kCyclesPerMemoryByte);
       work += elements / usage.piece * Cpu::kCyclesPerJump *
               (again / Cpu::kCyclesPerMemoryByte);
     }

@@ -133,6 +133,7 @@ Tiling Search::getTiling(const Choice &choice) const {
     // A ring of planes needs a bound on their size.
     else if (tiling.tile[dim] == 0 && !extents[dim].getConstant())
       tiling.tile[dim] = static_cast<int64_t>(cost.extents[dim]);
+    tiling.tile[dim] = llvm::divideCeilSigned(tiling.tile[dim], size) * size;
   }
   for (int64_t dim : dims)
     if (extents[dim].getConstant().value_or(INT64_MAX) <= tiling.tile[dim])
@@ -168,13 +169,11 @@ SmallVector<int64_t> Search::getSizes(int64_t dim, int64_t granule) const {
 }
 
 void Search::improveStep() {
-  constexpr double kMaxStep = 1 << 18, kShortRow = 16;
+  constexpr double kMaxStep = 1 << 18, kShortRow = 64;
   Choice choice = best;
-  double inner = 1;
-  for (auto [dim, extent] : llvm::enumerate(cost.extents))
-    inner *= llvm::is_contained(dims, dim) ? 1 : extent;
   for (size_t cut : llvm::reverse(llvm::seq(dims.size()))) {
     int64_t dim = dims[cut];
+    double inner = cost.countInside(dims.take_front(cut + 1));
     choice.cut = cut;
     int64_t granule =
         kGranule / std::gcd(kGranule, static_cast<int64_t>(std::min(inner, 1e15)));
@@ -192,8 +191,7 @@ void Search::improveStep() {
           consider(choice);
       }
     }
-    inner *= cost.extents[dim];
-    if (!extents[dim].getConstant() || inner > kMaxStep)
+    if (!extents[dim].getConstant() || inner * cost.extents[dim] > kMaxStep)
       break;
   }
 }

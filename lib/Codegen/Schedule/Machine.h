@@ -29,8 +29,12 @@ struct Cpu {
   /// Schedules don't depend on the threads that run them, and assume this many.
   static constexpr double kCores = 4;
   static constexpr double kOpsPerCycle = 2.5;
-  static constexpr double kCyclesPerL2Byte = 1.0 / 32,
-                          kCyclesPerMemoryByte = 1.0 / 8;
+  /// What a byte adds to the arithmetic, by where it comes from.
+  static constexpr double kCyclesPerL2Byte = 1.0 / 96,
+                          kCyclesPerSharedByte = 1.0 / 32,
+                          kCyclesPerMemoryByte = 1.0 / 6;
+  /// For the system to map and clear memory that is too large to be reused.
+  static constexpr double kCyclesPerNewByte = 1.0 / 3;
   /// To start reading or writing at another place in memory.
   static constexpr double kCyclesPerJump = 60;
   /// To start a row of a stage, a step of a stage, a sweep, and a thread.

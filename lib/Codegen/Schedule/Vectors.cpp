@@ -41,6 +41,13 @@ static int64_t floorToPowerOf2(int64_t value) {
   return static_cast<int64_t>(llvm::bit_floor(static_cast<uint64_t>(value)));
 }
 
+/// Whether `op` is done once for several vectors of a reduction's terms.
+static bool isAccumulation(Operation *op) {
+  return isa<scf::ForOp>(op) ||
+         llvm::any_of(llvm::concat<Value>(op->getOperands(), op->getResults()),
+                      getUnwidenedTerm);
+}
+
 /// The elements of the widest type in `root` that fit into a vector.
 static int64_t countLanes(const Nest &nest, const Run &run, Operation *root,
                           int64_t vectorBytes) {
@@ -48,7 +55,8 @@ static int64_t countLanes(const Nest &nest, const Run &run, Operation *root,
   for (Value result : nest.getResults())
     widest = std::max(widest, root == nest.op ? getElementSize(result) : 1);
   root->walk([&](Operation *op) {
-    if (op == nest.op || !run.varies(nest, op))
+    if (op == nest.op || !run.varies(nest, op) ||
+        (root != nest.op && isAccumulation(op)))
       return;
     for (Type type : op->getResultTypes())
       if (type.isIntOrFloat())
@@ -220,6 +228,25 @@ static int64_t countReductionLanes(Nest &nest, const Cpu &cpu) {
   return lanes;
 }
 
+/// A cheap turn that reads part of a cache line spends its time on the loop and
+/// on prefetches. Returns a longer one, if the run is a multiple of that, or 0.
+static int64_t fillLines(const Job &job, const Candidate &best, int64_t group) {
+  constexpr double kMaxCost = 96;
+  constexpr int64_t kMaxVectors = 4;
+  std::optional<int64_t> length = best.run.getLength(job).getConstant();
+  if (!length || best.lanes == 1 || group != best.lanes || job.nest.hasLongLoop())
+    return 0;
+  int64_t bytes = kCacheLine;
+  for (const Nest::Access &access : job.nest.accesses)
+    if (int64_t step = best.run.getStep(job, job.getAddress(access)).value_or(0))
+      bytes = std::min(bytes, std::abs(step) * group * getElementSize(access.source));
+  for (int64_t vectors = std::min(floorToPowerOf2(kCacheLine / bytes), kMaxVectors); vectors > 1; vectors /= 2)
+    if (*length % (vectors * group) == 0 &&
+        static_cast<double>(vectors) * job.nest.getCost() <= kMaxCost)
+      return vectors * group;
+  return 0;
+}
+
 static VectorsAttr describe(const Job &job, const Candidate &best,
                             int64_t when) {
   // The instructions that straight-line code may have.
@@ -231,9 +258,12 @@ static VectorsAttr describe(const Job &job, const Candidate &best,
       256);
   double unroll =
       std::max(kMaxUnrolledCost / (job.nest.getCost() + 1), kMinUnrolled);
+  SmallVector<int64_t> groups = getGroups(job, best, lanes);
+  if (int64_t longer = fillLines(job, best, groups.front()))
+    groups.insert(groups.begin(), longer);
   return VectorsAttr::get(
       job.nest.op->getContext(), when, llvm::to_vector_of<int64_t>(best.run.dims),
-      lanes, getGroups(job, best, lanes), isWorthSplitting(job, best.run),
+      lanes, groups, isWorthSplitting(job, best.run),
       static_cast<int64_t>(unroll));
 }
 

@@ -58,8 +58,10 @@ static Size reduceAxes(Importer &b, Reduction kind, Tensor &tensor,
   tensor.value =
       b.combine(tensor.value, {position}, b.fill(tensor.shape, neutral),
                 [&](ValueRange x) {
-                  Scalar next =
-                      convert({&b, x[0], isUnsigned}, type, isUnsigned);
+                  Scalar next{&b, x[0], isUnsigned};
+                  if (next.isFloat())
+                    next.value = b.convertTerm(next.value, type);
+                  next = convert(next, type, isUnsigned);
                   return apply(kind, {&b, x[1], isUnsigned}, next).value;
                 });
   return count;

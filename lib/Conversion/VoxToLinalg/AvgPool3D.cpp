@@ -26,7 +26,7 @@ static Value sumAlong(TensorBuilder &b, Value tensor, const WindowAxis &axis) {
       padForWindows(b, tensor, axis),
       {axis.dim, axis.outputSize, axis.taps, axis.stride, axis.dilation},
       initial, [&](Value sum, Value x) -> Value {
-        return b.create<arith::AddFOp>(sum, b.convert(x, sumType));
+        return b.create<arith::AddFOp>(sum, b.convertTerm(x, sumType));
       });
   return convertElements(b, sums, type);
 }

@@ -20,7 +20,7 @@ from library import EMULATOR, Device, Library, views  # noqa: E402
 from measure import check  # noqa: E402
 from peers import Torch, Xla  # noqa: E402
 from spelling import Peer  # noqa: E402
-from steps import WORKLOADS, Decode  # noqa: E402
+from steps import WORKLOADS, split_strings  # noqa: E402
 
 IS_EMULATED = (HERE / EMULATOR).exists()
 SCALE, TORCH_DEVICE = (1, "cpu") if IS_EMULATED else (16, "cuda")
@@ -72,10 +72,8 @@ def time_calls(device, call):
 
 
 def time_vox(device, path, x, expected):
-    library, arrays = Library.open(path, device), [x]
-    if isinstance(WORKLOADS[path.stem].steps[0], Decode):
-        begins = np.arange(len(x)) * x.shape[1]
-        arrays = [begins, begins + x.shape[1], x.ravel()]
+    library, workload = Library.open(path, device), WORKLOADS[path.stem]
+    arrays = split_strings(x) if workload.string_words else [x]
     y = np.empty((len(x), *expected.shape[1:]), expected.dtype)
     args, results = library.place(arrays, library.on_device, True), views([y])
     device.allocate(results[0], y.nbytes)
@@ -84,7 +82,7 @@ def time_vox(device, path, x, expected):
     device.download(results[0], y)
     device.call("cuMemFreeAsync", args[-1].data, None)
     for part in (y[: len(expected)], y[-len(expected) :]):
-        check(part, expected)
+        check(workload, [part], [expected])
     return milliseconds
 
 
@@ -102,10 +100,10 @@ def time_copy(device, size):
 
 def time_peer(device, peer, workload, x, expected, deadline):
     times = []
-    for program in peer.programs(workload):
+    for program in peer.spell(workload):
         try:
-            call = peer.prepare(program, workload, x)
-            check(peer.to_numpy(call()[: len(expected)]), expected)
+            call = peer.prepare(program, workload, [x])
+            check(workload, [peer.to_numpy(peer.as_tuple(call())[0][: len(expected)])], [expected])
             times.append(time_calls(device, call))
         except Exception as error:
             print(f"  a spelling failed: {str(error)[:100]}", file=sys.stderr)
@@ -126,7 +124,7 @@ def run_timings(device, pattern, names):
         workload, numpy = WORKLOADS[path.stem], Peer()
         deadline += SECONDS_PER_WORKLOAD
         x = workload.make_input()
-        expected = numpy.prepare(next(numpy.programs(workload)), workload, x)()
+        (expected,) = numpy.prepare(next(numpy.spell(workload)), workload, [x])()
         x = np.concatenate([x] * SCALE)
         vox = time_vox(device, path, x, expected)
         copy = time_copy(device, workload.bytes_read(x) + expected.nbytes * SCALE)

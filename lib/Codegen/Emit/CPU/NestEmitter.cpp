@@ -324,10 +324,12 @@ void NestEmitter::emitTurn(const BodyEmitter &body, const Segment &segment,
   bool mayStream = lanes == vectors.getLanes() && count % lanes == 0 &&
                    (bytes.isMultipleOf(kCacheLine) ||
                     bytes.getConstant().value_or(kLongPiece) >= kLongPiece);
-  for (int64_t done = 0; done < count; done += lanes)
-    BodyEmitter(body).emitLanes((segment.begin + start) * unit +
-                                    std::min(done, count - lanes),
-                                lanes, zone, mayStream);
+  for (int64_t done = 0; done < count; done += lanes) {
+    BodyEmitter part = body;
+    part.earlierLanes = done;
+    part.emitLanes((segment.begin + start) * unit + std::min(done, count - lanes),
+                   lanes, zone, mayStream);
+  }
 }
 
 /// A dimension of size 1 has no variable, whatever its box says.
