@@ -137,6 +137,8 @@ vox_library(Codegen
     Codegen/LLVM/ConvertToLLVM.cpp
     Codegen/LLVM/DeviceToLLVM.cpp
     Codegen/LLVM/ExpandMath.cpp
+    Codegen/LLVM/Functions.cpp
+    Codegen/LLVM/Halves.cpp
     Codegen/LLVM/KernelsToBinary.cpp
     Codegen/LLVM/LowerExpandShape.cpp
     Codegen/LLVM/LowerRuntime.cpp

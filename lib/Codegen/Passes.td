@@ -283,9 +283,14 @@ def ExpandMathPass : Pass<"vox-expand-math", "ModuleOp"> {
   let summary = "Expand the arithmetic that LLVM would leave to a library";
   let options = [
     Option<"approximate", "approximate", "bool", "false",
-           "Use polynomials for exp, tanh and erf in f32">];
+           "Use vector code in place of a CPU's library calls">,
+    Option<"triple", "triple", "std::string", "",
+           "The target of that (default: this host)">,
+    Option<"cpu", "cpu", "std::string", "",
+           "Its processor (default: this host's)">];
   let dependentDialects = [
-    "arith::ArithDialect", "math::MathDialect", "vector::VectorDialect"];
+    "arith::ArithDialect", "math::MathDialect", "scf::SCFDialect",
+    "vector::VectorDialect"];
 }
 
 def OutlineLoopsPass : Pass<"vox-outline-loops", "ModuleOp"> {

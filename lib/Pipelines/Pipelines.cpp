@@ -130,13 +130,13 @@ void vox::addGpuKernels(OpPassManager &pm, const CudaPipelineOptions &options) {
 }
 
 /// `compileKernels`, if any, runs when only the LLVM dialect is left to go to.
-static void addToLLVM(OpPassManager &pm, bool approximateMath,
+static void addToLLVM(OpPassManager &pm, const ExpandMathPassOptions &math = {},
                       std::unique_ptr<Pass> compileKernels = nullptr) {
   pm.addPass(createLowerExpandShapePass());
   pm.addPass(memref::createExpandStridedMetadataPass());
   pm.addPass(createLowerAffinePass());
   pm.addPass(createOutlineLoopsPass());
-  pm.addPass(createExpandMathPass({approximateMath}));
+  pm.addPass(createExpandMathPass(math));
   pm.addPass(createSCFToControlFlowPass());
   if (compileKernels)
     pm.addPass(std::move(compileKernels));
@@ -161,7 +161,7 @@ static void addToCpu(OpPassManager &pm, Abi abi,
   addCpuKernels(pm, options);
   pm.addPass(createCSEPass());
   addPlainLoops(pm);
-  addToLLVM(pm, /*approximateMath=*/true);
+  addToLLVM(pm, {/*approximate=*/true, options.triple, options.cpu});
 }
 
 static void addToCuda(OpPassManager &pm, Abi abi,
@@ -176,7 +176,7 @@ static void addToCuda(OpPassManager &pm, Abi abi,
   pm.addPass(createCSEPass());
   pm.addNestedPass<gpu::GPUModuleOp>(createAlignAccessesPass());
   addPlainLoops(pm);
-  addToLLVM(pm, /*approximateMath=*/false,
+  addToLLVM(pm, /*math=*/{},
             createKernelsToBinaryPass({options.arch, emulate}));
 }
 
@@ -213,7 +213,7 @@ void vox::buildLowerToCudaPipeline(OpPassManager &pm,
 
 void vox::addReferenceLowering(OpPassManager &pm) {
   addToAffine(pm, Abi::C);
-  addToLLVM(pm, /*approximateMath=*/false);
+  addToLLVM(pm);
 }
 
 void vox::addCpuLowering(OpPassManager &pm, const CpuPipelineOptions &options) {

@@ -27,7 +27,7 @@ class Lazy:
 
     @property
     def dtype(self) -> str:
-        return str(self.at([0] * len(self.shape)).type())
+        return str(self.at([self.peer.hl.i32(0)] * len(self.shape)).type())
 
     def broadcast(self, index: Sequence[Expr]) -> Expr:
         return self.at([0 if n == 1 else i for i, n in zip(index, self.shape)])
@@ -74,7 +74,7 @@ class Halide(Peer):
         return tuple(i for i, n in zip(index, shape) if n > 1)[::-1]
 
     def wrap(self, shape: Shape, func: Any) -> Lazy:
-        return Lazy(shape, lambda index: self.hl.Expr(func[self.to_halide(shape, index)]), self)
+        return Lazy(shape, lambda index: func[self.to_halide(shape, index)] + 0, self)
 
     def define(self, shape: Shape, compute: Callable[[Sequence[Expr]], Expr]) -> Lazy:
         return self.wrap(shape, self.make_func(shape, compute))
@@ -122,7 +122,7 @@ class Halide(Peer):
         extent = x.shape[axis]
 
         def tap(index: Sequence[Expr], k: int) -> Expr:
-            i = index[axis] * stride + self.hl.Expr(k - before)
+            i = self.hl.i32(index[axis] * stride + (k - before))
             if before <= k < extent + before - (n - 1) * stride:
                 return x.at([*index[:axis], i, *index[axis + 1 :]])
             near = self.hl.clamp(self.hl.likely(i), 0, extent - 1)
@@ -159,7 +159,7 @@ class Halide(Peer):
             return x.at([index[0], *places, index[7]])
 
         def read_flat(index: Sequence[Expr]) -> Expr:
-            tap = [self.hl.Expr(index[4]) // math.prod(taps[i + 1 :]) % n for i, n in enumerate(taps)]
+            tap = [index[4] // math.prod(taps[i + 1 :]) % n for i, n in enumerate(taps)]
             return split.at([*index[:4], *tap])
 
         split = self.define((*outer, *taps), read)

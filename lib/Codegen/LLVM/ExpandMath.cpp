@@ -1,5 +1,7 @@
 //===- ExpandMath.cpp - Arithmetic without a support library --------------===//
 
+#include "Codegen/LLVM/Functions.h"
+#include "Codegen/LLVM/TargetMachine.h"
 #include "Codegen/Passes.h"
 
 #include "mlir/Conversion/MathToLibm/MathToLibm.h"
@@ -13,6 +15,7 @@
 #include "mlir/IR/TypeUtilities.h"
 #include "mlir/Transforms/DialectConversion.h"
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#include "llvm/Target/TargetMachine.h"
 
 namespace mlir::vox {
 #define GEN_PASS_DEF_EXPANDMATHPASS
@@ -29,28 +32,31 @@ static Type withElement(Type type, Type element) {
 
 /// Whether `op` is to work in f32 where it has `type`. LLVM would call helpers
 /// for bf16 that older compiler runtimes lack, and libm has no f16.
-static bool needsWidening(Operation *op, Type type) {
+static bool needsWidening(Operation *op, Type type, bool hasF16) {
   Type element = getElementTypeOrSelf(type);
   if (isa<math::MathDialect>(op->getDialect()))
     return element.isBF16() || element.isF16();
+  // Rounding an f64 to f16 by way of f32 would round twice.
+  if (!element.isBF16() && (hasF16 || !element.isF16() || isa<arith::TruncFOp>(op)))
+    return false;
   if (isa<arith::ExtFOp, arith::TruncFOp>(op))
-    return element.isBF16() &&
-           !getElementTypeOrSelf(op->getOperand(0)).isF32() &&
+    return !getElementTypeOrSelf(op->getOperand(0)).isF32() &&
            !getElementTypeOrSelf(op->getResult(0)).isF32();
-  return element.isBF16() && isa<arith::ArithDialect>(op->getDialect()) &&
-         !isa<arith::BitcastOp, arith::ConstantOp, arith::SelectOp>(op);
+  return isa<arith::ArithDialect>(op->getDialect()) &&
+         !isa<arith::BitcastOp, arith::ConstantOp, arith::SelectOp>(op) &&
+         (element.isBF16() || !isa<arith::NegFOp>(op));
 }
 
-static void widenToF32(Operation *op) {
+static void widenToF32(Operation *op, bool hasF16) {
   OpBuilder builder(op);
   Type f32 = builder.getF32Type();
   SmallVector<OpOperand *> operands;
   SmallVector<Value> results;
   for (OpOperand &operand : op->getOpOperands())
-    if (needsWidening(op, operand.get().getType()))
+    if (needsWidening(op, operand.get().getType(), hasF16))
       operands.push_back(&operand);
   for (Value result : op->getResults())
-    if (needsWidening(op, result.getType()))
+    if (needsWidening(op, result.getType(), hasF16))
       results.push_back(result);
 
   for (OpOperand *operand : operands)
@@ -71,12 +77,27 @@ struct ExpandMath final : vox::impl::ExpandMathPassBase<ExpandMath> {
   using Base::Base;
 
   void runOnOperation() override {
+    bool hasF16 = true;
+    if (approximate) {
+      auto machine = createMachine(triple, cpu);
+      if (!machine) {
+        emitError(getOperation().getLoc(), toString(machine.takeError()));
+        return signalPassFailure();
+      }
+      hasF16 = convertsF16(**machine);
+    }
     SmallVector<Operation *> ops;
     getOperation().walk([&](Operation *op) {
       if (op->getDialect())
         ops.push_back(op);
     });
-    llvm::for_each(ops, widenToF32);
+    for (Operation *op : ops) {
+      widenToF32(op, hasF16);
+      if (approximate)
+        approximateFunction(op);
+    }
+    if (!hasF16)
+      getOperation().walk(expandHalfConversion);
 
     RewritePatternSet patterns(&getContext());
     arith::populateCeilFloorDivExpandOpsPatterns(patterns);

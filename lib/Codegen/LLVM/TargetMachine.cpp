@@ -79,6 +79,12 @@ vox::createMachine(StringRef tripleName, StringRef cpu) {
       triple, cpu, features.getString(), options, llvm::Reloc::PIC_));
 }
 
+bool vox::convertsF16(const llvm::TargetMachine &machine) {
+  const llvm::Triple &triple = machine.getTargetTriple();
+  return triple.isAArch64() ||
+         (triple.isX86() && machine.getMCSubtargetInfo()->checkFeatures("+f16c"));
+}
+
 /// Loops have been vectorized and unrolled already, or are meant to stay plain.
 /// What is left of -O2 for them takes a third of its time.
 static constexpr llvm::StringLiteral kCpuPipeline =

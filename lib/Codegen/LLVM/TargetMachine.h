@@ -29,6 +29,9 @@ void initializeTargets();
 /// Runs LLVM's optimizer, without its vectorizers.
 void runOptimizer(llvm::Module &module, llvm::TargetMachine &machine);
 
+/// Whether `machine` has instructions that convert vectors of f16.
+bool convertsF16(const llvm::TargetMachine &machine);
+
 } // namespace mlir::vox
 
 #endif // VOX_LIB_CODEGEN_LLVM_TARGETMACHINE_H
