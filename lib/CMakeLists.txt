@@ -131,6 +131,7 @@ vox_library(Codegen
     Codegen/Form/ShareReductions.cpp
     Codegen/Form/SplitWindows.cpp
     Codegen/Form/StageReductions.cpp
+    Codegen/Form/TabulateCounts.cpp
     Codegen/Form/ToGatherForm.cpp
     Codegen/Form/Unswitch.cpp
     Codegen/Form/Views.cpp

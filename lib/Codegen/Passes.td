@@ -62,6 +62,15 @@ def ToGatherFormPass : Pass<"vox-to-gather-form", "func::FuncOp"> {
     "scf::SCFDialect", "tensor::TensorDialect"];
 }
 
+def TabulateCountsPass : Pass<"vox-tabulate-counts", "func::FuncOp"> {
+  let summary = "Look up a float that is a product of functions of one index each";
+  let description = [{
+    In an op in gather form, `sitofp(f(h) * g(w))` becomes `F[h] * G[w]`, where
+    that is exact. Other compilers spell the divisor of a padded mean so.
+  }];
+  let dependentDialects = ["arith::ArithDialect", "tensor::TensorDialect"];
+}
+
 def UnswitchPass : Pass<"vox-unswitch", "func::FuncOp"> {
   let summary = "Take once, around a graph, the branches that all elements share";
   let description = [{

@@ -99,6 +99,7 @@ static void addFusion(OpPassManager &pm, bool isForCpu) {
   functions.addPass(createCSEPass());
   functions.addPass(createToGatherFormPass());
   addCleanup(functions);
+  functions.addPass(createTabulateCountsPass());
   functions.addPass(createUnswitchPass());
   functions.addPass(createCanonicalizerPass());
   functions.addPass(createFusePass({/*hasWideVectors=*/isForCpu}));

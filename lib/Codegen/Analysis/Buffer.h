@@ -33,6 +33,9 @@ struct Buffer {
   int64_t prefetchBytes = 0;
   /// If set, an i1 that says whether stores should bypass the cache.
   Value isStreamed = nullptr;
+  /// If set, an i1 that says whether that holds for parts of a line too, since
+  /// the next store completes it.
+  Value isStreamedInParts = nullptr;
   /// What is known of the addresses that are accessed.
   Interval addresses = {};
   /// If set, the widest access. A wide access then has to be aligned.

@@ -73,6 +73,17 @@ StageGraph::StageGraph(kernel::GraphOp op)
   }
 }
 
+double StageGraph::estimateLoads(unsigned reader, const Node &source) const {
+  double loads = 0;
+  for (const Nest::Access &access : nodes[reader].nest->accesses) {
+    double turns = estimateVolume(reader);
+    for (const Nest::Variable &loop : access.loops)
+      turns *= indices.estimate(loop.extent);
+    loads += llvm::is_contained(source.values, access.source) ? turns : 0;
+  }
+  return loads;
+}
+
 void StageGraph::guessSizes(int64_t batch, int64_t spatial, int64_t channels) {
   auto guess = [&](const Index &extent, int64_t size) {
     for (const Index::Term &term : extent.getTerms())
@@ -88,4 +99,11 @@ void StageGraph::guessSizes(int64_t batch, int64_t spatial, int64_t channels) {
     if (node.extents.size() >= 4 && node.extents.back().getAtom())
       guess(node.extents.back(), channels);
   }
+  // The bytes of all strings are as many as are read of them.
+  for (const Node &node : llvm::drop_begin(nodes, numStages))
+    if (node.extents.size() == 1 && node.bytes == 1 &&
+ llvm::none_of(node.readers, [&](unsigned reader) { return llvm::is_contained(nodes[reader].extents, node.extents.front()); }))
+      for (unsigned reader : node.readers)
+        indices.setTypical(node.extents.front(),
+                           static_cast<int64_t>(std::min(estimateLoads(reader, node), 1e15)));
 }

@@ -52,6 +52,8 @@ public:
   double estimateVolume(unsigned number) const {
     return indices.estimate(product(nodes[number].extents));
   }
+  /// How many loads of `source` all positions of `reader` make.
+  double estimateLoads(unsigned reader, const Node &source) const;
   /// Sets the sizes that estimates assume. Of a volume or a batch of them, the
   /// first dimension is taken for a batch and the last for channels.
   void guessSizes(int64_t batch, int64_t spatial, int64_t channels);

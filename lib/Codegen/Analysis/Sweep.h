@@ -92,13 +92,6 @@ public:
   /// The positions before a tile's first that fill the rings.
   int64_t getWarmUp(unsigned dim) const;
 
-  /// The order of the loops over a box of `part`, if the sweep's is `order`.
-  SmallVector<int64_t> getOrder(const Part &part, ArrayRef<int64_t> order) const {
-    return &part == &getLast()
-               ? llvm::to_vector(order)
-               : llvm::to_vector(llvm::seq<int64_t>(part.axes.size()));
-  }
-
   /// The members, and then the rest.
   SmallVector<Part, 0> parts;
   llvm::SmallBitVector moving, stepped;

@@ -215,20 +215,26 @@ void vox::storeLanes(IndexBuilder &b, const Buffer &buffer,
   };
   int64_t alignment =
       std::min<int64_t>(getLanes(value) * elementSize, kCacheLine);
-  if (!buffer.isStreamed || !mayStream || alignment < 16) {
+  if (!buffer.isStreamed || !mayStream || alignment < kLeastStreamedBytes) {
     store();
     return;
   }
 
   // Only aligned vectors can bypass the cache. An odd address fails that test,
   // so one branch also stands for the decision to stream.
-  Index odd = b.select(buffer.isStreamed, 0, 1);
-  b.emitIf(
-      isAligned(b, buffer.flat, index, alignment, odd),
-      [&] {
-        vector::StoreOp streamed = store();
-        streamed.setNontemporal(true);
-        streamed.setAlignment(alignment);
-      },
-      store);
+  auto streamIf = [&](Value condition, int64_t bytes, function_ref<void()> otherwise) {
+    b.emitIf(
+        isAligned(b, buffer.flat, index, bytes, b.select(condition, 0, 1)),
+        [&] {
+          vector::StoreOp streamed = store();
+          streamed.setNontemporal(true);
+          streamed.setAlignment(bytes);
+        },
+        otherwise);
+  };
+  streamIf(buffer.isStreamed, alignment, [&] {
+    if (buffer.isStreamedInParts && alignment > kLeastStreamedBytes)
+      return streamIf(buffer.isStreamedInParts, kLeastStreamedBytes, store);
+    store();
+  });
 }

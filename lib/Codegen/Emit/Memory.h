@@ -8,6 +8,11 @@
 
 namespace mlir::vox {
 
+/// The narrowest vector that can bypass the cache. NumPy aligns its arrays so.
+constexpr int64_t kLeastStreamedBytes = 16;
+/// In a piece of a result this long, the lines at its ends don't matter.
+constexpr int64_t kLongPiece = 64 * kCacheLine;
+
 /// Views the whole of `memref`, whose sizes are `extents`.
 Buffer viewBuffer(IndexBuilder &b, Value memref, Indices extents);
 

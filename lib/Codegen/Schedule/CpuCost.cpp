@@ -124,7 +124,7 @@ CpuCost::Usage CpuCost::getUsage(const Part &part, const Loops &loops) const {
   constexpr double kLongRow = 64;
   Usage usage{loops.steps};
   bool isInRow = true, isInPiece = true;
-  double inStrip = 1;
+  double inStrip = 1, continued = 1;
   for (const Axis &axis : llvm::reverse(part.axes)) {
     double inStep = 0, inTile = 0;
     for (auto [dim, step] : axis.steps) {
@@ -154,12 +154,15 @@ CpuCost::Usage CpuCost::getUsage(const Part &part, const Loops &loops) const {
     // The next step goes on where this one ends.
     if (isInPiece && !isWhole && !axis.steps.empty() &&
         axis.steps.back().first == loops.innermost)
-      usage.piece *= loops.tile[*loops.innermost] > loops.step[*loops.innermost]
+      continued = loops.tile[*loops.innermost] > loops.step[*loops.innermost]
                          ? loops.tile[*loops.innermost] / loops.step[*loops.innermost]
                          : extents[*loops.innermost] / loops.step[*loops.innermost];
     isInRow &= isWhole && usage.row < kLongRow;
     isInPiece &= isWhole;
   }
+  // Several places can be read in turn, but a line that is streamed can't wait.
+  if (!part.part->store || usage.piece == usage.fresh)
+    usage.piece *= continued;
   usage.kept = usage.outerReads > 1 ? inStrip : usage.held;
   return usage;
 }
@@ -225,6 +228,17 @@ CpuCost::Estimate CpuCost::estimate(const Tiling &tiling) const {
     work += elements * part.cycles + rows * Cpu::kCyclesPerRow +
             usage.steps * Cpu::kCyclesPerStep;
   }
+
+  // A step goes in the order of its result, so it takes such rows of its source
+  // in turn.
+  double streams = 1;
+  for (auto [i, dim] : llvm::enumerate(order))
+    if (llvm::any_of(llvm::drop_begin(order, i), [&, dim = dim](int64_t later) {
+          return later < dim && loops.step[later] > 1;
+        }))
+      streams *= loops.step[dim];
+  if (streams > Cpu::kStreams && estimate.scratchBytes == 0)
+    estimate.work += memoryBytes * memory / 2;
 
   // A few items can't be shared evenly.
   double cores = std::clamp(estimate.work / Cpu::kCyclesPerThread, 1.0, Cpu::kCores);

@@ -40,6 +40,11 @@ private:
   kernel::SweepAttr describe(ArrayRef<Sweep::Member> members, SweepLoops loops,
                              int64_t limit);
   SmallVector<int64_t> adaptToSizes(const Indices &extents, SweepLoops &loops) const;
+  double getBytes(const Sweep::Part &part) const {
+    return graph.estimateVolume(part.number) * static_cast<double>(part.node->bytes);
+  }
+  int64_t choosePrefetch(const Sweep &sweep, const Sweep::Part &part,
+                         const SweepLoops &loops) const;
   kernel::PlaceAttr place(const Sweep &sweep, const Sweep::Part &part,
                           const SweepLoops &loops, const Job &job) const;
   kernel::SweepAttr planShortRows(ArrayRef<Sweep::Member> members,
@@ -145,23 +150,50 @@ SmallVector<int64_t> CpuPlanner::adaptToSizes(const Indices &extents,
   return fill;
 }
 
+/// How far ahead `part` should ask for the largest of its sources, or 0.
+int64_t CpuPlanner::choosePrefetch(const Sweep &sweep, const Sweep::Part &part,
+                                   const SweepLoops &loops) const {
+  const Sweep::Part *largest = nullptr;
+  for (const Sweep::Part &source : sweep.parts)
+    if (!source.store && llvm::is_contained(source.node->readers, part.number) &&
+        (!largest || getBytes(source) > getBytes(*largest)))
+      largest = &source;
+  if (!largest || getBytes(*largest) <= static_cast<double>(cpu.l2Bytes))
+    return 0;
+
+  // What the next step reads in this place is asked for, if that is known.
+  int64_t distance = 0;
+  auto innermost = llvm::find_if(llvm::reverse(loops.order),
+                                 [&](int64_t dim) { return sweep.moving[dim]; });
+  if (innermost != loops.order.rend()) {
+    int64_t step = loops.tiling.step[*innermost];
+    Indices moves;
+    for (const Sweep::Axis &axis : largest->axes)
+      moves.push_back(axis.steps[*innermost] * (step ? step : loops.tiling.tile[*innermost]));
+    Index elements = Buffer::getRowMajor(largest->node->extents).getAddress(indices, moves);
+    distance = elements.getConstant().value_or(0) * getElementSize(largest->node->values.front());
+  }
+
+  // Between loads that are close together, the core looks ahead by itself.
+  double ops = 0;
+  for (const Sweep::Part &member : sweep.getMembers())
+    ops += graph.estimateVolume(member.number) * member.node->nest->getCost();
+  ops *= sizeof(float) / static_cast<double>(cpu.vectorBytes);
+  if (ops * kCacheLine / getBytes(*largest) <= Cpu::kOpsInFlightPerLine &&
+      llvm::is_sorted(llvm::filter_to_vector(loops.order, [&](int64_t dim) {
+        return sweep.getLast().node->extents[dim] != 1;
+      })))
+    return 0;
+  if (distance <= 0 || distance > cpu.l2Bytes / 2)
+    return Cpu::kPrefetchBytes;
+  return llvm::divideCeilSigned(Cpu::kPrefetchBytes, distance) * distance;
+}
+
 kernel::PlaceAttr CpuPlanner::place(const Sweep &sweep, const Sweep::Part &part,
                                     const SweepLoops &loops, const Job &job) const {
-  auto getBytes = [&](unsigned number) {
-    return graph.estimateVolume(number) *
-           static_cast<double>(graph[number].bytes);
-  };
-  double read = 0;
-  for (const Sweep::Part &source : sweep.parts)
-    if (!source.store && llvm::is_contained(source.node->readers, part.number))
-      read = std::max(read, getBytes(source.number));
-  // The hardware keeps up with a copy, but not with reads that come in bursts.
-  bool prefetches =
-      read > static_cast<double>(cpu.l2Bytes) &&
-      (sweep.getMembers().size() > 1 || read > 2 * getBytes(part.number));
   // A sweep that moves more than the cache holds would flush it anyway.
   bool streams = cpu.canStream && part.isInMemory() &&
-                 getBytes(part.number) > static_cast<double>(cpu.l2Bytes);
+                 getBytes(part) > static_cast<double>(cpu.l2Bytes);
 
   kernel::Storage store = *part.store;
   if (store == kernel::Storage::Ring &&
@@ -173,9 +205,11 @@ kernel::PlaceAttr CpuPlanner::place(const Sweep &sweep, const Sweep::Part &part,
   if (graph.op.getRare())
     return kernel::PlaceAttr::get(context, part.number, store, 0, 0, {});
   return kernel::PlaceAttr::get(
-      context, part.number, store, prefetches ? Cpu::kPrefetchBytes : 0,
-      streams ? cpu.sharedCacheBytes : 0,
-      chooseCpuVectors(job, sweep.getOrder(part, loops.order), cpu));
+      context, part.number, store, /*DBG*/ getenv("VOX_P") ? atoi(getenv("VOX_P")) :
+ choosePrefetch(sweep, part, loops),
+      /*DBG*/ getenv("VOX_S") && part.isInMemory() ? atoi(getenv("VOX_S")) :
+ streams ? cpu.sharedCacheBytes : 0,
+      chooseCpuVectors(job, cpu));
 }
 
 kernel::SweepAttr CpuPlanner::describe(ArrayRef<Sweep::Member> members,

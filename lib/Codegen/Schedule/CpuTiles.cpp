@@ -53,7 +53,7 @@ getSourceOrder(const Nest &last, const Nest::Access &access) {
 }
 
 /// Scattered reads stall and scattered writes don't, as long as they fill whole
-/// cache lines. So loops follow the source where they can.
+/// cache lines. So tiles follow the source where they can.
 SmallVector<int64_t> vox::chooseLoopOrder(Nest &last) {
   for (const Nest::Access &access : last.accesses) {
     std::optional<SmallVector<int64_t>> order = getSourceOrder(last, access);
@@ -144,7 +144,7 @@ Tiling Search::getTiling(const Choice &choice) const {
 void Search::consider(const Choice &choice) {
   // Of near equals, the first is the simplest.
   double time = cost.estimate(getTiling(choice)).time;
-  if (time < 0.995 * bestTime) {
+  if (time < 0.99 * bestTime) {
     bestTime = time;
     best = choice;
   }
@@ -177,7 +177,9 @@ void Search::improveStep() {
     choice.cut = cut;
     int64_t granule =
         kGranule / std::gcd(kGranule, static_cast<int64_t>(std::min(inner, 1e15)));
-    for (int64_t size : getSizes(dim, std::min<int64_t>(granule, 16))) {
+    SmallVector<int64_t> sizes = getSizes(dim, std::min<int64_t>(granule, 16));
+    // A small step overlaps its reads with the work on the last one.
+    for (int64_t size : llvm::reverse(sizes)) {
       if (size > 1 && inner * static_cast<double>(size) > kMaxStep)
         continue;
       // This is the same as a size of 1 along the next dimension.

@@ -92,13 +92,9 @@ static std::optional<double> countElements(const StageGraph &graph,
     return elements;
   // A diagonal or a slice reads only some of its source.
   for (unsigned reader : part.node->readers)
-    for (const Nest::Access &access : graph[reader].nest->accesses) {
-      Index reads = product(graph[reader].extents);
-      for (const Nest::Variable &loop : access.loops)
-        reads = reads * loop.extent;
-      if (llvm::is_contained(part.node->values, access.source))
-        loads += reads.getConstant() ? graph.indices.estimate(reads) : elements;
-    }
+    loads += product(graph[reader].extents).getConstant()
+                 ? graph.estimateLoads(reader, *part.node)
+                 : elements;
   return std::min(elements, loads);
 }
 

@@ -30,18 +30,22 @@ struct Cpu {
   static constexpr double kCores = 4;
   static constexpr double kOpsPerCycle = 2.5;
   /// What a byte adds to the arithmetic, by where it comes from.
-  static constexpr double kCyclesPerL2Byte = 1.0 / 96,
-                          kCyclesPerSharedByte = 1.0 / 32,
+  static constexpr double kCyclesPerL2Byte = 1.0 / 48,
+                          kCyclesPerSharedByte = 1.0 / 20,
                           kCyclesPerMemoryByte = 1.0 / 6;
   /// For the system to map and clear memory that is too large to be reused.
   static constexpr double kCyclesPerNewByte = 1.0 / 3;
   /// To start reading or writing at another place in memory.
   static constexpr double kCyclesPerJump = 60;
+  /// The places in memory that can be read in turn at full speed.
+  static constexpr double kStreams = 8;
   /// To start a row of a stage, a step of a stage, a sweep, and a thread.
-  static constexpr double kCyclesPerRow = 12, kCyclesPerStep = 16,
+  static constexpr double kCyclesPerRow = 12, kCyclesPerStep = 12,
                           kCyclesPerSweep = 400, kCyclesPerThread = 12000;
   /// Enough to hide the memory's latency while later stages are at work.
   static constexpr int64_t kPrefetchBytes = 2 << 10;
+  /// With more instructions than this for each line, few lines are under way.
+  static constexpr double kOpsInFlightPerLine = 18;
   /// The vectors that hide the latency of an addition.
   static constexpr int64_t kAccumulators = 4;
 };

@@ -91,11 +91,11 @@ static bool usesPosition(Nest &nest, const Run &run) {
 }
 
 namespace {
-/// The longest run at the end of a loop order that vectorizes well.
+/// The longest run of the last dimensions that vectorizes well.
 struct Candidate {
-  Candidate(const Job &job, ArrayRef<int64_t> order, int64_t vectorBytes,
+  Candidate(const Job &job, int64_t vectorBytes,
             bool canMask) {
-    auto dims = llvm::filter_to_vector(order, [&](int64_t dim) {
+    auto dims = llvm::filter_to_vector(llvm::seq<int64_t>(job.nest.dims.size()), [&](int64_t dim) {
       return job.nest.dims[dim].index.getAtom() && job.box.size[dim] != 1;
     });
     available = dims.size();
@@ -129,6 +129,13 @@ struct Candidate {
                                   })
                   : !isLinear || (longer.hasUnsolvedGuards && !isShort &&
                                   !run.hasUnsolvedGuards))
+        return false;
+      // A copy of pieces that lie far apart would gather them element by element.
+      auto isScattered = [&](const Nest::Access &access) {
+        return std::abs(job.getAddress(access).getCoefficient(
+                   *nest.dims[dims.front()].index.getAtom())) > 2 * width;
+      };
+      if (repeats && canMask && !nest.computes && llvm::any_of(nest.accesses, isScattered))
         return false;
       // Without masks, such borders are scalar.
       if (!canMask && longer.hasVaryingBounds() &&
@@ -231,7 +238,7 @@ static int64_t countReductionLanes(Nest &nest, const Cpu &cpu) {
 /// A cheap turn that reads part of a cache line spends its time on the loop and
 /// on prefetches. Returns a longer one, if the run is a multiple of that, or 0.
 static int64_t fillLines(const Job &job, const Candidate &best, int64_t group) {
-  constexpr double kMaxCost = 96;
+  constexpr double kMaxCost = 128;
   constexpr int64_t kMaxVectors = 4;
   std::optional<int64_t> length = best.run.getLength(job).getConstant();
   if (!length || best.lanes == 1 || group != best.lanes || job.nest.hasLongLoop())
@@ -268,14 +275,14 @@ static VectorsAttr describe(const Job &job, const Candidate &best,
 }
 
 SmallVector<VectorsAttr>
-vox::chooseCpuVectors(const Job &job, ArrayRef<int64_t> order, const Cpu &cpu) {
+vox::chooseCpuVectors(const Job &job, const Cpu &cpu) {
   Nest &nest = job.nest;
   if (int64_t lanes = countReductionLanes(nest, cpu); lanes > 1)
     return {VectorsAttr::get(nest.op->getContext(), /*when=*/0, /*run=*/{},
                              lanes, {lanes * Cpu::kAccumulators, lanes},
                              /*split=*/false, /*unroll=*/1)};
 
-  Candidate best(job, order, cpu.vectorBytes, /*canMask=*/true);
+  Candidate best(job, cpu.vectorBytes, /*canMask=*/true);
   SmallVector<VectorsAttr> versions;
   // A run of only the channels is too short if they turn out to be few. Knowing
   // their number makes the shuffles of a longer one constant.
@@ -286,7 +293,7 @@ vox::chooseCpuVectors(const Job &job, ArrayRef<int64_t> order, const Cpu &cpu) {
                          ArrayRef(best.run.dims) == ArrayRef<unsigned>(nest.dims.size() - 1);
   for (int64_t size = 1; stopsAtChannels && size <= kFewChannels; ++size) {
     Job special = job.specialize(size);
-    Candidate longer(special, order, cpu.vectorBytes, /*canMask=*/true);
+    Candidate longer(special, cpu.vectorBytes, /*canMask=*/true);
     if (longer.run.dims.size() > (size == 1 ? 0 : 1))
       versions.push_back(describe(special, longer, size));
   }
@@ -298,8 +305,7 @@ SmallVector<VectorsAttr> vox::chooseGpuVectors(const Job &job, bool isWhole) {
   // The most bytes of an item, and instructions of one that is packed.
   constexpr int64_t kMaxItemBytes = 64;
   constexpr double kMaxPackedCost = 256;
-  auto order = llvm::to_vector(llvm::seq<int64_t>(job.nest.dims.size()));
-  Candidate best(job, order, Gpu::kAccessBytes, /*canMask=*/false);
+  Candidate best(job, Gpu::kAccessBytes, /*canMask=*/false);
   if (best.run.dims.empty())
     return {};
 

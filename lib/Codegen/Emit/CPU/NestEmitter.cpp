@@ -22,8 +22,7 @@ using namespace mlir::vox;
 namespace {
 class NestEmitter {
 public:
-  NestEmitter(IndexBuilder &b, const Job &job, ArrayRef<int64_t> order,
-              kernel::VectorsAttr vectors);
+  NestEmitter(IndexBuilder &b, const Job &job, kernel::VectorsAttr vectors);
   void emit();
 
 private:
@@ -68,10 +67,10 @@ static Index getPieceLength(const Job &job, const Run &run,
 }
 
 NestEmitter::NestEmitter(IndexBuilder &b, const Job &job,
-                         ArrayRef<int64_t> order, kernel::VectorsAttr vectors)
+                         kernel::VectorsAttr vectors)
     : b(b), indices(b.indices), job(job), vectors(vectors),
       run(job, vectors.getRun()) {
-  for (int64_t dim : order)
+  for (unsigned dim : llvm::seq<unsigned>(job.box.size.size()))
     if (job.box.size[dim] != 1 && !llvm::is_contained(run.dims, dim))
       outerDims.push_back(dim);
   int64_t period = run.inner.getConstant().value_or(0);
@@ -318,7 +317,6 @@ void NestEmitter::emitTurn(const BodyEmitter &body, const Segment &segment,
       vectors.getLanes(),
       static_cast<int64_t>(llvm::bit_floor(static_cast<uint64_t>(count))));
   // A cache line that is only partly streamed is very slow to write.
-  constexpr int64_t kLongPiece = 64 * kCacheLine;
   Index bytes = ::getPieceLength(job, run, vectors) *
                 getElementSize(job.nest.getResults().front());
   bool mayStream = lanes == vectors.getLanes() && count % lanes == 0 &&
@@ -341,7 +339,6 @@ static Job dropUnitDims(Job job) {
 }
 
 static void emitVersions(IndexBuilder &b, const Job &job,
-                         ArrayRef<int64_t> order,
                          ArrayRef<kernel::VectorsAttr> versions) {
   auto scalar = kernel::VectorsAttr::get(b.getContext(), /*when=*/0, /*run=*/{},
                                          /*lanes=*/1, /*groups=*/1,
@@ -349,20 +346,19 @@ static void emitVersions(IndexBuilder &b, const Job &job,
   kernel::VectorsAttr vectors = versions.empty() ? scalar : versions.front();
   int64_t size = vectors.getWhen();
   if (size == 0)
-    return NestEmitter(b, job, order, vectors).emit();
+    return NestEmitter(b, job, vectors).emit();
   Index excess = job.nest.dims.back().extent - size;
   b.emitIf(
       b.areNonNegative({excess, excess * -1}),
-      [&] { NestEmitter(b, job.specialize(size), order, vectors).emit(); },
-      [&] { emitVersions(b, job, order, versions.drop_front()); });
+      [&] { NestEmitter(b, job.specialize(size), vectors).emit(); },
+      [&] { emitVersions(b, job, versions.drop_front()); });
 }
 
-void vox::emitNest(IndexBuilder &b, const Job &job, ArrayRef<int64_t> order,
-                   ArrayRef<kernel::VectorsAttr> versions) {
+void vox::emitNest(IndexBuilder &b, const Job &job, ArrayRef<kernel::VectorsAttr> versions) {
   Indices lasts = llvm::map_to_vector<0>(
       job.box.size, [](const Index &size) { return size - 1; });
   b.emitIf(b.areNonNegative(lasts),
-           [&] { emitVersions(b, dropUnitDims(job), order, versions); });
+           [&] { emitVersions(b, dropUnitDims(job), versions); });
 }
 
 Index vox::getPieceLength(const Job &job,

@@ -8,9 +8,9 @@
 
 namespace mlir::vox {
 
-/// Emits loops in `order` that compute `job`, whose box may be empty. The
+/// Emits the loops that compute `job`, whose box may be empty. The
 /// innermost is the first of `versions` that applies, or else scalar.
-void emitNest(IndexBuilder &b, const Job &job, ArrayRef<int64_t> order,
+void emitNest(IndexBuilder &b, const Job &job, 
               ArrayRef<kernel::VectorsAttr> versions);
 
 /// The elements that the last of those stores at a stretch.

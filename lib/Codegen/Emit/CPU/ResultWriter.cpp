@@ -81,6 +81,17 @@ void vox::copyBox(IndexBuilder &b, const Buffer &from, const Buffer &to,
            [&] { emitLoops(0); });
 }
 
+/// The elements that lie side by side at the end of a box of `size`.
+static Index getStretch(const Buffer &result, const Indices &size) {
+  Index stretch = 1;
+  for (size_t dim : llvm::reverse(llvm::seq(size.size()))) {
+    if (size[dim] != 1 && result.strides[dim] != stretch)
+      break;
+    stretch = stretch * size[dim];
+  }
+  return stretch;
+}
+
 ResultWriter::ResultWriter(IndexBuilder &b, const Buffer &result,
                            const Indices &size, const Index &pieceLength,
                            const Index &workers)
@@ -92,16 +103,24 @@ ResultWriter::ResultWriter(IndexBuilder &b, const Buffer &result,
   Index count = product(size), bytes = count * elementSize, span = 1;
   for (auto [length, stride] : llvm::zip_equal(size, result.strides))
     span = span + (length - 1) * stride;
-  Value fits =
-      b.areNonNegative({count - span, span - count, bytes - kMinCollectedBytes,
+  Index piece = pieceLength * elementSize, ragged = b.indices.mod(piece, kCacheLine);
+  Index offset = getBytesToLine(b, result.flat, result.offset);
+  Index stretch = getStretch(result, size) * elementSize;
+  Value fillsLines = b.createOrFold<arith::OrIOp>(
+      b.areNonNegative({ragged * -1, stretch - kMinCollectedBytes}),
+      b.areNonNegative(piece - kLongPiece));
+  Value isDirect = b.both(fillsLines, b.areNonNegative(
+      {b.indices.mod(offset, kLeastStreamedBytes) * -1,
+       b.indices.mod(piece, kLeastStreamedBytes) * -1}));
+  if (!isZeroInteger(isDirect))
+    this->result.isStreamedInParts = b.both(isDirect, result.isStreamed);
+
+  Value fits = b.areNonNegative({count - span, span - count, bytes - kMinCollectedBytes,
                         bytes * -1 + kMaxCollectedBytes});
   if (isZeroInteger(fits))
     return;
-  Index misfit = b.indices.mod(pieceLength * elementSize, kCacheLine) +
-                 getBytesToLine(b, result.flat, result.offset);
-  isCollected = b.createOrFold<arith::AndIOp>(
-      b.createOrFold<arith::AndIOp>(b.areNonNegative(misfit - 1), fits),
-      result.isStreamed);
+  isCollected = b.both(b.both(fits, b.areNonNegative(ragged + offset - 1)),
+                       b.both(b.negate(isDirect), result.isStreamed));
   share = b.select(isCollected,
                    b.indices.ceilDiv(count, kCacheLine) * kCacheLine, 0);
   scratch = memref::AllocOp::create(b, cast<MemRefType>(result.flat.getType()),

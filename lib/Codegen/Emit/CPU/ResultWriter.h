@@ -1,8 +1,8 @@
 //===- ResultWriter.h - How a kernel's result gets to memory --------------===//
 //
 // A large result is streamed past the cache, which spares reading its lines
-// first. Only whole, aligned lines can be streamed. Where a nest stores shorter
-// pieces, or the result isn't aligned, each step is collected in scratch first.
+// first. A line has to be completed at once, by aligned stores of 16 bytes or more.
+// Where a nest wouldn't do that, each step is collected in scratch first.
 //
 //===----------------------------------------------------------------------===//
 
@@ -15,8 +15,8 @@ namespace mlir::vox {
 
 class ResultWriter {
 public:
-  /// No step writes a box larger than `size`, and each stores `pieceLength`
-  /// elements at a stretch. This allocates the workers' scratch.
+  /// No step writes a box larger than `size`, and its innermost loop
+  /// stores `pieceLength` elements. This allocates the workers' scratch.
   ResultWriter(IndexBuilder &b, const Buffer &result, const Indices &size,
                const Index &pieceLength, const Index &workers);
 

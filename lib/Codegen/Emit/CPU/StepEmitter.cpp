@@ -155,7 +155,7 @@ void StepEmitter::emitStage(const Sweep::Part &part, kernel::PlaceAttr place,
       if (!part.hasScratch())
         buffers[result] = writers[result]->begin(box, worker);
     emitNest(b, {*part.node->nest, box, buffers},
-             sweep.getOrder(part, job.schedule.getOrder()), place.getVectors());
+             place.getVectors());
     for (Value result : part.node->values)
       if (!part.hasScratch())
         writers[result]->finish(box, worker);
