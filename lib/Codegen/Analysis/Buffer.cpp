@@ -54,7 +54,7 @@ Scratch::Scratch(IndexContext &indices, const Sweep::Part &part,
   buffer.isScratch = true;
   buffer.strides.resize(rank);
   spansTile.resize(rank);
-  elements = 1;
+  Index &elements = buffer.elements = 1;
   for (size_t i : llvm::reverse(llvm::seq(rank))) {
     const Sweep::Axis &axis = part.axes[i];
     bool isRing = buffer.ring && buffer.ring->axis == i;

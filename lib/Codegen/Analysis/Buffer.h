@@ -29,6 +29,8 @@ struct Buffer {
   Indices strides = {};
   std::optional<Ring> ring = std::nullopt;
   bool isScratch = false;
+  /// The elements of a scratch.
+  Index elements = 0;
   /// How far ahead vector loads ask for what they will need.
   int64_t prefetchBytes = 0;
   /// If set, an i1 that says whether stores should bypass the cache.
@@ -55,7 +57,6 @@ struct Scratch {
 
   /// Its offset is left to the caller.
   Buffer buffer;
-  Index elements;
   /// For each axis, whether it holds what a tile needs, and not just a step.
   SmallVector<bool> spansTile;
 };

@@ -54,7 +54,7 @@ static Index getSize(IndexContext &indices, OpFoldResult size, Interval range) {
   return indices.getSymbol(size, range);
 }
 
-static SmallVector<OpFoldResult> getSizes(Value shaped) {
+SmallVector<OpFoldResult> vox::getSizes(Value shaped) {
   OpBuilder builder(shaped.getContext());
   Operation *op = shaped.getDefiningOp();
   if (isGather(op))

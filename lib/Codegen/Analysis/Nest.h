@@ -40,6 +40,7 @@ TypedAttr getNeutralElement(Operation *combiner);
 Value getUnwidenedTerm(Value term);
 
 /// The sizes of a tensor or memref. Any query is built where it is defined.
+SmallVector<OpFoldResult> getSizes(Value shaped);
 Indices getExtents(IndexContext &indices, Value shaped);
 
 /// The body of an op in gather form or of a stage, with its index arithmetic as

@@ -57,6 +57,9 @@ public:
 
   /// Whether short loops are unrolled.
   bool unrolls = true;
+  /// Whether a run that has vectors is known to be no longer than this.
+  bool isShortRun = false;
+  static constexpr int64_t kShortRun = INT32_MAX;
   /// The elements of this turn of the run that come before these lanes.
   int64_t earlierLanes = 0;
   /// If any, the widths of the vectors that go along reductions, widest first.
@@ -89,6 +92,8 @@ private:
   Value testLanes(const Index &base, ArrayRef<int64_t> offsets);
   Value testLanes(const Index &base, Value offsets);
   void computePhases();
+  Value widenToI32(const Index &index);
+  Value getLaneNumbers();
 
   // Loads.cpp
   Value emitLoad(const Nest::Access &access);

@@ -62,26 +62,27 @@ BodyEmitter::Interior BodyEmitter::findInterior(Operation *guard) {
   return {begin, b.max(end, begin), origin, uniform};
 }
 
+Value BodyEmitter::widenToI32(const Index &index) {
+  return b.widen(
+      b.createOrFold<arith::IndexCastOp>(b.getI32Type(), b.emit(index)), lanes);
+}
+
+Value BodyEmitter::getLaneNumbers() {
+  return arith::ConstantOp::create(
+      b, b.getI32VectorAttr(llvm::to_vector(llvm::seq<int32_t>(lanes))));
+}
+
 void BodyEmitter::computePhases() {
-  auto type = VectorType::get(lanes, b.getI32Type());
-  auto widen = [&](const Index &index) {
-    return b.widen(
-        b.createOrFold<arith::IndexCastOp>(b.getI32Type(), b.emit(index)),
-        lanes);
-  };
   Index period = 1;
   for (unsigned dim : llvm::reverse(ArrayRef(run->dims).drop_front())) {
     period = period * job.box.size[dim];
     if (b.indices.getInterval(period).high > kMaxOffset)
       return;
     // This takes one division for each vector, and none for each lane.
-    Value numbers = arith::ConstantOp::create(
-        b, DenseIntElementsAttr::get(
-               type, llvm::to_vector(llvm::seq<int32_t>(lanes))));
-    Value divisor = widen(period);
-    Value phase = b.createOrFold<arith::RemUIOp>(numbers, divisor);
+    Value divisor = widenToI32(period);
+    Value phase = b.createOrFold<arith::RemUIOp>(getLaneNumbers(), divisor);
     phase = arith::AddIOp::create(
-        b, phase, widen(b.indices.mod(b.pin(start, {0}), period)));
+        b, phase, widenToI32(b.indices.mod(b.pin(start, {0}), period)));
     phases[dim] = arith::MinUIOp::create(
         b, phase, arith::SubIOp::create(b, phase, divisor));
   }
@@ -95,16 +96,11 @@ Value BodyEmitter::testLanes(const Index &base, Value offsets) {
     if (term.atoms.empty() && -kMaxOffset < term.coefficient &&
         term.coefficient < kMaxOffset)
       constant = term.coefficient;
-  auto widen = [&](const Index &index) {
-    return b.widen(
-        b.createOrFold<arith::IndexCastOp>(b.getI32Type(), b.emit(index)),
-        lanes);
-  };
   Value sum = b.createOrFold<arith::AddIOp>(
-      widen(b.clamp(base - constant, -4 * kMaxOffset, 4 * kMaxOffset)),
+      widenToI32(b.clamp(base - constant, -4 * kMaxOffset, 4 * kMaxOffset)),
       offsets);
   return b.createOrFold<arith::CmpIOp>(arith::CmpIPredicate::sge, sum,
-                                       widen(-constant));
+                                       widenToI32(-constant));
 }
 
 Value BodyEmitter::testLanes(const Index &base, ArrayRef<int64_t> offsets) {
@@ -143,9 +139,15 @@ Value BodyEmitter::testBound(const Index &bound) {
     Index edge = step > 0 ? b.indices.ceilDiv(first * -1, step)
                           : b.indices.floorDiv(first, -step) + 1;
     edge = b.clamp(edge, 0, size) * inner;
-    Value isPast =
-        isOutermost ? testLanes(start - edge, llvm::to_vector(llvm::seq(lanes)))
+    Value isPast;
+    if (isShortRun && lanes > 1) {
+      Value places = isOutermost ? arith::AddIOp::create(b, widenToI32(start), getLaneNumbers())
+                                 : phases[dim];
+      isPast = arith::CmpIOp::create(b, arith::CmpIPredicate::sge, places, widenToI32(edge));
+    } else {
+      isPast = isOutermost ? testLanes(start - edge, llvm::to_vector(llvm::seq(lanes)))
                     : testLanes(edge * -1, phases[dim]);
+    }
     return step > 0 ? isPast : b.negate(isPast);
   }
   Value all = materialize(value);

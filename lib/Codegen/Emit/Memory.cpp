@@ -122,8 +122,16 @@ Value vox::loadLanes(IndexBuilder &b, const Buffer &buffer,
   Value mask = options.mask;
   if (mask && dropMask(buffer, offsets, mask))
     mask = nullptr;
+  // Few processors mask a load for free. If any lane is on, this moves nothing.
+  Index first = address;
+  auto [least, most] = std::minmax_element(offsets.begin(), offsets.end());
+  if (mask && buffer.isScratch &&
+      (*most - *least + 1) * getElementSize(buffer.flat) <= kScratchSlack) {
+    first = b.clamp(address, -*most, buffer.elements - *least);
+    mask = nullptr;
+  }
   auto load = [&](int64_t offset, int64_t count, Value runMask = nullptr) {
-    return loadRun(b, buffer, address + offset * wordSize, count, wordSize,
+    return loadRun(b, buffer, first + offset * wordSize, count, wordSize,
                    runMask);
   };
   auto lanes = static_cast<int64_t>(offsets.size());
@@ -158,8 +166,8 @@ Value vox::loadLanes(IndexBuilder &b, const Buffer &buffer,
     Value distances = arith::ConstantOp::create(
         b, DenseIntElementsAttr::get(VectorType::get(lanes, b.getIndexType()),
                                      offsets));
-    Value first = b.widen(b.emit(address), lanes);
-    return gatherLanes(b, buffer, arith::AddIOp::create(b, first, distances),
+    Value base = b.widen(b.emit(address), lanes);
+    return gatherLanes(b, buffer, arith::AddIOp::create(b, base, distances),
                        mask);
   }
   if (isScattered) {

@@ -4,6 +4,8 @@
 #include "Codegen/Passes.h"
 #include "Dialect/Kernel/Kernel.h"
 
+#include "mlir/Dialect/Arith/Utils/Utils.h"
+
 namespace mlir::vox {
 #define GEN_PASS_DEF_FORMKERNELSPASS
 #include "Codegen/Passes.h.inc"
@@ -73,17 +75,16 @@ static void restoreGuard(arith::SelectOp op) {
   op.erase();
 }
 
-/// `stages` has the result that stands for each buffer so far. Sizes are asked
-/// for in front of `graph`.
+/// `stages` has the result that stands for each buffer so far. 
 static void addStage(kernel::GraphOp graph, linalg::GenericOp op,
                      llvm::MapVector<Value, Value> &stages) {
   ImplicitLocOpBuilder b(op.getLoc(), graph);
   Value first = op.getOutputs().front();
   ArrayRef<int64_t> shape = cast<MemRefType>(first.getType()).getShape();
   SmallVector<Value> sizes;
-  for (auto [dim, size] : llvm::enumerate(shape))
-    if (ShapedType::isDynamic(size))
-      sizes.push_back(b.createOrFold<memref::DimOp>(first, dim));
+  for (auto [declared, size] : llvm::zip_equal(shape, getSizes(first)))
+    if (ShapedType::isDynamic(declared))
+      sizes.push_back(getValueOrCreateConstantIndexOp(b, op.getLoc(), size));
   SmallVector<Type> types;
   for (Value out : op.getOutputs())
     types.push_back(RankedTensorType::get(shape, getElementTypeOrSelf(out)));

@@ -13,13 +13,13 @@ static constexpr double kShortRow = 32;
 
 /// The elements between neighbours along `dim` of `nest`.
 static double estimateStride(const Nest &nest, size_t dim) {
-  // A dynamic last dimension is likely to be a few channels.
+  // The dynamic last dimension of a volume is likely to be a few channels.
   constexpr int64_t kChannels = 8;
   double stride = 1;
   for (size_t later : llvm::seq(dim + 1, nest.dims.size()))
     stride *= nest.indices.estimate(
         nest.dims[later].extent,
-        later + 1 == nest.dims.size() ? kChannels : IndexContext::kTypicalSize);
+        later >= 3 && later + 1 == nest.dims.size() ? kChannels : IndexContext::kTypicalSize);
   return stride;
 }
 
@@ -108,6 +108,10 @@ ReadPattern::ReadPattern(Nest &reader, const Nest::Access &access,
   };
   for (const Nest::Variable &variable : variables)
     reuse *= isUsed(variable) ? 1 : indices.estimate(variable.extent);
-  for (auto [dim, variable] : llvm::enumerate(reader.dims))
-    variesInVector |= isUsed(variable) && estimateStride(reader, dim) < kShortRow;
+  // Any dynamic size may turn out to be 1, but hardly three at once.
+  double stride = 1;
+  for (const Nest::Variable &dim : llvm::reverse(reader.dims)) {
+    variesInVector |= isUsed(dim) && stride < kShortRow;
+    stride *= static_cast<double>(dim.extent.getConstant().value_or(4));
+  }
 }

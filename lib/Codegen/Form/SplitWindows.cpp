@@ -2,7 +2,7 @@
 //
 // A window of 7x7x7 has 343 taps, and three windows of 7 have 21. Along one
 // axis, a long window is made of blocks of 4, 16, 64 and so on, each of which is
-// four of the last. A window of 39 is 2 * 16 + 4 + 3. Nothing is subtracted, so
+// four of the last. A window of 39 is 2 * 16 + 4 + 3, and one of 9 is 3 * 3. Nothing is subtracted, so
 // this suits maxima too, and a NaN stays in the windows that hold it.
 //
 //===----------------------------------------------------------------------===//
@@ -24,7 +24,7 @@ using namespace mlir;
 using namespace mlir::vox;
 
 /// Blocks pay from this many reads of each element on.
-static constexpr int64_t kLongWindow = 13, kRadix = 4;
+static constexpr int64_t kLongWindow = 9;
 
 namespace {
 /// How a pool goes over one dimension of its source.
@@ -182,14 +182,15 @@ Value Pool::reduce(Value tensor, const TensorBuilder::Slide &slide,
 Value Pool::reduceByBlocks(Value tensor, const TensorBuilder::Slide &slide,
                            bool isSource) {
   Shape shape = b.getShape(tensor);
+  int64_t radix = slide.taps < 16 ? 3 : 4;
   SmallVector<std::pair<Value, int64_t>> levels{{tensor, 1}};
-  for (int64_t width = 1; slide.taps / width >= 2 * kRadix; width *= kRadix) {
-    Size blocks = max(shape[slide.dim] - (width * kRadix - 1) * slide.dilation, 0);
+  for (int64_t width = 1; slide.taps / width >= 2 * radix; width *= radix) {
+    Size blocks = max(shape[slide.dim] - (width * radix - 1) * slide.dilation, 0);
     levels.emplace_back(
         reduce(levels.back().first,
-               {slide.dim, blocks, kRadix, 1, width * slide.dilation},
+               {slide.dim, blocks, radix, 1, width * slide.dilation},
                isSource && width == 1),
-        width * kRadix);
+        width * radix);
   }
   shape[slide.dim] = slide.outputs;
   return b.generate(shape, neutral.getType(), [&](ArrayRef<Size> position) {

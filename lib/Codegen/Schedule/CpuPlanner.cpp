@@ -12,8 +12,6 @@ using namespace mlir::vox;
 /// Dynamic sizes are planned for as large, since tiles can grow to suit small
 /// ones. Channels are few, until they turn out otherwise.
 static constexpr int64_t kBatch = 2, kSpatial = 1024, kChannels = 4;
-/// A sweep whose scratch is larger than so many L2 caches is cut instead.
-static constexpr double kMaxScratchInL2 = 2;
 
 namespace {
 /// The loops of a sweep.
@@ -107,17 +105,14 @@ SweepLoops CpuPlanner::chooseLoops(ArrayRef<Sweep::Member> members,
       llvm::filter_to_vector(order,
                              [&](int64_t dim) { return sweep->moving[dim]; }),
       last.extents);
-  /*DBG*/ if (const char *t = getenv("VOX_T"); t && members.size() >= (size_t)atoi(getenv("VOX_N"))) { SmallVector<StringRef> p; StringRef(t).split(p, ','); if (p.size() == 2 * order.size()) for (size_t i = 0; i < p.size(); ++i) (i < order.size() ? tiling.tile[i] : tiling.step[i - order.size()]) = atoi(p[i].str().c_str()); }
-  /*DBG*/ if (getenv("VOX_V")) { llvm::errs() << "E "; for (auto m : members) llvm::errs() << m.stage << " "; llvm::interleaveComma(tiling.tile, llvm::errs() << " tile "); llvm::interleaveComma(tiling.step, llvm::errs() << " step "); auto e = cost.estimate(tiling); llvm::errs() << llvm::format(" work %.2f time %.2f scratch %.0fK\n", e.work / 1e6, e.time / 1e6, e.scratchBytes / 1e3); }
   return {order, tiling, cost.estimate(tiling)};
 }
 
 double CpuPlanner::estimate(ArrayRef<Sweep::Member> members) {
   if (graph.getNumStages() == 1)
     return 0;
-  /*DBG*/ if (getenv("VOX_N") && members.size() == (size_t)atoi(getenv("VOX_N"))) return 1;
   CpuCost::Estimate best = chooseLoops(members, getChannels(members)).estimate;
-  return best.scratchBytes > kMaxScratchInL2 * static_cast<double>(cpu.l2Bytes)
+  return best.scratchBytes > Cpu::kMaxScratchBytes
              ? std::numeric_limits<double>::infinity()
              : best.time;
 }
@@ -205,10 +200,8 @@ kernel::PlaceAttr CpuPlanner::place(const Sweep &sweep, const Sweep::Part &part,
   if (graph.op.getRare())
     return kernel::PlaceAttr::get(context, part.number, store, 0, 0, {});
   return kernel::PlaceAttr::get(
-      context, part.number, store, /*DBG*/ getenv("VOX_P") ? atoi(getenv("VOX_P")) :
- choosePrefetch(sweep, part, loops),
-      /*DBG*/ getenv("VOX_S") && part.isInMemory() ? atoi(getenv("VOX_S")) :
- streams ? cpu.sharedCacheBytes : 0,
+      context, part.number, store,  choosePrefetch(sweep, part, loops),
+       streams ? cpu.sharedCacheBytes : 0,
       chooseCpuVectors(job, cpu));
 }
 

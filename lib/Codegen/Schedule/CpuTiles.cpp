@@ -143,7 +143,8 @@ Tiling Search::getTiling(const Choice &choice) const {
 
 void Search::consider(const Choice &choice) {
   // Of near equals, the first is the simplest.
-  double time = cost.estimate(getTiling(choice)).time;
+  CpuCost::Estimate estimate = cost.estimate(getTiling(choice));
+  double time = estimate.time * std::max(estimate.scratchBytes / Cpu::kMaxScratchBytes, 1.0);
   if (time < 0.99 * bestTime) {
     bestTime = time;
     best = choice;

@@ -26,6 +26,8 @@ struct Cpu {
   /// Whether stores can bypass the caches.
   bool canStream = false;
 
+  /// A sweep that needs more for each thread is cut instead.
+  static constexpr double kMaxScratchBytes = 3 << 20;
   /// Schedules don't depend on the threads that run them, and assume this many.
   static constexpr double kCores = 4;
   static constexpr double kOpsPerCycle = 2.5;

@@ -30,6 +30,8 @@ private:
   struct Segment {
     Index begin, length, clearBegin, clearEnd;
     Indices uniform;
+    /// A bound that has to hold for vectors to be used.
+    Index fits = 0;
   };
 
   void emitOuterLoops(size_t depth, BodyEmitter body, int64_t slack);
@@ -40,8 +42,10 @@ private:
   void emitLadder(const BodyEmitter &body, const Segment &segment,
                   ArrayRef<int64_t> ladder);
   void emitTurns(const BodyEmitter &body, const Segment &segment, int64_t step);
+  /// The last turn starts early, if it would end too late.
+  Index getStart(const Segment &segment, int64_t step, const Index &turn);
   void emitTurn(const BodyEmitter &body, const Segment &segment, int64_t step,
-                const Index &turn, Zone zone);
+                const Index &start, Zone zone);
   void emitLoop(const Index &begin, const Index &end,
                 function_ref<void(const Index &)> body);
   bool shouldUnroll(size_t depth) const;
@@ -231,6 +235,11 @@ void NestEmitter::emitSegment(BodyEmitter body, const Index &begin,
     needed = needed.drop_back();
   if (std::optional<int64_t> known = length.getConstant())
     return emitTurns(body, segment, std::min(*known, steps.front()));
+  // The last rung is scalar, and takes a run too long for cheap masks.
+  if (run.hasVaryingBounds() && !run.inner.getConstant() && needed.size() > 1) {
+    body.isShortRun = true;
+    segment.fits = run.getLength(job) * -1 + BodyEmitter::kShortRun;
+  }
   emitLadder(body, segment, needed);
 }
 
@@ -245,12 +254,12 @@ void NestEmitter::emitLadder(const BodyEmitter &body, const Segment &segment,
     BodyEmitter rolled = body;
     rolled.unrolls = body.unrolls && step > 1 && job.nest.guards.empty();
     emitLoop(0, indices.ceilDiv(segment.length, step), [&](const Index &turn) {
-      emitTurn(rolled, segment, step, turn, Zone::Border);
+      emitTurn(rolled, segment, step, getStart(segment, step, turn), Zone::Border);
     });
   };
   if (ladder.size() == 1)
     return emitWithStep();
-  b.emitIf(b.areNonNegative(segment.length - step), emitWithStep,
+  b.emitIf(b.areNonNegative({segment.length - step, segment.fits}), emitWithStep,
            [&] { emitLadder(body, segment, ladder.drop_front()); });
 }
 
@@ -258,32 +267,41 @@ void NestEmitter::emitTurns(const BodyEmitter &body, const Segment &segment,
                             int64_t step) {
   Index count = b.pin(indices.ceilDiv(segment.length, step));
   Index first = b.min(indices.ceilDiv(segment.clearBegin, step), count);
-  Indices isLastClear{segment.clearEnd - segment.length};
-  if (segment.clearBegin != 0)
-    isLastClear.push_back(segment.length - step - segment.clearBegin);
-  Index last = b.select(
-      b.areNonNegative(isLastClear), count,
-      b.max(indices.floorDiv(segment.clearEnd, step), first));
+  Index last = b.max(indices.floorDiv(segment.clearEnd, step), first);
   Value isUniform = b.areNonNegative(segment.uniform);
 
   int64_t vectorsInTurn = llvm::divideCeilSigned(step * unit, vectors.getLanes());
   auto emitRange = [&](const Index &begin, const Index &end, Zone zone,
                        int64_t unrolledVectors) {
+    auto emitOne = [&](const Index &turn) {
+      emitTurn(body, segment, step,
+               zone == Zone::Clear ? turn * step : getStart(segment, step, turn), zone);
+    };
     std::optional<int64_t> turns = (end - begin).getConstant();
     if (turns && *turns * vectorsInTurn <= unrolledVectors) {
       for (int64_t turn = 0; turn < *turns; ++turn)
-        emitTurn(body, segment, step, begin + turn, zone);
+        emitOne(begin + turn);
       return;
     }
     b.emitIf(b.areNonNegative(end - begin - 1), [&] {
-      emitLoop(begin, end, [&](const Index &turn) {
-        emitTurn(body, segment, step, turn, zone);
-      });
+      emitLoop(begin, end, emitOne);
     });
   };
+  constexpr int64_t kBorderVectors = 2, kClearVectors = 4;
+  // With no border at all, the turn that overlaps is as clear as the others.
+  if (segment.clearBegin == 0 && segment.clearEnd == segment.length)
+    return b.emitIf(
+        isUniform,
+        [&] {
+          emitRange(0, last, Zone::Clear, std::min(kClearVectors, vectors.getUnroll()));
+          if (!segment.length.isMultipleOf(step))
+            b.emitIf(b.areNonNegative(count - last - 1), [&] {
+              emitTurn(body, segment, step, segment.length - step, Zone::Clear);
+            });
+        },
+        [&] { emitRange(0, count, Zone::Border, 0); });
   // Where a border's place is known, so are its masks.
   if (first.getConstant() && (count - last).getConstant()) {
-    constexpr int64_t kBorderVectors = 2, kClearVectors = 4;
     int64_t border = std::min(kBorderVectors, vectors.getUnroll());
     return b.emitIf(
         isUniform,
@@ -302,16 +320,19 @@ void NestEmitter::emitTurns(const BodyEmitter &body, const Segment &segment,
     emitLoop(0, count - clear, [&](const Index &i) {
       Index turn = b.pin(i + b.select(b.areNonNegative(i - first), clear, 0));
       indices.assumeAtLeast(turn, 0);
-      emitTurn(body, segment, step, turn, Zone::Border);
+      emitTurn(body, segment, step, getStart(segment, step, turn), Zone::Border);
     });
   });
 }
 
-void NestEmitter::emitTurn(const BodyEmitter &body, const Segment &segment,
-                           int64_t step, const Index &turn, Zone zone) {
-  Index start = segment.length.isMultipleOf(step)
+Index NestEmitter::getStart(const Segment &segment, int64_t step, const Index &turn) {
+  return segment.length.isMultipleOf(step)
                     ? turn * step
                     : b.min(turn * step, segment.length - step);
+}
+
+void NestEmitter::emitTurn(const BodyEmitter &body, const Segment &segment,
+                           int64_t step, const Index &start, Zone zone) {
   int64_t count = step * unit;
   int64_t lanes = std::min(
       vectors.getLanes(),

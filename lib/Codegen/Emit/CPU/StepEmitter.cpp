@@ -28,7 +28,7 @@ void StepEmitter::planScratch(const Indices &tile, const Indices &step,
     for (Value result : part.node->values) {
       slots.try_emplace(result, Slot{layout, share});
       buffers.insert_or_assign(result, layout.buffer);
-      Index bytes = layout.elements * getElementSize(result);
+      Index bytes = layout.buffer.elements * getElementSize(result);
       share = b.pin(share + indices.ceilDiv(bytes, kCacheLine) * kCacheLine);
     }
   }
@@ -73,7 +73,7 @@ void StepEmitter::beginWorker(const Index &number) {
         MemRefType::get(ShapedType::kDynamic, getElementTypeOrSelf(result));
     Value start = b.emit(worker * share + slot.start);
     buffers[result].flat = memref::ViewOp::create(b, type, scratch, start,
-                                                  b.emit(slot.layout.elements));
+                                                  b.emit(slot.layout.buffer.elements));
   }
 }
 
