@@ -30,6 +30,7 @@ config.substitutions += [
     ("%{source}", config.source_root),
     ("%{build}", config.build_root),
     ("%{examples}", os.path.join(config.source_root, "docs", "examples")),
+    ("%{programs}", os.path.join(config.source_root, "tools", "bench", "programs")),
     ("%{workloads}", os.path.join(config.source_root, "tools", "bench", "workloads")),
     ("%{llvm_libraries}", config.llvm_libraries),
     ("%{cuda}", cuda),

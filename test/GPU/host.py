@@ -13,10 +13,21 @@ from library import Library, VoxError, check, compare, emulator, views
 
 EMULATED = "--target=cuda-emulated"
 # The first pool is read twice, so it is stored.
+# No tile holds all that the second pool reads, since the batch is reversed between them.
 TWO_KERNELS = """func.func @main(%x: tensor<?x4x4x4x4xf32>) -> tensor<?x4x4x4x4xf32> {
   %0 = vox.avg_pool3d %x ksize = [1, 3, 3, 3, 1] strides = [1, 1, 1, 1, 1] padding = SAME
       : tensor<?x4x4x4x4xf32> -> tensor<?x4x4x4x4xf32>
-  %1 = vox.avg_pool3d %0 ksize = [1, 3, 3, 3, 1] strides = [1, 1, 1, 1, 1] padding = SAME
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %batch = tensor.dim %x, %c0 : tensor<?x4x4x4x4xf32>
+  %last = arith.subi %batch, %c1 : index
+  %reversed = tensor.generate %batch {
+  ^bb0(%n: index, %d: index, %h: index, %w: index, %c: index):
+    %m = arith.subi %last, %n : index
+    %element = tensor.extract %0[%m, %d, %h, %w, %c] : tensor<?x4x4x4x4xf32>
+    tensor.yield %element : f32
+  } : tensor<?x4x4x4x4xf32>
+  %1 = vox.avg_pool3d %reversed ksize = [1, 3, 3, 3, 1] strides = [1, 1, 1, 1, 1] padding = SAME
       : tensor<?x4x4x4x4xf32> -> tensor<?x4x4x4x4xf32>
   %2 = arith.addf %0, %1 : tensor<?x4x4x4x4xf32>
   return %2 : tensor<?x4x4x4x4xf32>
@@ -101,7 +112,7 @@ class Placement(unittest.TestCase):
           %row = tensor.extract_slice %y[1, 0] [1, 3] [1, 1] : tensor<2x3xf32> to tensor<3xf32>
           %init = tensor.empty() : tensor<3xf32>
           %a, %b = linalg.generic {iterator_types = ["parallel"], indexing_maps = [
-              affine_map<(i) -> (i)>, affine_map<(i) -> (i)>, affine_map<(i) -> (i)>]}
+              affine_map<(i) -> (i)>, affine_map<(i) -> (i)>, affine_map<(i) -> (2 - i)>]}
               ins(%row : tensor<3xf32>) outs(%init, %init : tensor<3xf32>, tensor<3xf32>) {
           ^bb0(%v: f32, %p: f32, %q: f32):
             %n = arith.negf %v : f32
@@ -110,7 +121,7 @@ class Placement(unittest.TestCase):
           return %y, %a, %b : tensor<2x3xf32>, tensor<3xf32>, tensor<3xf32>
         }"""
         y = np.float32([[0, 1, 2], [3, 5, 5]])
-        check(text, [np.float32([[0, 1, 2], [3, 4, 5]]), np.array(2)], [y, y[1], -y[1]])
+        check(text, [np.float32([[0, 1, 2], [3, 4, 5]]), np.array(2)], [y, y[1], -y[1, ::-1]])
 
 
 @mock.patch.dict(os.environ, CUDA_HOME="/nonexistent")

@@ -165,8 +165,10 @@ bool Fuser::shouldInline(linalg::GenericOp op, Round round) {
   // An estimate of 1 may be a little off.
   if (round == Round::Free)
     return reads.size() == 1 && reads.front().reuse < 1.01;
+  // A table of a dynamic size would take more code than its elements do.
+  bool suitsTable = hasWideVectors && product(producer.getExtents()).getConstant();
   if (isFlatInside(producer) && llvm::all_of(reads, [&](const ReadPattern &read) {
-        return !read.isInLoop && (read.variesInVector || !hasWideVectors);
+        return !read.isInLoop && (read.variesInVector || !suitsTable);
       }))
     return true;
   return isWorthRepeating(producer, reads);

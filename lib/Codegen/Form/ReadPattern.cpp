@@ -108,10 +108,6 @@ ReadPattern::ReadPattern(Nest &reader, const Nest::Access &access,
   };
   for (const Nest::Variable &variable : variables)
     reuse *= isUsed(variable) ? 1 : indices.estimate(variable.extent);
-  // Any dynamic size may turn out to be 1, but hardly three at once.
-  double stride = 1;
-  for (const Nest::Variable &dim : llvm::reverse(reader.dims)) {
-    variesInVector |= isUsed(dim) && stride < kShortRow;
-    stride *= static_cast<double>(dim.extent.getConstant().value_or(4));
-  }
+  for (auto [dim, variable] : llvm::enumerate(reader.dims))
+    variesInVector |= isUsed(variable) && estimateStride(reader, dim) < kShortRow;
 }

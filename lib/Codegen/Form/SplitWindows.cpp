@@ -128,13 +128,12 @@ void Pool::lookThroughLayout() {
       SmallVector<Axis, 0> moved = axes;
       for (auto [axis, from] : llvm::zip_equal(moved, transpose.getPermutation()))
         axes[from] = axis;
-    } else if (padOp && !padding && padOp.getLow().empty() &&
-               padOp.getHigh().empty() &&
+    } else if (padOp && !padding &&
                canPadEachAxis(padOp.getConstantPaddingValue())) {
       padding = padOp.getConstantPaddingValue();
-      for (auto [axis, before, after] :
-           llvm::zip_equal(axes, padOp.getStaticLow(), padOp.getStaticHigh()))
-        std::tie(axis.before, axis.after) = std::pair(before, after);
+      for (auto [axis, before, after] : llvm::zip_equal(
+               axes, padOp.getMixedLowPad(), padOp.getMixedHighPad()))
+        std::tie(axis.before, axis.after) = std::pair(b.get(before), b.get(after));
     } else {
       return;
     }
@@ -144,6 +143,10 @@ void Pool::lookThroughLayout() {
 
 bool Pool::isLong(const Axis &axis) const {
   const TensorBuilder::Slide &slide = axis.slide;
+  // A count of taps is constant away from the borders, and costs nothing there.
+  constexpr int64_t kLongCount = 16;
+  if (source.getDefiningOp<linalg::FillOp>() && slide.taps <= kLongCount)
+    return false;
   int64_t windows = slide.taps / slide.stride;
   return isa<AffineDimExpr>(axis.output) &&
          std::min(windows, slide.outputs.getConstant().value_or(windows)) >=

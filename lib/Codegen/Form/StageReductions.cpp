@@ -222,6 +222,8 @@ Value Reduction::split(bool isFirst, bool withBlocks) {
     return nullptr;
   sizes = b.getLoopSizes(op);
   isFirst &= count(loops) > kSmall;
+  // The search for a bad offset among a few strings is no job for threads.
+  withBlocks &= !op.hasIndexSemantics();
   if (isReduced(loops.back()))
     planRows(isFirst, isFirst && withBlocks);
   else if (count(loops) > kSmall)

@@ -124,10 +124,10 @@ def run_timings(device, pattern, names):
         workload, numpy = WORKLOADS[path.stem], Peer()
         deadline += SECONDS_PER_WORKLOAD
         x = workload.make_input()
-        (expected,) = numpy.prepare(next(numpy.spell(workload)), workload, [x])()
+        expected = numpy.prepare(next(numpy.spell(workload)), workload, [x])()[0]
         x = np.concatenate([x] * SCALE)
         vox = time_vox(device, path, x, expected)
-        copy = time_copy(device, workload.bytes_read(x) + expected.nbytes * SCALE)
+        copy = time_copy(device, workload.bytes_read([x]) + expected.nbytes * SCALE)
         times = [time_peer(device, peer, workload, x, expected, deadline) for peer in peers]
         leads.append(min(times, default=np.nan) / vox)
         shares.append(copy / vox)

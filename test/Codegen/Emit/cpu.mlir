@@ -1,0 +1,57 @@
+// RUN: vox-opt %s --vox-emit-cpu --canonicalize --split-input-file --verify-diagnostics | FileCheck %s
+
+// A ring of three rows, two steps that fill it, and vectors of 4 on any processor.
+// CHECK-LABEL: @ring
+// CHECK: memref.alloc() {{.*}} memref<1792xi8>
+// CHECK: scf.for %{{.*}} = %c-2 to %c4094
+// CHECK: math.exp %{{.*}} : vector<4xf32>
+// CHECK: arith.addf %{{.*}} : vector<4xf32>
+// CHECK: memref.dealloc
+func.func @ring(%x: memref<4096x64xf32>, %y: memref<4094x64xf32>) {
+  %c2 = arith.constant 2 : index
+  vox_kernel.graph outs(%y : memref<4094x64xf32>) {
+    %powers = vox_kernel.stage [] {
+    ^bb0(%i: index, %j: index):
+      %0 = memref.load %x[%i, %j] : memref<4096x64xf32>
+      %1 = math.exp %0 : f32
+      vox_kernel.yield %1 : f32
+    } : tensor<4096x64xf32>
+    %sums = vox_kernel.stage [] {
+    ^bb0(%i: index, %j: index):
+      %k = arith.addi %i, %c2 : index
+      %0 = tensor.extract %powers[%i, %j] : tensor<4096x64xf32>
+      %1 = tensor.extract %powers[%k, %j] : tensor<4096x64xf32>
+      %2 = arith.addf %0, %1 : f32
+      vox_kernel.yield %2 : f32
+    } : tensor<4094x64xf32>
+    vox_kernel.yield %sums : tensor<4094x64xf32>
+  } schedule [#vox_kernel.sweep<order = [0, 1], tile = [0, 0], step = [1, 0], stages = [
+      <stage = 0, store = ring, vectors = [<run = [1], lanes = 4, groups = [4]>]>,
+      <stage = 1, store = memory, vectors = [<run = [1], lanes = 4, groups = [4]>]>]>]
+  return
+}
+
+// -----
+
+func.func @no_schedule(%x: memref<4096x64xf32>, %y: memref<4094x64xf32>) {
+  %c2 = arith.constant 2 : index
+  // expected-error @+1 {{has no schedule}}
+  vox_kernel.graph outs(%y : memref<4094x64xf32>) {
+    %powers = vox_kernel.stage [] {
+    ^bb0(%i: index, %j: index):
+      %0 = memref.load %x[%i, %j] : memref<4096x64xf32>
+      %1 = math.exp %0 : f32
+      vox_kernel.yield %1 : f32
+    } : tensor<4096x64xf32>
+    %sums = vox_kernel.stage [] {
+    ^bb0(%i: index, %j: index):
+      %k = arith.addi %i, %c2 : index
+      %0 = tensor.extract %powers[%i, %j] : tensor<4096x64xf32>
+      %1 = tensor.extract %powers[%k, %j] : tensor<4096x64xf32>
+      %2 = arith.addf %0, %1 : f32
+      vox_kernel.yield %2 : f32
+    } : tensor<4094x64xf32>
+    vox_kernel.yield %sums : tensor<4094x64xf32>
+  }
+  return
+}
