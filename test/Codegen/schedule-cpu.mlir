@@ -43,7 +43,7 @@ func.func @words(%bytes: tensor<67108864xi8>) -> tensor<16777216xf32> {
 // Pieces of 27 elements can't be streamed, so tiles are collected first.
 // CHECK-LABEL: func.func private @neighbours.kernel
 // X86: arith.select {{.*}} : memref<?xf32>
-// X86: nontemporal = true} : memref<?xf32>, vector<[[LANES]]xf32>
+// X86: nontemporal = true} : memref<?xf32>, vector<16xf32>
 func.func @neighbours(%x: tensor<1x66x66x66x1xf32>) -> tensor<1x64x64x64x27xf32> {
   %0 = vox.extract_volume_patches %x ksizes = [1, 3, 3, 3, 1] strides = [1, 1, 1, 1, 1] padding = VALID
       : tensor<1x66x66x66x1xf32> -> tensor<1x64x64x64x27xf32>

@@ -1,0 +1,45 @@
+# RUN: env PYTHONPATH=%{source}/tools/bench:%{source}/test/Support %python %s
+"""The benchmark's whole programs, at full size: their results, their bits and their memory."""
+
+import re
+import subprocess
+import unittest
+
+import numpy as np
+from library import Library, Strings
+from measure import check
+from programs import PROGRAMS
+from spelling import Peer
+
+MAX_BYTES = 4e6
+
+
+class Programs(unittest.TestCase):
+    def test_results_for_any_threads(self):
+        numpy = Peer()
+        for name, program in PROGRAMS.items():
+            with self.subTest(name):
+                inputs = program.make_inputs()
+                expected = numpy.prepare(next(numpy.spell(program)), program, inputs)()
+                if program.string_words:
+                    inputs = [Strings([row.tobytes() for row in inputs[0]])]
+                library = Library(program.source.read_text())
+                first = library.run(inputs, expected, threads=1)
+                check(program, first, expected)
+                for got, wanted in zip(library.run(inputs, expected, 5, at_end=False), first):
+                    np.testing.assert_array_equal(got, wanted)
+
+    def test_nothing_large_is_allocated(self):
+        """One thread's scratch and the intermediates together, from the IR's constants."""
+        for name in ("ssim", "ncc", "guided_filter", "pyramid", "optical_flow"):
+            command = ["vox-opt", "--vox-import-tf", "--vox-lower-to-cpu=threads=false"]
+            command += ["--mlir-print-ir-before=vox-lower-expand-shape", PROGRAMS[name].source]
+            emitted = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+            folded = subprocess.check_output(["vox-opt", "--canonicalize"], input=emitted, text=True)
+            # Results have the rank of a volume, and all else is flat.
+            flat = re.findall(r"memref.alloc\((.*?)\).*memref<(\d+|\?)x[if](\d+)>", folded)
+            sizes = [int(count) * int(bits) / 8 for dynamic, count, bits in flat if not dynamic]
+            self.assertTrue(0 < sum(sizes) < MAX_BYTES, f"{name}: {flat}")
+
+
+unittest.main()
