@@ -102,7 +102,7 @@ def Kernel_SweepAttr : Kernel_Attr<"Sweep", "sweep"> {
     has the same stages, runs in its place.
   }];
   let parameters = (ins
-    Kernel_List<"int64_t", "the dimensions, outermost loop first">:$order,
+    Kernel_List<"int64_t", "the loops over tiles and steps, outermost first">:$order,
     Kernel_List<"int64_t", "for each dimension">:$tile,
     Kernel_List<"int64_t", "for each dimension">:$step,
     Kernel_List<"int64_t", "for each dimension, or empty">:$fill,
