@@ -81,8 +81,8 @@ struct CommonFlags {
       "gpu-arch", llvm::cl::value_desc("name"),
       llvm::cl::init(CompileOptions().gpuArch),
       llvm::cl::desc("The oldest GPU to run on (default: sm_80)"), in};
-  llvm::cl::opt<bool> explain{"explain", llvm::cl::desc("List the passes over memory"),
-                              in};
+  llvm::cl::opt<bool> explain{
+      "explain", llvm::cl::desc("List the passes over memory"), in};
 };
 
 } // namespace mlir::vox

@@ -123,7 +123,8 @@ void vox::addCpuKernels(OpPassManager &pm, const CpuPipelineOptions &options) {
 }
 
 void vox::addGpuKernels(OpPassManager &pm, const CudaPipelineOptions &options) {
-  pm.addNestedPass<func::FuncOp>(createFormKernelsPass({/*takesCopies=*/false}));
+  pm.addNestedPass<func::FuncOp>(
+      createFormKernelsPass({/*takesCopies=*/false}));
   pm.addPass(createChooseGpuSchedulePass());
   if (options.explain)
     pm.addPass(createExplainPass());

@@ -60,7 +60,8 @@ Value TensorBuilder::convertTerm(Value term, Type sumType) {
     return convert(term, sumType);
   return create<arith::ExtFOp>(
       sumType, convert(term, builder.getF32Type()),
-      arith::FastMathFlagsAttr::get(builder.getContext(), arith::FastMathFlags::reassoc));
+      arith::FastMathFlagsAttr::get(builder.getContext(),
+                                    arith::FastMathFlags::reassoc));
 }
 
 void TensorBuilder::replace(Operation *op, ValueRange results) {

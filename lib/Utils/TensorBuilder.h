@@ -42,8 +42,8 @@ public:
   std::pair<Size, Size> divideUnsigned(Size dividend, Size divisor);
   /// Rounds a scalar to `type`. Integers are signed.
   Value convert(Value scalar, Type type);
-  /// Converts a float to the type of getSumType(). A few such terms may still be
-  /// added in f32.
+  /// Converts a float to the type of getSumType(). A few such terms may still
+  /// be added in f32.
   Value convertTerm(Value term, Type sumType);
 
   /// Erases `op`, whose users get `results`, cast to the types they expect.

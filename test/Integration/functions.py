@@ -60,7 +60,8 @@ class Functions(unittest.TestCase):
     def check(self, element, functions):
         operands = {name: "%x, %y" if name in BINARY else "%x" for name in functions}
         text = "\n".join(
-            elementwise(name, f"math.{name}", element, element, operands[name]) for name in functions
+            elementwise(name, f"math.{name}", element, element, operands[name])
+            for name in functions
         )
         library, both = Library(text), make_arguments(DTYPES[element])
         for name, (reference, allowed) in functions.items():
@@ -93,7 +94,9 @@ class Functions(unittest.TestCase):
             ("cbrt", [-(numbers**3)], -numbers),
             ("powf", [np.full_like(numbers, 10), numbers], powers),
         ):
-            np.testing.assert_array_equal(library.run(arguments, [numbers], function=name)[0], expected)
+            np.testing.assert_array_equal(
+                library.run(arguments, [numbers], function=name)[0], expected
+            )
 
     @np.errstate(all="ignore")
     def test_halves_without_instructions(self):
@@ -105,7 +108,9 @@ class Functions(unittest.TestCase):
         wide = halves.astype(np.float32)
         ties = (wide + np.roll(wide, 1)) / 2
         floats = [wide, ties, *(np.nextafter(ties, end) for end in np.float32([-np.inf, np.inf]))]
-        floats = np.concatenate([*floats, np.float32([65519.9, 65520]), make_arguments(wide.dtype)[0]])
+        floats = np.concatenate(
+            [*floats, np.float32([65519.9, 65520]), make_arguments(wide.dtype)[0]]
+        )
         for name, arguments, expected in (
             ("widen", [halves], wide),
             ("narrow", [floats], floats.astype(np.float16)),

@@ -50,7 +50,9 @@ class Graph:
         for _ in range(self.random.randint(2, 7)):
             self.random.choice(ways)(self.pick(list(self.values)))
         results = {list(self.values)[-1], *self.random.choices(list(self.values)[2:], k=seed % 3)}
-        self.results = [self.reduce(r) if self.random.random() < 0.3 else r for r in sorted(results)]
+        self.results = [
+            self.reduce(r) if self.random.random() < 0.3 else r for r in sorted(results)
+        ]
 
     def pick(self, names):
         return self.random.choices(names, [2**i for i in range(len(names))])[0]
@@ -153,7 +155,9 @@ def change_sizes(sweep, choose):
 def check_seed(seed):
     graph, stage = Graph(seed), "chosen"
     try:
-        text = subprocess.check_output(["vox-opt", "--vox-import-tf"], input=graph.get_text(), text=True)
+        text = subprocess.check_output(
+            ["vox-opt", "--vox-import-tf"], input=graph.get_text(), text=True
+        )
         library = Library(text, "--mlir-print-ir-after=vox-choose-cpu-schedule")
         graph.check(library, 7)
 

@@ -35,7 +35,9 @@ class Programs(unittest.TestCase):
             command = ["vox-opt", "--vox-import-tf", "--vox-lower-to-cpu=threads=false"]
             command += ["--mlir-print-ir-before=vox-lower-expand-shape", PROGRAMS[name].source]
             emitted = subprocess.run(command, capture_output=True, text=True, check=True).stderr
-            folded = subprocess.check_output(["vox-opt", "--canonicalize"], input=emitted, text=True)
+            folded = subprocess.check_output(
+                ["vox-opt", "--canonicalize"], input=emitted, text=True
+            )
             # Results have the rank of a volume, and all else is flat.
             flat = re.findall(r"memref.alloc\((.*?)\).*memref<(\d+|\?)x[if](\d+)>", folded)
             sizes = [int(count) * int(bits) / 8 for dynamic, count, bits in flat if not dynamic]

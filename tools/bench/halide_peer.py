@@ -173,7 +173,9 @@ class Halide(Peer):
         for way in super().spell(case):
             # Its default, and a core's own cache.
             for cache in (16 << 20, 512 << 10):
-                yield functools.partial(lambda *x, way, cache: (way(*x), cache), way=way, cache=cache)
+                yield functools.partial(
+                    lambda *x, way, cache: (way(*x), cache), way=way, cache=cache
+                )
 
     def prepare(self, way: Way, case: Case, inputs: Sequence[Array]) -> Callable[[], object]:
         hl = self.hl

@@ -23,7 +23,10 @@ from steps import WORKLOADS, Array
 from vox_peers import Limit, Vox, VoxFromTensorFlow, VoxWithStaticSizes
 
 CASES: dict[str, Case] = {**WORKLOADS, **PROGRAMS}
-VARIANTS = {"with static sizes": VoxWithStaticSizes, "from TensorFlow, any batch": VoxFromTensorFlow}
+VARIANTS = {
+    "with static sizes": VoxWithStaticSizes,
+    "from TensorFlow, any batch": VoxFromTensorFlow,
+}
 # Each with the environments to try it in.
 TIMED: dict[str, tuple[Callable[[], Peer], list[dict[str, str]]]] = {
     **PEERS,

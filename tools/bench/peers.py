@@ -60,7 +60,9 @@ class Torch(Peer):
     def prepare(self, way: Way, case: Case, inputs: Sequence[Array]) -> Callable[[], Tensor]:
         traced, tensors = self.trace(way, inputs)
         self.xp.compiler.reset()
-        return partial(self.xp.compile(traced, dynamic=False) if self.compiles else traced, *tensors)
+        return partial(
+            self.xp.compile(traced, dynamic=False) if self.compiles else traced, *tensors
+        )
 
     def trace(self, way: Way, inputs: Sequence[Array]) -> tuple[Any, tuple[Tensor, ...]]:
         """This leaves the work on shapes and constants out of the timed call."""
@@ -69,7 +71,9 @@ class Torch(Peer):
         def run(*tensors: Tensor) -> tuple[Tensor, ...]:
             source = tensors[0].untyped_storage().data_ptr()
             results = (y.contiguous() for y in self.as_tuple(way(*tensors)))
-            return tuple(y.clone() if y.untyped_storage().data_ptr() == source else y for y in results)
+            return tuple(
+                y.clone() if y.untyped_storage().data_ptr() == source else y for y in results
+            )
 
         tensors = tuple(map(self.constant, inputs))
         return make_fx(run)(*tensors), tensors

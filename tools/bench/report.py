@@ -69,7 +69,10 @@ def format_table(rows: list[Row], peers: list[str], variants: Iterable[str]) -> 
     cells.append(
         [
             "Geometric mean, against Vox",
-            *(format_mean(row.lead([name]) for row in rows) if name in peers else "" for name in columns),
+            *(
+                format_mean(row.lead([name]) for row in rows) if name in peers else ""
+                for name in columns
+            ),
             *(f"**{format_mean(map(measure, rows))}**" for measure in measures.values()),
             "",
         ]

@@ -64,7 +64,11 @@ class Vox(Peer):
 class VoxWithStaticSizes(Vox):
     def commands(self, case: Case) -> list[list[str | Path]]:
         sizes = f"--arg-shapes={'x'.join(map(str, case.shape))}"
-        return [[case.source, sizes]] if case.source.parent.name == "workloads" and "?" in case.source.read_text() else []
+        return (
+            [[case.source, sizes]]
+            if case.source.parent.name == "workloads" and "?" in case.source.read_text()
+            else []
+        )
 
 
 class VoxFromTensorFlow(Vox):

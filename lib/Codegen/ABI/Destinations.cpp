@@ -25,7 +25,8 @@ static Value getWhole(Value memref) {
   return memref;
 }
 
-/// The allocation that `use` is all of, if it is made each time that is reached.
+/// The allocation that `use` is all of, if it is made each time that is
+/// reached.
 static memref::AllocOp findAllocation(OpOperand &use) {
   auto alloc = getWhole(use.get()).getDefiningOp<memref::AllocOp>();
   return alloc && alloc->getBlock() == use.getOwner()->getBlock() ? alloc
@@ -39,10 +40,9 @@ static Value viewAs(ImplicitLocOpBuilder &b, Value memref,
   Shape shape = sizes.get(alloc.getMixedSizes()), strides(shape.size(), 1);
   for (size_t i = shape.size(); i-- > 1;)
     strides[i - 1] = strides[i] * shape[i];
-  return memref::ReinterpretCastOp::create(b, alloc.getType(), memref,
-                                           b.getIndexAttr(0),
-                                           alloc.getMixedSizes(),
-                                           sizes.getMixed(strides));
+  return memref::ReinterpretCastOp::create(
+      b, alloc.getType(), memref, b.getIndexAttr(0), alloc.getMixedSizes(),
+      sizes.getMixed(strides));
 }
 
 /// Makes the last turn of `loop` take `destination` in place of `alloc`.
@@ -52,7 +52,8 @@ static void writeInLastTurn(scf::ForOp loop, memref::AllocOp alloc,
   Value rest =
       arith::SubIOp::create(b, loop.getUpperBound(), loop.getInductionVar());
   auto choice = scf::IfOp::create(
-      b, arith::CmpIOp::create(b, arith::CmpIPredicate::ule, rest, loop.getStep()),
+      b,
+      arith::CmpIOp::create(b, arith::CmpIPredicate::ule, rest, loop.getStep()),
       [&](OpBuilder &, Location) {
         scf::YieldOp::create(b, viewAs(b, destination, alloc));
       },
@@ -77,9 +78,10 @@ static void writeInto(OpOperand &use, Value destination) {
   while (value.hasOneUse() && value.getDefiningOp<memref::CastOp>())
     value = value.getDefiningOp()->getOperand(0);
   auto result = dyn_cast<OpResult>(value);
-  Operation *source = value.hasOneUse() && value.getParentBlock() == terminator->getBlock()
-                          ? value.getDefiningOp()
-                          : nullptr;
+  Operation *source =
+      value.hasOneUse() && value.getParentBlock() == terminator->getBlock()
+          ? value.getDefiningOp()
+          : nullptr;
   if (isa_and_present<scf::IfOp>(source)) {
     for (Region &branch : source->getRegions())
       writeInto(branch.front().back().getOpOperand(result.getResultNumber()),
@@ -91,12 +93,15 @@ static void writeInto(OpOperand &use, Value destination) {
   auto loop = dyn_cast_if_present<scf::ForOp>(source);
   if (memref::AllocOp alloc =
           loop && !loop.getUnsignedCmp()
-              ? findAllocation((*loop.getYieldedValuesMutable())[result.getResultNumber()])
+              ? findAllocation(
+                    (*loop.getYieldedValuesMutable())[result.getResultNumber()])
               : nullptr) {
     writeInLastTurn(loop, alloc, destination);
-    Value hasNoTurn = arith::CmpIOp::create(
-        b, arith::CmpIPredicate::sge, loop.getLowerBound(), loop.getUpperBound());
-    b.setInsertionPoint(scf::IfOp::create(b, hasNoTurn, /*withElseRegion=*/false).thenYield());
+    Value hasNoTurn =
+        arith::CmpIOp::create(b, arith::CmpIPredicate::sge,
+                              loop.getLowerBound(), loop.getUpperBound());
+    b.setInsertionPoint(
+        scf::IfOp::create(b, hasNoTurn, /*withElseRegion=*/false).thenYield());
   }
   memref::CopyOp::create(b, use.get(), destination);
 }
@@ -143,7 +148,8 @@ struct PassDestinations final
         op->setOperands({});
       }
       entry.removeResAttrsAttr();
-      entry.setFunctionType(FunctionType::get(&getContext(), entry.getArgumentTypes(), {}));
+      entry.setFunctionType(
+          FunctionType::get(&getContext(), entry.getArgumentTypes(), {}));
     }
   }
 };

@@ -184,7 +184,8 @@ Index IndexContext::floorDiv(const Index &dividend, const Index &divisor) {
     if (range.low < 0 && range.low > -kMaxShift && *constant < kMaxShift) {
       whole = whole + interval.low;
       rest = rest - interval.low * *constant;
-      interval = {0, addBounds(interval.high, -interval.low, Interval::kInfinity)};
+      interval = {0,
+                  addBounds(interval.high, -interval.low, Interval::kInfinity)};
     }
   } else if (range.low >= 0) {
     interval = {0, range.high};
@@ -308,7 +309,8 @@ double IndexContext::estimate(const Index &index, int64_t dynamicSize) const {
                  std::max(estimate(quotient->second, dynamicSize), 1.0);
       else
         value *= static_cast<double>(
-            std::min(atoms[atom].typical.value_or(dynamicSize), atoms[atom].interval.high));
+            std::min(atoms[atom].typical.value_or(dynamicSize),
+                     atoms[atom].interval.high));
     }
     sum += value;
   }

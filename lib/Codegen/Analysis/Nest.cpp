@@ -86,8 +86,8 @@ Indices vox::getExtents(IndexContext &indices, Value shaped) {
 Nest::Nest(IndexContext &indices, Operation *op) : indices(indices), op(op) {
   bool isStage = isa<kernel::StageOp>(op);
   assert((isStage || isGather(op)) && "expected a function of the position");
-  for (const Index &extent : vox::getExtents(
-           indices, isStage ? op->getResult(0) : op->getOperand(0)))
+  for (const Index &extent :
+       vox::getExtents(indices, isStage ? op->getResult(0) : op->getOperand(0)))
     dims.push_back({indices.createCounter(extent), extent});
   if (isStage)
     for (auto [argument, dim] : llvm::zip_equal(getBody().getArguments(), dims))
@@ -214,7 +214,8 @@ int64_t Nest::analyze(scf::ForOp loop, SmallVector<Variable, 0> &around,
   around.pop_back();
 
   int64_t copies = turns.getConstant().value_or(kMaxShortTurns + 1);
-  if (copies > kMaxShortTurns || std::max<int64_t>(copies, 0) * ops > kMaxShortOps)
+  if (copies > kMaxShortTurns ||
+      std::max<int64_t>(copies, 0) * ops > kMaxShortOps)
     return ops;
   shortLoops.insert(loop);
   return std::max<int64_t>(copies, 0) * ops;
@@ -262,11 +263,12 @@ int64_t Nest::analyze(Block &block, SmallVector<Variable, 0> &around,
 
 bool Nest::onlyFeedsBounds(Operation *op) const {
   return isa<arith::AndIOp, arith::CmpIOp>(op) &&
-         llvm::all_of(op->getUsers(), [&](Operation *user) {
-           if (isa<arith::AndIOp>(user))
-             return onlyFeedsBounds(user);
-           return isa<scf::IfOp>(user);
-         }) &&
+         llvm::all_of(op->getUsers(),
+                      [&](Operation *user) {
+                        if (isa<arith::AndIOp>(user))
+                          return onlyFeedsBounds(user);
+                        return isa<scf::IfOp>(user);
+                      }) &&
          llvm::none_of(guards, [&](const auto &guard) {
            return llvm::is_contained(guard.second.conditions, op->getResult(0));
          });

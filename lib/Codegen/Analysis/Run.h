@@ -61,7 +61,8 @@ struct Run {
   Index getLength(const Job &job) const {
     return dims.empty() ? 1 : job.box.size[dims.front()] * inner;
   }
-  /// An op of the body that varies along the run but has no vector form, if any.
+  /// An op of the body that varies along the run but has no vector form, if
+  /// any.
   Operation *findScalarOp(const Nest &nest, Block &block) const;
 
   /// Outermost first.

@@ -102,8 +102,12 @@ void StageGraph::guessSizes(int64_t batch, int64_t spatial, int64_t channels) {
   // The bytes of all strings are as many as are read of them.
   for (const Node &node : llvm::drop_begin(nodes, numStages))
     if (node.extents.size() == 1 && node.bytes == 1 &&
- llvm::none_of(node.readers, [&](unsigned reader) { return llvm::is_contained(nodes[reader].extents, node.extents.front()); }))
+        llvm::none_of(node.readers, [&](unsigned reader) {
+          return llvm::is_contained(nodes[reader].extents,
+                                    node.extents.front());
+        }))
       for (unsigned reader : node.readers)
-        indices.setTypical(node.extents.front(),
-                           static_cast<int64_t>(std::min(estimateLoads(reader, node), 1e15)));
+        indices.setTypical(
+            node.extents.front(),
+            static_cast<int64_t>(std::min(estimateLoads(reader, node), 1e15)));
 }

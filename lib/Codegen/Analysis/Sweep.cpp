@@ -69,7 +69,8 @@ Sweep::Sweep(StageGraph &graph, ArrayRef<Member> members,
 static llvm::SmallBitVector getCutDims(const StageGraph &graph,
                                        kernel::SweepAttr schedule,
                                        ArrayRef<int64_t> sizes) {
-  const Indices &extents = graph[schedule.getStages().back().getStage()].extents;
+  const Indices &extents =
+      graph[schedule.getStages().back().getStage()].extents;
   llvm::SmallBitVector dims(sizes.size());
   for (auto [dim, size, extent] : llvm::enumerate(sizes, extents))
     dims[dim] = size != 0 && extent != 1;
@@ -323,9 +324,9 @@ int64_t Sweep::getWarmUp(unsigned dim) const {
       if (axis.sliding == dim) {
         Index missing = axis.needed.high - axis.needed.low -
                         (axis.fresh.high - axis.fresh.low);
-        positions = std::max(
-            positions, llvm::divideCeilSigned(*missing.getConstant(),
-                                              std::abs(axis.steps[dim])));
+        positions = std::max(positions,
+                             llvm::divideCeilSigned(*missing.getConstant(),
+                                                    std::abs(axis.steps[dim])));
       }
   return positions;
 }

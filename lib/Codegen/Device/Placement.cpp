@@ -109,8 +109,9 @@ Placement::Placement(func::FuncOp function) {
                           [&](Value v) { return isOnHost(v); }))
           return false;
       } else {
-        isWanted |= written.empty() ? isa<memref::LoadOp, linalg::LinalgOp>(user)
-                            : !isKernel(user);
+        isWanted |= written.empty()
+                        ? isa<memref::LoadOp, linalg::LinalgOp>(user)
+                        : !isKernel(user);
       }
     }
     return !isComputed || isWanted;

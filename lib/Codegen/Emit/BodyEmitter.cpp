@@ -131,7 +131,8 @@ void BodyEmitter::emitLanes(const Index &offset, int64_t count, Zone where,
        llvm::zip_equal(nest.getResults(), computeLanes(offset, count, where))) {
     const Buffer &buffer = job.buffers.at(result);
     Index address = job.getResultAddress(result);
-    bool isAdjacent = hasVectorLayout(result) && run->getStep(job, address) == 1;
+    bool isAdjacent =
+        hasVectorLayout(result) && run->getStep(job, address) == 1;
     address = getIndex(address);
     if (lanes == 1 || isAdjacent) {
       storeLanes(b, buffer, atLane(address, 0), elements, mayStream);

@@ -182,7 +182,8 @@ LogicalResult KernelEmitter::emit() {
   for (ArrayRef<kernel::SweepAttr> rest = sweeps; !rest.empty();) {
     size_t count = 1 + rest.take_while([](kernel::SweepAttr schedule) {
                              return schedule.getLimit() != 0;
-                           }).size();
+                           })
+                           .size();
     allocate(rest.front());
     if (failed(emitVersions(rest.take_front(count))))
       return failure();

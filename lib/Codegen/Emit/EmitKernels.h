@@ -20,8 +20,8 @@ struct SweepJob {
 };
 
 /// Replaces each kernel of `module` by what `emit` makes of its sweeps, and
-/// allocates what they hand to each other. Fails if a kernel has no schedule, or
-/// one that can't be followed.
+/// allocates what they hand to each other. Fails if a kernel has no schedule,
+/// or one that can't be followed.
 LogicalResult
 emitKernels(ModuleOp module, bool isOnDevice,
             function_ref<LogicalResult(IndexBuilder &, const SweepJob &)> emit);

@@ -1,8 +1,9 @@
 //===- Guards.cpp - The branches of a stage, on vectors -------------------===//
 //
 // The bounds of a pad are solved for the run, so that its interior has no
-// branch. At a border, lanes may disagree. Then both branches are computed, each
-// under a mask that keeps its loads in bounds, and each lane selects its own.
+// branch. At a border, lanes may disagree. Then both branches are computed,
+// each under a mask that keeps its loads in bounds, and each lane selects its
+// own.
 //
 //===----------------------------------------------------------------------===//
 
@@ -141,12 +142,15 @@ Value BodyEmitter::testBound(const Index &bound) {
     edge = b.clamp(edge, 0, size) * inner;
     Value isPast;
     if (isShortRun && lanes > 1) {
-      Value places = isOutermost ? arith::AddIOp::create(b, widenToI32(start), getLaneNumbers())
+      Value places = isOutermost ? arith::AddIOp::create(b, widenToI32(start),
+                                                         getLaneNumbers())
                                  : phases[dim];
-      isPast = arith::CmpIOp::create(b, arith::CmpIPredicate::sge, places, widenToI32(edge));
+      isPast = arith::CmpIOp::create(b, arith::CmpIPredicate::sge, places,
+                                     widenToI32(edge));
     } else {
-      isPast = isOutermost ? testLanes(start - edge, llvm::to_vector(llvm::seq(lanes)))
-                    : testLanes(edge * -1, phases[dim]);
+      isPast = isOutermost
+                   ? testLanes(start - edge, llvm::to_vector(llvm::seq(lanes)))
+                   : testLanes(edge * -1, phases[dim]);
     }
     return step > 0 ? isPast : b.negate(isPast);
   }

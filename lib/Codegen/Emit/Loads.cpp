@@ -31,7 +31,8 @@ Buffer BodyEmitter::getSource(const Nest::Access &access) {
   if (buffer.prefetchBytes && earlierLanes != 0) {
     int64_t bytes = run->getStep(job, job.getAddress(access)).value_or(0) *
                     getElementSize(access.source);
-    if (earlierLanes * bytes / kCacheLine == (earlierLanes - lanes) * bytes / kCacheLine)
+    if (earlierLanes * bytes / kCacheLine ==
+        (earlierLanes - lanes) * bytes / kCacheLine)
       buffer.prefetchBytes = 0;
   }
   for (const Nest::Variable &loop : access.loops) {
@@ -76,8 +77,8 @@ Value BodyEmitter::emitByteOfWord(const Nest::Access &access) {
   if (!run->varies(nest, access.op))
     offsets = {0};
 
-  Value words =
-      loadLanes(b, getSource(access), atLane(word, 0), *offsets, {around, size});
+  Value words = loadLanes(b, getSource(access), atLane(word, 0), *offsets,
+                          {around, size});
   int64_t byte = *substitution.at(turn).getConstant();
   Value shift = arith::ConstantIntOp::create(
       b, getElementTypeOrSelf(words),

@@ -90,8 +90,8 @@ Value vox::gatherLanes(IndexBuilder &b, const Buffer &buffer, Value addresses,
                                   mask, getZeros(b, type));
 }
 
-/// Moves the lanes that a constant `mask` turns off to where a load is harmless.
-/// Returns whether it could.
+/// Moves the lanes that a constant `mask` turns off to where a load is
+/// harmless. Returns whether it could.
 static bool dropMask(const Buffer &buffer, MutableArrayRef<int64_t> offsets,
                      Value mask) {
   DenseIntElementsAttr constant;
@@ -230,7 +230,8 @@ void vox::storeLanes(IndexBuilder &b, const Buffer &buffer,
 
   // Only aligned vectors can bypass the cache. An odd address fails that test,
   // so one branch also stands for the decision to stream.
-  auto streamIf = [&](Value condition, int64_t bytes, function_ref<void()> otherwise) {
+  auto streamIf = [&](Value condition, int64_t bytes,
+                      function_ref<void()> otherwise) {
     b.emitIf(
         isAligned(b, buffer.flat, index, bytes, b.select(condition, 0, 1)),
         [&] {

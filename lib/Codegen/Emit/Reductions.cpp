@@ -1,8 +1,9 @@
 //===- Reductions.cpp - Vectors that go along a loop of a stage -----------===//
 //
-// Each lane has a partial result of its own. A turn computes the terms of several
-// vectors, and combines them with each other first. Shorter turns and a masked one
-// take what is left. The order depends on nothing but the number of terms.
+// Each lane has a partial result of its own. A turn computes the terms of
+// several vectors, and combines them with each other first. Shorter turns and a
+// masked one take what is left. The order depends on nothing but the number of
+// terms.
 //
 //===----------------------------------------------------------------------===//
 
@@ -21,7 +22,8 @@ static Value combine(IndexBuilder &b, Operation *combiner, Value x, Value y) {
 }
 
 static Value getNeutral(IndexBuilder &b, Operation *combiner, int64_t lanes) {
-  return b.widen(arith::ConstantOp::create(b, getNeutralElement(combiner)), lanes);
+  return b.widen(arith::ConstantOp::create(b, getNeutralElement(combiner)),
+                 lanes);
 }
 
 /// Combines the halves of `partial` until it has `width` lanes.
@@ -72,7 +74,8 @@ SmallVector<Value> BodyEmitter::emitTerms(scf::ForOp loop, const Index &first,
       terms = arith::ExtFOp::create(b, partial.getType(), terms);
     Value result = combine(b, combiner, partial, terms);
     results.push_back(
-        body.mask ? arith::SelectOp::create(b, body.mask, result, partial) : result);
+        body.mask ? arith::SelectOp::create(b, body.mask, result, partial)
+                  : result);
   }
   return results;
 }

@@ -26,10 +26,10 @@ static void findGroups(Block &block, SmallVectorImpl<Group> &groups) {
   auto isWritten = [&](Value value) { return written.contains(value); };
   for (Operation &op : block) {
     bool isAlone = op.hasAttr(kUpdateAttr);
-    bool canPass = isGather(&op) ? !isAlone
-                                 : op.getNumRegions() == 0 &&
-                                       (isa<memref::AllocOp>(op) ||
-                                        isMemoryEffectFree(&op));
+    bool canPass = isGather(&op)
+                       ? !isAlone
+                       : op.getNumRegions() == 0 && (isa<memref::AllocOp>(op) ||
+                                                     isMemoryEffectFree(&op));
     if (!canPass || llvm::any_of(op.getOperands(), isWritten))
       close();
     if (!isGather(&op))
@@ -47,19 +47,22 @@ static bool comparesIndices(Value condition, Operation *stage) {
   if (!isDefinedIn(condition, stage))
     return false;
   if (isa_and_present<arith::AndIOp>(op))
-    return llvm::all_of(op->getOperands(),
-                        [&](Value half) { return comparesIndices(half, stage); });
+    return llvm::all_of(op->getOperands(), [&](Value half) {
+      return comparesIndices(half, stage);
+    });
   auto compare = dyn_cast_if_present<arith::CmpIOp>(op);
   using Predicate = arith::CmpIPredicate;
   return compare && compare.getLhs().getType().isIndex() &&
-         llvm::is_contained({Predicate::sge, Predicate::sgt, Predicate::sle, Predicate::slt},
-                            compare.getPredicate());
+         llvm::is_contained(
+             {Predicate::sge, Predicate::sgt, Predicate::sle, Predicate::slt},
+             compare.getPredicate());
 }
 
-/// The canonicalizer makes a select of a padded constant. As a branch, it has an
-/// interior where nothing is tested.
+/// The canonicalizer makes a select of a padded constant. As a branch, it has
+/// an interior where nothing is tested.
 static void restoreGuard(arith::SelectOp op) {
-  if (!comparesIndices(op.getCondition(), op->getParentOfType<kernel::StageOp>()) ||
+  if (!comparesIndices(op.getCondition(),
+                       op->getParentOfType<kernel::StageOp>()) ||
       !op.getTrueValue().getDefiningOp<arith::ConstantOp>() ||
       !isa<FloatType>(op.getType()))
     return;
@@ -69,13 +72,13 @@ static void restoreGuard(arith::SelectOp op) {
       scf::YieldOp::create(b, loc, value);
     };
   };
-  op->replaceAllUsesWith(scf::IfOp::create(builder, op.getLoc(), op.getCondition(),
-                                           yield(op.getTrueValue()),
-                                           yield(op.getFalseValue())));
+  op->replaceAllUsesWith(
+      scf::IfOp::create(builder, op.getLoc(), op.getCondition(),
+                        yield(op.getTrueValue()), yield(op.getFalseValue())));
   op.erase();
 }
 
-/// `stages` has the result that stands for each buffer so far. 
+/// `stages` has the result that stands for each buffer so far.
 static void addStage(kernel::GraphOp graph, linalg::GenericOp op,
                      llvm::MapVector<Value, Value> &stages) {
   ImplicitLocOpBuilder b(op.getLoc(), graph);
@@ -95,25 +98,28 @@ static void addStage(kernel::GraphOp graph, linalg::GenericOp op,
                               SmallVector<Type>(shape.size(), b.getIndexType()),
                               SmallVector<Location>(shape.size(), op.getLoc()));
   IRMapping mapping;
-  kernel::YieldOp::create(b, inlineGather(b, op, body->getArguments(), mapping));
+  kernel::YieldOp::create(b,
+                          inlineGather(b, op, body->getArguments(), mapping));
   stage.walk([&](memref::LoadOp load) {
     if (Value source = stages.lookup(load.getMemRef())) {
       b.setInsertionPoint(load);
-      load->replaceAllUsesWith(
-          tensor::ExtractOp::create(b, load.getLoc(), source, load.getIndices()));
+      load->replaceAllUsesWith(tensor::ExtractOp::create(
+          b, load.getLoc(), source, load.getIndices()));
       load.erase();
     }
   });
   stage.walk(restoreGuard);
-  for (auto [out, result] : llvm::zip_equal(op.getOutputs(), stage.getResults()))
+  for (auto [out, result] :
+       llvm::zip_equal(op.getOutputs(), stage.getResults()))
     stages[out] = result;
 }
 
 static void formKernel(const Group &group) {
   Operation *last = group.back();
   ImplicitLocOpBuilder b(last->getLoc(), last);
-  auto graph = kernel::GraphOp::create(b, ValueRange(), last->hasAttr(kRareAttr),
-                                       /*schedule=*/nullptr);
+  auto graph =
+      kernel::GraphOp::create(b, ValueRange(), last->hasAttr(kRareAttr),
+                              /*schedule=*/nullptr);
   b.createBlock(&graph.getRegion());
   llvm::MapVector<Value, Value> stages;
   for (linalg::GenericOp op : group)

@@ -1,7 +1,8 @@
 //===- Fuse.cpp - Inlining producers into their readers -------------------===//
 //
-// What isn't inlined becomes a stage. A schedule can still keep that in a cache,
-// so inlining has to beat a store and a load, and seldom a trip to memory.
+// What isn't inlined becomes a stage. A schedule can still keep that in a
+// cache, so inlining has to beat a store and a load, and seldom a trip to
+// memory.
 //
 //===----------------------------------------------------------------------===//
 
@@ -119,10 +120,12 @@ bool Fuser::isWorthStaging(Nest &producer, const ReadPattern &read) const {
   return producer.computes && (read.overlaps || read.taps > 1);
 }
 
-bool Fuser::isWorthRepeating(Nest &producer, ArrayRef<ReadPattern> reads) const {
-  auto readers = llvm::map_to_vector(producer.op->getUses(), [&](OpOperand &use) {
-    return std::max(waits.lookup(getReader(use)), kLargeReduction);
-  });
+bool Fuser::isWorthRepeating(Nest &producer,
+                             ArrayRef<ReadPattern> reads) const {
+  auto readers =
+      llvm::map_to_vector(producer.op->getUses(), [&](OpOperand &use) {
+        return std::max(waits.lookup(getReader(use)), kLargeReduction);
+      });
   double reuse = 0, costOfKeeping = kCostOfStaging;
   for (const ReadPattern &read : reads) {
     reuse += read.reuse;
@@ -166,8 +169,10 @@ bool Fuser::shouldInline(linalg::GenericOp op, Round round) {
   if (round == Round::Free)
     return reads.size() == 1 && reads.front().reuse < 1.01;
   // A table of a dynamic size would take more code than its elements do.
-  bool suitsTable = hasWideVectors && product(producer.getExtents()).getConstant();
-  if (isFlatInside(producer) && llvm::all_of(reads, [&](const ReadPattern &read) {
+  bool suitsTable =
+      hasWideVectors && product(producer.getExtents()).getConstant();
+  if (isFlatInside(producer) &&
+      llvm::all_of(reads, [&](const ReadPattern &read) {
         return !read.isInLoop && (read.variesInVector || !suitsTable);
       }))
     return true;

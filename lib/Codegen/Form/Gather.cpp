@@ -93,12 +93,15 @@ static void sinkIntoGroups(Block &block, SmallVectorImpl<Group> &groups) {
   // A view of a result waits too, and goes after the group.
   llvm::SetVector<Operation *> gathers, views;
   auto uses = [](Operation *op, const llvm::SetVector<Operation *> &sources) {
-    auto isSource = [&](Value v) { return sources.contains(v.getDefiningOp()); };
-    return !sources.empty() && op->walk([&](Operation *nested) {
-                                   return llvm::any_of(nested->getOperands(), isSource)
-                                              ? WalkResult::interrupt()
-                                              : WalkResult::advance();
-                                 }).wasInterrupted();
+    auto isSource = [&](Value v) {
+      return sources.contains(v.getDefiningOp());
+    };
+    return !sources.empty() &&
+           op->walk([&](Operation *nested) {
+               return llvm::any_of(nested->getOperands(), isSource)
+                          ? WalkResult::interrupt()
+                          : WalkResult::advance();
+             }).wasInterrupted();
   };
   for (Operation &op : llvm::make_early_inc_range(block)) {
     bool isWaiting = uses(&op, views) || (!isGather(&op) && uses(&op, gathers));

@@ -12,8 +12,9 @@ static AffineMap getOutputMap(linalg::LinalgOp op) {
 }
 
 bool vox::isPureScalarCode(Block &body) {
-  return kernel::isScalarCode(body) &&
-         llvm::all_of(body, [](Operation &op) { return isMemoryEffectFree(&op); });
+  return kernel::isScalarCode(body) && llvm::all_of(body, [](Operation &op) {
+           return isMemoryEffectFree(&op);
+         });
 }
 
 bool vox::hasGatherForm(linalg::LinalgOp op) {
@@ -53,8 +54,8 @@ SmallVector<Value> vox::applyBody(TensorBuilder &b, linalg::LinalgOp op,
   for (OpOperand *input : op.getDpsInputOperands()) {
     Value element = known.lookup_or(input, input->get());
     if (isa<TensorType>(element.getType()))
-      element = b.extract(element,
-                          b.apply(op.getMatchingIndexingMap(input), point));
+      element =
+          b.extract(element, b.apply(op.getMatchingIndexingMap(input), point));
     elements.push_back(element);
   }
   llvm::append_range(elements, partials);
@@ -73,8 +74,7 @@ Value vox::combinePartials(TensorBuilder &b, linalg::LinalgOp op,
   SmallVector<AffineExpr> read = llvm::map_to_vector(
       position, [&](AffineExpr index) { return index.replaceDims(renamed); });
   Operation *combiner = findCombiner(op);
-  return b.combine(partials, {read}, op.getDpsInits().front(),
-                   [&](ValueRange x) {
-                     return recombine(b, combiner, x[1], x[0]);
-                   });
+  return b.combine(
+      partials, {read}, op.getDpsInits().front(),
+      [&](ValueRange x) { return recombine(b, combiner, x[1], x[0]); });
 }

@@ -10,8 +10,8 @@ namespace mlir::vox {
 /// Whether `body` could be that of an op in gather form.
 bool isPureScalarCode(Block &body);
 
-/// Whether `op` is on tensors and holds scalar code, and each of its outputs has
-/// one dimension for each parallel loop, in the same order.
+/// Whether `op` is on tensors and holds scalar code, and each of its outputs
+/// has one dimension for each parallel loop, in the same order.
 bool hasGatherForm(linalg::LinalgOp op);
 
 /// The associative op that ends the body of a plain reduction, or null.
@@ -22,10 +22,10 @@ Value recombine(TensorBuilder &b, Operation *combiner, Value x, Value y);
 
 /// Builds the body of `op` at `point` of its loops, where its outputs hold
 /// `partials`. `known` has the elements of inputs that have been read already.
-SmallVector<Value> applyBody(TensorBuilder &b, linalg::LinalgOp op,
-                             ArrayRef<Size> point, ValueRange partials,
-                             const DenseMap<OpOperand *, Value> &known =
-                                 DenseMap<OpOperand *, Value>());
+SmallVector<Value> applyBody(
+    TensorBuilder &b, linalg::LinalgOp op, ArrayRef<Size> point,
+    ValueRange partials,
+    const DenseMap<OpOperand *, Value> &known = DenseMap<OpOperand *, Value>());
 
 /// Finishes `op` from `partials`, which are read at `position`. Its dimensions
 /// are the loops of `op`, and after them any that are still to be reduced.

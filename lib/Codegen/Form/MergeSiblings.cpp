@@ -61,14 +61,14 @@ static std::deque<Member> describe(const Group &group, IndexContext &indices) {
   DenseMap<Operation *, Member *> memberOf;
   for (linalg::GenericOp op : group) {
     Nest nest(indices, op);
-    Member &member = members.emplace_back(
-        Member{op, nest.getExtents(), nest.hasLongLoop()});
+    Member &member =
+        members.emplace_back(Member{op, nest.getExtents(), nest.hasLongLoop()});
     memberOf[op] = &member;
     for (const Nest::Access &access : nest.accesses) {
       if (Member *producer = memberOf.lookup(access.source.getDefiningOp()))
-        member.producers.emplace_back(
-            producer,
-            access.position == nest.getPosition() && producer->matches(member));
+        member.producers.emplace_back(producer,
+                                      access.position == nest.getPosition() &&
+                                          producer->matches(member));
       else
         member.inputs.push_back(access.source);
     }
@@ -82,7 +82,8 @@ static std::deque<Member> describe(const Group &group, IndexContext &indices) {
   for (Member &member : members)
     for (auto [producer, isInPlace] : member.producers) {
       bool isLevel = isInPlace && !producer->isAlone;
-      member.depth = std::max(member.depth, producer->depth + (isLevel ? 0 : 1));
+      member.depth =
+          std::max(member.depth, producer->depth + (isLevel ? 0 : 1));
     }
   return members;
 }
@@ -114,11 +115,13 @@ static void jam(Block &block, linalg::GenericOp root) {
   SmallVector<Operation *> leaders;
   for (Operation *op : llvm::to_vector(llvm::make_pointer_range(block))) {
     auto loop = dyn_cast<scf::ForOp>(op);
-    std::optional<APInt> turns = loop ? loop.getStaticTripCount() : std::nullopt;
+    std::optional<APInt> turns =
+        loop ? loop.getStaticTripCount() : std::nullopt;
     if (!isa<scf::IfOp>(op) && !(turns && turns->ule(kMaxTurns)))
       continue;
     auto getControl = [&](Operation *of) {
-      return of->getOperands().take_front(loop ? loop.getNumControlOperands() : 1);
+      return of->getOperands().take_front(loop ? loop.getNumControlOperands()
+                                               : 1);
     };
     Operation **leader = llvm::find_if(leaders, [&](Operation *other) {
       return other->getName() == op->getName() &&
@@ -165,16 +168,18 @@ static linalg::GenericOp merge(ArrayRef<linalg::GenericOp> siblings) {
   for (OpResult result : results)
     outs.push_back(result.getOwner()->getOperand(result.getResultNumber()));
   OpBuilder builder(siblings.back());
-  Location loc = builder.getFusedLoc(llvm::map_to_vector(
-      llvm::reverse(siblings), [](linalg::GenericOp op) { return op.getLoc(); }));
+  Location loc = builder.getFusedLoc(
+      llvm::map_to_vector(llvm::reverse(siblings),
+                          [](linalg::GenericOp op) { return op.getLoc(); }));
 
   DenseMap<Value, Value> elements;
   linalg::GenericOp merged =
       createGather(builder, loc, outs, [&](ValueRange position) {
         for (linalg::GenericOp op : siblings) {
           IRMapping mapping;
-          for (auto [result, element] : llvm::zip_equal(
-                   op.getResults(), inlineGather(builder, op, position, mapping)))
+          for (auto [result, element] :
+               llvm::zip_equal(op.getResults(),
+                               inlineGather(builder, op, position, mapping)))
             elements[result] = element;
         }
         return llvm::map_to_vector(

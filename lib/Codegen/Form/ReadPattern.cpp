@@ -17,9 +17,10 @@ static double estimateStride(const Nest &nest, size_t dim) {
   constexpr int64_t kChannels = 8;
   double stride = 1;
   for (size_t later : llvm::seq(dim + 1, nest.dims.size()))
-    stride *= nest.indices.estimate(
-        nest.dims[later].extent,
-        later >= 3 && later + 1 == nest.dims.size() ? kChannels : IndexContext::kTypicalSize);
+    stride *= nest.indices.estimate(nest.dims[later].extent,
+                                    later >= 3 && later + 1 == nest.dims.size()
+                                        ? kChannels
+                                        : IndexContext::kTypicalSize);
   return stride;
 }
 
@@ -109,5 +110,6 @@ ReadPattern::ReadPattern(Nest &reader, const Nest::Access &access,
   for (const Nest::Variable &variable : variables)
     reuse *= isUsed(variable) ? 1 : indices.estimate(variable.extent);
   for (auto [dim, variable] : llvm::enumerate(reader.dims))
-    variesInVector |= isUsed(variable) && estimateStride(reader, dim) < kShortRow;
+    variesInVector |=
+        isUsed(variable) && estimateStride(reader, dim) < kShortRow;
 }

@@ -42,7 +42,8 @@ static Operation *findCombiner(Nest &nest, scf::ForOp loop) {
   if (loop.getNumResults() != 1 || !isZeroInteger(loop.getLowerBound()) ||
       !isOneInteger(loop.getStep()) || nest.isInside(loop.getUpperBound()))
     return nullptr;
-  return findCombiner(loop.getRegionIterArg(0), loop.getYieldedValues().front());
+  return findCombiner(loop.getRegionIterArg(0),
+                      loop.getYieldedValues().front());
 }
 
 static std::optional<Split> planSplit(Nest &nest, scf::ForOp loop) {

@@ -1,9 +1,10 @@
 //===- SplitWindows.cpp - Windows as several shorter ones -----------------===//
 //
 // A window of 7x7x7 has 343 taps, and three windows of 7 have 21. Along one
-// axis, a long window is made of blocks of 4, 16, 64 and so on, each of which is
-// four of the last. A window of 39 is 2 * 16 + 4 + 3, and one of 9 is 3 * 3. Nothing is subtracted, so
-// this suits maxima too, and a NaN stays in the windows that hold it.
+// axis, a long window is made of blocks of 4, 16, 64 and so on, each of which
+// is four of the last. A window of 39 is 2 * 16 + 4 + 3, and one of 9 is 3 * 3.
+// Nothing is subtracted, so this suits maxima too, and a NaN stays in the
+// windows that hold it.
 //
 //===----------------------------------------------------------------------===//
 
@@ -66,9 +67,10 @@ private:
 } // namespace
 
 LogicalResult Pool::findAxes() {
-  auto used = llvm::filter_to_vector(
-      op.getDpsInputOperands(),
-      [&](OpOperand *operand) { return op.payloadUsesValueFromOperand(operand); });
+  auto used =
+      llvm::filter_to_vector(op.getDpsInputOperands(), [&](OpOperand *operand) {
+        return op.payloadUsesValueFromOperand(operand);
+      });
   if (used.size() != 1 || op.hasIndexSemantics() ||
       !isa<TensorType>(used.front()->get().getType()))
     return failure();
@@ -115,7 +117,8 @@ bool Pool::canPadEachAxis(Value value) const {
                           pool.getMatchingBlockArgument(input)))
     return false;
   if (isa<arith::AddFOp, arith::AddIOp, arith::XOrIOp>(combiner))
-    return matchPattern(value, m_AnyZeroFloat()) || matchPattern(value, m_Zero());
+    return matchPattern(value, m_AnyZeroFloat()) ||
+           matchPattern(value, m_Zero());
   return !isa<arith::MulFOp, arith::MulIOp>(combiner);
 }
 
@@ -126,14 +129,16 @@ void Pool::lookThroughLayout() {
     auto padOp = dyn_cast<tensor::PadOp>(producer);
     if (auto transpose = dyn_cast<linalg::TransposeOp>(producer)) {
       SmallVector<Axis, 0> moved = axes;
-      for (auto [axis, from] : llvm::zip_equal(moved, transpose.getPermutation()))
+      for (auto [axis, from] :
+           llvm::zip_equal(moved, transpose.getPermutation()))
         axes[from] = axis;
     } else if (padOp && !padding &&
                canPadEachAxis(padOp.getConstantPaddingValue())) {
       padding = padOp.getConstantPaddingValue();
       for (auto [axis, before, after] : llvm::zip_equal(
                axes, padOp.getMixedLowPad(), padOp.getMixedHighPad()))
-        std::tie(axis.before, axis.after) = std::pair(b.get(before), b.get(after));
+        std::tie(axis.before, axis.after) =
+            std::pair(b.get(before), b.get(after));
     } else {
       return;
     }
@@ -188,7 +193,8 @@ Value Pool::reduceByBlocks(Value tensor, const TensorBuilder::Slide &slide,
   int64_t radix = slide.taps < 16 ? 3 : 4;
   SmallVector<std::pair<Value, int64_t>> levels{{tensor, 1}};
   for (int64_t width = 1; slide.taps / width >= 2 * radix; width *= radix) {
-    Size blocks = max(shape[slide.dim] - (width * radix - 1) * slide.dilation, 0);
+    Size blocks =
+        max(shape[slide.dim] - (width * radix - 1) * slide.dilation, 0);
     levels.emplace_back(
         reduce(levels.back().first,
                {slide.dim, blocks, radix, 1, width * slide.dilation},
@@ -207,7 +213,8 @@ Value Pool::reduceByBlocks(Value tensor, const TensorBuilder::Slide &slide,
         Shape at(position);
         at[slide.dim] = at[slide.dim] * slide.stride +
                         (block * width + done) * slide.dilation;
-        return take(partial, b.extract(level.first, at), isSource && width == 1);
+        return take(partial, b.extract(level.first, at),
+                    isSource && width == 1);
       });
       done += count * width;
     }
@@ -235,8 +242,8 @@ Value Pool::split() {
     return nullptr;
 
   neutral = b.create<arith::ConstantOp>(getNeutralElement(combiner));
-  Value partials = pad(source, llvm::filter_to_vector<0>(
-                                   axes, std::mem_fn(&Axis::isPlain)));
+  Value partials =
+      pad(source, llvm::filter_to_vector<0>(axes, std::mem_fn(&Axis::isPlain)));
   bool isSource = true;
   for (const Axis &axis : axes) {
     if (axis.isPlain)
@@ -246,8 +253,8 @@ Value Pool::split() {
                             : reduce(partials, axis.slide, isSource);
     isSource = false;
   }
-  return combinePartials(
-      b, op, partials, llvm::map_to_vector(axes, std::mem_fn(&Axis::output)));
+  return combinePartials(b, op, partials,
+                         llvm::map_to_vector(axes, std::mem_fn(&Axis::output)));
 }
 
 namespace {

@@ -1,8 +1,8 @@
 //===- StageReductions.cpp - Long reductions by parts ---------------------===//
 //
 // A stage of partial results gives threads something to share, vectors adjacent
-// elements, and the stages before it a small step. The parts depend on the sizes
-// alone, so the result has the same bits for any number of threads.
+// elements, and the stages before it a small step. The parts depend on the
+// sizes alone, so the result has the same bits for any number of threads.
 //
 //   the sum of x[n, d, h, w, c] over    first sums over    and keeps
 //   d, h, w, c                          w, c as one row    n, d, h
@@ -112,7 +112,8 @@ void Reduction::planRows(bool isFirst, bool withBlocks) {
     return !isFirst || count(getRow()) < kLongRow ||
            (merged == 1 && endsInChannels && count(getRow()) == kMaxElements);
   };
-  while (merged < loops.size() && isReduced(loops.rbegin()[merged]) && isShort())
+  while (merged < loops.size() && isReduced(loops.rbegin()[merged]) &&
+         isShort())
     ++merged;
   for (auto [i, loop] : llvm::enumerate(loops))
     if (i + merged >= loops.size() || (!isFirst && isReduced(loop)))
@@ -133,9 +134,11 @@ void Reduction::planColumns(bool isFirst, bool withBlocks) {
     folded = reduced;
     return;
   }
-  ArrayRef<unsigned> columns(llvm::find(loops, reduced.back()) + 1, loops.end());
+  ArrayRef<unsigned> columns(llvm::find(loops, reduced.back()) + 1,
+                             loops.end());
   // Vectors go on from a few columns into the next row, which has to be kept.
-  bool isNarrow = count(columns) < kWideColumns || count(columns) == kMaxElements;
+  bool isNarrow =
+      count(columns) < kWideColumns || count(columns) == kMaxElements;
   if (isNarrow && reduced.size() > 1)
     reduced.pop_back();
   else if (isNarrow && withBlocks)
@@ -163,7 +166,8 @@ Value Reduction::reducePart(Shape point, Size whichBlock, Size whichWay) {
   turns.push_back(product(row));
 
   Value neutral = b.create<arith::ConstantOp>(getNeutralElement(combiner));
-  auto step = [&](ValueRange partial, ArrayRef<Size> turn) -> SmallVector<Value> {
+  auto step = [&](ValueRange partial,
+                  ArrayRef<Size> turn) -> SmallVector<Value> {
     Shape at(turn.drop_back());
     at.append(reshapePosition(b, turn.back(), Size(), row));
     for (auto [loop, index] : llvm::zip_equal(folded, at))
@@ -196,20 +200,20 @@ Value Reduction::build() {
     if (!ways.is(1) && loop == folded.front())
       addDim(ways, std::nullopt);
   }
-  Value partials = b.generate(
-      shape, combiner->getResult(0).getType(), [&](ArrayRef<Size> at) {
-        Shape point(sizes.size(), 0);
-        Size whichBlock = 0, whichWay = 0;
-        for (unsigned loop : loops) {
-          if (!llvm::is_contained(folded, loop))
-            point[loop] = at.consume_front();
-          if (block != 0 && loop == folded.front())
-            whichBlock = at.consume_front();
-          if (!ways.is(1) && loop == folded.front())
-            whichWay = at.consume_front();
-        }
-        return reducePart(point, whichBlock, whichWay);
-      });
+  Value partials = b.generate(shape, combiner->getResult(0).getType(),
+                              [&](ArrayRef<Size> at) {
+                                Shape point(sizes.size(), 0);
+                                Size whichBlock = 0, whichWay = 0;
+                                for (unsigned loop : loops) {
+                                  if (!llvm::is_contained(folded, loop))
+                                    point[loop] = at.consume_front();
+                                  if (block != 0 && loop == folded.front())
+                                    whichBlock = at.consume_front();
+                                  if (!ways.is(1) && loop == folded.front())
+                                    whichWay = at.consume_front();
+                                }
+                                return reducePart(point, whichBlock, whichWay);
+                              });
   return combinePartials(b, op, partials, position);
 }
 

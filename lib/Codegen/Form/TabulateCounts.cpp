@@ -1,7 +1,7 @@
 //===- TabulateCounts.cpp - Divisors from one table for each axis ---------===//
 //
-// PyTorch and TOSA work out the taps of each window from its position, in 64-bit
-// integers. That takes longer than the window's sum.
+// PyTorch and TOSA work out the taps of each window from its position, in
+// 64-bit integers. That takes longer than the window's sum.
 //
 //===----------------------------------------------------------------------===//
 
@@ -36,11 +36,13 @@ struct Factor {
 
 static bool collectFactors(Value value, SmallVectorImpl<Factor> &factors) {
   Operation *op = value.getDefiningOp();
-  if (!op || (value.getType().isInteger() && value.getType().getIntOrFloatBitWidth() < 32))
+  if (!op || (value.getType().isInteger() &&
+              value.getType().getIntOrFloatBitWidth() < 32))
     return false;
   if (isa<arith::IndexCastOp, arith::MulIOp>(op))
-    return llvm::all_of(op->getOperands(),
-                        [&](Value operand) { return collectFactors(operand, factors); });
+    return llvm::all_of(op->getOperands(), [&](Value operand) {
+      return collectFactors(operand, factors);
+    });
   Factor &factor = factors.emplace_back(Factor{value});
   BackwardSliceOptions options;
   options.inclusive = options.omitBlockArguments = true;
@@ -50,7 +52,8 @@ static bool collectFactors(Value value, SmallVectorImpl<Factor> &factors) {
     if (auto index = dyn_cast<linalg::IndexOp>(step)) {
       if (std::exchange(factor.index, index))
         return false;
-    } else if (!isa<arith::ArithDialect>(step->getDialect()) || step->getNumResults() != 1) {
+    } else if (!isa<arith::ArithDialect>(step->getDialect()) ||
+               step->getNumResults() != 1) {
       return false;
     }
   return factor.index && factor.ops.remove(factor.index);
@@ -61,16 +64,20 @@ static std::optional<double> findBound(const Factor &factor, int64_t extent) {
   double bound = 0;
   for (int64_t position : llvm::seq(extent)) {
     DenseMap<Value, Attribute> known;
-    known[factor.index->getResult(0)] = Builder(factor.value.getContext()).getIndexAttr(position);
+    known[factor.index->getResult(0)] =
+        Builder(factor.value.getContext()).getIndexAttr(position);
     for (Operation *op : factor.ops) {
-      auto operands = llvm::map_to_vector(
-          op->getOperands(), [&](Value operand) { return known.lookup(operand); });
+      auto operands =
+          llvm::map_to_vector(op->getOperands(), [&](Value operand) {
+            return known.lookup(operand);
+          });
       SmallVector<OpFoldResult> results;
-      if (llvm::is_contained(operands, nullptr) || failed(op->fold(operands, results)) ||
-          results.empty())
+      if (llvm::is_contained(operands, nullptr) ||
+          failed(op->fold(operands, results)) || results.empty())
         return std::nullopt;
       auto same = dyn_cast<Value>(results.front());
-      known[op->getResult(0)] = same ? known.lookup(same) : cast<Attribute>(results.front());
+      known[op->getResult(0)] =
+          same ? known.lookup(same) : cast<Attribute>(results.front());
     }
     auto result = dyn_cast_if_present<IntegerAttr>(known.lookup(factor.value));
     // A product of floats would give a zero a sign.
@@ -84,22 +91,26 @@ static std::optional<double> findBound(const Factor &factor, int64_t extent) {
 static Value createTable(ImplicitLocOpBuilder &b, const Factor &factor,
                          int64_t extent, Type type) {
   Value empty = tensor::EmptyOp::create(b, ArrayRef(extent), type);
-  return createGather(b, b.getLoc(), empty, [&](ValueRange position) -> SmallVector<Value> {
-    IRMapping mapping;
-    mapping.map(factor.index->getResult(0), position.front());
-    for (Operation *op : factor.ops)
-      b.clone(*op, mapping);
-    Value count = mapping.lookup(factor.value);
-    if (count.getType().isIndex())
-      count = arith::IndexCastOp::create(b, b.getI32Type(), count);
-    return {arith::SIToFPOp::create(b, type, count)};
-  }).getResult(0);
+  return createGather(
+             b, b.getLoc(), empty,
+             [&](ValueRange position) -> SmallVector<Value> {
+               IRMapping mapping;
+               mapping.map(factor.index->getResult(0), position.front());
+               for (Operation *op : factor.ops)
+                 b.clone(*op, mapping);
+               Value count = mapping.lookup(factor.value);
+               if (count.getType().isIndex())
+                 count = arith::IndexCastOp::create(b, b.getI32Type(), count);
+               return {arith::SIToFPOp::create(b, type, count)};
+             })
+      .getResult(0);
 }
 
 static void tabulate(arith::SIToFPOp op) {
   auto reader = op->getParentOfType<linalg::GenericOp>();
   SmallVector<Factor> factors;
-  if (!isGather(reader) || reader.getNumLoops() < 2 || op->getParentOp() != reader ||
+  if (!isGather(reader) || reader.getNumLoops() < 2 ||
+      op->getParentOp() != reader ||
       !(op.getType().isF32() || op.getType().isF64()) ||
       !collectFactors(op.getIn(), factors))
     return;
@@ -118,7 +129,8 @@ static void tabulate(arith::SIToFPOp op) {
   Value product;
   for (Factor &factor : factors) {
     b.setInsertionPoint(reader);
-    Value table = createTable(b, factor, extents[factor.index.getDim()], op.getType());
+    Value table =
+        createTable(b, factor, extents[factor.index.getDim()], op.getType());
     b.setInsertionPoint(op);
     Value count = tensor::ExtractOp::create(b, table, factor.index.getResult());
     product = product ? arith::MulFOp::create(b, product, count) : count;
@@ -128,7 +140,8 @@ static void tabulate(arith::SIToFPOp op) {
 }
 
 namespace {
-struct TabulateCounts final : vox::impl::TabulateCountsPassBase<TabulateCounts> {
+struct TabulateCounts final
+    : vox::impl::TabulateCountsPassBase<TabulateCounts> {
   void runOnOperation() override { getOperation().walk(tabulate); }
 };
 } // namespace

@@ -200,8 +200,8 @@ struct ToGatherForm final : vox::impl::ToGatherFormPassBase<ToGatherForm> {
         return replace(b, structured);
       Value result =
           TypeSwitch<Operation *, Value>(op)
-              .Case<tensor::ConcatOp, tensor::GenerateOp,
-                    tensor::PadOp, tensor::ReshapeOp, tensor::SplatOp>(
+              .Case<tensor::ConcatOp, tensor::GenerateOp, tensor::PadOp,
+                    tensor::ReshapeOp, tensor::SplatOp>(
                   [&](auto op) { return convert(b, op); })
               .Default(nullptr);
       if (result)

@@ -37,7 +37,8 @@ static bool needsWidening(Operation *op, Type type, bool hasF16) {
   if (isa<math::MathDialect>(op->getDialect()))
     return element.isBF16() || element.isF16();
   // Rounding an f64 to f16 by way of f32 would round twice.
-  if (!element.isBF16() && (hasF16 || !element.isF16() || isa<arith::TruncFOp>(op)))
+  if (!element.isBF16() &&
+      (hasF16 || !element.isF16() || isa<arith::TruncFOp>(op)))
     return false;
   if (isa<arith::ExtFOp, arith::TruncFOp>(op))
     return !getElementTypeOrSelf(op->getOperand(0)).isF32() &&

@@ -25,7 +25,8 @@ static constexpr double kInfinity = std::numeric_limits<double>::infinity(),
 static constexpr double kLn2High = 0x1.62e4p-1, kLn2Low = 0x1.7f7d1cf79abcap-20;
 
 namespace {
-/// The layout of the floats at hand, and how many of their bits have to be right.
+/// The layout of the floats at hand, and how many of their bits have to be
+/// right.
 struct Format {
   Format(Lanes x)
       : fraction(x.getWidth() == 32 ? 23 : 52),
@@ -37,7 +38,9 @@ struct Format {
 
 static Lanes abs(Lanes x) { return x.apply<math::AbsFOp>(); }
 static Lanes sqrt(Lanes x) { return x.apply<math::SqrtOp>(); }
-static Lanes withSign(Lanes x, Lanes of) { return x.apply<math::CopySignOp>(of); }
+static Lanes withSign(Lanes x, Lanes of) {
+  return x.apply<math::CopySignOp>(of);
+}
 
 /// The sum of `coefficient(i) * x^i`, for `x` up to `most`. Terms are left out
 /// once they are negligible beside `scale`.
@@ -57,7 +60,9 @@ static double invertFactorial(int n) { return 1 / std::tgamma(n + 1); }
 static double alternate(int i) { return i % 2 == 0 ? 1 : -1; }
 
 /// Adding this rounds to an integer, which is then in the lowest bits.
-static double getRounder(Format format) { return std::ldexp(1.5, format.fraction); }
+static double getRounder(Format format) {
+  return std::ldexp(1.5, format.fraction);
+}
 static Lanes round(Lanes x) { return x + getRounder(x) - getRounder(x); }
 
 static Lanes getPowerOf2(Lanes integer) {
@@ -81,8 +86,9 @@ static Lanes clamp(Lanes x, double limit) {
 /// For `x` up to ln(2) / 2.
 static Lanes expm1Near0(Lanes x, Format format) {
   constexpr double kMost = 0.35;
-  return x + x * x * sumSeries(x, kMost, 1 / kMost, format,
-                               [](int i) { return invertFactorial(i + 2); });
+  return x + x * x * sumSeries(x, kMost, 1 / kMost, format, [](int i) {
+               return invertFactorial(i + 2);
+             });
 }
 
 /// Returns k and p, where exp(x) is 2^k * (1 + p).
@@ -119,8 +125,11 @@ static std::pair<Lanes, Lanes> splitLog(Lanes x, Format format) {
   Lanes bits = x.unless(isDenormal, x * 0x1p64).toBits();
   Lanes lowest = x.like(numbers::inv_sqrt2).toBits();
   bits = bits + (x.like(1).toBits() - lowest);
-  Lanes f = ((bits & ((int64_t{1} << format.fraction) - 1)) + lowest).fromBits(type) - 1;
-  Lanes k = ((bits >> format.fraction) | x.like(getRounder(format)).toBits()).fromBits(type) -
+  Lanes f =
+      ((bits & ((int64_t{1} << format.fraction) - 1)) + lowest).fromBits(type) -
+      1;
+  Lanes k = ((bits >> format.fraction) | x.like(getRounder(format)).toBits())
+                .fromBits(type) -
             x.like(getRounder(format) + format.bias)
                 .unless(isDenormal, getRounder(format) + format.bias + 64);
 
@@ -153,14 +162,16 @@ static Lanes log1p(Lanes x) {
   Lanes sum = x + 1;
   auto [k, rest] = splitLog(sum, x);
   Lanes lost = (x - (sum - 1)) / sum;
-  return finishLog(k * kLn2High + (k * kLn2Low + lost + rest), sum).unless(x == 0, x);
+  return finishLog(k * kLn2High + (k * kLn2Low + lost + rest), sum)
+      .unless(x == 0, x);
 }
 
 static Lanes toF64(Lanes x) {
   return x.getWidth() == 64 ? x : x.convert<arith::ExtFOp>(x.b->getF64Type());
 }
 static Lanes roundLike(Lanes wide, Lanes x) {
-  return x.getWidth() == 64 ? wide : wide.convert<arith::TruncFOp>(x.getElement());
+  return x.getWidth() == 64 ? wide
+                            : wide.convert<arith::TruncFOp>(x.getElement());
 }
 
 /// Takes the lanes of `condition` from the C library, if there are any.
@@ -183,25 +194,28 @@ static Lanes askLibrary(Lanes result, Lanes condition, Operation *op) {
 static Lanes computeCircular(Lanes x, Operation *op) {
   // The first two parts of pi / 2 have exact multiples up to the limit.
   constexpr double kLimit = 0x1p20, kMost = 0.62;
-  constexpr double kHalfPi[] = {0x1.921fb544p0, 0x1.0b4611a6p-34, 0x1.3198a2e037073p-69};
+  constexpr double kHalfPi[] = {0x1.921fb544p0, 0x1.0b4611a6p-34,
+                                0x1.3198a2e037073p-69};
   Lanes wide = toF64(x), quarters = round(wide * (2 / numbers::pi));
   for (double part : kHalfPi)
     wide = wide - quarters * part;
   Lanes r = roundLike(wide, x), z = r * r;
   Lanes sine = r - r * z * sumSeries(z, kMost, 1 / kMost, x, [](int i) {
-                 return alternate(i) * invertFactorial(2 * i + 3);
-               });
+                     return alternate(i) * invertFactorial(2 * i + 3);
+                   });
   Lanes cosine = x.like(1) - z * sumSeries(z, kMost, 1, x, [](int i) {
-                   return alternate(i) * invertFactorial(2 * i + 2);
-                 });
+                               return alternate(i) * invertFactorial(2 * i + 2);
+                             });
 
   // A cosine is the sine of a quarter turn more.
-  Lanes turn = (roundLike(quarters, x) + (getRounder(x) + isa<math::CosOp>(op))).toBits();
+  Lanes turn = (roundLike(quarters, x) + (getRounder(x) + isa<math::CosOp>(op)))
+                   .toBits();
   Lanes isEven = (turn & 1) == 0, result = cosine.unless(isEven, sine);
   if (isa<math::TanOp>(op))
     result = result / (-sine).unless(isEven, cosine);
   else
-    result = (result.toBits() ^ ((turn & 2) << (x.getWidth() - 2))).fromBits(x.getElement());
+    result = (result.toBits() ^ ((turn & 2) << (x.getWidth() - 2)))
+                 .fromBits(x.getElement());
   if (!isa<math::CosOp>(op))
     result = result.unless(x == 0, x);
   return askLibrary(result, abs(x) > kLimit, op);
@@ -210,14 +224,15 @@ static Lanes computeCircular(Lanes x, Operation *op) {
 static Lanes atan2(Lanes y, Lanes x) {
   constexpr double kTanOfEighth = numbers::sqrt2 - 1, kMost = 0.172;
   Lanes isSteep = abs(y) > abs(x);
-  Lanes low = abs(y).unless(isSteep, abs(x)), high = abs(x).unless(isSteep, abs(y));
+  Lanes low = abs(y).unless(isSteep, abs(x)),
+        high = abs(x).unless(isSteep, abs(y));
   Lanes t = (low / high).unless(low == high, x.like(1).unless(high == 0, 0));
   Lanes isFar = t > kTanOfEighth;
   t = t.unless(isFar, (t - 1) / (t + 1));
   Lanes z = t * t;
   Lanes angle = t - t * z * sumSeries(z, kMost, 1 / kMost, x, [](int i) {
-                  return alternate(i) / (2 * i + 3);
-                });
+                      return alternate(i) / (2 * i + 3);
+                    });
   angle = angle.unless(isFar, angle + numbers::pi / 4);
   angle = angle.unless(isSteep, x.like(numbers::pi / 2) - angle);
   angle = angle.unless(x.toBits() < 0, x.like(numbers::pi) - angle);
@@ -227,7 +242,8 @@ static Lanes atan2(Lanes y, Lanes x) {
 /// The other side of a right triangle whose hypotenuse is 1.
 static Lanes getOtherSide(Lanes x) { return sqrt((x.like(1) - x) * (x + 1)); }
 
-/// Where the smaller exponential no longer matters, and the larger may overflow.
+/// Where the smaller exponential no longer matters, and the larger may
+/// overflow.
 static constexpr double kLargeHyperbolic = 40;
 
 static Lanes computeHyperbolic(Lanes x, bool isSine) {
@@ -243,7 +259,8 @@ static Lanes tanh(Lanes x) {
   return withSign(p / (p + 2), x);
 }
 
-/// log(1 + `excess`), which is log(2 * x) for an `x` whose square could overflow.
+/// log(1 + `excess`), which is log(2 * x) for an `x` whose square could
+/// overflow.
 static Lanes invertHyperbolic(Lanes excess, Lanes x) {
   Lanes isLarge = x > 0x1p28, result = log1p(excess.unless(isLarge, x - 1));
   return result.unless(isLarge, result + numbers::ln2);
@@ -284,8 +301,10 @@ static Lanes pow(Lanes x, Lanes y) {
   };
   Lanes result = raise(x, toF64(y)), isWhole = isInteger(y);
   Lanes negative = result.unless((x < 0) & (x > -kInfinity), kNaN);
-  result = negative.unless(isWhole, withSign(result, x).unless(isInteger(y * 0.5), result));
-  return result.unless((y == 0) | (x == 1) | ((x == -1) & (abs(y) == kInfinity)), 1);
+  result = negative.unless(
+      isWhole, withSign(result, x).unless(isInteger(y * 0.5), result));
+  return result.unless(
+      (y == 0) | (x == 1) | ((x == -1) & (abs(y) == kInfinity)), 1);
 }
 
 /// LLVM makes these powers a product, a quotient or a root.
@@ -332,7 +351,9 @@ void vox::approximateFunction(Operation *op) {
             return isF32 ? withSign(raise(x, toF64(x).like(1.0 / 3)), x) : none;
           })
           .Case([&](math::Log10Op) {
-            return isF32 ? roundLike(log(toF64(x), getWideFormat(toF64(x))) * numbers::log10e, x)
+            return isF32 ? roundLike(log(toF64(x), getWideFormat(toF64(x))) *
+                                         numbers::log10e,
+                                     x)
                          : none;
           })
           .Case([&](math::PowFOp) {

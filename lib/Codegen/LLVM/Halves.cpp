@@ -29,7 +29,8 @@ static Lanes extend(Lanes half) {
 static Lanes truncate(Lanes x) {
   Lanes bits = x.toBits(), magnitude = bits & 0x7fffffff;
   // Adding just under half of the last place, and its bit, rounds to even.
-  Lanes normal = (magnitude + (0xfff - kRebias) + ((magnitude >> kShift) & 1)) >> kShift;
+  Lanes normal =
+      (magnitude + (0xfff - kRebias) + ((magnitude >> kShift) & 1)) >> kShift;
   // The last place of 0.5 is that of a denormal, so this sum rounds as it must.
   Lanes denormal = (magnitude.fromBits(x.getElement()) + 0.5).toBits() & 0x7ff;
   Lanes result = normal.unless(magnitude < kLeastNormal, denormal);
@@ -42,7 +43,8 @@ static Lanes truncate(Lanes x) {
 
 void vox::expandHalfConversion(Operation *op) {
   auto truncation = dyn_cast<arith::TruncFOp>(op);
-  if (truncation ? truncation.getRoundingmode().has_value() : !isa<arith::ExtFOp>(op))
+  if (truncation ? truncation.getRoundingmode().has_value()
+                 : !isa<arith::ExtFOp>(op))
     return;
   ImplicitLocOpBuilder b(op->getLoc(), op);
   Lanes from{&b, op->getOperand(0)}, to{&b, op->getResult(0)};

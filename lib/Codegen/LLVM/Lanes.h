@@ -23,8 +23,10 @@ struct Lanes {
   template <typename Number>
   Lanes like(Number number) const {
     TypedAttr constant =
-        isFloat() ? TypedAttr(b->getFloatAttr(getElement(), static_cast<double>(number)))
-                  : b->getIntegerAttr(getElement(), static_cast<int64_t>(number));
+        isFloat()
+            ? TypedAttr(
+                  b->getFloatAttr(getElement(), static_cast<double>(number)))
+            : b->getIntegerAttr(getElement(), static_cast<int64_t>(number));
     if (auto vector = dyn_cast<VectorType>(value.getType()))
       constant = DenseElementsAttr::get(vector, constant);
     return {b, arith::ConstantOp::create(*b, constant)};
@@ -78,7 +80,8 @@ struct Lanes {
   /// `other` where `condition` holds, and this elsewhere.
   template <typename T>
   Lanes unless(Lanes condition, T other) const {
-    return {b, arith::SelectOp::create(*b, condition.value, like(other).value, value)};
+    return {b, arith::SelectOp::create(*b, condition.value, like(other).value,
+                                       value)};
   }
 
   ImplicitLocOpBuilder *b;

@@ -82,7 +82,8 @@ vox::createMachine(StringRef tripleName, StringRef cpu) {
 bool vox::convertsF16(const llvm::TargetMachine &machine) {
   const llvm::Triple &triple = machine.getTargetTriple();
   return triple.isAArch64() ||
-         (triple.isX86() && machine.getMCSubtargetInfo()->checkFeatures("+f16c"));
+         (triple.isX86() &&
+          machine.getMCSubtargetInfo()->checkFeatures("+f16c"));
 }
 
 /// Loops have been vectorized and unrolled already, or are meant to stay plain.

@@ -39,9 +39,11 @@ CpuCost::CpuCost(const IndexContext &indices, const Sweep &sweep,
       // Narrow elements are mostly widened before anything is done with them.
       int64_t size = std::max<int64_t>(getElementSize(node.values.front()),
                                        node.nest->computes ? 4 : 1);
-      part.lanes = static_cast<double>(std::max<int64_t>(cpu.vectorBytes / size, 1));
-      part.cycles = (node.nest->getCost() + static_cast<double>(node.values.size())) /
-                    (part.lanes * Cpu::kOpsPerCycle);
+      part.lanes =
+          static_cast<double>(std::max<int64_t>(cpu.vectorBytes / size, 1));
+      part.cycles =
+          (node.nest->getCost() + static_cast<double>(node.values.size())) /
+          (part.lanes * Cpu::kOpsPerCycle);
     }
     for (const Sweep::Part &reader : sweep.getMembers())
       if (!source.store && llvm::is_contained(node.readers, reader.number))
@@ -76,7 +78,8 @@ struct CpuCost::Loops {
   /// The steps in all, and the items that threads can share.
   double steps = 1, items = 1;
   /// The innermost loop, and the innermost that takes steps.
-  std::optional<unsigned> innermost = std::nullopt, innermostStepped = std::nullopt;
+  std::optional<unsigned> innermost = std::nullopt,
+                          innermostStepped = std::nullopt;
 };
 
 CpuCost::Loops CpuCost::getLoops(const Tiling &tiling) const {
@@ -112,7 +115,8 @@ CpuCost::Loops CpuCost::getLoops(const Tiling &tiling) const {
 struct CpuCost::Usage {
   /// The steps that compute it or bring it in, and how much of it each does.
   double steps, fresh = 1;
-  /// What one step reads, and what stays until the outer steps are done with it.
+  /// What one step reads, and what stays until the outer steps are done with
+  /// it.
   double held = 1, kept = 1;
   /// How many steps read each element: inner ones, and outer ones.
   double innerReads = 1, outerReads = 1;
@@ -154,9 +158,10 @@ CpuCost::Usage CpuCost::getUsage(const Part &part, const Loops &loops) const {
     // The next step goes on where this one ends.
     if (isInPiece && !isWhole && !axis.steps.empty() &&
         axis.steps.back().first == loops.innermost)
-      continued = loops.tile[*loops.innermost] > loops.step[*loops.innermost]
-                         ? loops.tile[*loops.innermost] / loops.step[*loops.innermost]
-                         : extents[*loops.innermost] / loops.step[*loops.innermost];
+      continued =
+          loops.tile[*loops.innermost] > loops.step[*loops.innermost]
+              ? loops.tile[*loops.innermost] / loops.step[*loops.innermost]
+              : extents[*loops.innermost] / loops.step[*loops.innermost];
     isInRow &= isWhole && usage.row < kLongRow;
     isInPiece &= isWhole;
   }
@@ -171,7 +176,8 @@ CpuCost::Usage CpuCost::getUsage(const Part &part, const Loops &loops) const {
 double CpuCost::getCyclesPerByte(double footprint) const {
   // A cache is shared with all else, and starts to miss before it is full.
   auto getMisses = [&](int64_t capacity, double cores = 1) {
-    return std::clamp(footprint * cores / static_cast<double>(capacity) - 0.6, 0.0, 1.0);
+    return std::clamp(footprint * cores / static_cast<double>(capacity) - 0.6,
+                      0.0, 1.0);
   };
   return getMisses(cpu.l1Bytes) * Cpu::kCyclesPerL2Byte +
          getMisses(cpu.l2Bytes) *
@@ -216,7 +222,8 @@ CpuCost::Estimate CpuCost::estimate(const Tiling &tiling) const {
       double again = getCyclesPerByte(part.volume * part.bytes);
       work += once * memory + (bytes - once) * std::min(memory, again);
       if (part.part->store && !part.part->node->isYielded)
-        work += once * Cpu::kCyclesPerNewByte * (memory / Cpu::kCyclesPerMemoryByte);
+        work += once * Cpu::kCyclesPerNewByte *
+                (memory / Cpu::kCyclesPerMemoryByte);
       work += elements / usage.piece * Cpu::kCyclesPerJump *
               (again / Cpu::kCyclesPerMemoryByte);
     }
@@ -241,7 +248,8 @@ CpuCost::Estimate CpuCost::estimate(const Tiling &tiling) const {
     estimate.work += memoryBytes * memory / 2;
 
   // A few items can't be shared evenly.
-  double cores = std::clamp(estimate.work / Cpu::kCyclesPerThread, 1.0, Cpu::kCores);
+  double cores =
+      std::clamp(estimate.work / Cpu::kCyclesPerThread, 1.0, Cpu::kCores);
   double imbalance = (cores - 1) / (2 * loops.items);
   estimate.time = Cpu::kCyclesPerSweep +
                   estimate.work * std::min(1 / cores * (1 + imbalance), 1.0);

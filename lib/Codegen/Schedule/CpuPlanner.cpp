@@ -34,12 +34,15 @@ public:
 
 private:
   /// The loops leave the dimensions that are `whole` as they are.
-  SweepLoops chooseLoops(ArrayRef<Sweep::Member> members, llvm::SmallBitVector whole);
+  SweepLoops chooseLoops(ArrayRef<Sweep::Member> members,
+                         llvm::SmallBitVector whole);
   kernel::SweepAttr describe(ArrayRef<Sweep::Member> members, SweepLoops loops,
                              int64_t limit);
-  SmallVector<int64_t> adaptToSizes(const Indices &extents, SweepLoops &loops) const;
+  SmallVector<int64_t> adaptToSizes(const Indices &extents,
+                                    SweepLoops &loops) const;
   double getBytes(const Sweep::Part &part) const {
-    return graph.estimateVolume(part.number) * static_cast<double>(part.node->bytes);
+    return graph.estimateVolume(part.number) *
+           static_cast<double>(part.node->bytes);
   }
   int64_t choosePrefetch(const Sweep &sweep, const Sweep::Part &part,
                          const SweepLoops &loops) const;
@@ -67,8 +70,8 @@ CpuPlanner::getChannels(ArrayRef<Sweep::Member> members) const {
   return channels;
 }
 
-/// The taps of overlapping patches, as in `x[d + k]`. Left whole, they are a halo
-/// like any other.
+/// The taps of overlapping patches, as in `x[d + k]`. Left whole, they are a
+/// halo like any other.
 static llvm::SmallBitVector findTaps(const IndexContext &indices,
                                      const Sweep &sweep) {
   llvm::SmallBitVector taps(sweep.getRank());
@@ -88,7 +91,7 @@ static llvm::SmallBitVector findTaps(const IndexContext &indices,
 }
 
 SweepLoops CpuPlanner::chooseLoops(ArrayRef<Sweep::Member> members,
-                              llvm::SmallBitVector whole) {
+                                   llvm::SmallBitVector whole) {
   const StageGraph::Node &last = graph[members.back().stage];
   for (auto [dim, extent] : llvm::enumerate(last.extents))
     whole[dim] = whole[dim] || extent.getConstant().value_or(2) <= 1;
@@ -100,11 +103,11 @@ SweepLoops CpuPlanner::chooseLoops(ArrayRef<Sweep::Member> members,
 
   SmallVector<int64_t> order = chooseLoopOrder(*last.nest);
   CpuCost cost(indices, *sweep, order, cpu);
-  Tiling tiling = chooseTiling(
-      cost,
-      llvm::filter_to_vector(order,
-                             [&](int64_t dim) { return sweep->moving[dim]; }),
-      last.extents);
+  Tiling tiling =
+      chooseTiling(cost,
+                   llvm::filter_to_vector(
+                       order, [&](int64_t dim) { return sweep->moving[dim]; }),
+                   last.extents);
   return {order, tiling, cost.estimate(tiling)};
 }
 
@@ -117,8 +120,9 @@ double CpuPlanner::estimate(ArrayRef<Sweep::Member> members) {
              : best.time;
 }
 
-/// Where what lies inside a tile's dimension is dynamic, the tile is given as the
-/// elements that it was planned to hold, and a least size. Returns the former.
+/// Where what lies inside a tile's dimension is dynamic, the tile is given as
+/// the elements that it was planned to hold, and a least size. Returns the
+/// former.
 SmallVector<int64_t> CpuPlanner::adaptToSizes(const Indices &extents,
                                               SweepLoops &loops) const {
   constexpr int64_t kLeastSize = 16;
@@ -150,7 +154,8 @@ int64_t CpuPlanner::choosePrefetch(const Sweep &sweep, const Sweep::Part &part,
                                    const SweepLoops &loops) const {
   const Sweep::Part *largest = nullptr;
   for (const Sweep::Part &source : sweep.parts)
-    if (!source.store && llvm::is_contained(source.node->readers, part.number) &&
+    if (!source.store &&
+        llvm::is_contained(source.node->readers, part.number) &&
         (!largest || getBytes(source) > getBytes(*largest)))
       largest = &source;
   if (!largest || getBytes(*largest) <= static_cast<double>(cpu.l2Bytes))
@@ -158,15 +163,19 @@ int64_t CpuPlanner::choosePrefetch(const Sweep &sweep, const Sweep::Part &part,
 
   // What the next step reads in this place is asked for, if that is known.
   int64_t distance = 0;
-  auto innermost = llvm::find_if(llvm::reverse(loops.order),
-                                 [&](int64_t dim) { return sweep.moving[dim]; });
+  auto innermost = llvm::find_if(llvm::reverse(loops.order), [&](int64_t dim) {
+    return sweep.moving[dim];
+  });
   if (innermost != loops.order.rend()) {
     int64_t step = loops.tiling.step[*innermost];
     Indices moves;
     for (const Sweep::Axis &axis : largest->axes)
-      moves.push_back(axis.steps[*innermost] * (step ? step : loops.tiling.tile[*innermost]));
-    Index elements = Buffer::getRowMajor(largest->node->extents).getAddress(indices, moves);
-    distance = elements.getConstant().value_or(0) * getElementSize(largest->node->values.front());
+      moves.push_back(axis.steps[*innermost] *
+                      (step ? step : loops.tiling.tile[*innermost]));
+    Index elements =
+        Buffer::getRowMajor(largest->node->extents).getAddress(indices, moves);
+    distance = elements.getConstant().value_or(0) *
+               getElementSize(largest->node->values.front());
   }
 
   // Between loads that are close together, the core looks ahead by itself.
@@ -185,7 +194,8 @@ int64_t CpuPlanner::choosePrefetch(const Sweep &sweep, const Sweep::Part &part,
 }
 
 kernel::PlaceAttr CpuPlanner::place(const Sweep &sweep, const Sweep::Part &part,
-                                    const SweepLoops &loops, const Job &job) const {
+                                    const SweepLoops &loops,
+                                    const Job &job) const {
   // A sweep that moves more than the cache holds would flush it anyway.
   bool streams = cpu.canStream && part.isInMemory() &&
                  getBytes(part) > static_cast<double>(cpu.l2Bytes);
@@ -200,9 +210,8 @@ kernel::PlaceAttr CpuPlanner::place(const Sweep &sweep, const Sweep::Part &part,
   if (graph.op.getRare())
     return kernel::PlaceAttr::get(context, part.number, store, 0, 0, {});
   return kernel::PlaceAttr::get(
-      context, part.number, store,  choosePrefetch(sweep, part, loops),
-       streams ? cpu.sharedCacheBytes : 0,
-      chooseCpuVectors(job, cpu));
+      context, part.number, store, choosePrefetch(sweep, part, loops),
+      streams ? cpu.sharedCacheBytes : 0, chooseCpuVectors(job, cpu));
 }
 
 kernel::SweepAttr CpuPlanner::describe(ArrayRef<Sweep::Member> members,
@@ -228,20 +237,24 @@ kernel::SweepAttr CpuPlanner::describe(ArrayRef<Sweep::Member> members,
   SmallVector<kernel::PlaceAttr> places;
   for (const Sweep::Part &part : sweep.getMembers()) {
     if (part.hasScratch()) {
-      Scratch scratch(indices, part, loops.order, tile, step, [&](const Index &size) {
-        return size.getConstant() ? size : indices.createVariable({0});
-      });
+      Scratch scratch(
+          indices, part, loops.order, tile, step, [&](const Index &size) {
+            return size.getConstant() ? size : indices.createVariable({0});
+          });
       for (Value result : part.node->values)
         buffers[result] = scratch.buffer;
     }
-    places.push_back(place(sweep, part, loops, getPlannedJob(part, step, buffers)));
+    places.push_back(
+        place(sweep, part, loops, getPlannedJob(part, step, buffers)));
   }
 
   double elements = std::max(indices.estimate(product(extents)), 1.0);
-  double grain = Cpu::kCyclesPerThread * elements / std::max(loops.estimate.work, 1.0);
+  double grain =
+      Cpu::kCyclesPerThread * elements / std::max(loops.estimate.work, 1.0);
   return kernel::SweepAttr::get(
-      graph.op->getContext(), loops.order, tiling.tile, tiling.step, fill, limit,
-      useThreads ? static_cast<int64_t>(std::clamp(grain, 1.0, 1e9)) : 0, places);
+      graph.op->getContext(), loops.order, tiling.tile, tiling.step, fill,
+      limit, useThreads ? static_cast<int64_t>(std::clamp(grain, 1.0, 1e9)) : 0,
+      places);
 }
 
 /// Rows of a dynamic length may turn out shorter than a vector. This version
@@ -278,9 +291,10 @@ kernel::SweepAttr CpuPlanner::planShortRows(ArrayRef<Sweep::Member> members,
   auto spansRows = [&](kernel::PlaceAttr place) {
     return place.getVectors().size() == 1 &&
            place.getVectors().front().getRun().size() >
-               static_cast<size_t>(llvm::count_if(row.set_bits(), [&](unsigned dim) {
-                 return extents[dim] != 1;
-               }));
+               static_cast<size_t>(
+                   llvm::count_if(row.set_bits(), [&](unsigned dim) {
+                     return extents[dim] != 1;
+                   }));
   };
   return llvm::all_of(sweep.getStages(), spansRows) ? sweep : nullptr;
 }
@@ -294,7 +308,7 @@ void CpuPlanner::plan(ArrayRef<Sweep::Member> members,
   schedule.push_back(describe(members, loops, /*limit=*/0));
 }
 
-std::unique_ptr<Planner> vox::createCpuPlanner(StageGraph &graph, const Cpu &cpu,
-                                               bool useThreads) {
+std::unique_ptr<Planner>
+vox::createCpuPlanner(StageGraph &graph, const Cpu &cpu, bool useThreads) {
   return std::make_unique<CpuPlanner>(graph, cpu, useThreads);
 }

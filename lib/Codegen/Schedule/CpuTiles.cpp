@@ -1,8 +1,8 @@
 //===- CpuTiles.cpp - The search for a sweep's tiles and steps ------------===//
 //
 // A step is whole along the inner dimensions, cut along one, and a single
-// position along the outer ones. Where windows overlap along an outer one, it is
-// walked in steps, so that rings keep what they share. For a stack of 3-D
+// position along the outer ones. Where windows overlap along an outer one, it
+// is walked in steps, so that rings keep what they share. For a stack of 3-D
 // windows, a step is about a row and a tile is a strip of all planes:
 //
 //          n   d   h    w
@@ -117,9 +117,8 @@ Tiling Search::getTiling(const Choice &choice) const {
   bool hasSteps = false;
   for (auto [i, dim] : llvm::enumerate(dims)) {
     if (i > choice.cut) {
-      tiling.tile[dim] = i + 1 == dims.size() && !cost.overlaps(dim)
-                             ? tiling.tile[dim]
-                             : 0;
+      tiling.tile[dim] =
+          i + 1 == dims.size() && !cost.overlaps(dim) ? tiling.tile[dim] : 0;
       continue;
     }
     int64_t size = i == choice.cut ? choice.size : 1;
@@ -144,7 +143,8 @@ Tiling Search::getTiling(const Choice &choice) const {
 void Search::consider(const Choice &choice) {
   // Of near equals, the first is the simplest.
   CpuCost::Estimate estimate = cost.estimate(getTiling(choice));
-  double time = estimate.time * std::max(estimate.scratchBytes / Cpu::kMaxScratchBytes, 1.0);
+  double time = estimate.time *
+                std::max(estimate.scratchBytes / Cpu::kMaxScratchBytes, 1.0);
   if (time < 0.99 * bestTime) {
     bestTime = time;
     best = choice;
@@ -177,7 +177,8 @@ void Search::improveStep() {
     double inner = cost.countInside(dims.take_front(cut + 1));
     choice.cut = cut;
     int64_t granule =
-        kGranule / std::gcd(kGranule, static_cast<int64_t>(std::min(inner, 1e15)));
+        kGranule /
+        std::gcd(kGranule, static_cast<int64_t>(std::min(inner, 1e15)));
     SmallVector<int64_t> sizes = getSizes(dim, std::min<int64_t>(granule, 16));
     // A small step overlaps its reads with the work on the last one.
     for (int64_t size : llvm::reverse(sizes)) {
@@ -216,7 +217,8 @@ void Search::improveStrips() {
 
 Tiling Search::run() {
   best.strips.resize(extents.size());
-  // Strips and steps decide together what fits a cache, so start with both thin.
+  // Strips and steps decide together what fits a cache, so start with both
+  // thin.
   constexpr int64_t kThinStrip = 16;
   for (int64_t dim : dims)
     best.strips[dim] = cost.overlaps(dim) ? kThinStrip : 0;

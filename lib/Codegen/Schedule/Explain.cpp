@@ -16,16 +16,16 @@ using namespace mlir::vox;
 static std::string formatBytes(double bytes) {
   for (StringRef unit : {"bytes", "kB", "MB", "GB"}) {
     if (bytes < 1000 || unit == "GB")
-      return llvm::formatv("{0} {1}",
-                           llvm::format(unit == "bytes" ? "%.0f" : "%.1f", bytes),
-                           unit);
+      return llvm::formatv(
+          "{0} {1}", llvm::format(unit == "bytes" ? "%.0f" : "%.1f", bytes),
+          unit);
     bytes /= 1000;
   }
   llvm_unreachable("the last unit takes any size");
 }
 
-/// The type that `value` has in the program. A kernel may work in a shape of its
-/// own, such as one with three dimensions for the taps of a patch.
+/// The type that `value` has in the program. A kernel may work in a shape of
+/// its own, such as one with three dimensions for the taps of a patch.
 static Type getWrittenType(Value value) {
   auto isReshape = llvm::IsaPred<memref::CastOp, memref::CollapseShapeOp,
                                  memref::ExpandShapeOp>;

@@ -28,7 +28,8 @@ struct Candidate {
 
 class GpuPlanner final : public Planner {
 public:
-  explicit GpuPlanner(StageGraph &graph) : graph(graph), indices(graph.indices) {
+  explicit GpuPlanner(StageGraph &graph)
+      : graph(graph), indices(graph.indices) {
     graph.guessSizes(/*batch=*/1, IndexContext::kTypicalSize, /*channels=*/8);
   }
 

@@ -30,8 +30,8 @@ Buffers vox::getPlannedMemory(IndexContext &indices, const Sweep &sweep) {
       if (type && !type.getLayout().isIdentity())
         for (auto [stride, given] :
              llvm::zip_equal(buffer.strides, type.getStridesAndOffset().first))
-          stride = ShapedType::isStatic(given) ? given
-                                               : indices.createVariable({});
+          stride =
+              ShapedType::isStatic(given) ? given : indices.createVariable({});
       buffers.try_emplace(value, buffer);
     }
   return buffers;
@@ -93,11 +93,11 @@ static bool usesPosition(Nest &nest, const Run &run) {
 namespace {
 /// The longest run of the last dimensions that vectorizes well.
 struct Candidate {
-  Candidate(const Job &job, int64_t vectorBytes,
-            bool canMask) {
-    auto dims = llvm::filter_to_vector(llvm::seq<int64_t>(job.nest.dims.size()), [&](int64_t dim) {
-      return job.nest.dims[dim].index.getAtom() && job.box.size[dim] != 1;
-    });
+  Candidate(const Job &job, int64_t vectorBytes, bool canMask) {
+    auto dims = llvm::filter_to_vector(
+        llvm::seq<int64_t>(job.nest.dims.size()), [&](int64_t dim) {
+          return job.nest.dims[dim].index.getAtom() && job.box.size[dim] != 1;
+        });
     available = dims.size();
     for (size_t count = 1; count <= dims.size(); ++count)
       if (!tryRun(job, ArrayRef(dims).take_back(count), vectorBytes, canMask))
@@ -120,8 +120,9 @@ struct Candidate {
       repeats = longer.inner.getConstant().value_or(width) < width &&
                 (!isLinear || longer.hasUnsolvedGuards);
       // Masks in each vector pay only where rows are short.
-      bool isShort = nest.indices.estimate(longer.inner) <= static_cast<double>(width) &&
-                     nest.indices.getInterval(longer.inner).high < Interval::kInfinity;
+      bool isShort =
+          nest.indices.estimate(longer.inner) <= static_cast<double>(width) &&
+          nest.indices.getInterval(longer.inner).high < Interval::kInfinity;
       if (repeats ? !llvm::all_of(nest.accesses,
                                   [&](const Nest::Access &access) {
                                     return isAffine(job, longer,
@@ -130,12 +131,14 @@ struct Candidate {
                   : !isLinear || (longer.hasUnsolvedGuards && !isShort &&
                                   !run.hasUnsolvedGuards))
         return false;
-      // A copy of pieces that lie far apart would gather them element by element.
+      // A copy of pieces that lie far apart would gather them element by
+      // element.
       auto isScattered = [&](const Nest::Access &access) {
         return std::abs(job.getAddress(access).getCoefficient(
                    *nest.dims[dims.front()].index.getAtom())) > 2 * width;
       };
-      if (repeats && canMask && !nest.computes && llvm::any_of(nest.accesses, isScattered))
+      if (repeats && canMask && !nest.computes &&
+          llvm::any_of(nest.accesses, isScattered))
         return false;
       // Without masks, such borders are scalar.
       if (!canMask && longer.hasVaryingBounds() &&
@@ -241,13 +244,18 @@ static int64_t fillLines(const Job &job, const Candidate &best, int64_t group) {
   constexpr double kMaxCost = 128;
   constexpr int64_t kMaxVectors = 4;
   std::optional<int64_t> length = best.run.getLength(job).getConstant();
-  if (!length || best.lanes == 1 || group != best.lanes || job.nest.hasLongLoop())
+  if (!length || best.lanes == 1 || group != best.lanes ||
+      job.nest.hasLongLoop())
     return 0;
   int64_t bytes = kCacheLine;
   for (const Nest::Access &access : job.nest.accesses)
-    if (int64_t step = best.run.getStep(job, job.getAddress(access)).value_or(0))
-      bytes = std::min(bytes, std::abs(step) * group * getElementSize(access.source));
-  for (int64_t vectors = std::min(floorToPowerOf2(kCacheLine / bytes), kMaxVectors); vectors > 1; vectors /= 2)
+    if (int64_t step =
+            best.run.getStep(job, job.getAddress(access)).value_or(0))
+      bytes = std::min(bytes,
+                       std::abs(step) * group * getElementSize(access.source));
+  for (int64_t vectors =
+           std::min(floorToPowerOf2(kCacheLine / bytes), kMaxVectors);
+       vectors > 1; vectors /= 2)
     if (*length % (vectors * group) == 0 &&
         static_cast<double>(vectors) * job.nest.getCost() <= kMaxCost)
       return vectors * group;
@@ -268,14 +276,13 @@ static VectorsAttr describe(const Job &job, const Candidate &best,
   SmallVector<int64_t> groups = getGroups(job, best, lanes);
   if (int64_t longer = fillLines(job, best, groups.front()))
     groups.insert(groups.begin(), longer);
-  return VectorsAttr::get(
-      job.nest.op->getContext(), when, llvm::to_vector_of<int64_t>(best.run.dims),
-      lanes, groups, isWorthSplitting(job, best.run),
-      static_cast<int64_t>(unroll));
+  return VectorsAttr::get(job.nest.op->getContext(), when,
+                          llvm::to_vector_of<int64_t>(best.run.dims), lanes,
+                          groups, isWorthSplitting(job, best.run),
+                          static_cast<int64_t>(unroll));
 }
 
-SmallVector<VectorsAttr>
-vox::chooseCpuVectors(const Job &job, const Cpu &cpu) {
+SmallVector<VectorsAttr> vox::chooseCpuVectors(const Job &job, const Cpu &cpu) {
   Nest &nest = job.nest;
   if (int64_t lanes = countReductionLanes(nest, cpu); lanes > 1)
     return {VectorsAttr::get(nest.op->getContext(), /*when=*/0, /*run=*/{},
@@ -287,10 +294,11 @@ vox::chooseCpuVectors(const Job &job, const Cpu &cpu) {
   // A run of only the channels is too short if they turn out to be few. Knowing
   // their number makes the shuffles of a longer one constant.
   constexpr int64_t kFewChannels = 4;
-  bool stopsAtChannels = nest.dims.size() >= 4 && best.available > 1 &&
-                         nest.dims.back().extent.getAtom() &&
-                         job.box.size.back() == nest.dims.back().extent &&
-                         ArrayRef(best.run.dims) == ArrayRef<unsigned>(nest.dims.size() - 1);
+  bool stopsAtChannels =
+      nest.dims.size() >= 4 && best.available > 1 &&
+      nest.dims.back().extent.getAtom() &&
+      job.box.size.back() == nest.dims.back().extent &&
+      ArrayRef(best.run.dims) == ArrayRef<unsigned>(nest.dims.size() - 1);
   for (int64_t size = 1; stopsAtChannels && size <= kFewChannels; ++size) {
     Job special = job.specialize(size);
     Candidate longer(special, cpu.vectorBytes, /*canMask=*/true);

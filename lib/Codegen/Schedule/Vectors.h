@@ -9,8 +9,8 @@
 namespace mlir::vox {
 
 /// The versions of the innermost loop of `job`.
-SmallVector<kernel::VectorsAttr>
-chooseCpuVectors(const Job &job, const Cpu &cpu);
+SmallVector<kernel::VectorsAttr> chooseCpuVectors(const Job &job,
+                                                  const Cpu &cpu);
 
 /// `isWhole` if the box is all of the stage, and not a block's tile.
 SmallVector<kernel::VectorsAttr> chooseGpuVectors(const Job &job, bool isWhole);

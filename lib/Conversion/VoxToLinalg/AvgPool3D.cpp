@@ -31,8 +31,8 @@ static Value sumAlong(TensorBuilder &b, Value tensor, const WindowAxis &axis) {
   return convertElements(b, sums, type);
 }
 
-/// The divisor of each window along `axis`, as the same sum over ones. A compiler
-/// then sees that it is constant away from the borders.
+/// The divisor of each window along `axis`, as the same sum over ones. A
+/// compiler then sees that it is constant away from the borders.
 static Value countTaps(TensorBuilder &b, WindowAxis axis, bool countsPadding,
                        Type type) {
   axis.dim = 0;
@@ -43,7 +43,8 @@ static Value countTaps(TensorBuilder &b, WindowAxis axis, bool countsPadding,
   Value one = b.create<arith::ConstantOp>(b.builder.getFloatAttr(type, 1));
   Value counts = sumAlong(b, b.fill(axis.inputSize, one), axis);
   return b.map(counts, type, [&](Value count) -> Value {
-    Value isMore = b.create<arith::CmpFOp>(arith::CmpFPredicate::OGT, count, one);
+    Value isMore =
+        b.create<arith::CmpFOp>(arith::CmpFPredicate::OGT, count, one);
     return b.create<arith::SelectOp>(isMore, count, one);
   });
 }

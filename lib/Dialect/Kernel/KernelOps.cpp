@@ -66,7 +66,8 @@ static LogicalResult verifyReads(GraphOp op, StageOp stage) {
            operand.getParentBlock() != op.getBody()))
         return user->emitOpError("may use a tensor only to extract an element "
                                  "of a stage of the same kernel");
-      if (isa<memref::LoadOp>(user) && llvm::is_contained(op.getOuts(), operand))
+      if (isa<memref::LoadOp>(user) &&
+          llvm::is_contained(op.getOuts(), operand))
         return user->emitOpError("reads memory that its kernel writes");
     }
     return WalkResult::advance();

@@ -152,7 +152,8 @@ LogicalResult kernel::verifySchedule(GraphOp op, ArrayAttr sweeps) {
              (a.getStore() == Storage::Memory) ==
                  (b.getStore() == Storage::Memory);
     };
-    if (limited && !llvm::equal(limited.getStages(), sweep.getStages(), isAlike))
+    if (limited &&
+        !llvm::equal(limited.getStages(), sweep.getStages(), isAlike))
       break;
     limited = sweep.getLimit() != 0 ? sweep : nullptr;
     if (!limited)

@@ -1,7 +1,7 @@
 //===- NestEmitter.cpp - The loops over a box of a stage ------------------===//
 //
-// No store is masked. The last vector of a run overlaps the one before it, and a
-// run that is shorter than one vector takes narrower ones. With a window of 5
+// No store is masked. The last vector of a run overlaps the one before it, and
+// a run that is shorter than one vector takes narrower ones. With a window of 5
 // and 8 lanes, a padded row of 28 has these turns:
 //
 //   0..7     8..15    16..23   20..27
@@ -254,12 +254,14 @@ void NestEmitter::emitLadder(const BodyEmitter &body, const Segment &segment,
     BodyEmitter rolled = body;
     rolled.unrolls = body.unrolls && step > 1 && job.nest.guards.empty();
     emitLoop(0, indices.ceilDiv(segment.length, step), [&](const Index &turn) {
-      emitTurn(rolled, segment, step, getStart(segment, step, turn), Zone::Border);
+      emitTurn(rolled, segment, step, getStart(segment, step, turn),
+               Zone::Border);
     });
   };
   if (ladder.size() == 1)
     return emitWithStep();
-  b.emitIf(b.areNonNegative({segment.length - step, segment.fits}), emitWithStep,
+  b.emitIf(b.areNonNegative({segment.length - step, segment.fits}),
+           emitWithStep,
            [&] { emitLadder(body, segment, ladder.drop_front()); });
 }
 
@@ -270,12 +272,15 @@ void NestEmitter::emitTurns(const BodyEmitter &body, const Segment &segment,
   Index last = b.max(indices.floorDiv(segment.clearEnd, step), first);
   Value isUniform = b.areNonNegative(segment.uniform);
 
-  int64_t vectorsInTurn = llvm::divideCeilSigned(step * unit, vectors.getLanes());
+  int64_t vectorsInTurn =
+      llvm::divideCeilSigned(step * unit, vectors.getLanes());
   auto emitRange = [&](const Index &begin, const Index &end, Zone zone,
                        int64_t unrolledVectors) {
     auto emitOne = [&](const Index &turn) {
       emitTurn(body, segment, step,
-               zone == Zone::Clear ? turn * step : getStart(segment, step, turn), zone);
+               zone == Zone::Clear ? turn * step
+                                   : getStart(segment, step, turn),
+               zone);
     };
     std::optional<int64_t> turns = (end - begin).getConstant();
     if (turns && *turns * vectorsInTurn <= unrolledVectors) {
@@ -283,9 +288,8 @@ void NestEmitter::emitTurns(const BodyEmitter &body, const Segment &segment,
         emitOne(begin + turn);
       return;
     }
-    b.emitIf(b.areNonNegative(end - begin - 1), [&] {
-      emitLoop(begin, end, emitOne);
-    });
+    b.emitIf(b.areNonNegative(end - begin - 1),
+             [&] { emitLoop(begin, end, emitOne); });
   };
   constexpr int64_t kBorderVectors = 2, kClearVectors = 4;
   // With no border at all, the turn that overlaps is as clear as the others.
@@ -293,7 +297,8 @@ void NestEmitter::emitTurns(const BodyEmitter &body, const Segment &segment,
     return b.emitIf(
         isUniform,
         [&] {
-          emitRange(0, last, Zone::Clear, std::min(kClearVectors, vectors.getUnroll()));
+          emitRange(0, last, Zone::Clear,
+                    std::min(kClearVectors, vectors.getUnroll()));
           if (!segment.length.isMultipleOf(step))
             b.emitIf(b.areNonNegative(count - last - 1), [&] {
               emitTurn(body, segment, step, segment.length - step, Zone::Clear);
@@ -320,15 +325,17 @@ void NestEmitter::emitTurns(const BodyEmitter &body, const Segment &segment,
     emitLoop(0, count - clear, [&](const Index &i) {
       Index turn = b.pin(i + b.select(b.areNonNegative(i - first), clear, 0));
       indices.assumeAtLeast(turn, 0);
-      emitTurn(body, segment, step, getStart(segment, step, turn), Zone::Border);
+      emitTurn(body, segment, step, getStart(segment, step, turn),
+               Zone::Border);
     });
   });
 }
 
-Index NestEmitter::getStart(const Segment &segment, int64_t step, const Index &turn) {
+Index NestEmitter::getStart(const Segment &segment, int64_t step,
+                            const Index &turn) {
   return segment.length.isMultipleOf(step)
-                    ? turn * step
-                    : b.min(turn * step, segment.length - step);
+             ? turn * step
+             : b.min(turn * step, segment.length - step);
 }
 
 void NestEmitter::emitTurn(const BodyEmitter &body, const Segment &segment,
@@ -346,7 +353,8 @@ void NestEmitter::emitTurn(const BodyEmitter &body, const Segment &segment,
   for (int64_t done = 0; done < count; done += lanes) {
     BodyEmitter part = body;
     part.earlierLanes = done;
-    part.emitLanes((segment.begin + start) * unit + std::min(done, count - lanes),
+    part.emitLanes((segment.begin + start) * unit +
+                       std::min(done, count - lanes),
                    lanes, zone, mayStream);
   }
 }
@@ -375,7 +383,8 @@ static void emitVersions(IndexBuilder &b, const Job &job,
       [&] { emitVersions(b, job, versions.drop_front()); });
 }
 
-void vox::emitNest(IndexBuilder &b, const Job &job, ArrayRef<kernel::VectorsAttr> versions) {
+void vox::emitNest(IndexBuilder &b, const Job &job,
+                   ArrayRef<kernel::VectorsAttr> versions) {
   Indices lasts = llvm::map_to_vector<0>(
       job.box.size, [](const Index &size) { return size - 1; });
   b.emitIf(b.areNonNegative(lasts),

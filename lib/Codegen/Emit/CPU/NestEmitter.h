@@ -10,7 +10,7 @@ namespace mlir::vox {
 
 /// Emits the loops that compute `job`, whose box may be empty. The
 /// innermost is the first of `versions` that applies, or else scalar.
-void emitNest(IndexBuilder &b, const Job &job, 
+void emitNest(IndexBuilder &b, const Job &job,
               ArrayRef<kernel::VectorsAttr> versions);
 
 /// The elements that the last of those stores at a stretch.

@@ -42,9 +42,9 @@ static void copyRun(IndexBuilder &b, const Buffer &from, const Index &source,
 
   Index begin = 0;
   if (line > 1)
-    begin = b.min(
-        indices.floorDiv(getBytesToLine(b, to.flat, target), elementSize),
-        count);
+    begin =
+        b.min(indices.floorDiv(getBytesToLine(b, to.flat, target), elementSize),
+              count);
   Index end = b.pin(count - indices.mod(b.pin(count - begin, {0}), line));
   copyPart(0, begin);
   b.emitIf(b.areNonNegative(end - begin - 1), [&] {
@@ -103,19 +103,22 @@ ResultWriter::ResultWriter(IndexBuilder &b, const Buffer &result,
   Index count = product(size), bytes = count * elementSize, span = 1;
   for (auto [length, stride] : llvm::zip_equal(size, result.strides))
     span = span + (length - 1) * stride;
-  Index piece = pieceLength * elementSize, ragged = b.indices.mod(piece, kCacheLine);
+  Index piece = pieceLength * elementSize,
+        ragged = b.indices.mod(piece, kCacheLine);
   Index offset = getBytesToLine(b, result.flat, result.offset);
   Index stretch = getStretch(result, size) * elementSize;
   Value fillsLines = b.createOrFold<arith::OrIOp>(
       b.areNonNegative({ragged * -1, stretch - kMinCollectedBytes}),
       b.areNonNegative(piece - kLongPiece));
-  Value isDirect = b.both(fillsLines, b.areNonNegative(
-      {b.indices.mod(offset, kLeastStreamedBytes) * -1,
-       b.indices.mod(piece, kLeastStreamedBytes) * -1}));
+  Value isDirect = b.both(
+      fillsLines,
+      b.areNonNegative({b.indices.mod(offset, kLeastStreamedBytes) * -1,
+                        b.indices.mod(piece, kLeastStreamedBytes) * -1}));
   if (!isZeroInteger(isDirect))
     this->result.isStreamedInParts = b.both(isDirect, result.isStreamed);
 
-  Value fits = b.areNonNegative({count - span, span - count, bytes - kMinCollectedBytes,
+  Value fits =
+      b.areNonNegative({count - span, span - count, bytes - kMinCollectedBytes,
                         bytes * -1 + kMaxCollectedBytes});
   if (isZeroInteger(fits))
     return;

@@ -1,8 +1,8 @@
 //===- ResultWriter.h - How a kernel's result gets to memory --------------===//
 //
 // A large result is streamed past the cache, which spares reading its lines
-// first. A line has to be completed at once, by aligned stores of 16 bytes or more.
-// Where a nest wouldn't do that, each step is collected in scratch first.
+// first. A line has to be completed at once, by aligned stores of 16 bytes or
+// more. Where a nest wouldn't do that, each step is collected in scratch first.
 //
 //===----------------------------------------------------------------------===//
 

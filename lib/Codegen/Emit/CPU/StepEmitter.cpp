@@ -72,8 +72,8 @@ void StepEmitter::beginWorker(const Index &number) {
     auto type =
         MemRefType::get(ShapedType::kDynamic, getElementTypeOrSelf(result));
     Value start = b.emit(worker * share + slot.start);
-    buffers[result].flat = memref::ViewOp::create(b, type, scratch, start,
-                                                  b.emit(slot.layout.buffer.elements));
+    buffers[result].flat = memref::ViewOp::create(
+        b, type, scratch, start, b.emit(slot.layout.buffer.elements));
   }
 }
 
@@ -96,11 +96,12 @@ void StepEmitter::moveScratch(const Sweep::Part &part, const Box &tile,
 
 void StepEmitter::setPrefetch(const Sweep::Part &part, int64_t bytes) {
   auto getVolume = [&](const Sweep::Part &source) {
-    bool isSource = !source.store && llvm::is_contained(source.node->readers,
-                                                        part.number);
+    bool isSource =
+        !source.store && llvm::is_contained(source.node->readers, part.number);
     return isSource ? indices.estimate(product(source.node->extents)) : 0;
   };
-  double largest = *llvm::max_element(llvm::map_to_vector(sweep.parts, getVolume));
+  double largest =
+      *llvm::max_element(llvm::map_to_vector(sweep.parts, getVolume));
   for (const Sweep::Part &source : sweep.parts)
     for (Value value : source.node->values)
       if (!source.store)
@@ -116,8 +117,9 @@ Box StepEmitter::getBox(const Sweep::Part &part, Span Sweep::Axis::*span,
     auto [low, high] = axis.cover(axis.*span, step);
     Indices floors{0}, ceilings{extent - 1};
     if (axis.sliding && sweep.getWarmUp(*axis.sliding) > 0) {
-      Span wanted = axis.cover(span == &Sweep::Axis::owned ? axis.owned : axis.needed,
-                               {first, Indices(first.size(), 1)});
+      Span wanted =
+          axis.cover(span == &Sweep::Axis::owned ? axis.owned : axis.needed,
+                     {first, Indices(first.size(), 1)});
       if (axis.steps[*axis.sliding] > 0)
         floors.push_back(wanted.low);
       else
@@ -154,8 +156,7 @@ void StepEmitter::emitStage(const Sweep::Part &part, kernel::PlaceAttr place,
     for (Value result : part.node->values)
       if (!part.hasScratch())
         buffers[result] = writers[result]->begin(box, worker);
-    emitNest(b, {*part.node->nest, box, buffers},
-             place.getVectors());
+    emitNest(b, {*part.node->nest, box, buffers}, place.getVectors());
     for (Value result : part.node->values)
       if (!part.hasScratch())
         writers[result]->finish(box, worker);

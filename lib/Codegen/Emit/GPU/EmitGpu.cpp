@@ -60,7 +60,8 @@ void LaunchEmitter::launch(
     const Index &blocks, int64_t sharedBytes,
     function_ref<void(const Team &, const Team &)> body) {
   Index count = b.min(blocks, kMaxBlocks);
-  Value one = b.emit(1), grid = b.emit(count), threads = b.emit(Gpu::kBlockThreads);
+  Value one = b.emit(1), grid = b.emit(count),
+        threads = b.emit(Gpu::kBlockThreads);
   Value bytes = arith::ConstantIntOp::create(b, sharedBytes, 32);
   auto op = gpu::LaunchOp::create(b, grid, one, one, threads, one, one, bytes);
   b.setInsertionPointToEnd(&op.getBody().front());
@@ -85,9 +86,10 @@ void LaunchEmitter::launch(
 }
 
 static MemRefType getSharedType(int64_t size, Type element) {
-  return MemRefType::get(size, element, AffineMap(),
-                         gpu::AddressSpaceAttr::get(
-                             element.getContext(), gpu::AddressSpace::Workgroup));
+  return MemRefType::get(
+      size, element, AffineMap(),
+      gpu::AddressSpaceAttr::get(element.getContext(),
+                                 gpu::AddressSpace::Workgroup));
 }
 
 void LaunchEmitter::emitTile(const Box &tile, Value memory, const Team &threads,
@@ -172,8 +174,9 @@ LogicalResult LaunchEmitter::emit() {
     auto buffer = job.memory.find(part.node->values.front());
     if (buffer == job.memory.end())
       continue;
-    bool isDense = buffer->second.offset == 0 &&
-                   buffer->second.strides == Buffer::getRowMajor(extents).strides;
+    bool isDense =
+        buffer->second.offset == 0 &&
+        buffer->second.strides == Buffer::getRowMajor(extents).strides;
     room.push_back(isDense ? product(extents) * -1 + kNarrowLimit : -1);
   }
   b.emitIf(

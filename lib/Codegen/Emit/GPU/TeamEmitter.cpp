@@ -17,8 +17,8 @@ void vox::emitShare(IndexBuilder &b, const Team &team, const Index &count,
   body(b.indices.getSymbol(loop.getInductionVar(), range));
 }
 
-TeamEmitter::TeamEmitter(IndexBuilder &b, const Job &job, kernel::PlaceAttr place, bool isWhole,
-                         Interval range)
+TeamEmitter::TeamEmitter(IndexBuilder &b, const Job &job,
+                         kernel::PlaceAttr place, bool isWhole, Interval range)
     : b(b), indices(b.indices), job(job), isWhole(isWhole), range(range) {
   for (auto [dim, size] : llvm::enumerate(job.box.size))
     if (size != 1 && job.nest.dims[dim].index.getAtom())
@@ -102,7 +102,8 @@ void TeamEmitter::emitPacked(const Index &first) {
          llvm::zip_equal(lanes, body.computeLanes(0, 1, Zone::Border)))
       elements.push_back(element);
   }
-  for (auto [result, elements] : llvm::zip_equal(job.nest.getResults(), lanes)) {
+  for (auto [result, elements] :
+       llvm::zip_equal(job.nest.getResults(), lanes)) {
     const Buffer &buffer = job.buffers.at(result);
     auto type = VectorType::get(group, elements.front().getType());
     storeLanes(b, buffer, buffer.offset + first,
@@ -137,12 +138,11 @@ void TeamEmitter::emitItem(const Index &item) {
   b.emitIf(b.areNonNegative(inside), [&] {
     BodyEmitter::Interior interior = body.findInterior();
     if (!isWhole && run.hasVaryingBounds())
-      offset =
-          offset -
-          b.pin(indices.mod(interior.origin * (period > 1 ? 1 : run.inner),
-                            group / period),
-                {0, group}) *
-              period;
+      offset = offset -
+               b.pin(indices.mod(interior.origin * (period > 1 ? 1 : run.inner),
+                                 group / period),
+                     {0, group}) *
+                   period;
     Indices fits{offset - interior.begin * run.inner,
                  interior.end * run.inner - offset - group};
     if (isWhole && length.isMultipleOf(group) && !run.hasVaryingBounds())

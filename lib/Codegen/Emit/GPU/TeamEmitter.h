@@ -22,7 +22,8 @@ class TeamEmitter {
 public:
   /// `isWhole` if the box is all of the nest; else it may reach past its ends.
   /// Positions and counts are known to lie in `range`.
-  TeamEmitter(IndexBuilder &b, const Job &job, kernel::PlaceAttr place, bool isWhole, Interval range);
+  TeamEmitter(IndexBuilder &b, const Job &job, kernel::PlaceAttr place,
+              bool isWhole, Interval range);
 
   Index countItems() const;
   void emit(const Team &team);

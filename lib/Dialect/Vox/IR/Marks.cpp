@@ -13,9 +13,9 @@ using namespace mlir::vox;
 static bool isInGatherForm(Operation *op) {
   auto generic = dyn_cast<linalg::GenericOp>(op);
   return generic && generic.getInputs().empty() &&
-         !generic.getOutputs().empty() &&
-         generic.getNumReductionLoops() == 0 &&
-         llvm::all_of(generic.getIndexingMapsArray(), std::mem_fn(&AffineMap::isIdentity));
+         !generic.getOutputs().empty() && generic.getNumReductionLoops() == 0 &&
+         llvm::all_of(generic.getIndexingMapsArray(),
+                      std::mem_fn(&AffineMap::isIdentity));
 }
 
 static InFlightDiagnostic refuse(Operation *op, NamedAttribute mark) {
