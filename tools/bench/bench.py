@@ -100,7 +100,8 @@ def time_case(name: str, workers: list[Worker], rounds: int, folder: Path) -> Ro
 
 def time_scaling(folder: Path) -> str:
     """Times one library's call on a tiny volume, and on a batch and ten times that batch."""
-    times, source = [], WORKLOADS["pool_dynamic"].source
+    times: list[float] = []
+    source = WORKLOADS["pool_dynamic"].source
     for shape in ((1, 4, 4, 4, 16), (4, 45, 61, 59, 16), (40, 45, 61, 59, 16)):
         np.save(folder / "ones.npy", np.ones(shape, np.float32))
         command = ["vox-run", str(source), f"--input={folder}/ones.npy", "--benchmark"]

@@ -45,8 +45,8 @@ class Lazy:
     __truediv__ = functools.partialmethod(combine, operator.truediv)
 
     def __getitem__(self, slices: tuple[slice, ...]) -> "Lazy":
-        axes = itertools.zip_longest(self.shape, slices, fillvalue=slice(None))
-        ranges: list[Any] = [range(n)[part] for n, part in axes]  # type: ignore[arg-type,index]
+        parts = itertools.chain(slices, itertools.repeat(slice(None)))
+        ranges = [range(n)[part] for n, part in zip(self.shape, parts)]
         return Lazy(
             tuple(map(len, ranges)),
             lambda index: self.at([i * r.step + r.start for i, r in zip(index, ranges)]),

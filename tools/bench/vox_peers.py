@@ -85,7 +85,7 @@ class Limit(Peer):
     def __init__(self) -> None:
         flags = ["-O3", "-march=native", "-fopenmp", "-shared", "-fPIC"]
         self.stream = build_library("clang-22", *flags, Path(__file__).with_name("stream.c")).stream
-        self.stream.argtypes = [ctypes.c_void_p, ctypes.c_int64] * 2 + [ctypes.c_int] * 2
+        self.stream.argtypes = (*(ctypes.c_void_p, ctypes.c_int64) * 2, ctypes.c_int, ctypes.c_int)
 
     def spell(self, case: Case) -> Iterator[Way]:
         for streams in (1, 4):

@@ -6,9 +6,6 @@
 using namespace mlir;
 using namespace mlir::vox;
 
-/// Larger steps could overflow when they are multiplied along a chain.
-static constexpr int64_t kMaxStep = int64_t{1} << 30;
-
 static std::optional<StageGraph::Reach>
 findReach(const Nest &reader, const Nest::Access &access, const Index &index) {
   SmallVector<Nest::Variable, 0> variables = reader.dims;

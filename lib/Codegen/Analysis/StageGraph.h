@@ -8,6 +8,9 @@
 
 namespace mlir::vox {
 
+/// Larger steps could overflow when they are multiplied along a chain.
+constexpr int64_t kMaxStep = int64_t{1} << 30;
+
 /// From `low` to `high`, both included.
 struct Span {
   Index low, high;

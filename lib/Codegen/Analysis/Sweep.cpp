@@ -6,8 +6,6 @@ using namespace mlir;
 using namespace mlir::vox;
 using kernel::Storage;
 
-static constexpr int64_t kMaxStep = int64_t{1} << 30;
-
 static bool isNonZero(int64_t step) { return step != 0; }
 
 /// The position of the only step that isn't 0, if there is just one.
@@ -210,7 +208,9 @@ void Sweep::inferNeeded(ArrayRef<Steps> alignments) {
          llvm::enumerate(read.axes, source.node->extents)) {
       std::optional<SmallVector<int64_t>> steps;
       std::optional<Span> span;
-      if (reach && (steps = composeSteps(*reach, readerSteps, getRank())))
+      if (reach)
+        steps = composeSteps(*reach, readerSteps, getRank());
+      if (steps)
         span = follow(reader, *reach, &Axis::needed);
       if (span && !isFirst)
         span = *steps == source.axes[i].steps

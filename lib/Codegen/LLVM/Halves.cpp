@@ -13,7 +13,8 @@ using namespace mlir::vox;
 /// How much longer f32's fraction is, and how much larger its exponent's bias.
 static constexpr int64_t kShift = 13, kRebias = (127 - 15) << 23;
 /// The bits of f16's infinity, and as an f32 those of its least normal number.
-static constexpr int64_t kInfinity = 0x7c00, kLeastNormal = kRebias + (1 << 23);
+static constexpr int64_t kHalfInfinity = 0x7c00,
+                         kLeastNormal = kRebias + (1 << 23);
 
 static Lanes extend(Lanes half) {
   Type f32 = half.b->getF32Type();
@@ -21,7 +22,7 @@ static Lanes extend(Lanes half) {
   Lanes magnitude = bits & 0x7fff, normal = (magnitude << kShift) + kRebias;
   // A denormal is the normal number with its fraction, less the implicit one.
   Lanes denormal = (normal + (1 << 23)).fromBits(f32) - 0x1p-14;
-  Lanes result = normal.unless(magnitude > kInfinity - 1, normal + kRebias)
+  Lanes result = normal.unless(magnitude > kHalfInfinity - 1, normal + kRebias)
                      .unless(magnitude < 0x400, denormal.toBits());
   return (result | ((bits ^ magnitude) << 16)).fromBits(f32);
 }
@@ -34,8 +35,8 @@ static Lanes truncate(Lanes x) {
   // The last place of 0.5 is that of a denormal, so this sum rounds as it must.
   Lanes denormal = (magnitude.fromBits(x.getElement()) + 0.5).toBits() & 0x7ff;
   Lanes result = normal.unless(magnitude < kLeastNormal, denormal);
-  result = result.unless(result > kInfinity, kInfinity)
-               .unless(magnitude > 0x7f800000, kInfinity | 0x200);
+  result = result.unless(result > kHalfInfinity, kHalfInfinity)
+               .unless(magnitude > 0x7f800000, kHalfInfinity | 0x200);
   return (result | ((bits ^ magnitude) >> 16))
       .convert<arith::TruncIOp>(x.b->getI16Type())
       .fromBits(x.b->getF16Type());

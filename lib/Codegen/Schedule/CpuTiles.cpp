@@ -170,7 +170,7 @@ SmallVector<int64_t> Search::getSizes(int64_t dim, int64_t granule) const {
 }
 
 void Search::improveStep() {
-  constexpr double kMaxStep = 1 << 18, kShortRow = 64;
+  constexpr double kMaxStepElements = 1 << 18, kShortRow = 64;
   Choice choice = best;
   for (size_t cut : llvm::reverse(llvm::seq(dims.size()))) {
     int64_t dim = dims[cut];
@@ -182,7 +182,7 @@ void Search::improveStep() {
     SmallVector<int64_t> sizes = getSizes(dim, std::min<int64_t>(granule, 16));
     // A small step overlaps its reads with the work on the last one.
     for (int64_t size : llvm::reverse(sizes)) {
-      if (size > 1 && inner * static_cast<double>(size) > kMaxStep)
+      if (size > 1 && inner * static_cast<double>(size) > kMaxStepElements)
         continue;
       // This is the same as a size of 1 along the next dimension.
       if (cut > 0 && extents[dim] == size)
@@ -195,7 +195,8 @@ void Search::improveStep() {
           consider(choice);
       }
     }
-    if (!extents[dim].getConstant() || inner * cost.extents[dim] > kMaxStep)
+    if (!extents[dim].getConstant() ||
+        inner * cost.extents[dim] > kMaxStepElements)
       break;
   }
 }

@@ -106,8 +106,10 @@ ArrayAttr vox::chooseSchedule(const StageGraph &graph, Planner &planner) {
   for (size_t end = 1; end <= order.size(); ++end) {
     times.push_back(std::numeric_limits<double>::infinity());
     starts.push_back(end - 1);
-    for (size_t begin = end; begin-- > 0 && end - begin <= kMaxStagesInSweep &&
-                             starts[end] - begin <= kMaxFruitlessTries;) {
+    for (size_t begin : llvm::reverse(llvm::seq(end))) {
+      if (end - begin > kMaxStagesInSweep ||
+          starts[end] - begin > kMaxFruitlessTries)
+        break;
       ArrayRef<unsigned> stages = ArrayRef(order).slice(begin, end - begin);
       if (!areConnected(graph, stages))
         continue;

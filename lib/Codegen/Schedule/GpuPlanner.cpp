@@ -18,7 +18,7 @@ static constexpr double kMinWork = 4 * Gpu::kBlockThreads,
                         kMaxWork = 64 * Gpu::kBlockThreads;
 
 namespace {
-struct Candidate {
+struct Tile {
   Indices tile;
   /// Past any limit if the tile has no place in shared memory.
   int64_t sharedBytes;
@@ -39,8 +39,8 @@ public:
 
 private:
   Sweep getSweep(ArrayRef<Sweep::Member> members);
-  Candidate measure(const Sweep &sweep, const Indices &tile) const;
-  Candidate chooseTile(const Sweep &sweep) const;
+  Tile measure(const Sweep &sweep, const Indices &tile) const;
+  Tile chooseTile(const Sweep &sweep) const;
   double guess(const Index &size) const {
     return std::max(indices.estimate(size), 1.0);
   }
@@ -59,56 +59,56 @@ Sweep GpuPlanner::getSweep(ArrayRef<Sweep::Member> members) {
   return getWidestSweep(graph, members, dims, /*takesSteps=*/false);
 }
 
-Candidate GpuPlanner::measure(const Sweep &sweep, const Indices &tile) const {
+Tile GpuPlanner::measure(const Sweep &sweep, const Indices &tile) const {
   auto shared = SharedMemory::plan(sweep, tile, Gpu::kAccessBytes);
-  Candidate candidate{tile, shared ? shared->bytes : INT64_MAX};
+  Tile measured{tile, shared ? shared->bytes : INT64_MAX};
   for (const Sweep::Part &part : sweep.getMembers()) {
     double elements = 1;
     for (const Sweep::Axis &axis : part.axes)
       elements *= guess(axis.count(axis.needed, tile));
-    candidate.work += elements;
-    candidate.cost += elements * (part.node->nest->getCost() + 1);
+    measured.work += elements;
+    measured.cost += elements * (part.node->nest->getCost() + 1);
   }
   for (auto [extent, size] :
        llvm::zip_equal(sweep.getLast().node->extents, tile))
-    candidate.blocks *= std::ceil(guess(extent) / guess(size));
-  return candidate;
+    measured.blocks *= std::ceil(guess(extent) / guess(size));
+  return measured;
 }
 
 /// Doubles one side of the tile at a time.
-Candidate GpuPlanner::chooseTile(const Sweep &sweep) const {
+Tile GpuPlanner::chooseTile(const Sweep &sweep) const {
   const Indices &extents = sweep.getLast().node->extents;
   Indices smallest = extents;
   for (unsigned dim : sweep.moving.set_bits())
     smallest[dim] = 1;
-  Candidate best = measure(sweep, smallest);
-  auto grow = [&](size_t dim) -> std::optional<Candidate> {
+  Tile best = measure(sweep, smallest);
+  auto grow = [&](size_t dim) -> std::optional<Tile> {
     Indices tile = best.tile;
     if (sweep.moving[dim])
       tile[dim] = static_cast<int64_t>(
           std::min(2 * guess(tile[dim]), guess(extents[dim])));
     if (tile == best.tile)
       return std::nullopt;
-    Candidate grown = measure(sweep, tile);
+    Tile grown = measure(sweep, tile);
     if (grown.sharedBytes > Gpu::kSharedBytes)
       return std::nullopt;
     return grown;
   };
-  auto leavesCoresIdle = [&](const Candidate &grown) {
+  auto leavesCoresIdle = [&](const Tile &grown) {
     return best.work >= kMinWork && grown.blocks < Gpu::kEnoughBlocks;
   };
 
   for (size_t dim : llvm::reverse(llvm::seq(extents.size())))
-    while (std::optional<Candidate> grown = grow(dim)) {
+    while (std::optional<Tile> grown = grow(dim)) {
       if (guess(product(best.tile)) >= kRowElements || leavesCoresIdle(*grown))
         break;
       best = *grown;
     }
   // Then whichever side repeats the least work, and the inner one of equals.
   while (best.work < kMaxWork) {
-    std::optional<Candidate> next;
+    std::optional<Tile> next;
     for (size_t dim : llvm::reverse(llvm::seq(extents.size())))
-      if (std::optional<Candidate> grown = grow(dim))
+      if (std::optional<Tile> grown = grow(dim))
         if (!next || grown->work * grown->blocks < next->work * next->blocks)
           next = grown;
     if (!next || leavesCoresIdle(*next))
@@ -120,7 +120,7 @@ Candidate GpuPlanner::chooseTile(const Sweep &sweep) const {
 
 double GpuPlanner::estimate(ArrayRef<Sweep::Member> members) {
   Sweep sweep = getSweep(members);
-  Candidate best = chooseTile(sweep);
+  Tile best = chooseTile(sweep);
   if (best.sharedBytes > Gpu::kMaxSharedBytes)
     return std::numeric_limits<double>::infinity();
   double bytes = 0;

@@ -171,7 +171,7 @@ LogicalResult LaunchEmitter::emit() {
   Indices room;
   for (const Sweep::Part &part : job.sweep.parts) {
     const Indices &extents = part.node->extents;
-    auto buffer = job.memory.find(part.node->values.front());
+    const auto *buffer = job.memory.find(part.node->values.front());
     if (buffer == job.memory.end())
       continue;
     bool isDense =
