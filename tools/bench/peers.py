@@ -1,5 +1,7 @@
 """The libraries that Vox is timed beside. Each imports its library when it is made."""
 
+import math
+import os
 import subprocess
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -142,6 +144,10 @@ class TensorFlow(Peer):
         return [1, *step.size, 1], [1, *step.stride, 1], "SAME" if step.same else "VALID"
 
     def pool(self, step: Pool, x: Tensor) -> Tensor:
+        # Without oneDNN a window takes 3 µs or more, which adds up to minutes.
+        windows = x.shape[0] * math.prod(step.outputs(step.volume(x.shape)))
+        if os.environ.get("TF_ENABLE_ONEDNN_OPTS") == "0" and windows > 1 << 16:
+            raise NotImplementedError("too many windows without oneDNN")
         if not step.channels_first:
             return self.tf.nn.avg_pool3d(x, *self.window(step))
         planes = self.tf.reshape(x, (-1, *x.shape[2:], 1))

@@ -20,15 +20,17 @@ void stream(const Line *input, int64_t inputLines, Line *output,
                    end = stretch * (piece + 1) / pieces;
            i < end; ++i)
         for (int64_t at = i; at < stretch * streams; at += stretch) {
-          __builtin_prefetch(input + at + kLinesAhead, 0, 2);
+          __builtin_prefetch(input + at + kLinesAhead, 0, 3);
           sum += input[at];
         }
       int64_t begin = outputLines * piece / pieces;
       int64_t end = outputLines * (piece + 1) / pieces;
       for (int64_t i = begin; bypasses && i < end; ++i)
         __builtin_nontemporal_store(sum, output + i);
-      for (int64_t i = begin; !bypasses && i < end; ++i)
+      for (int64_t i = begin; !bypasses && i < end; ++i) {
+        __builtin_prefetch(output + i + kLinesAhead, 1, 3);
         output[i] = sum;
+      }
     }
     // A result may be smaller than a line, and the sum has to be used.
     volatile uint64_t used = __builtin_reduce_add(sum);

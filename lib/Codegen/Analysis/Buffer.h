@@ -31,7 +31,7 @@ struct Buffer {
   bool isScratch = false;
   /// The elements of a scratch.
   Index elements = 0;
-  /// How far ahead vector loads ask for what they will need.
+  /// How far ahead vector loads and stores ask for what they will need.
   int64_t prefetchBytes = 0;
   /// If set, an i1 that says whether stores should bypass the cache.
   Value isStreamed = nullptr;

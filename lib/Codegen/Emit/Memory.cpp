@@ -44,6 +44,16 @@ static Value getZeros(IndexBuilder &b, VectorType type) {
   return arith::ConstantOp::create(b, b.getZeroAttr(type));
 }
 
+/// Asks for the lines that lie ahead of `count` elements from `address`.
+static void prefetch(IndexBuilder &b, const Buffer &buffer,
+                     const Index &address, int64_t count, bool isWrite) {
+  int64_t size = getElementSize(buffer.flat), lead = buffer.prefetchBytes;
+  for (int64_t byte = 0; lead && byte < count * size; byte += kCacheLine)
+    memref::PrefetchOp::create(
+        b, buffer.flat, b.emit(address + (lead + byte) / size), isWrite,
+        /*localityHint=*/3, /*isDataCache=*/true);
+}
+
 /// Loads `count` adjacent words. One word is a scalar.
 static Value loadRun(IndexBuilder &b, const Buffer &buffer,
                      const Index &address, int64_t count, int64_t wordSize,
@@ -57,12 +67,7 @@ static Value loadRun(IndexBuilder &b, const Buffer &buffer,
     return vector::MaskedLoadOp::create(b, type, buffer.flat, index, mask,
                                         getZeros(b, type));
   Value run = vector::LoadOp::create(b, type, buffer.flat, index);
-  int64_t size = getElementSize(buffer.flat);
-  for (int64_t byte = 0; buffer.prefetchBytes && byte < count * wordSize * size;
-       byte += kCacheLine)
-    memref::PrefetchOp::create(
-        b, buffer.flat, b.emit(address + (buffer.prefetchBytes + byte) / size),
-        /*isWrite=*/false, /*localityHint=*/2, /*isDataCache=*/true);
+  prefetch(b, buffer, address, count * wordSize, /*isWrite=*/false);
   if (wordSize == 1)
     return run;
   run = vector::BitCastOp::create(
@@ -223,6 +228,7 @@ void vox::storeLanes(IndexBuilder &b, const Buffer &buffer,
   };
   int64_t alignment =
       std::min<int64_t>(getLanes(value) * elementSize, kCacheLine);
+  prefetch(b, buffer, address, getLanes(value), /*isWrite=*/true);
   if (!buffer.isStreamed || !mayStream || alignment < kLeastStreamedBytes) {
     store();
     return;

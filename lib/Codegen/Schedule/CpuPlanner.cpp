@@ -44,6 +44,8 @@ private:
     return graph.estimateVolume(part.number) *
            static_cast<double>(part.node->bytes);
   }
+  int64_t getLead(const Sweep &sweep, const Sweep::Part &part,
+                  const SweepLoops &loops) const;
   int64_t choosePrefetch(const Sweep &sweep, const Sweep::Part &part,
                          const SweepLoops &loops) const;
   kernel::PlaceAttr place(const Sweep &sweep, const Sweep::Part &part,
@@ -149,6 +151,29 @@ SmallVector<int64_t> CpuPlanner::adaptToSizes(const Indices &extents,
   return fill;
 }
 
+/// The bytes from an element of `part` to where the next step will be, if that
+/// is known and not too near or too far for a prefetch.
+int64_t CpuPlanner::getLead(const Sweep &sweep, const Sweep::Part &part,
+                            const SweepLoops &loops) const {
+  auto innermost = llvm::find_if(llvm::reverse(loops.order), [&](int64_t dim) {
+    return sweep.moving[dim];
+  });
+  if (innermost == loops.order.rend())
+    return Cpu::kPrefetchBytes;
+  int64_t step = loops.tiling.step[*innermost];
+  Indices moves;
+  for (const Sweep::Axis &axis : part.axes)
+    moves.push_back(axis.steps[*innermost] *
+                    (step ? step : loops.tiling.tile[*innermost]));
+  Index elements =
+      Buffer::getRowMajor(part.node->extents).getAddress(indices, moves);
+  int64_t distance = elements.getConstant().value_or(0) *
+                     getElementSize(part.node->values.front());
+  if (distance <= 0 || distance > cpu.maxPrefetchBytes)
+    return Cpu::kPrefetchBytes;
+  return llvm::divideCeilSigned(Cpu::kPrefetchBytes, distance) * distance;
+}
+
 /// How far ahead `part` should ask for the largest of its sources, or 0.
 int64_t CpuPlanner::choosePrefetch(const Sweep &sweep, const Sweep::Part &part,
                                    const SweepLoops &loops) const {
@@ -161,44 +186,25 @@ int64_t CpuPlanner::choosePrefetch(const Sweep &sweep, const Sweep::Part &part,
   if (!largest || getBytes(*largest) <= static_cast<double>(cpu.l2Bytes))
     return 0;
 
-  // What the next step reads in this place is asked for, if that is known.
-  int64_t distance = 0;
-  auto innermost = llvm::find_if(llvm::reverse(loops.order), [&](int64_t dim) {
-    return sweep.moving[dim];
-  });
-  if (innermost != loops.order.rend()) {
-    int64_t step = loops.tiling.step[*innermost];
-    Indices moves;
-    for (const Sweep::Axis &axis : largest->axes)
-      moves.push_back(axis.steps[*innermost] *
-                      (step ? step : loops.tiling.tile[*innermost]));
-    Index elements =
-        Buffer::getRowMajor(largest->node->extents).getAddress(indices, moves);
-    distance = elements.getConstant().value_or(0) *
-               getElementSize(largest->node->values.front());
-  }
-
   // Between loads that are close together, the core looks ahead by itself.
   double ops = 0;
   for (const Sweep::Part &member : sweep.getMembers())
     ops += graph.estimateVolume(member.number) * member.node->nest->getCost();
   ops *= sizeof(float) / static_cast<double>(cpu.vectorBytes);
-  if (ops * kCacheLine / getBytes(*largest) <= Cpu::kOpsInFlightPerLine &&
+  if (ops * kCacheLine / getBytes(*largest) <= cpu.opsInFlightPerLine &&
       llvm::is_sorted(llvm::filter_to_vector(loops.order, [&](int64_t dim) {
         return sweep.getLast().node->extents[dim] != 1;
       })))
     return 0;
-  if (distance <= 0 || distance > cpu.l2Bytes / 2)
-    return Cpu::kPrefetchBytes;
-  return llvm::divideCeilSigned(Cpu::kPrefetchBytes, distance) * distance;
+  return getLead(sweep, *largest, loops);
 }
 
 kernel::PlaceAttr CpuPlanner::place(const Sweep &sweep, const Sweep::Part &part,
                                     const SweepLoops &loops,
                                     const Job &job) const {
-  // A sweep that moves more than the cache holds would flush it anyway.
-  bool streams = cpu.canStream && part.isInMemory() &&
-                 getBytes(part) > static_cast<double>(cpu.l2Bytes);
+  bool isLarge =
+      part.isInMemory() && getBytes(part) > static_cast<double>(cpu.l2Bytes);
+  Cpu::Writes writes = isLarge ? cpu.largeWrites : Cpu::Writes::Plain;
 
   kernel::Storage store = *part.store;
   if (store == kernel::Storage::Ring &&
@@ -208,10 +214,12 @@ kernel::PlaceAttr CpuPlanner::place(const Sweep &sweep, const Sweep::Part &part,
     store = kernel::Storage::Step;
   MLIRContext *context = graph.op->getContext();
   if (graph.op.getRare())
-    return kernel::PlaceAttr::get(context, part.number, store, 0, 0, {});
+    return kernel::PlaceAttr::get(context, part.number, store, 0, 0, 0, {});
   return kernel::PlaceAttr::get(
       context, part.number, store, choosePrefetch(sweep, part, loops),
-      streams ? cpu.sharedCacheBytes : 0, chooseCpuVectors(job, cpu));
+      writes == Cpu::Writes::Claimed ? Cpu::kPrefetchBytes : 0,
+      // A sweep that moves more than the cache holds would flush it anyway.
+      writes == Cpu::Writes::Streamed ? cpu.sharedCacheBytes : 0, chooseCpuVectors(job, cpu));
 }
 
 kernel::SweepAttr CpuPlanner::describe(ArrayRef<Sweep::Member> members,

@@ -153,7 +153,7 @@ void GpuPlanner::plan(ArrayRef<Sweep::Member> members,
     places.push_back(kernel::PlaceAttr::get(
         context, part.number,
         part.isInMemory() ? kernel::Storage::Memory : kernel::Storage::Step,
-        /*prefetch=*/0, /*stream=*/0,
+        /*prefetch=*/0, /*claim=*/0, /*stream=*/0,
         graph.op.getRare()
             ? SmallVector<kernel::VectorsAttr>()
             : chooseGpuVectors({*part.node->nest, box, buffers},

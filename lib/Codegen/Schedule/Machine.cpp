@@ -33,7 +33,16 @@ llvm::Expected<Cpu> Cpu::describe(StringRef triple, StringRef name) {
     return machine.takeError();
   Cpu cpu;
   cpu.vectorBytes = getVectorBytes(**machine);
-  cpu.canStream = (*machine)->getTargetTriple().isX86();
+  if ((*machine)->getTargetTriple().isX86())
+    cpu.largeWrites = Writes::Streamed;
+  // On these servers memory is far away, and a core has few lines under way
+  // unless it asks for them. Streaming takes twice as long as that.
+  if (llvm::is_contained({"skylake-avx512", "cascadelake", "cooperlake"},
+                         (*machine)->getTargetCPU())) {
+    cpu.largeWrites = Writes::Claimed;
+    cpu.opsInFlightPerLine = 0;
+    cpu.maxPrefetchBytes = 8 << 10;
+  }
 #ifdef _SC_LEVEL2_CACHE_SIZE
   // LLVM gives every x86 the same caches.
   if (triple.empty() && (name.empty() || name == "native")) {

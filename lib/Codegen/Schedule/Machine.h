@@ -23,8 +23,14 @@ struct Cpu {
   int64_t l1Bytes = 32 << 10, l2Bytes = 512 << 10;
   /// What a kernel can expect of the cache that all cores share.
   int64_t sharedCacheBytes = 24 << 20;
-  /// Whether stores can bypass the caches.
-  bool canStream = false;
+  /// The fastest way to write more than the caches hold: plain stores, those
+  /// that bypass the caches, or those into lines that were asked for early.
+  enum class Writes : uint8_t { Plain, Streamed, Claimed };
+  Writes largeWrites = Writes::Plain;
+  /// With more instructions than this for each line, few lines are under way.
+  double opsInFlightPerLine = 18;
+  /// What is asked for from further ahead is gone again before it is used.
+  int64_t maxPrefetchBytes = 256 << 10;
 
   /// A sweep that needs more for each thread is cut instead.
   static constexpr double kMaxScratchBytes = 3 << 20;
@@ -46,8 +52,6 @@ struct Cpu {
                           kCyclesPerSweep = 400, kCyclesPerThread = 12000;
   /// Enough to hide the memory's latency while later stages are at work.
   static constexpr int64_t kPrefetchBytes = 2 << 10;
-  /// With more instructions than this for each line, few lines are under way.
-  static constexpr double kOpsInFlightPerLine = 18;
   /// The vectors that hide the latency of an addition.
   static constexpr int64_t kAccumulators = 4;
 };

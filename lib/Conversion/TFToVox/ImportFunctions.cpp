@@ -239,6 +239,10 @@ struct ImportFunctions final
         continue;
       func::FuncOp to = *imported.emplace_back(func::FuncOp::create(
           from.getLoc(), from.getName(), from.getFunctionType()));
+      // What users have added, such as a schedule, is still meant.
+      for (NamedAttribute attr : from->getDialectAttrs())
+        if (!attr.getName().strref().starts_with("tf"))
+          to->setAttr(attr.getName(), attr.getValue());
       to.addEntryBlock();
       for (auto [argument, original] :
            llvm::zip_equal(to.getArguments(), from.getArguments()))

@@ -79,6 +79,7 @@ def Kernel_PlaceAttr : Kernel_Attr<"Place", "place"> {
     "int64_t":$stage,
     "Storage":$store,
     Kernel_Count<"how many bytes ahead its largest sources are fetched">:$prefetch,
+    Kernel_Count<"how many bytes ahead the lines of its results are">:$claim,
     Kernel_Count<"if not 0, the bytes moved from which it bypasses the cache">:$stream,
     Kernel_List<"VectorsAttr", "the versions of the innermost loop">:$vectors);
 }

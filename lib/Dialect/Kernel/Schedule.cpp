@@ -40,12 +40,15 @@ LogicalResult VectorsAttr::verify(EmitError emitError, int64_t when,
 }
 
 LogicalResult PlaceAttr::verify(EmitError emitError, int64_t, Storage store,
-                                int64_t prefetch, int64_t stream,
+                                int64_t prefetch, int64_t claim, int64_t stream,
                                 ArrayRef<VectorsAttr>) {
   if (stream != 0 && store != Storage::Memory)
     return emitError() << "only a stage in memory can be streamed";
+  if (claim != 0 && store != Storage::Memory)
+    return emitError() << "only a stage in memory can claim its lines";
   return success(
       succeeded(verifyRange(emitError, "prefetch", prefetch, 0, kMaxSize)) &&
+      succeeded(verifyRange(emitError, "claim", claim, 0, kMaxSize)) &&
       succeeded(verifyRange(emitError, "stream", stream, 0, INT64_MAX)));
 }
 

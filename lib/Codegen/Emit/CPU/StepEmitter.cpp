@@ -57,6 +57,7 @@ void StepEmitter::planWriters(const Indices &step, const Index &workers) {
     Index piece =
         getPieceLength({*part.node->nest, box, buffers}, place.getVectors());
     for (Value result : part.node->values) {
+      memory[result].prefetchBytes = place.getClaim();
       if (place.getStream() != 0 && !isZeroInteger(isStreamed))
         memory[result].isStreamed = isStreamed;
       if (!part.hasScratch())
