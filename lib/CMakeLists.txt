@@ -107,6 +107,7 @@ vox_library(Codegen
     Codegen/Device/Transfers.cpp
     Codegen/Emit/BodyEmitter.cpp
     Codegen/Emit/CPU/EmitCpu.cpp
+    Codegen/Emit/CPU/Jam.cpp
     Codegen/Emit/CPU/NestEmitter.cpp
     Codegen/Emit/CPU/ResultWriter.cpp
     Codegen/Emit/CPU/StepEmitter.cpp
@@ -125,6 +126,7 @@ vox_library(Codegen
     Codegen/Form/FormKernels.cpp
     Codegen/Form/Fuse.cpp
     Codegen/Form/Gather.cpp
+    Codegen/Form/InvertCounts.cpp
     Codegen/Form/LinalgBody.cpp
     Codegen/Form/MergeSiblings.cpp
     Codegen/Form/ReadPattern.cpp

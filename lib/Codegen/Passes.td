@@ -120,6 +120,21 @@ def FormKernelsPass : Pass<"vox-form-kernels", "func::FuncOp"> {
     "scf::SCFDialect", "tensor::TensorDialect"];
 }
 
+def InvertCountsPass : Pass<"vox-invert-counts", "ModuleOp"> {
+  let summary = "Multiply a kernel's sums by the reciprocals of their counts";
+  let description = [{
+    Where a stage divides a sum by a whole number, and the processor has fused
+    multiply-adds, `x / n` becomes `fma(x, high, x * low)`. The two parts of
+    `1 / n` make that round as the division does.
+  }];
+  let options = [
+    Option<"triple", "triple", "std::string", "",
+           "The target (default: this host)">,
+    Option<"cpu", "cpu", "std::string", "",
+           "The processor (default: this host's)">];
+  let dependentDialects = ["arith::ArithDialect", "math::MathDialect"];
+}
+
 //===----------------------------------------------------------------------===//
 // Choosing schedules
 //===----------------------------------------------------------------------===//

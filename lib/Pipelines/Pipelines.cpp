@@ -115,6 +115,7 @@ static void addFusion(OpPassManager &pm, bool isForCpu) {
 
 void vox::addCpuKernels(OpPassManager &pm, const CpuPipelineOptions &options) {
   pm.addNestedPass<func::FuncOp>(createFormKernelsPass());
+  pm.addPass(createInvertCountsPass({options.triple, options.cpu}));
   pm.addPass(createChooseCpuSchedulePass(
       {options.triple, options.cpu, options.threads}));
   if (options.explain)

@@ -194,7 +194,8 @@ static double getOpCost(Operation *op) {
   if (op->hasTrait<OpTrait::IsTerminator>() ||
       op->hasTrait<OpTrait::ConstantLike>() || isa<arith::BitcastOp>(op))
     return 0;
-  if (isa<math::MathDialect>(op->getDialect()))
+  if (isa<math::MathDialect>(op->getDialect()) &&
+      !isa<math::AbsFOp, math::FmaOp>(op))
     return 20;
   return isa<arith::DivFOp, arith::DivSIOp, arith::DivUIOp, arith::RemSIOp,
              arith::RemUIOp, arith::RemFOp>(op)

@@ -127,8 +127,11 @@ SmallVector<Value> BodyEmitter::computeLanes(const Index &offset, int64_t count,
 
 void BodyEmitter::emitLanes(const Index &offset, int64_t count, Zone where,
                             bool mayStream) {
-  for (auto [result, elements] :
-       llvm::zip_equal(nest.getResults(), computeLanes(offset, count, where))) {
+  storeResults(computeLanes(offset, count, where), mayStream);
+}
+
+void BodyEmitter::storeResults(ValueRange results, bool mayStream) {
+  for (auto [result, elements] : llvm::zip_equal(nest.getResults(), results)) {
     const Buffer &buffer = job.buffers.at(result);
     Index address = job.getResultAddress(result);
     bool isAdjacent =

@@ -51,7 +51,9 @@ public:
   /// Computes `count` elements of each result, from the run's `offset`-th on.
   SmallVector<Value> computeLanes(const Index &offset, int64_t count,
                                   Zone where);
-  /// Computes and stores them.
+  /// Stores what was computed last.
+  void storeResults(ValueRange results, bool mayStream);
+  /// Does both.
   void emitLanes(const Index &offset, int64_t count, Zone where,
                  bool mayStream);
 
@@ -64,6 +66,14 @@ public:
   int64_t earlierLanes = 0;
   /// If any, the widths of the vectors that go along reductions, widest first.
   ArrayRef<int64_t> reductionWidths;
+
+  /// The loads in `block`, for emitters that take turns at it.
+  struct SharedLoads {
+    using Key = std::tuple<Value, Index, SmallVector<int64_t>>;
+    Block *block;
+    SmallVector<std::pair<Key, Value>, 0> values = {};
+  };
+  SharedLoads *sharedLoads = nullptr;
 
 private:
   Index getIndex(const Index &index);
@@ -97,6 +107,8 @@ private:
 
   // Loads.cpp
   Value emitLoad(const Nest::Access &access);
+  Value emitFixedLoad(const Nest::Access &access, const Index &first,
+                      const SmallVector<int64_t> &offsets, Value laneMask);
   Value emitByteOfWord(const Nest::Access &access);
   Interval getNeighbours(const Index &address);
   Buffer getSource(const Nest::Access &access);

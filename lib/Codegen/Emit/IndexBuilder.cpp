@@ -6,6 +6,7 @@
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/Matchers.h"
+#include "mlir/Transforms/LoopInvariantCodeMotionUtils.h"
 
 using namespace mlir;
 using namespace mlir::vox;
@@ -234,4 +235,27 @@ void IndexBuilder::emitLoop(const Index &begin, const Index &end, int64_t step,
   body(indices.getSymbol(
       loop.getInductionVar(),
       {indices.getInterval(begin).low, indices.getInterval(end - 1).high}));
+}
+
+void IndexBuilder::emitHoistingLoop(const Index &begin, const Index &end,
+                                    function_ref<void(const Index &)> body) {
+  Block *block = getInsertionBlock();
+  Operation *loop = nullptr;
+  emitLoop(begin, end, 1, [&](const Index &index) {
+    if (getInsertionBlock() != block)
+      loop = getInsertionBlock()->getParentOp();
+    body(index);
+  });
+  if (!loop)
+    return;
+  moveLoopInvariantCode(
+      &loop->getRegion(0),
+      [](Value value, Region *region) {
+        return !region->isAncestor(value.getParentRegion());
+      },
+      [](Operation *op, Region *) {
+        return isa<memref::LoadOp, vector::LoadOp>(op) ||
+               (op->getNumRegions() == 0 && isMemoryEffectFree(op));
+      },
+      [&](Operation *op, Region *) { op->moveBefore(loop); });
 }

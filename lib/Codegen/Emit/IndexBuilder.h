@@ -42,6 +42,10 @@ public:
   /// must be one at least.
   void emitLoop(const Index &begin, const Index &end, int64_t step,
                 function_ref<void(const Index &)> body);
+  /// Also hoists the loads and the arithmetic that the loop repeats. It must
+  /// run at least once, and write nothing that it reads.
+  void emitHoistingLoop(const Index &begin, const Index &end,
+                        function_ref<void(const Index &)> body);
 
   /// The values of `then()` if `condition` holds, else those of `otherwise()`.
   SmallVector<Value> emitChoice(Value condition,

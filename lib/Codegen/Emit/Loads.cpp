@@ -90,19 +90,37 @@ Value BodyEmitter::emitByteOfWord(const Nest::Access &access) {
   return arith::TruncIOp::create(b, type, words);
 }
 
+/// Loads lanes that lie at constant `offsets` from the `first`.
+Value BodyEmitter::emitFixedLoad(const Nest::Access &access, const Index &first,
+                                 const SmallVector<int64_t> &offsets,
+                                 Value laneMask) {
+  bool isShared =
+      sharedLoads && sharedLoads->block == b.getInsertionBlock() && !laneMask;
+  SharedLoads::Key key{access.source, first, offsets};
+  if (isShared)
+    for (const auto &[other, value] : sharedLoads->values)
+      if (other == key)
+        return value;
+  Value value = loadLanes(
+      b, getSource(access), first, offsets,
+      {getNeighbours(job.getAddress(access)), /*wordSize=*/1, laneMask});
+  if (isShared)
+    sharedLoads->values.emplace_back(key, value);
+  return value;
+}
+
 Value BodyEmitter::emitLoad(const Nest::Access &access) {
   if (Value byte = emitByteOfWord(access))
     return byte;
-  Buffer buffer = getSource(access);
   Index address = getIndex(job.getAddress(access));
   std::optional<SmallVector<int64_t>> offsets = getLaneOffsets(address);
   bool isMasked = mask && run->varies(nest, access.op);
   if (offsets && !isMasked && llvm::all_equal(*offsets))
     offsets = {0};
   if (offsets)
-    return loadLanes(b, buffer, atLane(address, 0), *offsets,
-                     {getNeighbours(job.getAddress(access)), /*wordSize=*/1,
-                      isMasked ? mask : nullptr});
+    return emitFixedLoad(access, atLane(address, 0), *offsets,
+                         isMasked ? mask : nullptr);
+  Buffer buffer = getSource(access);
   if (isMasked)
     return gatherLanes(b, buffer, b.widen(materialize(address), lanes), mask);
 

@@ -24,7 +24,7 @@ using namespace mlir::vox;
 /// In instructions: a store to a cache, and one to memory with its load.
 static constexpr double kCostOfStaging = 2, kCostOfStoring = 96;
 /// The most elements that an output should read from as many places at once.
-static constexpr double kMaxStreams = 16;
+static constexpr int kMaxStreams = 16;
 /// What a reduction of more elements has read is no longer in the cache.
 static constexpr double kLargeReduction = 1 << 15;
 
@@ -98,6 +98,27 @@ static bool isFlatInside(Nest &nest) {
   return !walk.wasInterrupted() && !nest.hasLongLoop() && !last.empty();
 }
 
+/// Whether `op` is a formula of several windows, as SSIM is of five.
+static bool joinsWindows(Operation *op) {
+  constexpr size_t kMaxFormulaOps = 64;
+  llvm::SetVector<Operation *> formula(llvm::from_range, ArrayRef(op));
+  unsigned windows = 0;
+  for (size_t i = 0; i < std::min(formula.size(), kMaxFormulaOps); ++i) {
+    Block &body = formula[i]->getRegion(0).front();
+    if (llvm::any_of(body.getOps<scf::ForOp>(), [](scf::ForOp loop) {
+          std::optional<APInt> turns = loop.getStaticTripCount();
+          return turns && turns->ule(kMaxStreams) && !joinsBytes(loop);
+        })) {
+      ++windows;
+      continue;
+    }
+    for (tensor::ExtractOp read : body.getOps<tensor::ExtractOp>())
+      if (auto source = read.getTensor().getDefiningOp<linalg::GenericOp>())
+        formula.insert(source);
+  }
+  return windows > 1;
+}
+
 /// Whether a back end does better to keep rows of `producer` in a small buffer.
 bool Fuser::isWorthStaging(Nest &producer, const ReadPattern &read) const {
   // Partial sums are the point of a separable window.
@@ -110,7 +131,8 @@ bool Fuser::isWorthStaging(Nest &producer, const ReadPattern &read) const {
   // Vectors go along one long loop, and have no interior there.
   if (read.hidesDivisions || (read.isInLoop && producer.hasLongLoop()) ||
       (read.isInLongLoop && !read.overlaps &&
-       (taps > 1 || (producer.computes && !producer.guards.empty()))))
+       (taps > 1 || (producer.computes && !producer.guards.empty()) ||
+        joinsWindows(producer.op))))
     return true;
   // Along a row, each tap costs shuffles, and patches have short runs.
   if (!read.isAlongRow || (read.isInLongLoop && !read.overlaps))
@@ -172,9 +194,9 @@ bool Fuser::shouldInline(linalg::GenericOp op, Round round) {
   bool suitsTable =
       hasWideVectors && product(producer.getExtents()).getConstant();
   if (isFlatInside(producer) &&
-      llvm::all_of(reads, [&](const ReadPattern &read) {
-        return !read.isInLoop && (read.variesInVector || !suitsTable);
-      }))
+      llvm::none_of(reads, std::mem_fn(&ReadPattern::isInLoop)) &&
+      (!suitsTable ||
+       llvm::any_of(reads, std::mem_fn(&ReadPattern::variesInVector))))
     return true;
   return isWorthRepeating(producer, reads);
 }

@@ -119,6 +119,10 @@ static void jam(Block &block, linalg::GenericOp root) {
         loop ? loop.getStaticTripCount() : std::nullopt;
     if (!isa<scf::IfOp>(op) && !(turns && turns->ule(kMaxTurns)))
       continue;
+    // A count of taps has no loads to share, and can be hoisted only alone.
+    auto stop = [](tensor::ExtractOp) { return WalkResult::interrupt(); };
+    if (loop && !loop.walk(stop).wasInterrupted())
+      continue;
     auto getControl = [&](Operation *of) {
       return of->getOperands().take_front(loop ? loop.getNumControlOperands()
                                                : 1);

@@ -2,8 +2,8 @@
 //
 // A window of 7x7x7 has 343 taps, and three windows of 7 have 21. Along one
 // axis, a long window is made of blocks of 4, 16, 64 and so on, each of which
-// is four of the last. A window of 39 is 2 * 16 + 4 + 3, and one of 9 is 3 * 3.
-// Nothing is subtracted, so this suits maxima too, and a NaN stays in the
+// is four of the last. A window of 39 is 2 * 16 + 4 + 3, and one of 12 is 4
+// * 3. Nothing is subtracted, so this suits maxima too, and a NaN stays in the
 // windows that hold it.
 //
 //===----------------------------------------------------------------------===//
@@ -25,7 +25,7 @@ using namespace mlir;
 using namespace mlir::vox;
 
 /// Blocks pay from this many reads of each element on.
-static constexpr int64_t kLongWindow = 9;
+static constexpr int64_t kLongWindow = 12;
 
 namespace {
 /// How a pool goes over one dimension of its source.

@@ -79,11 +79,20 @@ vox::createMachine(StringRef tripleName, StringRef cpu) {
       triple, cpu, features.getString(), options, llvm::Reloc::PIC_));
 }
 
-bool vox::convertsF16(const llvm::TargetMachine &machine) {
+/// For what each AArch64 has, and an x86 only with `feature`.
+static bool hasFeature(const llvm::TargetMachine &machine, StringRef feature) {
   const llvm::Triple &triple = machine.getTargetTriple();
   return triple.isAArch64() ||
          (triple.isX86() &&
-          machine.getMCSubtargetInfo()->checkFeatures("+f16c"));
+          machine.getMCSubtargetInfo()->checkFeatures(feature));
+}
+
+bool vox::convertsF16(const llvm::TargetMachine &machine) {
+  return hasFeature(machine, "+f16c");
+}
+
+bool vox::hasFma(const llvm::TargetMachine &machine) {
+  return hasFeature(machine, "+fma");
 }
 
 /// Loops have been vectorized and unrolled already, or are meant to stay plain.

@@ -32,6 +32,9 @@ void runOptimizer(llvm::Module &module, llvm::TargetMachine &machine);
 /// Whether `machine` has instructions that convert vectors of f16.
 bool convertsF16(const llvm::TargetMachine &machine);
 
+/// Whether it has fused multiply-adds for vectors.
+bool hasFma(const llvm::TargetMachine &machine);
+
 } // namespace mlir::vox
 
 #endif // VOX_LIB_CODEGEN_LLVM_TARGETMACHINE_H

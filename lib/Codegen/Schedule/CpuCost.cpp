@@ -224,8 +224,10 @@ CpuCost::Estimate CpuCost::estimate(const Tiling &tiling) const {
       if (part.part->store && !part.part->node->isYielded)
         work += once * Cpu::kCyclesPerNewByte *
                 (memory / Cpu::kCyclesPerMemoryByte);
-      work += elements / usage.piece * Cpu::kCyclesPerJump *
-              (again / Cpu::kCyclesPerMemoryByte);
+      work +=
+          elements / usage.piece *
+          (overlapping.any() ? Cpu::kCyclesPerStripRow : Cpu::kCyclesPerJump) *
+          (again / Cpu::kCyclesPerMemoryByte);
     }
     if (!part.part->store)
       continue;

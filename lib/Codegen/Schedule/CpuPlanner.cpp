@@ -151,12 +151,21 @@ SmallVector<int64_t> CpuPlanner::adaptToSizes(const Indices &extents,
   return fill;
 }
 
+/// Whether the loops follow the result, and not a source.
+static bool goesInOrder(const Sweep &sweep, const SweepLoops &loops) {
+  return llvm::is_sorted(llvm::filter_to_vector(loops.order, [&](int64_t dim) {
+    return sweep.getLast().node->extents[dim] != 1;
+  }));
+}
+
 /// The bytes from an element of `part` to where the next step will be, if that
 /// is known and not too near or too far for a prefetch.
 int64_t CpuPlanner::getLead(const Sweep &sweep, const Sweep::Part &part,
                             const SweepLoops &loops) const {
   auto innermost = llvm::find_if(llvm::reverse(loops.order), [&](int64_t dim) {
-    return sweep.moving[dim];
+    // A tile that is one step wide goes on along the next dimension out.
+    return sweep.moving[dim] &&
+           loops.tiling.step[dim] != loops.tiling.tile[dim];
   });
   if (innermost == loops.order.rend())
     return Cpu::kPrefetchBytes;
@@ -191,10 +200,12 @@ int64_t CpuPlanner::choosePrefetch(const Sweep &sweep, const Sweep::Part &part,
   for (const Sweep::Part &member : sweep.getMembers())
     ops += graph.estimateVolume(member.number) * member.node->nest->getCost();
   ops *= sizeof(float) / static_cast<double>(cpu.vectorBytes);
-  if (ops * kCacheLine / getBytes(*largest) <= cpu.opsInFlightPerLine &&
-      llvm::is_sorted(llvm::filter_to_vector(loops.order, [&](int64_t dim) {
-        return sweep.getLast().node->extents[dim] != 1;
-      })))
+  double streams = part.node->nest->hasLongLoop()
+                       ? 1
+                       : graph.estimateVolume(largest->number) /
+                             graph.estimateVolume(part.number);
+  if (ops * kCacheLine / getBytes(*largest) <= Cpu::kOpsInFlightPerLine &&
+      streams >= cpu.busyStreams && goesInOrder(sweep, loops))
     return 0;
   return getLead(sweep, *largest, loops);
 }
@@ -205,6 +216,10 @@ kernel::PlaceAttr CpuPlanner::place(const Sweep &sweep, const Sweep::Part &part,
   bool isLarge =
       part.isInMemory() && getBytes(part) > static_cast<double>(cpu.l2Bytes);
   Cpu::Writes writes = isLarge ? cpu.largeWrites : Cpu::Writes::Plain;
+  // A scattering copy has many lines under way as it is.
+  if (writes == Cpu::Writes::Claimed && sweep.getMembers().size() == 1 &&
+      !part.node->nest->computes && !goesInOrder(sweep, loops))
+    writes = Cpu::Writes::Plain;
 
   kernel::Storage store = *part.store;
   if (store == kernel::Storage::Ring &&
@@ -219,7 +234,8 @@ kernel::PlaceAttr CpuPlanner::place(const Sweep &sweep, const Sweep::Part &part,
       context, part.number, store, choosePrefetch(sweep, part, loops),
       writes == Cpu::Writes::Claimed ? Cpu::kPrefetchBytes : 0,
       // A sweep that moves more than the cache holds would flush it anyway.
-      writes == Cpu::Writes::Streamed ? cpu.sharedCacheBytes : 0, chooseCpuVectors(job, cpu));
+      writes == Cpu::Writes::Streamed ? cpu.sharedCacheBytes : 0,
+      chooseCpuVectors(job, cpu));
 }
 
 kernel::SweepAttr CpuPlanner::describe(ArrayRef<Sweep::Member> members,

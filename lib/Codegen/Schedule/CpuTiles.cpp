@@ -90,6 +90,8 @@ private:
     int64_t size = 1;
     /// Whether those pieces are steps of one tile, and not tiles.
     bool slides = false;
+    /// The positions in the outermost step, if it is outside the cut.
+    int64_t planes = 1;
     /// The tile along each dimension that takes steps, and along the innermost.
     SmallVector<int64_t> strips;
   };
@@ -127,11 +129,13 @@ Tiling Search::getTiling(const Choice &choice) const {
       continue;
     }
     tiling.step[dim] = size;
-    if (!std::exchange(hasSteps, true))
+    if (!std::exchange(hasSteps, true)) {
       tiling.tile[dim] = 0;
-    // A ring of planes needs a bound on their size.
-    else if (tiling.tile[dim] == 0 && !extents[dim].getConstant())
+      tiling.step[dim] = i == choice.cut ? size : choice.planes;
+    } else if (tiling.tile[dim] == 0 && !extents[dim].getConstant()) {
+      // A ring of planes needs a bound on their size.
       tiling.tile[dim] = static_cast<int64_t>(cost.extents[dim]);
+    }
     tiling.tile[dim] = llvm::divideCeilSigned(tiling.tile[dim], size) * size;
   }
   for (int64_t dim : dims)
@@ -191,7 +195,10 @@ void Search::improveStep() {
       // A ring would keep a run from going on from one short row to the next.
       for (bool slides : {true, false}) {
         choice.slides = slides;
-        if (!slides || (cost.overlaps(dim) && inner >= kShortRow))
+        if (slides && (!cost.overlaps(dim) || inner < kShortRow))
+          continue;
+        for (choice.planes = 1; choice.planes <= Cpu::kMaxJammedLines;
+             choice.planes *= 2)
           consider(choice);
       }
     }

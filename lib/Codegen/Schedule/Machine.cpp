@@ -12,7 +12,7 @@
 using namespace mlir;
 using namespace mlir::vox;
 
-static int64_t getVectorBytes(const llvm::TargetMachine &machine) {
+static void describeVectors(const llvm::TargetMachine &machine, Cpu &cpu) {
   // LLVM answers only for a function, and by default holds back on AVX-512.
   llvm::LLVMContext context;
   llvm::Module module("", context);
@@ -20,11 +20,14 @@ static int64_t getVectorBytes(const llvm::TargetMachine &machine) {
       llvm::FunctionType::get(llvm::Type::getVoidTy(context), false),
       llvm::Function::ExternalLinkage, "", module);
   probe->addFnAttr("prefer-vector-width", "512");
+  llvm::TargetTransformInfo target = machine.getTargetTransformInfo(*probe);
   uint64_t bits =
-      machine.getTargetTransformInfo(*probe)
+      target
           .getRegisterBitWidth(llvm::TargetTransformInfo::RGK_FixedWidthVector)
           .getFixedValue();
-  return std::max<int64_t>(static_cast<int64_t>(bits) / 8, 8);
+  cpu.vectorBytes = std::max<int64_t>(static_cast<int64_t>(bits) / 8, 8);
+  cpu.vectorRegisters = target.getNumberOfRegisters(
+      target.getRegisterClassForType(/*Vector=*/true));
 }
 
 llvm::Expected<Cpu> Cpu::describe(StringRef triple, StringRef name) {
@@ -32,7 +35,7 @@ llvm::Expected<Cpu> Cpu::describe(StringRef triple, StringRef name) {
   if (!machine)
     return machine.takeError();
   Cpu cpu;
-  cpu.vectorBytes = getVectorBytes(**machine);
+  describeVectors(**machine, cpu);
   if ((*machine)->getTargetTriple().isX86())
     cpu.largeWrites = Writes::Streamed;
   // On these servers memory is far away, and a core has few lines under way
@@ -40,7 +43,7 @@ llvm::Expected<Cpu> Cpu::describe(StringRef triple, StringRef name) {
   if (llvm::is_contained({"skylake-avx512", "cascadelake", "cooperlake"},
                          (*machine)->getTargetCPU())) {
     cpu.largeWrites = Writes::Claimed;
-    cpu.opsInFlightPerLine = 0;
+    cpu.busyStreams = 2 * kStreams;
     cpu.maxPrefetchBytes = 8 << 10;
   }
 #ifdef _SC_LEVEL2_CACHE_SIZE

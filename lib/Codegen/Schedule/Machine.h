@@ -18,7 +18,7 @@ struct Cpu {
   /// sizes below.
   static llvm::Expected<Cpu> describe(StringRef triple, StringRef name);
 
-  int64_t vectorBytes = 16;
+  int64_t vectorBytes = 16, vectorRegisters = 16;
   /// The data caches that a core has to itself.
   int64_t l1Bytes = 32 << 10, l2Bytes = 512 << 10;
   /// What a kernel can expect of the cache that all cores share.
@@ -27,8 +27,8 @@ struct Cpu {
   /// that bypass the caches, or those into lines that were asked for early.
   enum class Writes : uint8_t { Plain, Streamed, Claimed };
   Writes largeWrites = Writes::Plain;
-  /// With more instructions than this for each line, few lines are under way.
-  double opsInFlightPerLine = 18;
+  /// The places that a simple loop must read in turn, to keep memory busy.
+  double busyStreams = 0;
   /// What is asked for from further ahead is gone again before it is used.
   int64_t maxPrefetchBytes = 256 << 10;
 
@@ -43,8 +43,9 @@ struct Cpu {
                           kCyclesPerMemoryByte = 1.0 / 6;
   /// For the system to map and clear memory that is too large to be reused.
   static constexpr double kCyclesPerNewByte = 1.0 / 3;
-  /// To start reading or writing at another place in memory.
-  static constexpr double kCyclesPerJump = 60;
+  /// To start reading or writing at another place in memory. Between the rows
+  /// of a strip lies what other tiles take, which no prefetcher sees past.
+  static constexpr double kCyclesPerJump = 60, kCyclesPerStripRow = 300;
   /// The places in memory that can be read in turn at full speed.
   static constexpr double kStreams = 8;
   /// To start a row of a stage, a step of a stage, a sweep, and a thread.
@@ -52,6 +53,10 @@ struct Cpu {
                           kCyclesPerSweep = 400, kCyclesPerThread = 12000;
   /// Enough to hide the memory's latency while later stages are at work.
   static constexpr int64_t kPrefetchBytes = 2 << 10;
+  /// With more instructions than this for each line, few lines are under way.
+  static constexpr double kOpsInFlightPerLine = 18;
+  /// More neighbouring lines in one loop save few more loads.
+  static constexpr int64_t kMaxJammedLines = 4;
   /// The vectors that hide the latency of an addition.
   static constexpr int64_t kAccumulators = 4;
 };

@@ -16,7 +16,10 @@ Job vox::getPlannedJob(const Sweep::Part &part, const Indices &step,
     box.size.push_back(axis.count(axis.fresh, step));
     // The ends of the stage cut such a box short, which ends a run there.
     if (axis.moves() && box.size.back() != 1 && part.hasScratch())
-      box.size.back() = part.node->nest->indices.createVariable({2});
+      box.size.back() = part.node->nest->indices.createVariable(
+          {1, std::max<int64_t>(
+                  box.size.back().getConstant().value_or(Interval::kInfinity),
+                  2)});
   }
   return {*part.node->nest, box, buffers};
 }
@@ -174,8 +177,15 @@ static SmallVector<int64_t> getGroups(const Job &job, const Candidate &best,
       step = periods;
   SmallVector<int64_t> groups;
   // A version for one number of channels leaves short rows to plain loops.
-  for (; step > 1; step /= job.known.empty() ? 4 : step)
+  for (; step > 1; step /= job.known.empty() ? 4 : step) {
     groups.push_back(step * period);
+    // Eight channels are common.
+    if (step == 16 && job.known.empty() && job.nest.dims.size() >= 4 &&
+        ArrayRef(best.run.dims) ==
+            ArrayRef<unsigned>(job.nest.dims.size() - 1) &&
+        !job.nest.dims.back().extent.getConstant())
+      groups.push_back(8);
+  }
   groups.push_back(period);
   return groups;
 }
@@ -262,8 +272,46 @@ static int64_t fillLines(const Job &job, const Candidate &best, int64_t group) {
   return 0;
 }
 
+/// The dimension along which a short window of `nest` moves by one tap.
+static std::optional<unsigned> findSlidingDim(const Nest &nest) {
+  for (const Nest::Access &access : nest.accesses)
+    for (const Nest::Variable &loop : access.loops)
+      for (const Index &index : access.position)
+        for (auto [dim, variable] : llvm::enumerate(nest.dims)) {
+          std::optional<Atom> tap = loop.index.getAtom();
+          std::optional<Atom> window = variable.index.getAtom();
+          int64_t stride = window ? index.getCoefficient(*window) : 0;
+          if (tap && stride != 0 && !nest.hasLongLoop() &&
+              std::abs(stride) == std::abs(index.getCoefficient(*tap)))
+            return dim;
+        }
+  return std::nullopt;
+}
+
+/// The lines of `best` that are worth computing together, and the dimension
+/// along which they are neighbours.
+static std::pair<int64_t, int64_t>
+chooseJam(const Job &job, const Candidate &best, const Cpu &cpu) {
+  std::optional<unsigned> across = findSlidingDim(job.nest);
+  if (!across || best.lanes == 1 || best.isPeriodic ||
+      llvm::is_contained(best.run.dims, *across) ||
+      best.run.hasVaryingBounds() || best.run.hasUnsolvedGuards ||
+      !job.buffers.at(job.nest.getResults().front()).isScratch)
+    return {0, 0};
+  // Each line holds a register for each result, and terms need a few.
+  constexpr int64_t kSpareRegisters = 4;
+  int64_t lines =
+      std::min({(cpu.vectorRegisters - kSpareRegisters) /
+                    static_cast<int64_t>(job.nest.getResults().size()),
+                job.nest.indices.getInterval(job.box.size[*across]).high,
+                Cpu::kMaxJammedLines});
+  if (lines < 2)
+    return {0, 0};
+  return {floorToPowerOf2(lines), *across};
+}
+
 static VectorsAttr describe(const Job &job, const Candidate &best,
-                            int64_t when) {
+                            const Cpu &cpu, int64_t when) {
   // The instructions that straight-line code may have.
   constexpr double kMaxUnrolledCost = 64, kMinUnrolled = 2;
   // Each turn of a long loop waits for the last, so it takes several vectors.
@@ -276,10 +324,11 @@ static VectorsAttr describe(const Job &job, const Candidate &best,
   SmallVector<int64_t> groups = getGroups(job, best, lanes);
   if (int64_t longer = fillLines(job, best, groups.front()))
     groups.insert(groups.begin(), longer);
+  auto [jam, across] = chooseJam(job, best, cpu);
   return VectorsAttr::get(job.nest.op->getContext(), when,
                           llvm::to_vector_of<int64_t>(best.run.dims), lanes,
                           groups, isWorthSplitting(job, best.run),
-                          static_cast<int64_t>(unroll));
+                          static_cast<int64_t>(unroll), jam, across);
 }
 
 SmallVector<VectorsAttr> vox::chooseCpuVectors(const Job &job, const Cpu &cpu) {
@@ -287,7 +336,8 @@ SmallVector<VectorsAttr> vox::chooseCpuVectors(const Job &job, const Cpu &cpu) {
   if (int64_t lanes = countReductionLanes(nest, cpu); lanes > 1)
     return {VectorsAttr::get(nest.op->getContext(), /*when=*/0, /*run=*/{},
                              lanes, {lanes * Cpu::kAccumulators, lanes},
-                             /*split=*/false, /*unroll=*/1)};
+                             /*split=*/false, /*unroll=*/1, /*jam=*/0,
+                             /*across=*/0)};
 
   Candidate best(job, cpu.vectorBytes, /*canMask=*/true);
   SmallVector<VectorsAttr> versions;
@@ -303,9 +353,9 @@ SmallVector<VectorsAttr> vox::chooseCpuVectors(const Job &job, const Cpu &cpu) {
     Job special = job.specialize(size);
     Candidate longer(special, cpu.vectorBytes, /*canMask=*/true);
     if (longer.run.dims.size() > (size == 1 ? 0 : 1))
-      versions.push_back(describe(special, longer, size));
+      versions.push_back(describe(special, longer, cpu, size));
   }
-  versions.push_back(describe(job, best, /*when=*/0));
+  versions.push_back(describe(job, best, cpu, /*when=*/0));
   return versions;
 }
 
@@ -335,5 +385,6 @@ SmallVector<VectorsAttr> vox::chooseGpuVectors(const Job &job, bool isWhole) {
   }
   return {VectorsAttr::get(job.nest.op->getContext(), /*when=*/0,
                            llvm::to_vector_of<int64_t>(best.run.dims), lanes,
-                           group, /*split=*/false, /*unroll=*/1)};
+                           group, /*split=*/false, /*unroll=*/1, /*jam=*/0,
+                           /*across=*/0)};
 }

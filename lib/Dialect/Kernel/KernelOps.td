@@ -55,6 +55,9 @@ def Kernel_VectorsAttr : Kernel_Attr<"Vectors", "vectors"> {
     `groups` that isn't longer than the line is used, and the last turn overlaps
     the one before it. With no `run`, the vectors go along the stage's long
     reductions instead.
+
+    With `jam`, a turn computes that many lines, which are neighbours along the
+    dimension `across`. They share the loads that they have in common.
   }];
   let parameters = (ins
     Kernel_Count<"if not 0, the size of the last dimension that this is for">:$when,
@@ -62,7 +65,9 @@ def Kernel_VectorsAttr : Kernel_Attr<"Vectors", "vectors"> {
     Kernel_Count<"a power of two">:$lanes,
     Kernel_List<"int64_t", "elements in a turn, longest first">:$groups,
     Kernel_Flag<"whether the line is cut where its branches change">:$split,
-    Kernel_Count<"the most vectors that are worth straight-line code">:$unroll);
+    Kernel_Count<"the most vectors that are worth straight-line code">:$unroll,
+    Kernel_Count<"if not 0, the lines that are computed together">:$jam,
+    Kernel_Count<"a dimension outside the run">:$across);
 }
 
 def Kernel_PlaceAttr : Kernel_Attr<"Place", "place"> {

@@ -11,7 +11,7 @@ using namespace mlir::vox::kernel;
 using EmitError = function_ref<InFlightDiagnostic()>;
 
 /// These keep the code small, and products of sizes from overflowing.
-static constexpr int64_t kMaxLanes = 256, kMaxGroup = 1024,
+static constexpr int64_t kMaxLanes = 256, kMaxJam = 16, kMaxGroup = 1024,
                          kMaxSize = int64_t{1} << 30;
 
 static LogicalResult verifyRange(EmitError emitError, StringRef name,
@@ -27,7 +27,7 @@ static LogicalResult verifyRange(EmitError emitError, StringRef name,
 LogicalResult VectorsAttr::verify(EmitError emitError, int64_t when,
                                   ArrayRef<int64_t>, int64_t lanes,
                                   ArrayRef<int64_t> groups, bool,
-                                  int64_t unroll) {
+                                  int64_t unroll, int64_t jam, int64_t) {
   if (!llvm::isPowerOf2_64(lanes) || lanes > kMaxLanes)
     return emitError() << "lanes must be a power of two up to " << kMaxLanes
                        << ", but is " << lanes;
@@ -36,7 +36,8 @@ LogicalResult VectorsAttr::verify(EmitError emitError, int64_t when,
   return success(
       succeeded(verifyRange(emitError, "groups", groups, 1, kMaxGroup)) &&
       succeeded(verifyRange(emitError, "when", when, 0, kMaxSize)) &&
-      succeeded(verifyRange(emitError, "unroll", unroll, 0, kMaxGroup)));
+      succeeded(verifyRange(emitError, "unroll", unroll, 0, kMaxGroup)) &&
+      succeeded(verifyRange(emitError, "jam", jam, 0, kMaxJam)));
 }
 
 LogicalResult PlaceAttr::verify(EmitError emitError, int64_t, Storage store,
@@ -92,6 +93,12 @@ static LogicalResult verifyVectors(GraphOp op, PlaceAttr place, int64_t rank) {
         return op.emitOpError("stage ")
                << place.getStage() << " has rank " << rank
                << ", and can't have the run [" << vectors.getRun() << "]";
+    if (int64_t dim = vectors.getAcross();
+        vectors.getJam() != 0 &&
+        (dim < 0 || dim >= rank || seen.empty() || seen.contains(dim)))
+      return op.emitOpError("stage ")
+             << place.getStage() << " has rank " << rank << " and the run ["
+             << vectors.getRun() << "], and can't be jammed across " << dim;
     if (vectors.getWhen() != 0 && rank == 0)
       return op.emitOpError("stage ")
              << place.getStage() << " has no last dimension for `when`";

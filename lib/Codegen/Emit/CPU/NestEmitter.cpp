@@ -10,11 +10,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Codegen/Emit/CPU/NestEmitter.h"
-#include "Codegen/Emit/BodyEmitter.h"
-
-#include "mlir/Dialect/Vector/IR/VectorOps.h"
-#include "mlir/IR/Matchers.h"
-#include "mlir/Transforms/LoopInvariantCodeMotionUtils.h"
+#include "Codegen/Emit/CPU/Jam.h"
 
 using namespace mlir;
 using namespace mlir::vox;
@@ -46,8 +42,6 @@ private:
   Index getStart(const Segment &segment, int64_t step, const Index &turn);
   void emitTurn(const BodyEmitter &body, const Segment &segment, int64_t step,
                 const Index &start, Zone zone);
-  void emitLoop(const Index &begin, const Index &end,
-                function_ref<void(const Index &)> body);
   bool shouldUnroll(size_t depth) const;
   bool mayOverrun() const;
 
@@ -57,6 +51,8 @@ private:
   kernel::VectorsAttr vectors;
   Run run;
   SmallVector<unsigned> outerDims;
+  /// Whether turns take several positions along the last of those.
+  bool isJammed = false;
   /// Turns start at multiples of this many elements. If it is all the inner
   /// dimensions of the run, then each lane always has the same channel.
   int64_t unit = 1;
@@ -77,6 +73,11 @@ NestEmitter::NestEmitter(IndexBuilder &b, const Job &job,
   for (unsigned dim : llvm::seq<unsigned>(job.box.size.size()))
     if (job.box.size[dim] != 1 && !llvm::is_contained(run.dims, dim))
       outerDims.push_back(dim);
+  if (unsigned *across = llvm::find(outerDims, vectors.getAcross());
+      vectors.getJam() > 1 && across != outerDims.end() && !run.dims.empty()) {
+    std::rotate(across, across + 1, outerDims.end());
+    isJammed = true;
+  }
   int64_t period = run.inner.getConstant().value_or(0);
   if (period > 0 && llvm::all_of(vectors.getGroups(), [&](int64_t group) {
         return group % period == 0;
@@ -88,37 +89,11 @@ NestEmitter::NestEmitter(IndexBuilder &b, const Job &job,
     steps.push_back(1);
 }
 
-/// Emits a loop, and hoists the loads and the arithmetic that it repeats. That
-/// is safe because the loop runs at least once, and writes nothing that it
-/// reads.
-void NestEmitter::emitLoop(const Index &begin, const Index &end,
-                           function_ref<void(const Index &)> body) {
-  Block *block = b.getInsertionBlock();
-  Operation *loop = nullptr;
-  b.emitLoop(begin, end, 1, [&](const Index &index) {
-    if (b.getInsertionBlock() != block)
-      loop = b.getInsertionBlock()->getParentOp();
-    body(index);
-  });
-  if (!loop)
-    return;
-  moveLoopInvariantCode(
-      &loop->getRegion(0),
-      [](Value value, Region *region) {
-        return !region->isAncestor(value.getParentRegion());
-      },
-      [](Operation *op, Region *) {
-        return isa<memref::LoadOp, vector::LoadOp>(op) ||
-               (op->getNumRegions() == 0 && isMemoryEffectFree(op));
-      },
-      [&](Operation *op, Region *) { op->moveBefore(loop); });
-}
-
 bool NestEmitter::shouldUnroll(size_t depth) const {
   Index count = indices.ceilDiv(run.getLength(job), vectors.getLanes());
   for (unsigned dim : ArrayRef(outerDims).drop_front(depth))
     count = count * job.box.size[dim];
-  return job.nest.guards.empty() &&
+  return job.nest.guards.empty() && !isJammed &&
          count.getConstant().value_or(INT64_MAX) <= vectors.getUnroll();
 }
 
@@ -155,10 +130,13 @@ void NestEmitter::emitOuterLoops(size_t depth, BodyEmitter body,
                                  int64_t slack) {
   if (depth == outerDims.size())
     return emitRun(body, slack);
+  if (isJammed && depth + 1 == outerDims.size())
+    return emitJammedLines(b, job, run, vectors, body,
+                           [&](const BodyEmitter &line) { emitRun(line, 0); });
   unsigned dim = outerDims[depth];
   const Index &low = job.box.low[dim], &size = job.box.size[dim];
   if (!shouldUnroll(depth))
-    return emitLoop(0, size, [&](const Index &index) {
+    return b.emitHoistingLoop(0, size, [&](const Index &index) {
       body.bind(dim, low + index);
       emitOuterLoops(depth + 1, body, 0);
     });
@@ -253,10 +231,11 @@ void NestEmitter::emitLadder(const BodyEmitter &body, const Segment &segment,
     // A short row has so few turns that small code serves it best.
     BodyEmitter rolled = body;
     rolled.unrolls = body.unrolls && step > 1 && job.nest.guards.empty();
-    emitLoop(0, indices.ceilDiv(segment.length, step), [&](const Index &turn) {
-      emitTurn(rolled, segment, step, getStart(segment, step, turn),
-               Zone::Border);
-    });
+    b.emitHoistingLoop(0, indices.ceilDiv(segment.length, step),
+                       [&](const Index &turn) {
+                         emitTurn(rolled, segment, step,
+                                  getStart(segment, step, turn), Zone::Border);
+                       });
   };
   if (ladder.size() == 1)
     return emitWithStep();
@@ -289,7 +268,7 @@ void NestEmitter::emitTurns(const BodyEmitter &body, const Segment &segment,
       return;
     }
     b.emitIf(b.areNonNegative(end - begin - 1),
-             [&] { emitLoop(begin, end, emitOne); });
+             [&] { b.emitHoistingLoop(begin, end, emitOne); });
   };
   constexpr int64_t kBorderVectors = 2, kClearVectors = 4;
   // With no border at all, the turn that overlaps is as clear as the others.
@@ -322,7 +301,7 @@ void NestEmitter::emitTurns(const BodyEmitter &body, const Segment &segment,
   Index clear = b.select(isUniform, last - first, 0);
   emitRange(first, first + clear, Zone::Clear, 0);
   b.emitIf(b.areNonNegative(count - clear - 1), [&] {
-    emitLoop(0, count - clear, [&](const Index &i) {
+    b.emitHoistingLoop(0, count - clear, [&](const Index &i) {
       Index turn = b.pin(i + b.select(b.areNonNegative(i - first), clear, 0));
       indices.assumeAtLeast(turn, 0);
       emitTurn(body, segment, step, getStart(segment, step, turn),
@@ -371,7 +350,8 @@ static void emitVersions(IndexBuilder &b, const Job &job,
                          ArrayRef<kernel::VectorsAttr> versions) {
   auto scalar = kernel::VectorsAttr::get(b.getContext(), /*when=*/0, /*run=*/{},
                                          /*lanes=*/1, /*groups=*/1,
-                                         /*split=*/false, /*unroll=*/0);
+                                         /*split=*/false, /*unroll=*/0,
+                                         /*jam=*/0, /*across=*/0);
   kernel::VectorsAttr vectors = versions.empty() ? scalar : versions.front();
   int64_t size = vectors.getWhen();
   if (size == 0)
