@@ -7,6 +7,8 @@
 // RUN: %{schedule} --vox-schedule-cpu='triple=x86_64-linux-gnu cpu=x86-64-v3' \
 // RUN:   | FileCheck %s --check-prefixes=CHECK,X86 -DLANES=8
 // RUN: %{schedule} --vox-schedule-cpu='triple=aarch64-linux-gnu' | FileCheck %s -DLANES=4
+// RUN: %{schedule} --vox-schedule-cpu='triple=x86_64-linux-gnu cpu=cascadelake' \
+// RUN:   | FileCheck %s --check-prefix=CLAIMS --implicit-check-not=nontemporal
 // RUN: %{schedule} --vox-schedule-cpu='threads=false' | not grep omp.parallel
 
 // CHECK-LABEL: func.func @tiny
@@ -35,6 +37,9 @@ func.func @smooth(%x: tensor<1x64x64x64x3xf32>) -> tensor<1x62x62x62x3xf32> {
 // CHECK-LABEL: func.func private @words.kernel
 // CHECK: vector.bitcast {{.*}} to vector<[[LANES]]xi32>
 // X86: nontemporal = true
+// CLAIMS-LABEL: func.func private @words.kernel
+// CLAIMS: memref.prefetch {{.*}}, write
+// CLAIMS-LABEL: func.func @words
 func.func @words(%bytes: tensor<67108864xi8>) -> tensor<16777216xf32> {
   %0 = vox.decode_raw %bytes : tensor<67108864xi8> -> tensor<16777216xf32>
   return %0 : tensor<16777216xf32>
@@ -50,14 +55,13 @@ func.func @neighbours(%x: tensor<1x66x66x66x1xf32>) -> tensor<1x64x64x64x27xf32>
   return %0 : tensor<1x64x64x64x27xf32>
 }
 
-// Of five planes, only the one that is new to the cache is prefetched.
+// Of five planes, only those that are new to the cache are prefetched.
 // CHECK-LABEL: func.func private @planes.kernel
 // CHECK-NOT: memref.prefetch
 // CHECK: vector.load
 // CHECK-NOT: memref.prefetch
 // CHECK: arith.addf
 // CHECK: memref.prefetch
-// CHECK-NOT: memref.prefetch
 // CHECK: vector.store
 func.func @planes(%x: tensor<1x68x64x64x1xf32>) -> tensor<1x64x60x64x1xf32> {
   %0 = vox.avg_pool3d %x ksize = [1, 5, 5, 1, 1] strides = [1, 1, 1, 1, 1] padding = VALID

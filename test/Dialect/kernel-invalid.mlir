@@ -150,6 +150,21 @@ func.func @f(%x: memref<8xf32>, %y: memref<8xf32>) {
 
 // -----
 
+func.func @f(%x: memref<8xf32>, %y: memref<8xf32>) {
+  // expected-error @+1 {{has rank 1 and the run [0], and can't be jammed across 0}}
+  vox_kernel.graph outs(%y : memref<8xf32>) {
+    %first = vox_kernel.stage [] {
+    ^bb0(%i: index):
+      %0 = memref.load %x[%i] : memref<8xf32>
+      vox_kernel.yield %0 : f32
+    } : tensor<8xf32>
+    vox_kernel.yield %first : tensor<8xf32>
+  } schedule [#vox_kernel.sweep<order = [0], tile = [0], step = [0], stages = [<stage = 0, store = memory, vectors = [<run = [0], lanes = 4, groups = [4], jam = 2>]>]>]
+  return
+}
+
+// -----
+
 // expected-error @+1 {{order must be a permutation, but is [1]}}
 #sweep = #vox_kernel.sweep<order = [1], tile = [0], step = [0], stages = [<stage = 0, store = memory>]>
 

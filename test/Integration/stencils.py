@@ -74,7 +74,7 @@ class Graph:
 
     def pool(self, x):
         shape, is_same = self.values[x].shape[1:4], self.random.random() < 0.7
-        sizes = [self.random.choice((1, 2, 3, 3, 5, 9, 14, 37)) for _ in shape]
+        sizes = [self.random.choice((1, 2, 3, 3, 5, 9, 12, 14, 37)) for _ in shape]
         sizes = sizes if is_same else list(map(min, sizes, shape))
         strides = [self.random.choice((1, 1, 1, 1, 2, 3)) for _ in shape]
         strides = strides if self.random.random() < 0.4 else [1, 1, 1]
@@ -148,6 +148,7 @@ def change_sizes(sweep, choose):
 
     sweep = re.sub(r"order = \[(.*?)\], tile = \[(.*?)\], step = \[(.*?)\]", replace, sweep)
     sweep = re.sub(r"store = (ring|step)", lambda _: f"store = {choose(('ring', 'step'))}", sweep)
+    sweep = re.sub(r"jam = \d+", lambda _: f"jam = {choose((0, 2, 3, 5))}", sweep)
     sweep = re.sub(r"fill = \[.*?\], ", "", sweep)
     return re.sub(r"(grain|stream) = \d+", r"\1 = 1", sweep)
 

@@ -48,3 +48,13 @@ func.func @a() attributes {tf_saved_model.exported_names = ["first"]} {
 func.func @b() attributes {tf_saved_model.exported_names = ["second"]} {
   return
 }
+
+// -----
+
+// CHECK-LABEL: func.func @main
+// CHECK-SAME: attributes {vox_kernel.schedules = {{\[\[]]}}} {
+func.func @tuned(%x: tensor<4xf32>) -> tensor<4xf32> attributes {
+    allow_soft_placement = false, tf.entry_function = {}, vox_kernel.schedules = [[]]} {
+  %0 = "tf.Neg"(%x) : (tensor<4xf32>) -> tensor<4xf32>
+  return %0 : tensor<4xf32>
+}

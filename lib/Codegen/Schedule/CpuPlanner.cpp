@@ -151,6 +151,24 @@ SmallVector<int64_t> CpuPlanner::adaptToSizes(const Indices &extents,
   return fill;
 }
 
+/// The most pages that an access reads for one element.
+static double countStreams(Nest &nest) {
+  constexpr int64_t kPageBytes = 4 << 10;
+  double most = 1;
+  for (const Nest::Access &access : nest.accesses) {
+    Index address = Buffer::getRowMajor(getExtents(nest.indices, access.source))
+                        .getAddress(nest.indices, access.position) *
+                    getElementSize(access.source);
+    double pages = 1;
+    for (const Nest::Variable &loop : access.loops)
+      if (std::optional<Atom> tap = loop.index.getAtom();
+          tap && std::abs(address.getCoefficient(*tap)) >= kPageBytes)
+        pages *= nest.indices.estimate(loop.extent);
+    most = std::max(most, pages);
+  }
+  return most;
+}
+
 /// Whether the loops follow the result, and not a source.
 static bool goesInOrder(const Sweep &sweep, const SweepLoops &loops) {
   return llvm::is_sorted(llvm::filter_to_vector(loops.order, [&](int64_t dim) {
@@ -200,12 +218,9 @@ int64_t CpuPlanner::choosePrefetch(const Sweep &sweep, const Sweep::Part &part,
   for (const Sweep::Part &member : sweep.getMembers())
     ops += graph.estimateVolume(member.number) * member.node->nest->getCost();
   ops *= sizeof(float) / static_cast<double>(cpu.vectorBytes);
-  double streams = part.node->nest->hasLongLoop()
-                       ? 1
-                       : graph.estimateVolume(largest->number) /
-                             graph.estimateVolume(part.number);
   if (ops * kCacheLine / getBytes(*largest) <= Cpu::kOpsInFlightPerLine &&
-      streams >= cpu.busyStreams && goesInOrder(sweep, loops))
+      countStreams(*part.node->nest) >= cpu.busyStreams &&
+      goesInOrder(sweep, loops))
     return 0;
   return getLead(sweep, *largest, loops);
 }

@@ -43,7 +43,7 @@ llvm::Expected<Cpu> Cpu::describe(StringRef triple, StringRef name) {
   if (llvm::is_contained({"skylake-avx512", "cascadelake", "cooperlake"},
                          (*machine)->getTargetCPU())) {
     cpu.largeWrites = Writes::Claimed;
-    cpu.busyStreams = 2 * kStreams;
+    cpu.busyStreams = kStreams;
     cpu.maxPrefetchBytes = 8 << 10;
   }
 #ifdef _SC_LEVEL2_CACHE_SIZE

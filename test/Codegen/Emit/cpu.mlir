@@ -55,3 +55,42 @@ func.func @no_schedule(%x: memref<4096x64xf32>, %y: memref<4094x64xf32>) {
   }
   return
 }
+
+// -----
+
+// Two windows of three load four lines, and each is added as soon as it is there.
+// CHECK-LABEL: @jammed
+// CHECK: %[[A:.*]] = vector.load
+// CHECK: %[[B:.*]] = vector.load
+// CHECK-NEXT: %[[AB:.*]] = arith.addf %[[A]], %[[B]]
+// CHECK: %[[C:.*]] = vector.load
+// CHECK-DAG: %[[FIRST:.*]] = arith.addf %[[AB]], %[[C]]
+// CHECK-DAG: %[[BC:.*]] = arith.addf %[[B]], %[[C]]
+// CHECK: %[[D:.*]] = vector.load
+// CHECK-NEXT: %[[SECOND:.*]] = arith.addf %[[BC]], %[[D]]
+// CHECK-NOT: vector.load
+// CHECK: memref.prefetch {{.*}}, write
+// CHECK: vector.store %[[FIRST]]
+// CHECK: vector.store %[[SECOND]]
+func.func @jammed(%x: memref<66x64xf32>, %y: memref<64x64xf32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c3 = arith.constant 3 : index
+  %zero = arith.constant -0.0 : f32
+  vox_kernel.graph outs(%y : memref<64x64xf32>) {
+    %stage = vox_kernel.stage [] {
+    ^bb0(%i: index, %j: index):
+      %sum = scf.for %tap = %c0 to %c3 step %c1 iter_args(%partial = %zero) -> f32 {
+        %k = arith.addi %i, %tap : index
+        %term = memref.load %x[%k, %j] : memref<66x64xf32>
+        %next = arith.addf %partial, %term : f32
+        scf.yield %next : f32
+      }
+      vox_kernel.yield %sum : f32
+    } : tensor<64x64xf32>
+    vox_kernel.yield %stage : tensor<64x64xf32>
+  } schedule [#vox_kernel.sweep<order = [0, 1], tile = [0, 0], step = [0, 0], stages = [
+      <stage = 0, store = memory, claim = 1024,
+       vectors = [<run = [1], lanes = 4, groups = [4], unroll = 1, jam = 2, across = 0>]>]>]
+  return
+}
