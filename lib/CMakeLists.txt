@@ -130,7 +130,7 @@ vox_library(Codegen
     Codegen/Form/LinalgBody.cpp
     Codegen/Form/MergeSiblings.cpp
     Codegen/Form/ReadPattern.cpp
-    Codegen/Form/ShareReductions.cpp
+    Codegen/Form/SplitReductions.cpp
     Codegen/Form/SplitWindows.cpp
     Codegen/Form/StageReductions.cpp
     Codegen/Form/TabulateCounts.cpp
@@ -151,6 +151,7 @@ vox_library(Codegen
     Codegen/Schedule/CpuCost.cpp
     Codegen/Schedule/CpuPlanner.cpp
     Codegen/Schedule/CpuTiles.cpp
+    Codegen/Schedule/CpuTraffic.cpp
     Codegen/Schedule/Cuts.cpp
     Codegen/Schedule/Explain.cpp
     Codegen/Schedule/GpuPlanner.cpp

@@ -18,6 +18,11 @@ def SplitEntriesPass : Pass<"vox-split-entries", "ModuleOp"> {
 
 def PruneShapeFunctionsPass : Pass<"vox-prune-shape-functions", "ModuleOp"> {
   let summary = "Drop from each @f.shapes the checks that need computed data";
+  let description = [{
+    A caller asks for the results' shapes before it has buffers for them, so
+    that has to be cheap. The checks that go here still run in the function
+    itself.
+  }];
 }
 
 //===----------------------------------------------------------------------===//
@@ -215,6 +220,10 @@ def DropEmptyPass : Pass<"vox-drop-empty", "ModuleOp"> {
 
 def ProtectArgumentsPass : Pass<"vox-protect-arguments", "ModuleOp"> {
   let summary = "Keep bufferization from writing into a caller's arguments";
+  let description = [{
+    Marks each tensor argument as not writable. Only a function that is no entry
+    may say otherwise.
+  }];
   let dependentDialects = ["bufferization::BufferizationDialect"];
 }
 
@@ -249,6 +258,10 @@ def PassDestinationsPass : Pass<"vox-pass-destinations", "ModuleOp"> {
 
 def ToAffineLoopsPass : Pass<"vox-to-affine-loops", "func::FuncOp"> {
   let summary = "Lower linalg to affine loops, or scf loops where it must";
+  let description = [{
+    This is the whole code generator of the reference target, and takes what no
+    kernel did on the others. A `memref.copy` becomes loops too.
+  }];
   let dependentDialects = [
     "affine::AffineDialect", "linalg::LinalgDialect", "memref::MemRefDialect",
     "scf::SCFDialect"];
@@ -263,11 +276,20 @@ def SinkReadsPass : Pass<"vox-sink-reads", "func::FuncOp"> {
 
 def SplitReductionsPass : Pass<"vox-split-reductions", "func::FuncOp"> {
   let summary = "Share a long reduction with few results among many threads";
+  let description = [{
+    For a GPU: a loop over `i` becomes a stage of partial results, one for each
+    `i` modulo the threads, and a short loop that combines them.
+  }];
   let dependentDialects = ["bufferization::BufferizationDialect"];
 }
 
 def CopyEscapingPass : Pass<"vox-copy-escaping", "func::FuncOp"> {
   let summary = "Copy the host's buffers that control flow mixes with others";
+  let description = [{
+    A value that control flow chooses has to be on one side of the bus. So a
+    buffer that starts on the host is replaced there by a copy, which is free to
+    be placed.
+  }];
 }
 
 def InsertTransfersPass : Pass<"vox-insert-transfers", "func::FuncOp"> {
@@ -282,12 +304,20 @@ def InsertTransfersPass : Pass<"vox-insert-transfers", "func::FuncOp"> {
 
 def AlignAccessesPass : Pass<"vox-align-accesses", "gpu::GPUModuleOp"> {
   let summary = "Test the alignment of each vector access, and split it if it fails";
+  let description = [{
+    A GPU faults on a wide access that isn't aligned, and a caller's tensors
+    need only the alignment of their elements.
+  }];
   let dependentDialects = [
     "arith::ArithDialect", "memref::MemRefDialect", "scf::SCFDialect"];
 }
 
 def KernelsToBinaryPass : Pass<"vox-kernels-to-binary", "ModuleOp"> {
   let summary = "Compile each gpu.module through NVVM to a gpu.binary of PTX";
+  let description = [{
+    Lowers the kernels to LLVM, links libdevice's functions into them and
+    optimizes them. The driver compiles the PTX for its card.
+  }];
   let options = [
     Option<"arch", "arch", "std::string", "\"sm_80\"", "The GPU architecture">,
     Option<"emulate", "emulate", "bool", "false",
@@ -305,6 +335,11 @@ def LowerExpandShapePass : Pass<"vox-lower-expand-shape", "ModuleOp"> {
 
 def ExpandMathPass : Pass<"vox-expand-math", "ModuleOp"> {
   let summary = "Expand the arithmetic that LLVM would leave to a library";
+  let description = [{
+    A compiled library needs only the C library. With `approximate`, functions
+    such as `math.log` become polynomials, and f16 is converted with integer
+    vectors where the processor has no instruction for that.
+  }];
   let options = [
     Option<"approximate", "approximate", "bool", "false",
            "Use vector code in place of a CPU's library calls">,
@@ -330,6 +365,10 @@ def OutlineLoopsPass : Pass<"vox-outline-loops", "ModuleOp"> {
 
 def ConvertToLLVMPass : Pass<"vox-convert-to-llvm", "ModuleOp"> {
   let summary = "Convert everything but vox_rt ops to the LLVM dialect";
+  let description = [{
+    Runs upstream's conversions for the dialects that the pipelines leave, in
+    one pass.
+  }];
   let dependentDialects = ["LLVM::LLVMDialect", "rt::RuntimeDialect"];
 }
 

@@ -19,7 +19,7 @@ import numpy as np
 from measure import CASES, TIMED, VARIANTS
 from peers import PEERS
 from programs import PROGRAMS
-from report import Row, draw_chart, format_table
+from report import Row, draw_chart, format_table, format_time
 from spelling import Peer
 from steps import WORKLOADS
 
@@ -94,7 +94,7 @@ def time_case(name: str, workers: list[Worker], rounds: int, folder: Path) -> Ro
     # Of a peer's environments, the fastest comes last.
     for worker in sorted(times, key=lambda worker: -median(times[worker])):
         row.rounds[worker.name] = times[worker]
-    print(f"{name}:", ", ".join(f"{peer} {row.time(peer):.3}" for peer in row.rounds))
+    print(f"{name}:", ", ".join(f"{peer} {format_time(row.time(peer))}" for peer in row.rounds))
     return row
 
 

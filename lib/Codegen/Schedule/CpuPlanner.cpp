@@ -1,6 +1,7 @@
 //===- CpuPlanner.cpp - Sweeps for a CPU ----------------------------------===//
 
 #include "Codegen/Schedule/CpuTiles.h"
+#include "Codegen/Schedule/CpuTraffic.h"
 #include "Codegen/Schedule/Planner.h"
 #include "Codegen/Schedule/Vectors.h"
 
@@ -40,14 +41,6 @@ private:
                              int64_t limit);
   SmallVector<int64_t> adaptToSizes(const Indices &extents,
                                     SweepLoops &loops) const;
-  double getBytes(const Sweep::Part &part) const {
-    return graph.estimateVolume(part.number) *
-           static_cast<double>(part.node->bytes);
-  }
-  int64_t getLead(const Sweep &sweep, const Sweep::Part &part,
-                  const SweepLoops &loops) const;
-  int64_t choosePrefetch(const Sweep &sweep, const Sweep::Part &part,
-                         const SweepLoops &loops) const;
   kernel::PlaceAttr place(const Sweep &sweep, const Sweep::Part &part,
                           const SweepLoops &loops, const Job &job) const;
   kernel::SweepAttr planShortRows(ArrayRef<Sweep::Member> members,
@@ -151,91 +144,9 @@ SmallVector<int64_t> CpuPlanner::adaptToSizes(const Indices &extents,
   return fill;
 }
 
-/// The most pages that an access reads for one element.
-static double countStreams(Nest &nest) {
-  constexpr int64_t kPageBytes = 4 << 10;
-  double most = 1;
-  for (const Nest::Access &access : nest.accesses) {
-    Index address = Buffer::getRowMajor(getExtents(nest.indices, access.source))
-                        .getAddress(nest.indices, access.position) *
-                    getElementSize(access.source);
-    double pages = 1;
-    for (const Nest::Variable &loop : access.loops)
-      if (std::optional<Atom> tap = loop.index.getAtom();
-          tap && std::abs(address.getCoefficient(*tap)) >= kPageBytes)
-        pages *= nest.indices.estimate(loop.extent);
-    most = std::max(most, pages);
-  }
-  return most;
-}
-
-/// Whether the loops follow the result, and not a source.
-static bool goesInOrder(const Sweep &sweep, const SweepLoops &loops) {
-  return llvm::is_sorted(llvm::filter_to_vector(loops.order, [&](int64_t dim) {
-    return sweep.getLast().node->extents[dim] != 1;
-  }));
-}
-
-/// The bytes from an element of `part` to where the next step will be, if that
-/// is known and not too near or too far for a prefetch.
-int64_t CpuPlanner::getLead(const Sweep &sweep, const Sweep::Part &part,
-                            const SweepLoops &loops) const {
-  auto innermost = llvm::find_if(llvm::reverse(loops.order), [&](int64_t dim) {
-    // A tile that is one step wide goes on along the next dimension out.
-    return sweep.moving[dim] &&
-           loops.tiling.step[dim] != loops.tiling.tile[dim];
-  });
-  if (innermost == loops.order.rend())
-    return Cpu::kPrefetchBytes;
-  int64_t step = loops.tiling.step[*innermost];
-  Indices moves;
-  for (const Sweep::Axis &axis : part.axes)
-    moves.push_back(axis.steps[*innermost] *
-                    (step ? step : loops.tiling.tile[*innermost]));
-  Index elements =
-      Buffer::getRowMajor(part.node->extents).getAddress(indices, moves);
-  int64_t distance = elements.getConstant().value_or(0) *
-                     getElementSize(part.node->values.front());
-  if (distance <= 0 || distance > cpu.maxPrefetchBytes)
-    return Cpu::kPrefetchBytes;
-  return llvm::divideCeilSigned(Cpu::kPrefetchBytes, distance) * distance;
-}
-
-/// How far ahead `part` should ask for the largest of its sources, or 0.
-int64_t CpuPlanner::choosePrefetch(const Sweep &sweep, const Sweep::Part &part,
-                                   const SweepLoops &loops) const {
-  const Sweep::Part *largest = nullptr;
-  for (const Sweep::Part &source : sweep.parts)
-    if (!source.store &&
-        llvm::is_contained(source.node->readers, part.number) &&
-        (!largest || getBytes(source) > getBytes(*largest)))
-      largest = &source;
-  if (!largest || getBytes(*largest) <= static_cast<double>(cpu.l2Bytes))
-    return 0;
-
-  // Between loads that are close together, the core looks ahead by itself.
-  double ops = 0;
-  for (const Sweep::Part &member : sweep.getMembers())
-    ops += graph.estimateVolume(member.number) * member.node->nest->getCost();
-  ops *= sizeof(float) / static_cast<double>(cpu.vectorBytes);
-  if (ops * kCacheLine / getBytes(*largest) <= Cpu::kOpsInFlightPerLine &&
-      countStreams(*part.node->nest) >= cpu.busyStreams &&
-      goesInOrder(sweep, loops))
-    return 0;
-  return getLead(sweep, *largest, loops);
-}
-
 kernel::PlaceAttr CpuPlanner::place(const Sweep &sweep, const Sweep::Part &part,
                                     const SweepLoops &loops,
                                     const Job &job) const {
-  bool isLarge =
-      part.isInMemory() && getBytes(part) > static_cast<double>(cpu.l2Bytes);
-  Cpu::Writes writes = isLarge ? cpu.largeWrites : Cpu::Writes::Plain;
-  // A scattering copy has many lines under way as it is.
-  if (writes == Cpu::Writes::Claimed && sweep.getMembers().size() == 1 &&
-      !part.node->nest->computes && !goesInOrder(sweep, loops))
-    writes = Cpu::Writes::Plain;
-
   kernel::Storage store = *part.store;
   if (store == kernel::Storage::Ring &&
       llvm::none_of(part.axes, [](const Sweep::Axis &axis) {
@@ -245,12 +156,11 @@ kernel::PlaceAttr CpuPlanner::place(const Sweep &sweep, const Sweep::Part &part,
   MLIRContext *context = graph.op->getContext();
   if (graph.op.getRare())
     return kernel::PlaceAttr::get(context, part.number, store, 0, 0, 0, {});
-  return kernel::PlaceAttr::get(
-      context, part.number, store, choosePrefetch(sweep, part, loops),
-      writes == Cpu::Writes::Claimed ? Cpu::kPrefetchBytes : 0,
-      // A sweep that moves more than the cache holds would flush it anyway.
-      writes == Cpu::Writes::Streamed ? cpu.sharedCacheBytes : 0,
-      chooseCpuVectors(job, cpu));
+  Traffic traffic =
+      chooseTraffic(graph, sweep, part, loops.order, loops.tiling, cpu);
+  return kernel::PlaceAttr::get(context, part.number, store, traffic.prefetch,
+                                traffic.claim, traffic.stream,
+                                chooseCpuVectors(job, cpu));
 }
 
 kernel::SweepAttr CpuPlanner::describe(ArrayRef<Sweep::Member> members,

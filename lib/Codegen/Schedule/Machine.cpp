@@ -39,7 +39,7 @@ llvm::Expected<Cpu> Cpu::describe(StringRef triple, StringRef name) {
   if ((*machine)->getTargetTriple().isX86())
     cpu.largeWrites = Writes::Streamed;
   // On these servers memory is far away, and a core has few lines under way
-  // unless it asks for them. Streaming takes twice as long as that.
+  // unless it asks for them. Streaming takes up to twice as long as that.
   if (llvm::is_contained({"skylake-avx512", "cascadelake", "cooperlake"},
                          (*machine)->getTargetCPU())) {
     cpu.largeWrites = Writes::Claimed;

@@ -15,11 +15,11 @@ Job vox::getPlannedJob(const Sweep::Part &part, const Indices &step,
     box.low.push_back(0);
     box.size.push_back(axis.count(axis.fresh, step));
     // The ends of the stage cut such a box short, which ends a run there.
-    if (axis.moves() && box.size.back() != 1 && part.hasScratch())
-      box.size.back() = part.node->nest->indices.createVariable(
+    Index &size = box.size.back();
+    if (axis.moves() && size != 1 && part.hasScratch())
+      size = part.node->nest->indices.createVariable(
           {1, std::max<int64_t>(
-                  box.size.back().getConstant().value_or(Interval::kInfinity),
-                  2)});
+                  size.getConstant().value_or(Interval::kInfinity), 2)});
   }
   return {*part.node->nest, box, buffers};
 }
@@ -165,6 +165,14 @@ struct Candidate {
 };
 } // namespace
 
+/// Whether `run` is only the channels of a volume, whose number is dynamic.
+static bool isAlongUnknownChannels(const Job &job, const Run &run) {
+  ArrayRef<Nest::Variable> dims = job.nest.dims;
+  return dims.size() >= 4 && dims.back().extent.getAtom() &&
+         job.box.size.back() == dims.back().extent &&
+         ArrayRef(run.dims) == ArrayRef<unsigned>(dims.size() - 1);
+}
+
 /// The elements in a turn, longest first.
 static SmallVector<int64_t> getGroups(const Job &job, const Candidate &best,
                                       int64_t lanes) {
@@ -180,10 +188,7 @@ static SmallVector<int64_t> getGroups(const Job &job, const Candidate &best,
   for (; step > 1; step /= job.known.empty() ? 4 : step) {
     groups.push_back(step * period);
     // Eight channels are common.
-    if (step == 16 && job.known.empty() && job.nest.dims.size() >= 4 &&
-        ArrayRef(best.run.dims) ==
-            ArrayRef<unsigned>(job.nest.dims.size() - 1) &&
-        !job.nest.dims.back().extent.getConstant())
+    if (step == 16 && isAlongUnknownChannels(job, best.run))
       groups.push_back(8);
   }
   groups.push_back(period);
@@ -345,10 +350,7 @@ SmallVector<VectorsAttr> vox::chooseCpuVectors(const Job &job, const Cpu &cpu) {
   // their number makes the shuffles of a longer one constant.
   constexpr int64_t kFewChannels = 4;
   bool stopsAtChannels =
-      nest.dims.size() >= 4 && best.available > 1 &&
-      nest.dims.back().extent.getAtom() &&
-      job.box.size.back() == nest.dims.back().extent &&
-      ArrayRef(best.run.dims) == ArrayRef<unsigned>(nest.dims.size() - 1);
+      best.available > 1 && isAlongUnknownChannels(job, best.run);
   for (int64_t size = 1; stopsAtChannels && size <= kFewChannels; ++size) {
     Job special = job.specialize(size);
     Candidate longer(special, cpu.vectorBytes, /*canMask=*/true);

@@ -1,4 +1,4 @@
-//===- ShareReductions.cpp - Share long loops among threads ---------------===//
+//===- SplitReductions.cpp - Share long loops among threads ---------------===//
 //
 // A loop over `i` becomes one op that computes `T` partial results, for `i`
 // modulo `T`, and a short loop that combines them. The scheduler then keeps the

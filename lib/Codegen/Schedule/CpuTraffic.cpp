@@ -1,0 +1,105 @@
+//===- CpuTraffic.cpp - Prefetches, and stores past the caches ------------===//
+
+#include "Codegen/Schedule/CpuTraffic.h"
+#include "Codegen/Analysis/Buffer.h"
+#include "Codegen/Analysis/Elements.h"
+
+using namespace mlir;
+using namespace mlir::vox;
+
+/// The most pages that an access reads for one element.
+static double countStreams(Nest &nest) {
+  constexpr int64_t kPageBytes = 4 << 10;
+  double most = 1;
+  for (const Nest::Access &access : nest.accesses) {
+    Index address = Buffer::getRowMajor(getExtents(nest.indices, access.source))
+                        .getAddress(nest.indices, access.position) *
+                    getElementSize(access.source);
+    double pages = 1;
+    for (const Nest::Variable &loop : access.loops)
+      if (std::optional<Atom> tap = loop.index.getAtom();
+          tap && std::abs(address.getCoefficient(*tap)) >= kPageBytes)
+        pages *= nest.indices.estimate(loop.extent);
+    most = std::max(most, pages);
+  }
+  return most;
+}
+
+/// The bytes from an element of `part` to where the next step will be, if that
+/// is known and not too near or too far for a prefetch.
+static int64_t getLead(IndexContext &indices, const Sweep::Part &part,
+                       ArrayRef<int64_t> order, const Tiling &tiling,
+                       const Cpu &cpu) {
+  // A tile that is one step wide goes on along the next dimension out.
+  auto innermost = llvm::find_if(llvm::reverse(order), [&](int64_t dim) {
+    return tiling.step[dim] != tiling.tile[dim];
+  });
+  if (innermost == order.rend())
+    return Cpu::kPrefetchBytes;
+  int64_t step = tiling.step[*innermost];
+  Indices moves;
+  for (const Sweep::Axis &axis : part.axes)
+    moves.push_back(axis.steps[*innermost] *
+                    (step ? step : tiling.tile[*innermost]));
+  Index elements =
+      Buffer::getRowMajor(part.node->extents).getAddress(indices, moves);
+  int64_t distance = elements.getConstant().value_or(0) *
+                     getElementSize(part.node->values.front());
+  if (distance <= 0 || distance > cpu.maxPrefetchBytes)
+    return Cpu::kPrefetchBytes;
+  return llvm::divideCeilSigned(Cpu::kPrefetchBytes, distance) * distance;
+}
+
+/// The vector instructions of all of `sweep`.
+static double countInstructions(const StageGraph &graph, const Sweep &sweep,
+                                const Cpu &cpu) {
+  double ops = 0;
+  for (const Sweep::Part &member : sweep.getMembers())
+    ops += graph.estimateVolume(member.number) * member.node->nest->getCost();
+  return ops * sizeof(float) / static_cast<double>(cpu.vectorBytes);
+}
+
+Traffic vox::chooseTraffic(const StageGraph &graph, const Sweep &sweep,
+                           const Sweep::Part &part, ArrayRef<int64_t> order,
+                           const Tiling &tiling, const Cpu &cpu) {
+  auto getBytes = [&](const Sweep::Part &of) {
+    return graph.estimateVolume(of.number) *
+           static_cast<double>(of.node->bytes);
+  };
+  auto isLarge = [&](const Sweep::Part &of) {
+    return getBytes(of) > static_cast<double>(cpu.l2Bytes);
+  };
+  Nest &nest = *part.node->nest;
+  bool followsResult =
+      llvm::is_sorted(llvm::filter_to_vector(order, [&](int64_t dim) {
+        return sweep.getLast().node->extents[dim] != 1;
+      }));
+
+  Traffic traffic;
+  const Sweep::Part *largest = nullptr;
+  for (const Sweep::Part &source : sweep.parts)
+    if (!source.store &&
+        llvm::is_contained(source.node->readers, part.number) &&
+        (!largest || getBytes(source) > getBytes(*largest)))
+      largest = &source;
+  if (largest && isLarge(*largest)) {
+    // Between loads that are close together, the core looks ahead by itself.
+    double opsForLine =
+        countInstructions(graph, sweep, cpu) * kCacheLine / getBytes(*largest);
+    if (opsForLine > Cpu::kOpsInFlightPerLine || !followsResult ||
+        countStreams(nest) < cpu.busyStreams)
+      traffic.prefetch = getLead(nest.indices, *largest, order, tiling, cpu);
+  }
+
+  if (!part.isInMemory() || !isLarge(part))
+    return traffic;
+  // A sweep that moves more than the cache holds would flush it anyway.
+  if (cpu.largeWrites == Cpu::Writes::Streamed)
+    traffic.stream = cpu.sharedCacheBytes;
+  // A copy that scatters has many lines under way as it is.
+  bool scatters =
+      sweep.getMembers().size() == 1 && !nest.computes && !followsResult;
+  if (cpu.largeWrites == Cpu::Writes::Claimed && !scatters)
+    traffic.claim = Cpu::kPrefetchBytes;
+  return traffic;
+}
