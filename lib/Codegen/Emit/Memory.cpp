@@ -49,9 +49,9 @@ static void prefetch(IndexBuilder &b, const Buffer &buffer,
                      const Index &address, int64_t count, bool isWrite) {
   int64_t size = getElementSize(buffer.flat), lead = buffer.prefetchBytes;
   for (int64_t byte = 0; lead && byte < count * size; byte += kCacheLine)
-    memref::PrefetchOp::create(
-        b, buffer.flat, b.emit(address + (lead + byte) / size), isWrite,
-        /*localityHint=*/3, /*isDataCache=*/true);
+    memref::PrefetchOp::create(b, buffer.flat,
+                               b.emit(address + (lead + byte) / size), isWrite,
+                               /*localityHint=*/3, /*isDataCache=*/true);
 }
 
 /// Loads `count` adjacent words. One word is a scalar.
