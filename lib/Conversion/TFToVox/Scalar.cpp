@@ -153,6 +153,25 @@ Type tf::widen(Type type) {
                                        : type;
 }
 
+static Scalar truncate(Scalar x, Type type, bool isUnsigned) {
+  unsigned bits = type.getIntOrFloatBitWidth() - !isUnsigned;
+  double limit = std::ldexp(1, static_cast<int>(bits));
+  Scalar least = x.like(isUnsigned ? 0 : -limit), most = x.like(limit - 1);
+  if (!isUnsigned)
+    x = select(x == x, x, x.like(0)); // NOLINT: false for a NaN.
+  // These selects are one instruction each, which `maximumf` is not.
+  x = select(least < x, x, least);
+  bool hasMost = bits <= cast<FloatType>(x.getType()).getFPMantissaWidth();
+  if (hasMost)
+    x = select(x < most, x, most);
+  Scalar result{
+      x.b,
+      convertScalarToDtype(x.b->builder, x.b->loc, x.value, type, isUnsigned),
+      isUnsigned};
+  return hasMost ? result
+                 : select(x < x.like(limit), result, getExtreme(result, true));
+}
+
 Scalar tf::convert(Scalar x, Type type, bool isUnsigned) {
   if (x.getType() == type)
     return {x.b, x.value, isUnsigned};
@@ -173,17 +192,10 @@ Scalar tf::convert(Scalar x, Type type, bool isUnsigned) {
             false};
   }
 
-  bool truncates = x.isFloat() && type.isInteger();
-  Scalar result{x.b,
-                convertScalarToDtype(x.b->builder, x.b->loc, x.value, type,
-                                     truncates ? isUnsigned : x.isUnsigned),
-                isUnsigned};
-  if (!truncates)
-    return result;
-  double limit = std::ldexp(1, static_cast<int>(type.getIntOrFloatBitWidth()) -
-                                   !isUnsigned);
-  result = select(x.like(limit) <= x, getExtreme(result, true), result);
-  result = select(x <= x.like(isUnsigned ? 0 : -limit),
-                  getExtreme(result, false), result);
-  return select(x == x, result, result.like(0)); // NOLINT: false for a NaN.
+  if (x.isFloat() && type.isInteger())
+    return truncate(x, type, isUnsigned);
+  return {
+      x.b,
+      convertScalarToDtype(x.b->builder, x.b->loc, x.value, type, x.isUnsigned),
+      isUnsigned};
 }
