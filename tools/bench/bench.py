@@ -79,7 +79,7 @@ def time_case(name: str, workers: list[Worker], rounds: int, folder: Path) -> Ro
     inputs = case.make_inputs()
     np.savez(folder / "in.npz", *inputs)
     np.savez(folder / "out.npz", *numpy.prepare(next(numpy.spell(case)), case, inputs)())
-    times: dict[Worker, list[float]] = {}
+    times: dict[Worker, list[list[float]]] = {}
     for worker in workers:
         reply = worker.ask(f"prepare {name}")
         if "seconds" in reply:
@@ -91,9 +91,9 @@ def time_case(name: str, workers: list[Worker], rounds: int, folder: Path) -> Ro
     for _ in range(rounds):
         for worker, own in times.items():
             own.append(worker.ask("time"))
-    # Of a peer's environments, the fastest comes last.
-    for worker in sorted(times, key=lambda worker: -median(times[worker])):
-        row.rounds[worker.name] = times[worker]
+    # Of a peer's environments and spellings, the fastest comes last.
+    entries = [(worker.name, list(way)) for worker, own in times.items() for way in zip(*own)]
+    row.rounds.update(sorted(entries, key=lambda entry: -median(entry[1])))
     print(f"{name}:", ", ".join(f"{peer} {format_time(row.time(peer))}" for peer in row.rounds))
     return row
 

@@ -6,13 +6,13 @@ inputs and the expected results of the case.
 """
 
 import json
-import math
 import os
 import statistics
 import sys
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from halide_peer import Halide
@@ -37,6 +37,8 @@ TIMED: dict[str, tuple[Callable[[], Peer], list[dict[str, str]]]] = {
 SECONDS, LEAST_RUNS = 0.15, 3
 # A slow spelling gets fewer calls than that.
 HOPELESS_SECONDS = 0.5
+# One timing can't tell close spellings apart, so so many within this factor go into the rounds.
+FINALISTS, CLOSE = 3, 1.5
 
 
 def median_milliseconds(call: Callable[[], object]) -> float:
@@ -61,15 +63,21 @@ def load(path: Path) -> list[Array]:
         return list(arrays.values())
 
 
+class Trial(NamedTuple):
+    milliseconds: float
+    seconds_to_build: float
+    call: Callable[[], object]
+
+
 class Runner:
     def __init__(self, peer: Peer, folder: Path) -> None:
         self.peer, self.folder = peer, folder
-        self.best: Callable[[], object] | None = None
+        self.finalists: list[Trial] = []
 
     def prepare(self, case: Case) -> dict[str, float | str]:
-        """Keeps the fastest spelling. Returns the seconds that it took to build, or why none did."""
+        """Keeps the fastest spellings. Returns the seconds that one took to build, or why none did."""
         inputs, self.peer.expected = load(self.folder / "in.npz"), load(self.folder / "out.npz")
-        self.best, least = None, math.inf
+        self.finalists = []
         reply: dict[str, float | str] = {}
         for way in self.peer.spell(case):
             try:
@@ -78,16 +86,22 @@ class Runner:
                 seconds, results = time.perf_counter() - start, call()
                 if self.peer.computes:
                     check(case, self.peer.to_arrays(results), self.peer.expected)
-                if (milliseconds := median_milliseconds(call)) < least:
-                    self.best, least, reply["seconds"] = call, milliseconds, seconds
+                self.admit(Trial(median_milliseconds(call), seconds, call))
+                reply["seconds"] = self.finalists[0].seconds_to_build
             except Exception as error:
                 reply["problem"] = str(error).strip().partition("\n")[0][:100]
         return reply
 
-    def time(self) -> float:
-        assert self.best
-        self.best()
-        return median_milliseconds(self.best)
+    def admit(self, trial: Trial) -> None:
+        trials = sorted([*self.finalists, trial], key=lambda t: t.milliseconds)[:FINALISTS]
+        self.finalists = [t for t in trials if t.milliseconds <= CLOSE * trials[0].milliseconds]
+
+    def time(self) -> list[float]:
+        times = []
+        for trial in self.finalists:
+            trial.call()
+            times.append(median_milliseconds(trial.call))
+        return times
 
 
 def main(name: str, folder: str) -> None:

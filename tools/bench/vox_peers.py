@@ -2,6 +2,7 @@
 
 import ctypes
 import functools
+import itertools
 import subprocess
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
@@ -85,12 +86,12 @@ class Limit(Peer):
     def __init__(self) -> None:
         flags = ["-O3", "-march=native", "-fopenmp", "-shared", "-fPIC"]
         self.stream = build_library("clang-22", *flags, Path(__file__).with_name("stream.c")).stream
-        self.stream.argtypes = (*(ctypes.c_void_p, ctypes.c_int64) * 2, ctypes.c_int, ctypes.c_int)
+        self.stream.argtypes = (ctypes.c_void_p, ctypes.c_int64) * 2 + (ctypes.c_int,) * 3
 
     def spell(self, case: Case) -> Iterator[Way]:
-        for streams in (1, 4):
-            for bypasses in (False, True):
-                yield functools.partial(tuple, (streams, bypasses))
+        streams, bypasses, lines_ahead = (1, 4), (False, True), (0, 32)
+        for choice in itertools.product(streams, bypasses, lines_ahead):
+            yield functools.partial(tuple, choice)
 
     def prepare(self, way: Way, case: Case, inputs: Sequence[Array]) -> Callable[[], object]:
         sizes = case.bytes_read(inputs), sum(y.nbytes for y in self.expected)
