@@ -8,6 +8,7 @@
 //   d, h, w, c                          w, c as one row    n, d, h
 //   d, h, w, for many c                 w                  n, d, h, c
 //   d, h, w, for few c                  h                  n, d, w, c
+//   d, h and a few c                    h                  n, d, w, c
 //
 //===----------------------------------------------------------------------===//
 
@@ -28,8 +29,45 @@ using namespace mlir::vox;
 static constexpr int64_t kSmall = 1 << 14;
 /// A row that pays for the joining of its lanes, and a part of a very long one.
 static constexpr int64_t kLongRow = 64, kRowBlock = 1 << 12;
+/// A row in which that joining is no longer felt, and the most that it grows
+/// to.
+static constexpr int64_t kIdealRow = 1 << 10, kMaxRow = 1 << 16;
+/// Fewer rows can't keep threads busy.
+static constexpr int64_t kEnoughRows = 64;
 /// The rows that are read side by side, and the columns that fill vectors.
 static constexpr int64_t kColumnBlock = 32, kWideColumns = 16;
+
+static bool isBroadcast(linalg::LinalgOp op, AffineMap map) {
+  return llvm::any_of(
+      llvm::enumerate(op.getStaticLoopRanges()), [&](auto loop) {
+        return loop.value() != 1 && !map.isFunctionOfDim(loop.index());
+      });
+}
+
+/// Whether `root` reads whole tensors through no window. Its rows then follow
+/// each other in memory, and no tile has to cut between them.
+static bool isPointwise(linalg::LinalgOp root) {
+  constexpr size_t kMaxOps = 64;
+  llvm::SetVector<Operation *> ops;
+  ops.insert(root);
+  for (size_t i = 0; i < ops.size(); ++i) {
+    auto op = dyn_cast<linalg::LinalgOp>(ops[i]);
+    if (isa<tensor::ExpandShapeOp, tensor::CollapseShapeOp>(ops[i]))
+      continue;
+    if (!op || i == kMaxOps || op.hasIndexSemantics())
+      return false;
+    for (OpOperand *input : op.getDpsInputOperands()) {
+      AffineMap map = op.getMatchingIndexingMap(input);
+      if (!map.isProjectedPermutation(/*allowZeroInResults=*/true))
+        return false;
+      // What is broadcast is small, or has been waited for.
+      Operation *producer = input->get().getDefiningOp();
+      if (producer && !isBroadcast(op, map))
+        ops.insert(producer);
+    }
+  }
+  return true;
+}
 
 namespace {
 class Reduction {
@@ -51,6 +89,8 @@ private:
   }
   /// The turns of some loops together, or kMaxElements if that is dynamic.
   int64_t count(ArrayRef<unsigned> which) const;
+  /// The innermost loops, as far as they are reduced.
+  ArrayRef<unsigned> getRow();
   void planRows(bool isFirst, bool withBlocks);
   void planColumns(bool isFirst, bool withBlocks);
   Value reducePart(Shape point, Size whichBlock, Size whichWay);
@@ -106,11 +146,25 @@ LogicalResult Reduction::findLoops() {
                  !llvm::is_contained(ranges, 0));
 }
 
+ArrayRef<unsigned> Reduction::getRow() {
+  ArrayRef<unsigned> row = loops;
+  while (!llvm::all_of(row, [&](unsigned loop) { return isReduced(loop); }))
+    row = row.drop_front();
+  return row;
+}
+
 void Reduction::planRows(bool isFirst, bool withBlocks) {
-  auto getRow = [&] { return ArrayRef(loops).take_back(merged); };
+  auto getMerged = [&] { return ArrayRef(loops).take_back(merged); };
+  auto isBetterLonger = [&] {
+    return withBlocks && count(getMerged()) < kIdealRow &&
+           count(ArrayRef(loops).take_back(merged + 1)) <= kMaxRow &&
+           count(ArrayRef(loops).drop_back(merged + 1)) >= kEnoughRows &&
+           count(loops) < kMaxElements && isPointwise(op);
+  };
   auto isShort = [&] {
-    return !isFirst || count(getRow()) < kLongRow ||
-           (merged == 1 && endsInChannels && count(getRow()) == kMaxElements);
+    return !isFirst || count(getMerged()) < kLongRow || isBetterLonger() ||
+           (merged == 1 && endsInChannels &&
+            count(getMerged()) == kMaxElements);
   };
   while (merged < loops.size() && isReduced(loops.rbegin()[merged]) &&
          isShort())
@@ -119,17 +173,16 @@ void Reduction::planRows(bool isFirst, bool withBlocks) {
     if (i + merged >= loops.size() || (!isFirst && isReduced(loop)))
       folded.push_back(loop);
 
-  // A few long rows can't keep threads busy.
-  constexpr int64_t kEnoughRows = 64;
-  int64_t inner = count(getRow().drop_front());
+  int64_t inner = count(getMerged().drop_front());
   if (withBlocks && count(ArrayRef(loops).drop_back(merged)) < kEnoughRows &&
-      count(getRow()) > 2 * kRowBlock && inner < kLongRow)
+      count(getMerged()) > 2 * kRowBlock && inner < kLongRow)
     block = static_cast<int64_t>(llvm::bit_floor<uint64_t>(kRowBlock / inner));
 }
 
 void Reduction::planColumns(bool isFirst, bool withBlocks) {
-  SmallVector<unsigned> reduced = llvm::filter_to_vector(
-      loops, [&](unsigned loop) { return isReduced(loop); });
+  SmallVector<unsigned> reduced =
+      llvm::filter_to_vector(ArrayRef(loops).drop_back(getRow().size()),
+                             [&](unsigned loop) { return isReduced(loop); });
   if (count(reduced) <= 2 * kColumnBlock) {
     folded = reduced;
     return;
@@ -228,7 +281,11 @@ Value Reduction::split(bool isFirst, bool withBlocks) {
   isFirst &= count(loops) > kSmall;
   // The search for a bad offset among a few strings is no job for threads.
   withBlocks &= !op.hasIndexSemantics();
-  if (isReduced(loops.back()))
+  // A row that fills no vector waits until the columns have been summed.
+  ArrayRef<unsigned> row = getRow();
+  bool isPostponed =
+      count(loops) > kSmall && row.size() < reduced && count(row) < kLongRow;
+  if (!row.empty() && !isPostponed)
     planRows(isFirst, isFirst && withBlocks);
   else if (count(loops) > kSmall)
     planColumns(isFirst, isFirst && withBlocks);
