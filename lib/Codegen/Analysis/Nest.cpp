@@ -281,6 +281,31 @@ const Nest::Access *Nest::getAccess(Operation *op) const {
   return found == accesses.end() ? nullptr : found;
 }
 
+SmallVector<Nest::Window> Nest::getWindows(const Access &access) const {
+  SmallVector<Window> windows;
+  for (const Variable &tap : access.loops)
+    for (const Index &index : access.position) {
+      auto getStep = [&](const Variable &variable) {
+        std::optional<Atom> atom = variable.index.getAtom();
+        return atom ? index.getCoefficient(*atom) : 0;
+      };
+      for (auto [dim, variable] : llvm::enumerate(dims))
+        if (getStep(variable) != 0 && getStep(tap) != 0)
+          windows.push_back({static_cast<unsigned>(dim), &tap,
+                             getStep(variable), getStep(tap)});
+    }
+  return windows;
+}
+
+std::optional<Nest::Window> Nest::findSlidingWindow() const {
+  for (const Access &access : accesses)
+    for (const Window &window : getWindows(access))
+      if (!hasLongLoop() &&
+          std::abs(window.stride) == std::abs(window.dilation))
+        return window;
+  return std::nullopt;
+}
+
 Nest::Dependencies Nest::getDependencies(const Index &index) const {
   Dependencies all;
   indices.anyAtom(index, [&](Atom atom) {

@@ -65,6 +65,14 @@ public:
     bool isGuarded;
   };
 
+  /// A dimension and a loop that move along one axis of a source, as in
+  /// `x[stride * i + dilation * tap]`.
+  struct Window {
+    unsigned dim;
+    const Variable *tap;
+    int64_t stride, dilation;
+  };
+
   /// An scf.if. It takes its first branch when all bounds are zero or more and
   /// all other conditions are true.
   struct Guard {
@@ -89,6 +97,10 @@ public:
   /// Whether `op` only serves the bounds of guards.
   bool onlyFeedsBounds(Operation *op) const;
   const Access *getAccess(Operation *op) const;
+
+  SmallVector<Window> getWindows(const Access &access) const;
+  /// The first window that moves by one tap, if all loops are short.
+  std::optional<Window> findSlidingWindow() const;
 
   /// The variables that a value depends on.
   using Dependencies = llvm::SmallDenseSet<Atom, 8>;

@@ -27,6 +27,12 @@ public:
     return min(max(index, low), high);
   }
   Index select(Value condition, const Index &a, const Index &b);
+  /// Where a turn starts, if turns of `step` cover `length`. The last starts
+  /// early, if it would end too late.
+  Index getTurnStart(const Index &turn, int64_t step, const Index &length) {
+    return length.isMultipleOf(step) ? turn * step
+                                     : min(turn * step, length - step);
+  }
 
   /// Whether each of `bounds` is zero or more. It may be a constant.
   Value areNonNegative(ArrayRef<Index> bounds);

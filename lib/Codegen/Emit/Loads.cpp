@@ -25,7 +25,7 @@ Interval BodyEmitter::getNeighbours(const Index &address) {
 }
 
 /// Returns the buffer that `access` reads. It isn't prefetched if an earlier
-/// vector or window has brought its elements into the cache.
+/// vector, window or access has brought its elements into the cache.
 Buffer BodyEmitter::getSource(const Nest::Access &access) {
   Buffer buffer = job.buffers.at(access.source);
   if (buffer.prefetchBytes && earlierLanes != 0) {
@@ -35,22 +35,28 @@ Buffer BodyEmitter::getSource(const Nest::Access &access) {
         (earlierLanes - lanes) * bytes / kCacheLine)
       buffer.prefetchBytes = 0;
   }
-  for (const Nest::Variable &loop : access.loops) {
-    std::optional<Atom> tap = loop.index.getAtom();
-    std::optional<int64_t> later =
-        getIndex(loop.extent - 1 - loop.index).getConstant();
-    if (!buffer.prefetchBytes || !tap || !later)
-      continue;
-    for (const Index &index : access.position)
-      for (const Nest::Variable &dim : nest.dims) {
-        std::optional<Atom> window = dim.index.getAtom();
-        int64_t dilation = index.getCoefficient(*tap);
-        int64_t stride = window ? index.getCoefficient(*window) : 0;
-        if (dilation > 0 && stride > 0 && stride % dilation == 0 &&
-            stride / dilation <= *later)
-          buffer.prefetchBytes = 0;
-      }
-  }
+  if (!buffer.prefetchBytes)
+    return buffer;
+  auto isReadByEarlierWindow = [&](const Nest::Window &window) {
+    int64_t later = getIndex(window.tap->extent - 1 - window.tap->index)
+                        .getConstant()
+                        .value_or(0);
+    return window.dilation > 0 && window.stride > 0 &&
+           window.stride % window.dilation == 0 &&
+           window.stride / window.dilation <= later;
+  };
+  auto isJustAhead = [&](const Nest::Access &other) {
+    if (other.source != access.source ||
+        other.op->getBlock() != access.op->getBlock())
+      return false;
+    int64_t lead = (job.getAddress(other) - job.getAddress(access))
+                       .getConstant()
+                       .value_or(0);
+    return lead > 0 && lead <= kCacheLine / getElementSize(access.source);
+  };
+  if (llvm::any_of(nest.getWindows(access), isReadByEarlierWindow) ||
+      llvm::any_of(nest.accesses, isJustAhead))
+    buffer.prefetchBytes = 0;
   return buffer;
 }
 
@@ -77,9 +83,11 @@ Value BodyEmitter::emitByteOfWord(const Nest::Access &access) {
   if (!run->varies(nest, access.op))
     offsets = {0};
 
-  Value words = loadLanes(b, getSource(access), atLane(word, 0), *offsets,
-                          {around, size});
   int64_t byte = *substitution.at(turn).getConstant();
+  Buffer source = getSource(access);
+  if (byte != 0)
+    source.prefetchBytes = 0;
+  Value words = loadLanes(b, source, atLane(word, 0), *offsets, {around, size});
   Value shift = arith::ConstantIntOp::create(
       b, getElementTypeOrSelf(words),
       8 * (b.isBigEndian ? size - 1 - byte : byte));

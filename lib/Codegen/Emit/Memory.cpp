@@ -155,7 +155,8 @@ Value vox::loadLanes(IndexBuilder &b, const Buffer &buffer,
   span = range.high - range.low + 1;
   auto width =
       static_cast<int64_t>(llvm::bit_floor(static_cast<uint64_t>(span)));
-  int64_t maxRuns = std::max<int64_t>(lanes / 4, 2);
+  // A run takes a load and a shuffle, and so does a lane by itself.
+  int64_t maxRuns = std::max(lanes / 4, std::clamp<int64_t>(lanes / 2, 2, 8));
   if (buffer.alignedBytes) {
     width = std::min(span % 4 ? width : span & -span,
                      buffer.alignedBytes /

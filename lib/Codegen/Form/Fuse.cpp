@@ -106,8 +106,7 @@ static bool joinsWindows(Operation *op) {
   for (size_t i = 0; i < std::min(formula.size(), kMaxFormulaOps); ++i) {
     Block &body = formula[i]->getRegion(0).front();
     if (llvm::any_of(body.getOps<scf::ForOp>(), [](scf::ForOp loop) {
-          std::optional<APInt> turns = loop.getStaticTripCount();
-          return turns && turns->ule(kMaxStreams) && !joinsBytes(loop);
+          return isShortLoop(loop) && !joinsBytes(loop);
         })) {
       ++windows;
       continue;
@@ -275,7 +274,9 @@ void Fuser::run() {
     fuse(op, Round::Free);
   llvm::erase(group, nullptr);
   measureReductions();
-  for (linalg::GenericOp &op : group)
+  // Readers go first here too. `dx * dy` is cheap to repeat only as long as it
+  // doesn't hold its differences, and its siblings should fare the same.
+  for (linalg::GenericOp &op : llvm::reverse(group))
     fuse(op, Round::Paid);
   for (linalg::GenericOp op : group)
     if (op)

@@ -11,6 +11,12 @@
 using namespace mlir;
 using namespace mlir::vox;
 
+bool vox::isShortLoop(scf::ForOp loop) {
+  constexpr uint64_t kMaxTurns = 16;
+  std::optional<APInt> turns = loop.getStaticTripCount();
+  return turns && turns->ule(kMaxTurns);
+}
+
 size_t vox::countOps(Operation *op) {
   size_t count = 0;
   op->walk([&](Operation *) { ++count; });

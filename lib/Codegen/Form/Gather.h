@@ -13,6 +13,9 @@ namespace mlir::vox {
 constexpr size_t kMaxBodyOps = 400;
 size_t countOps(Operation *op);
 
+/// Whether `loop` has a few turns, known now, as most windows do.
+bool isShortLoop(scf::ForOp loop);
+
 /// Writes `compute(position)` to each position of `outs`, which have one shape.
 linalg::GenericOp
 createGather(OpBuilder &builder, Location loc, ValueRange outs,

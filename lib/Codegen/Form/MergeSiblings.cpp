@@ -109,15 +109,12 @@ static bool moveBehind(Operation *later, Operation *earlier) {
 
 /// Joins loops of the same few turns. Branches on the same condition are put
 /// side by side, where the canonicalizer joins them.
-static void jam(Block &block, linalg::GenericOp root) {
-  constexpr uint64_t kMaxTurns = 16;
+static void joinLoops(Block &block, linalg::GenericOp root) {
   IRRewriter rewriter(root.getContext());
   SmallVector<Operation *> leaders;
   for (Operation *op : llvm::to_vector(llvm::make_pointer_range(block))) {
     auto loop = dyn_cast<scf::ForOp>(op);
-    std::optional<APInt> turns =
-        loop ? loop.getStaticTripCount() : std::nullopt;
-    if (!isa<scf::IfOp>(op) && !(turns && turns->ule(kMaxTurns)))
+    if (!isa<scf::IfOp>(op) && !(loop && isShortLoop(loop)))
       continue;
     // A count of taps has no loads to share, and can be hoisted only alone.
     auto stop = [](tensor::ExtractOp) { return WalkResult::interrupt(); };
@@ -142,12 +139,12 @@ static void jam(Block &block, linalg::GenericOp root) {
   }
 }
 
-static void jam(linalg::GenericOp op) {
+static void joinLoops(linalg::GenericOp op) {
   SmallVector<Block *> blocks{op.getBody()};
   while (!blocks.empty()) {
     eliminateRepeats(op);
     for (Block *block : std::exchange(blocks, {})) {
-      jam(*block, op);
+      joinLoops(*block, op);
       for (scf::ForOp loop : block->getOps<scf::ForOp>())
         blocks.push_back(loop.getBody());
     }
@@ -222,7 +219,7 @@ static void mergeInParts(ArrayRef<Member *> family) {
       if (getResults(ops).size() <= kMaxResults)
         count = ops.size();
     }
-    jam(count > 1 ? merge(ArrayRef(ops).take_front(count)) : ops.front());
+    joinLoops(count > 1 ? merge(ArrayRef(ops).take_front(count)) : ops.front());
     for (Member *member : family.take_front(count))
       member->leader = family.front();
     family = family.drop_front(count);

@@ -2,9 +2,9 @@
 //
 // A window of 7x7x7 has 343 taps, and three windows of 7 have 21. Along one
 // axis, a long window is made of blocks of 4, 16, 64 and so on, each of which
-// is four of the last. A window of 39 is 2 * 16 + 4 + 3, and one of 12 is 4
-// * 3. Nothing is subtracted, so this suits maxima too, and a NaN stays in the
-// windows that hold it.
+// is four of the last. A window of 39 is two blocks of 16, one of 4, and three
+// elements. Nothing is subtracted, so this suits maxima too, and a NaN stays in
+// the windows that hold it.
 //
 //===----------------------------------------------------------------------===//
 

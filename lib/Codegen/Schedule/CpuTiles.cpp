@@ -180,6 +180,10 @@ void Search::improveStep() {
     int64_t dim = dims[cut];
     double inner = cost.countInside(dims.take_front(cut + 1));
     choice.cut = cut;
+    bool hasOuterSteps = llvm::any_of(dims.take_front(cut), [&](int64_t outer) {
+      return cost.overlaps(outer);
+    });
+    int64_t maxPlanes = hasOuterSteps ? Cpu::kMaxJammedLines : 1;
     int64_t granule =
         kGranule /
         std::gcd(kGranule, static_cast<int64_t>(std::min(inner, 1e15)));
@@ -197,8 +201,7 @@ void Search::improveStep() {
         choice.slides = slides;
         if (slides && (!cost.overlaps(dim) || inner < kShortRow))
           continue;
-        for (choice.planes = 1; choice.planes <= Cpu::kMaxJammedLines;
-             choice.planes *= 2)
+        for (choice.planes = 1; choice.planes <= maxPlanes; choice.planes *= 2)
           consider(choice);
       }
     }

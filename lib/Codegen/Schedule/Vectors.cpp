@@ -277,29 +277,13 @@ static int64_t fillLines(const Job &job, const Candidate &best, int64_t group) {
   return 0;
 }
 
-/// The dimension along which a short window of `nest` moves by one tap.
-static std::optional<unsigned> findSlidingDim(const Nest &nest) {
-  for (const Nest::Access &access : nest.accesses)
-    for (const Nest::Variable &loop : access.loops)
-      for (const Index &index : access.position)
-        for (auto [dim, variable] : llvm::enumerate(nest.dims)) {
-          std::optional<Atom> tap = loop.index.getAtom();
-          std::optional<Atom> window = variable.index.getAtom();
-          int64_t stride = window ? index.getCoefficient(*window) : 0;
-          if (tap && stride != 0 && !nest.hasLongLoop() &&
-              std::abs(stride) == std::abs(index.getCoefficient(*tap)))
-            return dim;
-        }
-  return std::nullopt;
-}
-
 /// The lines of `best` that are worth computing together, and the dimension
 /// along which they are neighbours.
 static std::pair<int64_t, int64_t>
 chooseJam(const Job &job, const Candidate &best, const Cpu &cpu) {
-  std::optional<unsigned> across = findSlidingDim(job.nest);
-  if (!across || best.lanes == 1 || best.isPeriodic ||
-      llvm::is_contained(best.run.dims, *across) ||
+  std::optional<Nest::Window> window = job.nest.findSlidingWindow();
+  if (!window || best.lanes == 1 || best.isPeriodic ||
+      llvm::is_contained(best.run.dims, window->dim) ||
       best.run.hasVaryingBounds() || best.run.hasUnsolvedGuards ||
       !job.buffers.at(job.nest.getResults().front()).isScratch)
     return {0, 0};
@@ -308,11 +292,11 @@ chooseJam(const Job &job, const Candidate &best, const Cpu &cpu) {
   int64_t lines =
       std::min({(cpu.vectorRegisters - kSpareRegisters) /
                     static_cast<int64_t>(job.nest.getResults().size()),
-                job.nest.indices.getInterval(job.box.size[*across]).high,
+                job.nest.indices.getInterval(job.box.size[window->dim]).high,
                 Cpu::kMaxJammedLines});
   if (lines < 2)
     return {0, 0};
-  return {floorToPowerOf2(lines), *across};
+  return {floorToPowerOf2(lines), window->dim};
 }
 
 static VectorsAttr describe(const Job &job, const Candidate &best,

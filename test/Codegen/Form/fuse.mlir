@@ -26,3 +26,30 @@ func.func @costly_producer_is_not_repeated(%x: tensor<1x32x32x32x64xf32>) -> ten
       : tensor<1x32x32x32x64xf32> -> tensor<1x30x30x30x1728xf32>
   return %1 : tensor<1x30x30x30x1728xf32>
 }
+
+// The differences are computed once, and each pool takes its product in.
+// CHECK-LABEL: @siblings_fare_the_same
+// CHECK-COUNT-2: arith.subf
+// CHECK-NOT: arith.mulf
+// CHECK: scf.for
+// CHECK-NOT: arith.subf
+// CHECK: arith.mulf
+// CHECK-NOT: arith.mulf
+// CHECK: scf.for
+// CHECK: arith.mulf
+// CHECK-NOT: arith.mulf
+// CHECK: scf.for
+// CHECK: arith.mulf
+!volume = tensor<1x64x64x64x1xf32>
+!means = tensor<1x64x58x64x1xf32>
+func.func @siblings_fare_the_same(%a: !volume, %b: !volume, %c: !volume) -> (!means, !means, !means) {
+  %dx = arith.subf %b, %a : !volume
+  %dy = arith.subf %c, %a : !volume
+  %xx = arith.mulf %dx, %dx : !volume
+  %xy = arith.mulf %dx, %dy : !volume
+  %yy = arith.mulf %dy, %dy : !volume
+  %0 = vox.avg_pool3d %xx ksize = [1, 1, 7, 1, 1] strides = [1, 1, 1, 1, 1] padding = VALID : !volume -> !means
+  %1 = vox.avg_pool3d %xy ksize = [1, 1, 7, 1, 1] strides = [1, 1, 1, 1, 1] padding = VALID : !volume -> !means
+  %2 = vox.avg_pool3d %yy ksize = [1, 1, 7, 1, 1] strides = [1, 1, 1, 1, 1] padding = VALID : !volume -> !means
+  return %0, %1, %2 : !means, !means, !means
+}

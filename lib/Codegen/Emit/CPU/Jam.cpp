@@ -67,10 +67,8 @@ void vox::emitJammedLines(IndexBuilder &b, const Job &job, const Run &run,
       lines.emplace_back(getLine(first + i)).hoistInvariants();
     b.emitHoistingLoop(0, b.indices.ceilDiv(length, lanes),
                        [&](const Index &turn) {
-                         Index start = turn * lanes;
-                         if (!length.isMultipleOf(lanes))
-                           start = b.min(start, length - lanes);
-                         emitTurn(b, std::move(lines), start, lanes);
+                         emitTurn(b, std::move(lines),
+                                  b.getTurnStart(turn, lanes, length), lanes);
                        });
   };
   auto areClear = [&](const Index &first) {

@@ -38,8 +38,6 @@ private:
   void emitLadder(const BodyEmitter &body, const Segment &segment,
                   ArrayRef<int64_t> ladder);
   void emitTurns(const BodyEmitter &body, const Segment &segment, int64_t step);
-  /// The last turn starts early, if it would end too late.
-  Index getStart(const Segment &segment, int64_t step, const Index &turn);
   void emitTurn(const BodyEmitter &body, const Segment &segment, int64_t step,
                 const Index &start, Zone zone);
   bool shouldUnroll(size_t depth) const;
@@ -231,11 +229,11 @@ void NestEmitter::emitLadder(const BodyEmitter &body, const Segment &segment,
     // A short row has so few turns that small code serves it best.
     BodyEmitter rolled = body;
     rolled.unrolls = body.unrolls && step > 1 && job.nest.guards.empty();
-    b.emitHoistingLoop(0, indices.ceilDiv(segment.length, step),
-                       [&](const Index &turn) {
-                         emitTurn(rolled, segment, step,
-                                  getStart(segment, step, turn), Zone::Border);
-                       });
+    b.emitHoistingLoop(
+        0, indices.ceilDiv(segment.length, step), [&](const Index &turn) {
+          emitTurn(rolled, segment, step,
+                   b.getTurnStart(turn, step, segment.length), Zone::Border);
+        });
   };
   if (ladder.size() == 1)
     return emitWithStep();
@@ -258,7 +256,7 @@ void NestEmitter::emitTurns(const BodyEmitter &body, const Segment &segment,
     auto emitOne = [&](const Index &turn) {
       emitTurn(body, segment, step,
                zone == Zone::Clear ? turn * step
-                                   : getStart(segment, step, turn),
+                                   : b.getTurnStart(turn, step, segment.length),
                zone);
     };
     std::optional<int64_t> turns = (end - begin).getConstant();
@@ -304,17 +302,10 @@ void NestEmitter::emitTurns(const BodyEmitter &body, const Segment &segment,
     b.emitHoistingLoop(0, count - clear, [&](const Index &i) {
       Index turn = b.pin(i + b.select(b.areNonNegative(i - first), clear, 0));
       indices.assumeAtLeast(turn, 0);
-      emitTurn(body, segment, step, getStart(segment, step, turn),
+      emitTurn(body, segment, step, b.getTurnStart(turn, step, segment.length),
                Zone::Border);
     });
   });
-}
-
-Index NestEmitter::getStart(const Segment &segment, int64_t step,
-                            const Index &turn) {
-  return segment.length.isMultipleOf(step)
-             ? turn * step
-             : b.min(turn * step, segment.length - step);
 }
 
 void NestEmitter::emitTurn(const BodyEmitter &body, const Segment &segment,
