@@ -9,6 +9,10 @@
 // RUN: %{schedule} --vox-schedule-cpu='triple=aarch64-linux-gnu' | FileCheck %s -DLANES=4
 // RUN: %{schedule} --vox-schedule-cpu='triple=x86_64-linux-gnu cpu=cascadelake' \
 // RUN:   | FileCheck %s --check-prefix=CLAIMS --implicit-check-not=nontemporal
+// RUN: %{schedule} --vox-schedule-cpu='triple=x86_64-linux-gnu cpu=sapphirerapids' \
+// RUN:   | FileCheck %s --check-prefix=CLAIMS --implicit-check-not=nontemporal
+// RUN: %{schedule} --vox-schedule-cpu='triple=x86_64-linux-gnu cpu=znver4' \
+// RUN:   | FileCheck %s --check-prefixes=CHECK,X86 -DLANES=16
 // RUN: %{schedule} --vox-schedule-cpu='threads=false' | not grep omp.parallel
 
 // CHECK-LABEL: func.func @tiny

@@ -5,6 +5,7 @@
 
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/Module.h"
+#include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/Target/TargetMachine.h"
 
 #include <unistd.h>
@@ -30,6 +31,13 @@ static void describeVectors(const llvm::TargetMachine &machine, Cpu &cpu) {
       target.getRegisterClassForType(/*Vector=*/true));
 }
 
+/// Skylake's or a later one. A virtual machine may pass for any model, but it
+/// shows its features, and only AMD has SSE4a.
+static bool isXeon(const llvm::TargetMachine &machine) {
+  return machine.getTargetTriple().isX86() &&
+         machine.getMCSubtargetInfo()->checkFeatures("+avx512f,+clwb,-sse4a");
+}
+
 llvm::Expected<Cpu> Cpu::describe(StringRef triple, StringRef name) {
   auto machine = createMachine(triple, name);
   if (!machine)
@@ -40,8 +48,7 @@ llvm::Expected<Cpu> Cpu::describe(StringRef triple, StringRef name) {
     cpu.largeWrites = Writes::Streamed;
   // On these servers memory is far away, and a core has few lines under way
   // unless it asks for them. Streaming takes up to twice as long as that.
-  if (llvm::is_contained({"skylake-avx512", "cascadelake", "cooperlake"},
-                         (*machine)->getTargetCPU())) {
+  if (isXeon(**machine)) {
     cpu.largeWrites = Writes::Claimed;
     cpu.busyStreams = kStreams;
     cpu.maxPrefetchBytes = 8 << 10;
