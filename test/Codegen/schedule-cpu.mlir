@@ -10,7 +10,7 @@
 // RUN: %{schedule} --vox-schedule-cpu='triple=x86_64-linux-gnu cpu=cascadelake' \
 // RUN:   | FileCheck %s --check-prefix=CLAIMS --implicit-check-not=nontemporal
 // RUN: %{schedule} --vox-schedule-cpu='triple=x86_64-linux-gnu cpu=sapphirerapids' \
-// RUN:   | FileCheck %s --check-prefix=CLAIMS --implicit-check-not=nontemporal
+// RUN:   | FileCheck %s --check-prefix=BOTH --implicit-check-not='alignment = 16 : i64, nontemporal'
 // RUN: %{schedule} --vox-schedule-cpu='triple=x86_64-linux-gnu cpu=znver4' \
 // RUN:   | FileCheck %s --check-prefixes=CHECK,X86 -DLANES=16
 // RUN: %{schedule} --vox-schedule-cpu='threads=false' | not grep omp.parallel
@@ -44,6 +44,12 @@ func.func @smooth(%x: tensor<1x64x64x64x3xf32>) -> tensor<1x62x62x62x3xf32> {
 // CLAIMS-LABEL: func.func private @words.kernel
 // CLAIMS: memref.prefetch {{.*}}, write
 // CLAIMS-LABEL: func.func @words
+// BOTH-LABEL: func.func private @words.kernel
+// BOTH-NOT: memref.prefetch {{.*}}, write
+// BOTH: alignment = 64 : i64, nontemporal = true
+// BOTH-NEXT: } else {
+// BOTH: memref.prefetch {{.*}}, write
+// BOTH-LABEL: func.func @words
 func.func @words(%bytes: tensor<67108864xi8>) -> tensor<16777216xf32> {
   %0 = vox.decode_raw %bytes : tensor<67108864xi8> -> tensor<16777216xf32>
   return %0 : tensor<16777216xf32>

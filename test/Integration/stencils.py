@@ -150,6 +150,7 @@ def change_sizes(sweep, choose):
     sweep = re.sub(r"store = (ring|step)", lambda _: f"store = {choose(('ring', 'step'))}", sweep)
     sweep = re.sub(r"jam = \d+", lambda _: f"jam = {choose((0, 2, 3, 5))}", sweep)
     sweep = re.sub(r"fill = \[.*?\], ", "", sweep)
+    sweep = re.sub(r"claim = \d+, ", lambda claim: choose((claim[0], "")), sweep)
     return re.sub(r"(grain|stream) = \d+", r"\1 = 1", sweep)
 
 

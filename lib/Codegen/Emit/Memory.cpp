@@ -229,11 +229,13 @@ void vox::storeLanes(IndexBuilder &b, const Buffer &buffer,
   };
   int64_t alignment =
       std::min<int64_t>(getLanes(value) * elementSize, kCacheLine);
-  prefetch(b, buffer, address, getLanes(value), /*isWrite=*/true);
-  if (!buffer.isStreamed || !mayStream || alignment < kLeastStreamedBytes) {
+  auto storeInCache = [&] {
+    prefetch(b, buffer, address, getLanes(value), /*isWrite=*/true);
     store();
-    return;
-  }
+  };
+  if (!buffer.isStreamed || !mayStream ||
+      alignment < (buffer.prefetchBytes ? kCacheLine : kLeastStreamedBytes))
+    return storeInCache();
 
   // Only aligned vectors can bypass the cache. An odd address fails that test,
   // so one branch also stands for the decision to stream.
@@ -251,6 +253,6 @@ void vox::storeLanes(IndexBuilder &b, const Buffer &buffer,
   streamIf(buffer.isStreamed, alignment, [&] {
     if (buffer.isStreamedInParts && alignment > kLeastStreamedBytes)
       return streamIf(buffer.isStreamedInParts, kLeastStreamedBytes, store);
-    store();
+    storeInCache();
   });
 }

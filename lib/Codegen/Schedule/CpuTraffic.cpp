@@ -94,12 +94,12 @@ Traffic vox::chooseTraffic(const StageGraph &graph, const Sweep &sweep,
   if (!part.isInMemory() || !isLarge(part))
     return traffic;
   // A sweep that moves more than the cache holds would flush it anyway.
-  if (cpu.largeWrites == Cpu::Writes::Streamed)
+  if (cpu.streams)
     traffic.stream = cpu.sharedCacheBytes;
   // A copy that scatters has many lines under way as it is.
   bool scatters =
       sweep.getMembers().size() == 1 && !nest.computes && !followsResult;
-  if (cpu.largeWrites == Cpu::Writes::Claimed && !scatters)
+  if (cpu.claims && !scatters)
     traffic.claim = Cpu::kPrefetchBytes;
   return traffic;
 }

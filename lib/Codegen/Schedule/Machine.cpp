@@ -31,11 +31,20 @@ static void describeVectors(const llvm::TargetMachine &machine, Cpu &cpu) {
       target.getRegisterClassForType(/*Vector=*/true));
 }
 
-/// Skylake's or a later one. A virtual machine may pass for any model, but it
-/// shows its features, and only AMD has SSE4a.
-static bool isXeon(const llvm::TargetMachine &machine) {
-  return machine.getTargetTriple().isX86() &&
-         machine.getMCSubtargetInfo()->checkFeatures("+avx512f,+clwb,-sse4a");
+/// This goes by features, since a virtual machine may pass for any model.
+static void describeX86Memory(const llvm::MCSubtargetInfo &info, Cpu &cpu) {
+  cpu.streams = true;
+  bool isXeon = info.checkFeatures("+avx512f,+clwb,-sse4a");
+  if (!isXeon)
+    return;
+  // Memory is far away, and a core has few lines under way unless it asks.
+  cpu.claims = true;
+  cpu.busyStreams = Cpu::kStreams;
+  cpu.maxPrefetchBytes = 8 << 10;
+  // Before Sapphire Rapids, streaming takes up to twice as long as that.
+  cpu.streams = info.checkFeatures("+avx512fp16");
+  if (cpu.streams)
+    cpu.sharedCacheBytes = 32 << 20;
 }
 
 llvm::Expected<Cpu> Cpu::describe(StringRef triple, StringRef name) {
@@ -45,14 +54,7 @@ llvm::Expected<Cpu> Cpu::describe(StringRef triple, StringRef name) {
   Cpu cpu;
   describeVectors(**machine, cpu);
   if ((*machine)->getTargetTriple().isX86())
-    cpu.largeWrites = Writes::Streamed;
-  // On these servers memory is far away, and a core has few lines under way
-  // unless it asks for them. Streaming takes up to twice as long as that.
-  if (isXeon(**machine)) {
-    cpu.largeWrites = Writes::Claimed;
-    cpu.busyStreams = kStreams;
-    cpu.maxPrefetchBytes = 8 << 10;
-  }
+    describeX86Memory(*(*machine)->getMCSubtargetInfo(), cpu);
 #ifdef _SC_LEVEL2_CACHE_SIZE
   // LLVM gives every x86 the same caches.
   if (triple.empty() && (name.empty() || name == "native")) {

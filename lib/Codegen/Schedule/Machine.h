@@ -23,10 +23,9 @@ struct Cpu {
   int64_t l1Bytes = 32 << 10, l2Bytes = 512 << 10;
   /// What a kernel can expect of the cache that all cores share.
   int64_t sharedCacheBytes = 24 << 20;
-  /// The fastest way to write more than the caches hold: plain stores, those
-  /// that bypass the caches, or those into lines that were asked for early.
-  enum class Writes : uint8_t { Plain, Streamed, Claimed };
-  Writes largeWrites = Writes::Plain;
+  /// Whether more than the caches hold is written faster by stores that bypass
+  /// them, and by stores into lines that were asked for early.
+  bool streams = false, claims = false;
   /// The places that a simple loop must read in turn, to keep memory busy.
   double busyStreams = 0;
   /// What is asked for from further ahead is gone again before it is used.

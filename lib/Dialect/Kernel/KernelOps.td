@@ -79,6 +79,9 @@ def Kernel_PlaceAttr : Kernel_Attr<"Place", "place"> {
     - `memory`: the stage is stored whole, for later sweeps or as a result.
 
     The first of `vectors` that applies is used. With none, the code is scalar.
+
+    With both `claim` and `stream`, only vectors that fill a cache line bypass
+    the cache, and the lines of all others are claimed.
   }];
   let parameters = (ins
     "int64_t":$stage,

@@ -97,7 +97,9 @@ ResultWriter::ResultWriter(IndexBuilder &b, const Buffer &result,
                            const Index &workers)
     : b(b), result(result) {
   int64_t elementSize = getElementSize(result.flat);
-  if (!result.isStreamed || !hasVectorLayout(result.flat) || elementSize > 8)
+  // A result whose lines are claimed streams only the vectors that fill one.
+  if (!result.isStreamed || result.prefetchBytes ||
+      !hasVectorLayout(result.flat) || elementSize > 8)
     return;
 
   Index count = product(size), bytes = count * elementSize, span = 1;
