@@ -37,8 +37,20 @@ def describe(capsules: Sequence[object]) -> bytes:
     return b"".join(ctypes.string_at(unwrap(c, b"dltensor"), DLTENSOR_BYTES) for c in capsules)
 
 
+def copy_into_line(array: Array, offset: int) -> Array:
+    """A copy that starts `offset` bytes into a cache line."""
+    memory = np.empty(array.nbytes + 64, np.uint8)
+    start = (offset - memory.ctypes.data) % 64
+    copy = memory[start : start + array.nbytes].view(array.dtype).reshape(array.shape)
+    copy[...] = array
+    return copy
+
+
 class Vox(Peer):
-    """Calls a compiled library on NumPy's own buffers, which are aligned to 16 bytes."""
+    """Calls a compiled library on buffers that are aligned to 16 bytes, as NumPy's large ones are.
+
+    NumPy's own would fall on a cache line now and then, and be faster by chance.
+    """
 
     def commands(self, case: Case) -> list[list[str | Path]]:
         return [[case.source]]
@@ -49,7 +61,8 @@ class Vox(Peer):
 
     def prepare(self, way: Way, case: Case, inputs: Sequence[Array]) -> Callable[[], object]:
         library, call = way(), VoxCall(ctypes.sizeof(VoxCall))
-        results = tuple(map(np.empty_like, self.expected))
+        inputs = [copy_into_line(x, 16) for x in inputs]
+        results = tuple(copy_into_line(np.zeros_like(y), 16) for y in self.expected)
         arrays = split_strings(inputs[0]) if case.string_words else inputs
         capsules = [[x.__dlpack__() for x in part] for part in (arrays, results)]
         tensors = [*map(describe, capsules), ctypes.byref(call)]
@@ -95,8 +108,8 @@ class Limit(Peer):
 
     def prepare(self, way: Way, case: Case, inputs: Sequence[Array]) -> Callable[[], object]:
         sizes = case.bytes_read(inputs), sum(y.nbytes for y in self.expected)
-        buffers, arguments = [np.ones(size + 64, np.uint8) for size in sizes], []
+        buffers, arguments = [copy_into_line(np.ones(max(n, 64), np.uint8), 0) for n in sizes], []
         for buffer, size in zip(buffers, sizes):
-            arguments += [buffer.ctypes.data + -buffer.ctypes.data % 64, size // 64]
+            arguments += [buffer.ctypes.data, size // 64]
         arguments += way()
         return lambda: (self.stream(*arguments), buffers)
