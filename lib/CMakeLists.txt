@@ -117,6 +117,7 @@ vox_library(Codegen
     Codegen/Emit/GPU/EmitGpu.cpp
     Codegen/Emit/GPU/TeamEmitter.cpp
     Codegen/Emit/Guards.cpp
+    Codegen/Emit/HeldVector.cpp
     Codegen/Emit/IndexBuilder.cpp
     Codegen/Emit/Loads.cpp
     Codegen/Emit/Memory.cpp

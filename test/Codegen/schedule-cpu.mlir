@@ -48,6 +48,9 @@ func.func @smooth(%x: tensor<1x64x64x64x3xf32>) -> tensor<1x62x62x62x3xf32> {
 // BOTH-NOT: memref.prefetch {{.*}}, write
 // BOTH: alignment = 64 : i64, nontemporal = true
 // BOTH-NEXT: } else {
+// BOTH: vector.shuffle {{.*}} [12, 13, 14, 15, 16,
+// BOTH: alignment = 64 : i64, nontemporal = true
+// BOTH-COUNT-2: vector.maskedstore
 // BOTH: memref.prefetch {{.*}}, write
 // BOTH-LABEL: func.func @words
 func.func @words(%bytes: tensor<67108864xi8>) -> tensor<16777216xf32> {

@@ -8,6 +8,8 @@
 
 namespace mlir::vox {
 
+class HeldVector;
+
 /// So many bytes before and after a stage's scratch may be read, to no effect.
 constexpr int64_t kScratchSlack = 512;
 
@@ -38,6 +40,8 @@ struct Buffer {
   /// If set, an i1 that says whether that holds for parts of a line too, since
   /// the next store completes it.
   Value isStreamedInParts = nullptr;
+  /// If set, this makes whole lines of those parts.
+  const HeldVector *held = nullptr;
   /// What is known of the addresses that are accessed.
   Interval addresses = {};
   /// If set, the widest access. A wide access then has to be aligned.

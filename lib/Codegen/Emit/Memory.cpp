@@ -1,6 +1,7 @@
 //===- Memory.cpp - Loads and stores of vectors ---------------------------===//
 
 #include "Codegen/Emit/Memory.h"
+#include "Codegen/Emit/HeldVector.h"
 
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/Matchers.h"
@@ -239,20 +240,28 @@ void vox::storeLanes(IndexBuilder &b, const Buffer &buffer,
 
   // Only aligned vectors can bypass the cache. An odd address fails that test,
   // so one branch also stands for the decision to stream.
-  auto streamIf = [&](Value condition, int64_t bytes,
-                      function_ref<void()> otherwise) {
-    b.emitIf(
-        isAligned(b, buffer.flat, index, bytes, b.select(condition, 0, 1)),
-        [&] {
-          vector::StoreOp streamed = store();
-          streamed.setNontemporal(true);
-          streamed.setAlignment(bytes);
-        },
-        otherwise);
+  auto isStreamable = [&](Value condition, int64_t bytes) {
+    return isAligned(b, buffer.flat, index, bytes, b.select(condition, 0, 1));
   };
-  streamIf(buffer.isStreamed, alignment, [&] {
-    if (buffer.isStreamedInParts && alignment > kLeastStreamedBytes)
-      return streamIf(buffer.isStreamedInParts, kLeastStreamedBytes, store);
-    storeInCache();
-  });
+  auto stream = [&](int64_t bytes) {
+    vector::StoreOp streamed = store();
+    streamed.setNontemporal(true);
+    streamed.setAlignment(bytes);
+  };
+  auto streamParts = [&] {
+    if (buffer.held)
+      buffer.held->store(b, address, value);
+    else
+      stream(kLeastStreamedBytes);
+  };
+  bool hasParts = buffer.held ? getLanes(value) * elementSize == kCacheLine
+                              : alignment > kLeastStreamedBytes;
+  b.emitIf(
+      isStreamable(buffer.isStreamed, alignment), [&] { stream(alignment); },
+      [&] {
+        if (!buffer.isStreamedInParts || !hasParts)
+          return storeInCache();
+        b.emitIf(isStreamable(buffer.isStreamedInParts, kLeastStreamedBytes),
+                 streamParts, storeInCache);
+      });
 }

@@ -96,10 +96,10 @@ Traffic vox::chooseTraffic(const StageGraph &graph, const Sweep &sweep,
   // A sweep that moves more than the cache holds would flush it anyway.
   if (cpu.streams)
     traffic.stream = cpu.sharedCacheBytes;
-  // A copy that scatters has many lines under way as it is.
+  // A copy that scatters has many lines under way as it is, unless it streams.
   bool scatters =
       sweep.getMembers().size() == 1 && !nest.computes && !followsResult;
-  if (cpu.claims && !scatters)
+  if (cpu.claims && (!scatters || cpu.streams))
     traffic.claim = Cpu::kPrefetchBytes;
   return traffic;
 }

@@ -80,8 +80,8 @@ def Kernel_PlaceAttr : Kernel_Attr<"Place", "place"> {
 
     The first of `vectors` that applies is used. With none, the code is scalar.
 
-    With both `claim` and `stream`, only vectors that fill a cache line bypass
-    the cache, and the lines of all others are claimed.
+    With both `claim` and `stream`, only vectors as long as a cache line bypass
+    the cache, as whole lines, and the lines of all others are claimed.
   }];
   let parameters = (ins
     "int64_t":$stage,

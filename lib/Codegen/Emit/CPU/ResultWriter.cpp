@@ -97,9 +97,7 @@ ResultWriter::ResultWriter(IndexBuilder &b, const Buffer &result,
                            const Index &workers)
     : b(b), result(result) {
   int64_t elementSize = getElementSize(result.flat);
-  // A result whose lines are claimed streams only the vectors that fill one.
-  if (!result.isStreamed || result.prefetchBytes ||
-      !hasVectorLayout(result.flat) || elementSize > 8)
+  if (!result.isStreamed || !hasVectorLayout(result.flat) || elementSize > 8)
     return;
 
   Index count = product(size), bytes = count * elementSize, span = 1;
@@ -122,7 +120,8 @@ ResultWriter::ResultWriter(IndexBuilder &b, const Buffer &result,
   Value fits =
       b.areNonNegative({count - span, span - count, bytes - kMinCollectedBytes,
                         bytes * -1 + kMaxCollectedBytes});
-  if (isZeroInteger(fits))
+  // Claiming the lines is faster than collecting them.
+  if (isZeroInteger(fits) || result.prefetchBytes)
     return;
   isCollected = b.both(b.both(fits, b.areNonNegative(ragged + offset - 1)),
                        b.both(b.negate(isDirect), result.isStreamed));
@@ -131,6 +130,16 @@ ResultWriter::ResultWriter(IndexBuilder &b, const Buffer &result,
   scratch = memref::AllocOp::create(b, cast<MemRefType>(result.flat.getType()),
                                     b.emit(share * workers),
                                     b.getI64IntegerAttr(kCacheLine));
+}
+
+void ResultWriter::beginWorker() {
+  if (result.isStreamedInParts && result.prefetchBytes)
+    result.held = &held.emplace(b, result.flat);
+}
+
+void ResultWriter::endWorker() {
+  if (held)
+    held->flush(b);
 }
 
 Buffer ResultWriter::begin(const Box &box, const Index &worker) {

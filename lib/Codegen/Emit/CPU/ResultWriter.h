@@ -3,12 +3,14 @@
 // A large result is streamed past the cache, which spares reading its lines
 // first. A line has to be completed at once, by aligned stores of 16 bytes or
 // more. Where a nest wouldn't do that, each step is collected in scratch first.
+// A machine that claims lines streams whole ones only, and collects nothing.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef VOX_LIB_CODEGEN_EMIT_CPU_RESULTWRITER_H
 #define VOX_LIB_CODEGEN_EMIT_CPU_RESULTWRITER_H
 
+#include "Codegen/Emit/HeldVector.h"
 #include "Codegen/Emit/Memory.h"
 
 namespace mlir::vox {
@@ -20,6 +22,8 @@ public:
   ResultWriter(IndexBuilder &b, const Buffer &result, const Indices &size,
                const Index &pieceLength, const Index &workers);
 
+  void beginWorker();
+  void endWorker();
   /// The buffer that `box` is to be stored in, until finish() is called.
   Buffer begin(const Box &box, const Index &worker);
   void finish(const Box &box, const Index &worker);
@@ -32,6 +36,7 @@ private:
   Value isCollected;
   Value scratch;
   Index share;
+  std::optional<HeldVector> held;
 };
 
 /// Copies `box`, which may be empty, from one buffer to another.

@@ -69,6 +69,8 @@ void StepEmitter::planWriters(const Indices &step, const Index &workers) {
 
 void StepEmitter::beginWorker(const Index &number) {
   worker = number;
+  for (auto &[result, writer] : writers)
+    writer->beginWorker();
   for (auto &[result, slot] : slots) {
     auto type =
         MemRefType::get(ShapedType::kDynamic, getElementTypeOrSelf(result));
@@ -185,6 +187,8 @@ void StepEmitter::emitStep(const Box &tile, const Box &step,
 }
 
 void StepEmitter::endWorker() {
+  for (auto &[result, writer] : writers)
+    writer->endWorker();
   if (llvm::any_of(llvm::make_second_range(memory),
                    [](const Buffer &buffer) { return buffer.isStreamed; }))
     LLVM::FenceOp::create(b, LLVM::AtomicOrdering::seq_cst);

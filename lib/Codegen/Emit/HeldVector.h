@@ -1,0 +1,45 @@
+//===- HeldVector.h - Whole cache lines from vectors that straddle them ---===//
+//
+// Only whole lines bypass the cache at full speed. In a buffer that starts 16
+// bytes into a line, each vector is held back until the next one comes:
+//
+//   vectors    a a a a b b b b c c c c
+//   lines    . a a a|a b b b|b c c c|c . . .
+//            masked  streamed streamed masked
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef VOX_LIB_CODEGEN_EMIT_HELDVECTOR_H
+#define VOX_LIB_CODEGEN_EMIT_HELDVECTOR_H
+
+#include "Codegen/Emit/IndexBuilder.h"
+
+namespace mlir::vox {
+
+/// One worker's last vector of `flat`, of which the end is not yet stored.
+class HeldVector {
+public:
+  HeldVector(IndexBuilder &b, Value flat);
+
+  /// `vector` is as long as a line, and starts 16, 32 or 48 bytes into one.
+  void store(IndexBuilder &b, const Index &address, Value vector) const;
+  /// Stores what is held back, if anything.
+  void flush(IndexBuilder &b) const;
+
+private:
+  /// The elements of its line that come before `address`.
+  Index getLead(IndexBuilder &b, const Index &address) const;
+  /// The last `lead` elements of `first`, and then `second`.
+  Value join(IndexBuilder &b, Value first, Value second,
+             const Index &lead) const;
+  Index loadEnd(IndexBuilder &b) const;
+
+  Value flat;
+  VectorType type;
+  /// Variables for the vector, and for the address past it, which starts at -1.
+  Value held, end;
+};
+
+} // namespace mlir::vox
+
+#endif // VOX_LIB_CODEGEN_EMIT_HELDVECTOR_H
