@@ -23,10 +23,9 @@ static Value getMask(IndexBuilder &b, int64_t lanes, const Index &count) {
 /// On the stack, and outside of any loop that would make it grow.
 static Value createVariable(IndexBuilder &b, Type type) {
   OpBuilder::InsertionGuard guard(b);
-  Operation *parent = b.getBlock()->getParentOp();
-  while (!isa<FunctionOpInterface>(parent))
-    parent = parent->getParentOp();
-  b.setInsertionPointToStart(&parent->getRegion(0).front());
+  auto function =
+      b.getBlock()->getParent()->getParentOfType<FunctionOpInterface>();
+  b.setInsertionPointToStart(&function.front());
   return memref::AllocaOp::create(b, MemRefType::get({}, type));
 }
 
@@ -40,13 +39,10 @@ HeldVector::HeldVector(IndexBuilder &b, Value flat)
 }
 
 Index HeldVector::getLead(IndexBuilder &b, const Index &address) const {
-  int64_t size = getElementSize(flat);
-  Value base = memref::ExtractAlignedPointerAsIndexOp::create(b, flat);
   Value bytes = arith::AndIOp::create(
-      b, b.emit(b.indices.getSymbol(base) + address * size),
-      b.emit(kCacheLine - 1));
+      b, b.emit(getByteAddress(b, flat, address)), b.emit(kCacheLine - 1));
   return b.indices.floorDiv(b.indices.getSymbol(bytes, {0, kCacheLine - 1}),
-                            size);
+                            getElementSize(flat));
 }
 
 Value HeldVector::join(IndexBuilder &b, Value first, Value second,

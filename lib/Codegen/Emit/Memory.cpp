@@ -31,11 +31,14 @@ Buffer vox::viewBuffer(IndexBuilder &b, Value memref, Indices extents) {
   return buffer;
 }
 
+Index vox::getByteAddress(IndexBuilder &b, Value flat, const Index &address) {
+  Value base = memref::ExtractAlignedPointerAsIndexOp::create(b, flat);
+  return b.indices.getSymbol(base) + address * getElementSize(flat);
+}
+
 Value vox::isAligned(IndexBuilder &b, Value flat, Value index, int64_t bytes,
                      const Index &odd) {
-  Value base = memref::ExtractAlignedPointerAsIndexOp::create(b, flat);
-  Index byte = b.indices.getSymbol(base) +
-               b.indices.getSymbol(index) * getElementSize(flat);
+  Index byte = getByteAddress(b, flat, b.indices.getSymbol(index));
   Value excess = arith::AndIOp::create(
       b, arith::OrIOp::create(b, b.emit(byte), b.emit(odd)), b.emit(bytes - 1));
   return arith::CmpIOp::create(b, arith::CmpIPredicate::eq, excess, b.emit(0));

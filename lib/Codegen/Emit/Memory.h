@@ -34,6 +34,9 @@ Value loadLanes(IndexBuilder &b, const Buffer &buffer, const Index &address,
 Value gatherLanes(IndexBuilder &b, const Buffer &buffer, Value addresses,
                   Value mask);
 
+/// Where element `address` of `flat` lies in memory.
+Index getByteAddress(IndexBuilder &b, Value flat, const Index &address);
+
 /// Whether element `index` of `flat` starts at a multiple of `bytes`. The test
 /// fails if `odd` is 1.
 Value isAligned(IndexBuilder &b, Value flat, Value index, int64_t bytes,

@@ -29,8 +29,7 @@ using namespace mlir::vox;
 static constexpr int64_t kSmall = 1 << 14;
 /// A row that pays for the joining of its lanes, and a part of a very long one.
 static constexpr int64_t kLongRow = 64, kRowBlock = 1 << 12;
-/// A row in which that joining is no longer felt, and the most that it grows
-/// to.
+/// A row that hides the cost of that joining, and the most that it grows to.
 static constexpr int64_t kIdealRow = 1 << 10, kMaxRow = 1 << 16;
 /// Fewer rows can't keep threads busy.
 static constexpr int64_t kEnoughRows = 64;

@@ -11,8 +11,7 @@ static constexpr int64_t kMinCollectedBytes = 1 << 10,
 
 /// The bytes from `address` of `flat` to the start of a cache line.
 static Index getBytesToLine(IndexBuilder &b, Value flat, const Index &address) {
-  Value base = memref::ExtractAlignedPointerAsIndexOp::create(b, flat);
-  Index byte = b.indices.getSymbol(base) + address * getElementSize(flat);
+  Index byte = getByteAddress(b, flat, address);
   Value bytes =
       arith::AndIOp::create(b, b.emit(byte * -1), b.emit(kCacheLine - 1));
   return b.indices.getSymbol(bytes, {0, kCacheLine - 1});
