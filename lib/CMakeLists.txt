@@ -1,10 +1,14 @@
 vox_library(Utils
   SOURCES
+    Utils/Entry.cpp
+    Utils/Scalar.cpp
     Utils/ShapeUtils.cpp
     Utils/Size.cpp
     Utils/Structured.cpp
     Utils/TensorBuilder.cpp)
 
+vox_tablegen(include/vox/Dialect/Vox/IR/VoxInterfaces.td
+  .h.inc -gen-op-interface-decls .cpp.inc -gen-op-interface-defs)
 vox_tablegen(include/vox/Dialect/Vox/IR/VoxOps.td
   .h.inc -gen-op-decls .cpp.inc -gen-op-defs
   Dialect.h.inc -gen-dialect-decls Dialect.cpp.inc -gen-dialect-defs
@@ -13,11 +17,14 @@ vox_tablegen(include/vox/Dialect/Vox/IR/VoxOps.td
   .md -gen-dialect-doc)
 vox_library(Dialect
   SOURCES
-    Dialect/Vox/IR/AvgPool3D.cpp
+    Dialect/Vox/IR/Correlate1D.cpp
     Dialect/Vox/IR/DecodeRaw.cpp
-    Dialect/Vox/IR/ExtractVolumePatches.cpp
+    Dialect/Vox/IR/Diagonals.cpp
+    Dialect/Vox/IR/Folding.cpp
     Dialect/Vox/IR/Marks.cpp
-    Dialect/Vox/IR/MatrixDiagPart.cpp
+    Dialect/Vox/IR/Pad.cpp
+    Dialect/Vox/IR/Patches.cpp
+    Dialect/Vox/IR/Pools.cpp
     Dialect/Vox/IR/ShapeRule.cpp
     Dialect/Vox/IR/Substr.cpp
     Dialect/Vox/IR/VoxDialect.cpp
@@ -64,7 +71,6 @@ vox_library(Conversion
     Conversion/TFToVox/LayoutOps.cpp
     Conversion/TFToVox/ProductOps.cpp
     Conversion/TFToVox/ReductionOps.cpp
-    Conversion/TFToVox/Scalar.cpp
     Conversion/TFToVox/ShapeOps.cpp
     Conversion/TFToVox/SliceOps.cpp
     Conversion/TFToVox/Unroll.cpp
@@ -77,14 +83,36 @@ vox_library(Conversion
     Conversion/Upstream/RegularizeLinalg.cpp
     Conversion/Upstream/ResolveSizes.cpp
     Conversion/Upstream/VerifyProgram.cpp
-    Conversion/VoxToLinalg/AvgPool3D.cpp
     Conversion/VoxToLinalg/DecodeRaw.cpp
-    Conversion/VoxToLinalg/ExtractVolumePatches.cpp
+    Conversion/VoxToLinalg/Diagonals.cpp
     Conversion/VoxToLinalg/LowerOps.cpp
-    Conversion/VoxToLinalg/MatrixDiagPart.cpp
+    Conversion/VoxToLinalg/Pad.cpp
+    Conversion/VoxToLinalg/Patches.cpp
+    Conversion/VoxToLinalg/Pools.cpp
     Conversion/VoxToLinalg/Signless.cpp
     Conversion/VoxToLinalg/Strings.cpp
+    Conversion/VoxToLinalg/Windows.cpp
   LINK Vox::Dialect Vox::RuntimeDialect)
+
+vox_tablegen(lib/Differentiation/Interfaces.td
+  .h.inc -gen-op-interface-decls .cpp.inc -gen-op-interface-defs)
+vox_tablegen(lib/Differentiation/Passes.td
+  .h.inc "-gen-pass-decls -name VoxDifferentiation")
+vox_library(Differentiation
+  SOURCES
+    Differentiation/AddVjp.cpp
+    Differentiation/ControlRules.cpp
+    Differentiation/ElementwiseRules.cpp
+    Differentiation/LinalgRule.cpp
+    Differentiation/Read.cpp
+    Differentiation/Reductions.cpp
+    Differentiation/Reverse.cpp
+    Differentiation/Structured.cpp
+    Differentiation/TensorRules.cpp
+    Differentiation/Transpose.cpp
+    Differentiation/Vjps.cpp
+    Differentiation/VoxRules.cpp
+  LINK Vox::Conversion)
 
 vox_tablegen(lib/Codegen/Passes.td
   .h.inc "-gen-pass-decls -name VoxCodegen")
@@ -162,7 +190,7 @@ vox_library(Codegen
 
 vox_library(Pipelines
   SOURCES Pipelines/InitAll.cpp Pipelines/Pipelines.cpp
-  LINK Vox::Codegen Vox::Conversion Vox::Transforms)
+  LINK Vox::Codegen Vox::Differentiation Vox::Transforms)
 
 vox_library(CAPI
   SOURCES CAPI/Vox.cpp

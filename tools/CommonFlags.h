@@ -44,6 +44,8 @@ struct CommonFlags {
     request.function = function;
     if (argShapes.getNumOccurrences())
       request.argShapes = argShapes;
+    if (vjp || withResults || !wrt.empty())
+      request.vjp = {"", llvm::to_vector(wrt), withResults};
     request.options.backend = backend;
     request.options.explain = explain;
     request.options.hasPassFlags = true;
@@ -62,6 +64,19 @@ struct CommonFlags {
   llvm::cl::opt<std::string> argShapes{
       "arg-shapes", llvm::cl::value_desc("2x8x8,?x4"),
       llvm::cl::desc("Pin the shapes of the arguments; * skips one"), in};
+  llvm::cl::opt<bool> vjp{
+      "vjp",
+      llvm::cl::desc("Take cotangents too, and give the entry's gradients"),
+      in};
+  llvm::cl::list<unsigned> wrt{
+      "wrt", llvm::cl::value_desc("0,2"), llvm::cl::CommaSeparated,
+      llvm::cl::desc("Like --vjp, for these arguments (default: all floats)"),
+      in};
+  llvm::cl::opt<bool> withResults{
+      "with-results",
+      llvm::cl::desc(
+          "Like --vjp, with the entry's results before the gradients"),
+      in};
   llvm::cl::opt<Backend> backend{
       "target", llvm::cl::desc("The code to generate"),
       llvm::cl::init(Backend::Cpu),

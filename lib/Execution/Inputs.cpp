@@ -1,7 +1,7 @@
 //===- Inputs.cpp - Files as the arguments of a program -------------------===//
 
 #include "Execution/Inputs.h"
-#include "Dialect/Vox/IR/ShapeRule.h"
+#include "Dialect/Vox/IR/Elements.h"
 #include "Execution/Npy.h"
 #include "Target/ArgShapes.h"
 #include "Target/Signature.h"

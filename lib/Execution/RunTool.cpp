@@ -32,6 +32,7 @@ public:
 private:
   LogicalResult checkCounts(func::FuncOp entry) const;
   LogicalResult readArguments(func::FuncOp entry);
+  LogicalResult prepareEntry();
   LogicalResult allocateResults(const Signature &signature,
                                 Jit::Function *shapes);
   LogicalResult moveArguments(const Signature &signature);
@@ -43,6 +44,8 @@ private:
   const RunRequest &request;
   Program program;
   std::optional<Device> device;
+  /// For --arg-shapes, of each argument that has been read.
+  SmallVector<std::string> ranks;
   SmallVector<Tensor, 0> arguments, results;
   SmallVector<DLTensor> argumentViews, resultViews;
 };
@@ -65,11 +68,11 @@ LogicalResult Runner::checkCounts(func::FuncOp entry) const {
   return success();
 }
 
-/// Also gives each unranked argument the rank of its input.
+/// Reads those that haven't been read, and gives each unranked one the rank of
+/// its input.
 LogicalResult Runner::readArguments(func::FuncOp entry) {
-  SmallVector<std::string> ranks;
-  for (auto [path, argument] :
-       llvm::zip_equal(request.inputs, entry.getArguments())) {
+  for (auto [path, argument] : llvm::drop_begin(
+           llvm::zip(request.inputs, entry.getArguments()), ranks.size())) {
     TensorType type = asTensor(argument.getType());
     if (!type)
       return Signature::get(entry);
@@ -82,10 +85,31 @@ LogicalResult Runner::readArguments(func::FuncOp entry) {
         SmallVector<int64_t>(input->shape.size(), ShapedType::kDynamic)));
     llvm::move(input->parts, std::back_inserter(arguments));
   }
-  for (Tensor &tensor : arguments)
-    argumentViews.push_back(tensor.getView());
   return ranks.empty() ? success()
                        : program.pinShapes(entry, llvm::join(ranks, ","));
+}
+
+/// Leaves the function to run as the only public one, with its arguments read.
+LogicalResult Runner::prepareEntry() {
+  FailureOr<func::FuncOp> entry = program.findEntry(request.function);
+  if (failed(entry) || (request.argShapes &&
+                        failed(program.pinShapes(*entry, *request.argShapes))))
+    return failure();
+  program.exportOnly(*entry);
+  if (request.vjp) {
+    // The ranks of the cotangents follow from those of the arguments.
+    if (request.inputs.size() >= entry->getNumArguments() &&
+        failed(readArguments(*entry)))
+      return failure();
+    entry = program.differentiate(*entry, *request.vjp);
+  }
+  if (failed(entry) || failed(checkCounts(*entry)) ||
+      failed(readArguments(*entry)))
+    return failure();
+  program.exportOnly(*entry);
+  for (Tensor &tensor : arguments)
+    argumentViews.push_back(tensor.getView());
+  return success();
 }
 
 LogicalResult Runner::moveArguments(const Signature &signature) {
@@ -183,17 +207,10 @@ void Runner::printResults(const Signature &signature) {
 
 LogicalResult Runner::run() {
   if (failed(report(checkOutputPaths(request.outputs, request.source))) ||
-      failed(program.load(request.source)))
-    return failure();
-  FailureOr<func::FuncOp> entry = program.findEntry(request.function);
-  if (failed(entry) || failed(checkCounts(*entry)) ||
-      (request.argShapes &&
-       failed(program.pinShapes(*entry, *request.argShapes))) ||
-      failed(readArguments(*entry)))
+      failed(program.load(request.source)) || failed(prepareEntry()))
     return failure();
 
   Clock::time_point start = Clock::now();
-  program.exportOnly(*entry);
   CompileOptions options = request.options;
   options.useThreads = request.threads != 1;
   options.exportName = "main";

@@ -10,6 +10,7 @@ namespace mlir::vox {
 struct RunRequest {
   std::string source, function;
   std::optional<std::string> argShapes;
+  std::optional<AddVjpPassOptions> vjp;
   std::vector<std::string> inputs, outputs;
   /// 0 for all cores.
   int32_t threads = 0;

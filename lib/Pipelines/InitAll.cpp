@@ -5,6 +5,7 @@
 #include "Conversion/Passes.h"
 #include "Dialect/Kernel/Kernel.h"
 #include "Dialect/Runtime/Runtime.h"
+#include "Differentiation/Passes.h"
 #include "Pipelines/Stages.h"
 #include "vox/Dialect/Vox/IR/Vox.h"
 #include "vox/Dialect/Vox/Transforms/Passes.h"
@@ -27,9 +28,14 @@ void vox::registerVoxPasses() {
     registerVoxCodegenPasses();
     registerVoxConversionPasses();
     registerVoxDialectPasses();
+    registerVoxDifferentiationPasses();
     PassPipelineRegistration<ImportTFOptions>(
         "vox-import-tf", "Turn a TensorFlow export into vox and upstream ops",
         buildImportTFPipeline);
+    PassPipelineRegistration<DifferentiateOptions>(
+        "vox-differentiate",
+        "Add a function that gives the gradients of another",
+        buildDifferentiatePipeline);
     PassPipelineRegistration<>("convert-vox-to-linalg",
                                "Lower to upstream dialects, on tensors",
                                buildConvertVoxToLinalgPipeline);

@@ -4,6 +4,7 @@
 
 #include "Codegen/Passes.h"
 #include "Conversion/Passes.h"
+#include "Differentiation/Passes.h"
 #include "Pipelines/Stages.h"
 #include "vox/Dialect/Vox/Transforms/Passes.h"
 
@@ -187,6 +188,13 @@ void vox::buildImportTFPipeline(OpPassManager &pm,
                                 const ImportTFOptions &options) {
   pm.addPass(createImportFunctionsPass({options.keepUnknown}));
   pm.addPass(createCSEPass());
+  pm.addPass(createChecksToAssertsPass());
+}
+
+void vox::buildDifferentiatePipeline(OpPassManager &pm,
+                                     const DifferentiateOptions &options) {
+  pm.addPass(createAddVjpPass(
+      {options.function, llvm::to_vector(options.wrt), options.withResults}));
   pm.addPass(createChecksToAssertsPass());
 }
 

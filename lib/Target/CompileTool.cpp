@@ -19,7 +19,7 @@ LogicalResult vox::compileToFiles(const CompileRequest &request) {
       failed(program.load(request.source)))
     return failure();
 
-  if (!request.function.empty() || request.argShapes) {
+  if (!request.function.empty() || request.argShapes || request.vjp) {
     FailureOr<func::FuncOp> entry = program.findEntry(request.function);
     if (failed(entry) ||
         (request.argShapes &&
@@ -27,6 +27,8 @@ LogicalResult vox::compileToFiles(const CompileRequest &request) {
       return failure();
     if (!request.function.empty())
       program.exportOnly(*entry);
+    if (request.vjp && failed(program.differentiate(*entry, *request.vjp)))
+      return failure();
   }
 
   std::optional<CompiledProgram> compiled = program.compile(request.options);

@@ -12,6 +12,7 @@ struct CompileRequest {
   /// Empty to export all public functions.
   std::string function;
   std::optional<std::string> argShapes;
+  std::optional<AddVjpPassOptions> vjp;
   OutputKind kind = OutputKind::SharedLibrary;
   CompileOptions options;
 };

@@ -9,6 +9,7 @@
 #include "Target/Exports.h"
 #include "Target/MachineCode.h"
 #include "Target/Source.h"
+#include "Utils/Entry.h"
 #include "vox/Dialect/Vox/IR/Vox.h"
 #include "vox/InitAll.h"
 
@@ -62,28 +63,7 @@ LogicalResult Program::load(StringRef path) {
 }
 
 FailureOr<func::FuncOp> Program::findEntry(StringRef name) {
-  auto functions = llvm::filter_to_vector(
-      module->getOps<func::FuncOp>(), [&](func::FuncOp function) {
-        return !function.isExternal() && (function.isPublic() || !name.empty());
-      });
-  if (name.empty() && functions.size() == 1)
-    return functions.front();
-  name.consume_front("@");
-  auto entry = module->lookupSymbol<func::FuncOp>(name.empty() ? "main" : name);
-  if (entry && !entry.isExternal())
-    return entry;
-
-  InFlightDiagnostic error = emitError(module->getLoc());
-  if (functions.empty())
-    return error << "there is no function to run";
-  if (name.empty())
-    error << "there is no @main; give --function one of ";
-  else
-    error << "there is no function @" << name << ", only ";
-  llvm::interleaveComma(functions, error, [&](func::FuncOp function) {
-    error << "@" << function.getName();
-  });
-  return error;
+  return vox::findEntry(*module, name, "--function");
 }
 
 void Program::exportOnly(func::FuncOp entry) {
@@ -109,6 +89,23 @@ LogicalResult Program::pinShapes(func::FuncOp entry, StringRef text) {
       failed(detachCallers(entry)))
     return failure();
   return pinArgShapes(entry, shapes);
+}
+
+static void addImportAndPreparation(PassManager &pm) {
+  pm.addPass(createImportFunctionsPass());
+  pm.addPass(createSymbolDCEPass());
+  addPreparation(pm, Abi::C);
+}
+
+FailureOr<func::FuncOp> Program::differentiate(func::FuncOp entry,
+                                               AddVjpPassOptions options) {
+  options.function = entry.getName();
+  PassManager pm(&context);
+  addImportAndPreparation(pm);
+  pm.addPass(createAddVjpPass(options));
+  if (failed(pm.run(*module)))
+    return failure();
+  return findEntry((options.function + kVjpSuffix).str());
 }
 
 /// Notes the signature of each public function, while it still has its types.
@@ -154,9 +151,7 @@ std::optional<CompiledProgram> Program::compile(const CompileOptions &options) {
     return std::nullopt;
 
   PassManager preparation(&context), lowering(&context);
-  preparation.addPass(createImportFunctionsPass());
-  preparation.addPass(createSymbolDCEPass());
-  addPreparation(preparation, Abi::C);
+  addImportAndPreparation(preparation);
   addLowering(lowering, options);
   DLDeviceType device = isCuda(options.backend) ? kDLCUDA : kDLCPU;
 

@@ -3,6 +3,7 @@
 #ifndef VOX_LIB_TARGET_PROGRAM_H
 #define VOX_LIB_TARGET_PROGRAM_H
 
+#include "Differentiation/Passes.h"
 #include "Target/ArgShapes.h"
 #include "Target/Signature.h"
 
@@ -64,6 +65,10 @@ public:
   void exportOnly(func::FuncOp entry);
   /// Applies --arg-shapes, which `text` holds.
   LogicalResult pinShapes(func::FuncOp entry, StringRef text);
+  /// Adds the function that gives the gradients of `entry`, and returns it.
+  /// No other handle to a function stays valid.
+  FailureOr<func::FuncOp> differentiate(func::FuncOp entry,
+                                        AddVjpPassOptions options);
   /// Uses up the program. What is returned refers to its context.
   std::optional<CompiledProgram> compile(const CompileOptions &options);
 

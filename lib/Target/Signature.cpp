@@ -1,8 +1,8 @@
 //===- Signature.cpp - A function as the C ABI sees it --------------------===//
 
 #include "Target/Signature.h"
+#include "Dialect/Vox/IR/Elements.h"
 #include "Dialect/Vox/IR/Marks.h"
-#include "Dialect/Vox/IR/ShapeRule.h"
 
 using namespace mlir;
 using namespace mlir::vox;

@@ -65,6 +65,11 @@ Size vox::operator%(Size a, Size b) {
   return SizeOps::apply<arith::RemSIOp>(a, b, std::modulus());
 }
 
+Size vox::floorDiv(Size a, Size b) {
+  return SizeOps::apply<arith::FloorDivSIOp>(
+      a, b, [](int64_t x, int64_t y) { return llvm::divideFloorSigned(x, y); });
+}
+
 Size vox::min(Size a, Size b) {
   return SizeOps::apply<arith::MinSIOp>(
       a, b, [](int64_t x, int64_t y) { return std::min(x, y); });

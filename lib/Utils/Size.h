@@ -51,6 +51,8 @@ Size operator*(Size a, Size b);
 /// Rounds toward zero.
 Size operator/(Size a, Size b);
 Size operator%(Size a, Size b);
+/// Rounds down.
+Size floorDiv(Size a, Size b);
 Size min(Size a, Size b);
 Size max(Size a, Size b);
 Size select(Size condition, Size a, Size b);

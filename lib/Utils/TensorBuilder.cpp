@@ -31,6 +31,20 @@ Value TensorBuilder::zero(Type type) {
   return create<complex::ConstantOp>(type, builder.getArrayAttr({part, part}));
 }
 
+Value TensorBuilder::constant(Type type, double number) {
+  if (isa<FloatType>(type))
+    return create<arith::ConstantOp>(builder.getFloatAttr(type, number));
+  return create<arith::ConstantOp>(
+      builder.getIntegerAttr(type, llvm::APIntOps::RoundDoubleToAPInt(
+                                       number, type.getIntOrFloatBitWidth())));
+}
+
+Value TensorBuilder::add(Value x, Value y) {
+  if (isa<FloatType>(getElementTypeOrSelf(x)))
+    return create<arith::AddFOp>(x, y);
+  return create<arith::AddIOp>(x, y);
+}
+
 Size TensorBuilder::toSize(Value integer) {
   if (integer.getType().isIndex())
     return get(integer);
@@ -50,9 +64,13 @@ std::pair<Size, Size> TensorBuilder::divideUnsigned(Size dividend,
   return {get(builder.createOrFold<arith::DivUIOp>(loc, lhs, rhs)), remainder};
 }
 
-Value TensorBuilder::convert(Value scalar, Type type) {
-  return convertScalarToDtype(builder, loc, scalar, type,
-                              /*isUnsignedCast=*/false);
+Value TensorBuilder::convert(Value value, Type type, bool isUnsigned) {
+  if (getElementTypeOrSelf(value) == type)
+    return value;
+  if (isa<TensorType>(value.getType()))
+    return map(value, type,
+               [&](Value x) { return convert(x, type, isUnsigned); });
+  return convertScalarToDtype(builder, loc, value, type, isUnsigned);
 }
 
 Value TensorBuilder::convertTerm(Value term, Type sumType) {
@@ -93,17 +111,30 @@ Value TensorBuilder::insert(Value element, Value tensor,
   return create<tensor::InsertOp>(element, tensor, getValues(position));
 }
 
+Value TensorBuilder::addAt(Value tensor, ArrayRef<Size> position, Value term) {
+  SmallVector<Value> indices = getValues(position);
+  Value sum = add(create<tensor::ExtractOp>(tensor, indices), term);
+  return create<tensor::InsertOp>(sum, tensor, indices);
+}
+
+Value TensorBuilder::slice(Value tensor, ArrayRef<Size> offsets,
+                           ArrayRef<Size> shape) {
+  return create<tensor::ExtractSliceOp>(tensor, getMixed(offsets),
+                                        getMixed(shape),
+                                        getMixed(Shape(shape.size(), 1)));
+}
+
 Value TensorBuilder::pad(Value tensor, ArrayRef<Size> before,
-                         ArrayRef<Size> after) {
+                         ArrayRef<Size> after, Value padding) {
   auto isZero = [](Size size) { return size.is(0); };
   auto atLeastZero = [](ArrayRef<Size> sizes) {
     return llvm::map_to_vector(sizes, [](Size size) { return max(size, 0); });
   };
   SmallVector<Size> low = atLeastZero(before), high = atLeastZero(after);
   if (!llvm::all_of(low, isZero) || !llvm::all_of(high, isZero))
-    tensor =
-        create<tensor::PadOp>(Type(), tensor, getMixed(low), getMixed(high),
-                              zero(getElementTypeOrSelf(tensor)));
+    tensor = create<tensor::PadOp>(
+        Type(), tensor, getMixed(low), getMixed(high),
+        padding ? padding : zero(getElementTypeOrSelf(tensor)));
 
   Shape crop;
   for (auto [asked, added] : llvm::zip_equal(before, low))
@@ -115,8 +146,7 @@ Value TensorBuilder::pad(Value tensor, ArrayRef<Size> before,
     cropped = cropped.is(0) ? cropped : min(cropped, size);
     size = size - cropped;
   }
-  return create<tensor::ExtractSliceOp>(tensor, getMixed(crop), getMixed(shape),
-                                        getMixed(Shape(shape.size(), 1)));
+  return slice(tensor, crop, shape);
 }
 
 Value TensorBuilder::pad(tensor::PadOp op,
@@ -166,11 +196,11 @@ Value TensorBuilder::reshape(Value tensor, ArrayRef<Size> shape) {
                                        getMixed(shape));
 }
 
-static SmallVector<AffineExpr> getIdentity(Value tensor) {
-  return llvm::to_vector(
-      AffineMap::getMultiDimIdentityMap(
-          cast<ShapedType>(tensor.getType()).getRank(), tensor.getContext())
-          .getResults());
+SmallVector<AffineExpr> TensorBuilder::getIdentity(Value tensor) {
+  return llvm::to_vector(AffineMap::getMultiDimIdentityMap(
+                             llvm::cast<ShapedType>(tensor.getType()).getRank(),
+                             tensor.getContext())
+                             .getResults());
 }
 
 Value TensorBuilder::combine(ValueRange inputs,
@@ -205,9 +235,16 @@ Value TensorBuilder::generate(ArrayRef<Size> shape, Type element,
 
 Value TensorBuilder::map(Value tensor, Type element,
                          function_ref<Value(Value)> compute) {
+  return zip(tensor, element,
+             [&](ValueRange elements) { return compute(elements.front()); });
+}
+
+Value TensorBuilder::zip(ValueRange tensors, Type element,
+                         function_ref<Value(ValueRange)> compute) {
   return combine(
-      tensor, {getIdentity(tensor)}, empty(getShape(tensor), element),
-      [&](ValueRange elements) { return compute(elements.front()); });
+      tensors, llvm::map_to_vector(tensors, getIdentity),
+      empty(getShape(tensors.front()), element),
+      [&](ValueRange elements) { return compute(elements.drop_back()); });
 }
 
 Shape TensorBuilder::getLoopSizes(linalg::LinalgOp op) {
@@ -218,7 +255,7 @@ Shape TensorBuilder::getLoopSizes(linalg::LinalgOp op) {
   return apply(op.getShapesToLoopsMap(), sizes);
 }
 
-static Size evaluate(TensorBuilder &b, AffineExpr expr, ArrayRef<Size> dims,
+static Size evaluate(AffineExpr expr, ArrayRef<Size> dims,
                      ArrayRef<Size> symbols) {
   if (auto dim = dyn_cast<AffineDimExpr>(expr))
     return dims[dim.getPosition()];
@@ -227,36 +264,37 @@ static Size evaluate(TensorBuilder &b, AffineExpr expr, ArrayRef<Size> dims,
   if (auto constant = dyn_cast<AffineConstantExpr>(expr))
     return constant.getValue();
   auto binary = cast<AffineBinaryOpExpr>(expr);
-  Size lhs = evaluate(b, binary.getLHS(), dims, symbols);
-  Size rhs = evaluate(b, binary.getRHS(), dims, symbols);
-  auto floorDiv = [&](Size dividend) {
-    SmallVector<Value> operands = b.getValues({dividend, rhs});
-    return b.get(b.builder.createOrFold<arith::FloorDivSIOp>(b.loc, operands[0],
-                                                             operands[1]));
-  };
+  Size lhs = evaluate(binary.getLHS(), dims, symbols);
+  Size rhs = evaluate(binary.getRHS(), dims, symbols);
   switch (expr.getKind()) {
   case AffineExprKind::Add:
     return lhs + rhs;
   case AffineExprKind::Mul:
     return lhs * rhs;
   case AffineExprKind::Mod:
-    return lhs - floorDiv(lhs) * rhs;
+    return lhs - floorDiv(lhs, rhs) * rhs;
   case AffineExprKind::FloorDiv:
-    return floorDiv(lhs);
+    return floorDiv(lhs, rhs);
   default:
-    return floorDiv(lhs - 1) + 1;
+    return floorDiv(lhs - 1, rhs) + 1;
   }
 }
 
 Shape TensorBuilder::apply(AffineMap map, ArrayRef<Size> point) {
   return llvm::map_to_vector<5>(map.getResults(), [&](AffineExpr expr) {
-    return evaluate(*this, expr, point, point.drop_front(map.getNumDims()));
+    return evaluate(expr, point, point.drop_front(map.getNumDims()));
   });
 }
 
 SmallVector<Value> TensorBuilder::inlineBody(Block &body, ValueRange arguments,
                                              ArrayRef<Size> point) {
   IRMapping mapping;
+  return inlineBody(body, arguments, point, mapping);
+}
+
+SmallVector<Value> TensorBuilder::inlineBody(Block &body, ValueRange arguments,
+                                             ArrayRef<Size> point,
+                                             IRMapping &mapping) {
   mapping.map(body.getArguments(), arguments);
   SmallVector<Value> loops = getValues(point);
   for (Operation &op : body.without_terminator())
@@ -297,6 +335,15 @@ Value TensorBuilder::fold(Size count, Value initial,
         create<scf::YieldOp>(step(partials.front(), get(i)));
       });
   return loop.getResult(0);
+}
+
+Value TensorBuilder::sum(Size count, Type type,
+                         function_ref<Value(Size)> term) {
+  if (count.is(1))
+    return term(0);
+  // Adding to -0.0 changes nothing, so the first addition folds away.
+  return fold(count, constant(type, count.getConstant() > 0 ? -0.0 : 0.0),
+              [&](Value partial, Size i) { return add(partial, term(i)); });
 }
 
 SmallVector<Value> TensorBuilder::foldPositions(

@@ -34,14 +34,18 @@ public:
   }
 
   Value zero(Type type);
+  /// A float or an integer, which `number` has to fit.
+  Value constant(Type type, double number);
+  /// The sum of two floats or integers, or of two tensors of them.
+  Value add(Value x, Value y);
   /// An integer as a size. It is sign-extended.
   Size toSize(Value integer);
   Value fromSize(Size size, Type type);
 
   /// The quotient and the remainder of numbers that aren't negative.
   std::pair<Size, Size> divideUnsigned(Size dividend, Size divisor);
-  /// Rounds a scalar to `type`. Integers are signed.
-  Value convert(Value scalar, Type type);
+  /// Rounds a scalar, or the elements of a tensor, to `type`.
+  Value convert(Value value, Type type, bool isUnsigned = false);
   /// Converts a float to the type of getSumType(). A few such terms may still
   /// be added in f32.
   Value convertTerm(Value term, Type sumType);
@@ -55,8 +59,14 @@ public:
   Value cast(Value tensor, Type type);
   Value extract(Value tensor, ArrayRef<Size> position);
   Value insert(Value element, Value tensor, ArrayRef<Size> position);
-  /// Adds zeros before and after each dimension. A negative `before` crops.
-  Value pad(Value tensor, ArrayRef<Size> before, ArrayRef<Size> after);
+  /// `tensor`, with `term` added to one element.
+  Value addAt(Value tensor, ArrayRef<Size> position, Value term);
+  /// The box of `shape` that starts at `offsets`.
+  Value slice(Value tensor, ArrayRef<Size> offsets, ArrayRef<Size> shape);
+  /// Adds `padding`, or else zeros, before and after each dimension. A negative
+  /// `before` crops.
+  Value pad(Value tensor, ArrayRef<Size> before, ArrayRef<Size> after,
+            Value padding = nullptr);
   /// What `op` gives, element by element. `getPadding` gets the position.
   Value pad(tensor::PadOp op, function_ref<Value(ArrayRef<Size>)> getPadding);
   /// `shape` must hold as many elements as `tensor`.
@@ -67,7 +77,12 @@ public:
                  function_ref<Value(ArrayRef<Size>)> compute);
   /// The tensor of `compute(x)` for each element `x` of `tensor`.
   Value map(Value tensor, Type element, function_ref<Value(Value)> compute);
+  /// The same for the elements at one position of tensors of one shape.
+  Value zip(ValueRange tensors, Type element,
+            function_ref<Value(ValueRange)> compute);
 
+  /// The first loops of a linalg op, one for each dimension of `tensor`.
+  static SmallVector<AffineExpr> getIdentity(Value tensor);
   /// A linalg.generic that reads each input at its entry of `positions`. Loops
   /// past the rank of `init` are reductions. `compute` gets `init`'s element
   /// last.
@@ -81,6 +96,9 @@ public:
   /// Clones `body` and returns what it yields. linalg.index reads `point`.
   SmallVector<Value> inlineBody(Block &body, ValueRange arguments,
                                 ArrayRef<Size> point = {});
+  /// `mapping` gets the copies.
+  SmallVector<Value> inlineBody(Block &body, ValueRange arguments,
+                                ArrayRef<Size> point, IRMapping &mapping);
 
   /// How a window moves along one dimension.
   struct Slide {
@@ -94,6 +112,8 @@ public:
 
   /// A loop that applies `step(partial, i)` for each `i` below `count`.
   Value fold(Size count, Value initial, function_ref<Value(Value, Size)> step);
+  /// The sum of `term(i)`, of `type`, for each `i` below `count`.
+  Value sum(Size count, Type type, function_ref<Value(Size)> term);
   /// The same for each position in `shape`, in row-major order.
   SmallVector<Value> foldPositions(
       ArrayRef<Size> shape, ValueRange initial,

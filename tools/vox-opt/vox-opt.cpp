@@ -27,6 +27,8 @@ OPTIONS:
   --vox-import-tf           Turn a TensorFlow export into vox and upstream ops
     =keep-unknown           Leave unsupported ops in place
   --vox-infer-shapes        Give tensors their most exact types
+  --vox-differentiate       Add @NAME_vjp, which gives the gradients of @NAME
+      ="function=<name> wrt=<0,2> with-results"
   --convert-vox-to-linalg   Lower to upstream dialects, on tensors
   --vox-lower-to-affine     Lower to plain affine loops on memrefs
   --vox-lower-to-cpu        Lower to tuned code in the LLVM dialect

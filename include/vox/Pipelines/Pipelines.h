@@ -24,6 +24,25 @@ struct ImportTFOptions : PassPipelineOptions<ImportTFOptions> {
 void buildImportTFPipeline(OpPassManager &pm,
                            const ImportTFOptions &options = {});
 
+struct DifferentiateOptions : PassPipelineOptions<DifferentiateOptions> {
+  Option<std::string> function{
+      *this, "function",
+      llvm::cl::desc(
+          "The function (default: the only public one, else @main)")};
+  ListOption<unsigned> wrt{
+      *this, "wrt",
+      llvm::cl::desc(
+          "The arguments to give gradients for (default: all floats)")};
+  Option<bool> withResults{
+      *this, "with-results",
+      llvm::cl::desc("Return the function's results first")};
+};
+
+/// `--vox-differentiate`: adds `@NAME_vjp`, which takes the arguments of
+/// `@NAME` and a cotangent for each float result, and returns gradients.
+void buildDifferentiatePipeline(OpPassManager &pm,
+                                const DifferentiateOptions &options = {});
+
 /// `--convert-vox-to-linalg`: upstream dialects only, on tensors. Run-time
 /// checks become `cf.assert`.
 void buildConvertVoxToLinalgPipeline(OpPassManager &pm);

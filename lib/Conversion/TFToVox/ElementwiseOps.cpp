@@ -1,7 +1,7 @@
 //===- ElementwiseOps.cpp - Ops on each element ---------------------------===//
 
 #include "Conversion/TFToVox/Importer.h"
-#include "Conversion/TFToVox/Scalar.h"
+#include "Utils/Scalar.h"
 
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Math/IR/Math.h"

@@ -4,7 +4,7 @@
 #include "Conversion/TFToVox/Export.h"
 #include "Conversion/TFToVox/Importer.h"
 #include "Dialect/Runtime/Runtime.h"
-#include "Dialect/Vox/IR/ShapeRule.h"
+#include "Dialect/Vox/IR/Elements.h"
 
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"

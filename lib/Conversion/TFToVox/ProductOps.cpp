@@ -1,7 +1,7 @@
 //===- ProductOps.cpp - Matrix products -----------------------------------===//
 
 #include "Conversion/TFToVox/Importer.h"
-#include "Conversion/TFToVox/Scalar.h"
+#include "Utils/Scalar.h"
 
 #include "llvm/ADT/StringExtras.h"
 

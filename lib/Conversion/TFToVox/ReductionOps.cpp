@@ -1,7 +1,7 @@
 //===- ReductionOps.cpp - Reductions along axes ---------------------------===//
 
 #include "Conversion/TFToVox/Importer.h"
-#include "Conversion/TFToVox/Scalar.h"
+#include "Utils/Scalar.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
 

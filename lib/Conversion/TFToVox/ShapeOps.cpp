@@ -1,7 +1,7 @@
 //===- ShapeOps.cpp - Ops that make, measure and reshape ------------------===//
 
 #include "Conversion/TFToVox/Importer.h"
-#include "Dialect/Vox/IR/ShapeRule.h"
+#include "Dialect/Vox/IR/Elements.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"

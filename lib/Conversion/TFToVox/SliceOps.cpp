@@ -1,7 +1,7 @@
 //===- SliceOps.cpp - Ops that take parts of a tensor ---------------------===//
 
 #include "Conversion/TFToVox/Importer.h"
-#include "Dialect/Vox/IR/ShapeRule.h"
+#include "Dialect/Vox/IR/Elements.h"
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 

@@ -7,8 +7,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "Conversion/TFToVox/Importer.h"
+#include "Dialect/Vox/IR/Folding.h"
 #include "Dialect/Vox/IR/Marks.h"
-#include "Dialect/Vox/IR/Window.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"

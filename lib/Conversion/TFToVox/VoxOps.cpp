@@ -19,8 +19,10 @@ static LogicalResult build(Importer &b, ValueRange operands,
   if (failed(verify(op)))
     return failure();
   SizeBuilder sizes(b.loc, "");
-  if (std::optional<Shape> shape = *resolveShape(op, sizes))
-    op.getResult().setType(op.getType().clone(getStaticShape(*shape)));
+  ShapeRule rule(sizes);
+  if (succeeded(rule.apply(op)) && rule.results.front())
+    op.getResult().setType(
+        op.getType().clone(getStaticShape(*rule.results.front())));
   Tensor result = b.describe(op);
   for (auto [size, same] :
        llvm::zip(result.shape, ArrayRef(b.operands[0].shape).take_front(kept)))

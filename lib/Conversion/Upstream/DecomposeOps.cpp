@@ -1,8 +1,9 @@
 //===- DecomposeOps.cpp - Upstream ops in terms of simpler ones -----------===//
 
+#include "Conversion/Upstream/DecomposeOps.h"
 #include "Conversion/Passes.h"
 #include "Dialect/Runtime/Runtime.h"
-#include "Dialect/Vox/IR/ShapeRule.h"
+#include "Dialect/Vox/IR/Elements.h"
 #include "Utils/TensorBuilder.h"
 
 #include "mlir/Dialect/Arith/Utils/Utils.h"
@@ -287,6 +288,14 @@ static FailureOr<Value> decompose(TensorBuilder &b, arith::ConstantOp op) {
   return dense ? b.create<arith::ConstantOp>(dense) : Value();
 }
 
+FailureOr<Value> vox::decomposeOp(TensorBuilder &b, Operation *op) {
+  return TypeSwitch<Operation *, FailureOr<Value>>(op)
+      .Case<arith::ConstantOp, linalg::PackOp, linalg::SoftmaxOp,
+            linalg::UnPackOp, tensor::GatherOp, tensor::ScatterOp>(
+          [&](auto op) { return decompose(b, op); })
+      .Default([](Operation *) { return Value(); });
+}
+
 namespace {
 struct DecomposeOps final : vox::impl::DecomposeOpsPassBase<DecomposeOps> {
   void runOnOperation() override {
@@ -297,12 +306,7 @@ struct DecomposeOps final : vox::impl::DecomposeOpsPassBase<DecomposeOps> {
       TensorBuilder b(builder, op->getLoc(),
                       SizeBuilder::describe(op->getName().getStringRef()),
                       rt::CheckOp::insert);
-      FailureOr<Value> result =
-          TypeSwitch<Operation *, FailureOr<Value>>(op)
-              .Case<arith::ConstantOp, linalg::PackOp, linalg::SoftmaxOp,
-                    linalg::UnPackOp, tensor::GatherOp, tensor::ScatterOp>(
-                  [&](auto op) { return decompose(b, op); })
-              .Default([](Operation *) { return Value(); });
+      FailureOr<Value> result = decomposeOp(b, op);
       if (succeeded(result) && *result)
         b.replace(op, *result);
       return LogicalResult(result);

@@ -3,6 +3,7 @@
 #include "Conversion/Passes.h"
 #include "Conversion/VoxToLinalg/Lowerings.h"
 #include "Dialect/Runtime/Runtime.h"
+#include "Dialect/Vox/IR/ShapeRule.h"
 
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -59,34 +60,32 @@ struct LowerVoxOp final : OpConversionPattern<Op> {
                     rt::CheckOp::insert);
     auto type =
         this->typeConverter->template convertType<TensorType>(op.getType());
-    ValueRange parts = adaptor.getInput();
-    Lowering lowering{parts.front(),
-                      b.getShape(parts.front()),
+    ShapeRule rule(b);
+    SmallVector<Value> operands;
+    for (auto [operand, parts] :
+         llvm::zip_equal(op->getOperands(), adaptor.getOperands()))
+      rule.lowered.map(operand, operands.emplace_back(parts.front()));
+    Lowering lowering{operands.front(),
+                      b.getShape(operands.front()),
                       {},
                       type.getElementType(),
-                      adaptor.getOperands().back()};
-    ShapeRuleInput input{lowering.inputShape, op.getType()};
+                      llvm::to_vector(llvm::drop_begin(operands))};
 
-    RuleResult shape = failure();
     if constexpr (std::is_same_v<Op, DecodeRawOp>) {
-      std::optional<Size> length;
       if (hasStrings(op.getInput().getType())) {
+        ValueRange parts = adaptor.getInput();
         FailureOr<Value> rows =
             gatherStrings(b, op, {parts[0], parts[1], parts[2]});
         if (failed(rows))
           return failure();
         lowering.input = *rows;
-        length = b.getShape(*rows).back();
+        rule.stringLength = b.getShape(*rows).back();
       }
-      shape = applyShapeRule(op, b, input, length);
-    } else {
-      shape = applyShapeRule(op, b, input);
     }
-    shape = reconcile(b, std::move(shape), op.getType());
-    if (failed(shape))
+    if (failed(rule.apply(op)))
       return failure();
 
-    lowering.resultShape = **shape;
+    lowering.resultShape = *rule.results.front();
     Value result = llvm::is_contained(getStaticShape(lowering.resultShape), 0)
                        ? b.empty(lowering.resultShape, lowering.element)
                        : lower(b, op, lowering);
@@ -104,7 +103,9 @@ LogicalResult LowerVoxOp<SubstrOp>::matchAndRewrite(
                   SizeBuilder::describe(SubstrOp::getOperationName()),
                   rt::CheckOp::insert);
   ValueRange parts = adaptor.getInput();
-  if (failed(reconcile(b, {b.getShape(parts[0])}, op.getType())))
+  ShapeRule rule(b);
+  rule.lowered.map(op.getInput(), parts[0]);
+  if (failed(rule.apply(op)))
     return failure();
   Strings cut = cutStrings(b, op, {parts[0], parts[1], parts[2]});
   Type type = op.getType().clone(rewriter.getI64Type());
@@ -129,8 +130,8 @@ static LogicalResult verifyRanked(ModuleOp module) {
   WalkResult walk = module.walk([](Operation *op) -> WalkResult {
     if (!isa_and_present<VoxDialect>(op->getDialect()))
       return WalkResult::advance();
-    for (Value value : {op->getOperand(0), Value(op->getResult(0))})
-      if (!isa<RankedTensorType>(value.getType()))
+    for (Value value : llvm::concat<Value>(op->getOperands(), op->getResults()))
+      if (isa<UnrankedTensorType>(value.getType()))
         return op->emitOpError("needs ranked tensors to be lowered, but has ")
                << value.getType()
                << "; give the arguments their ranks and run --vox-infer-shapes";

@@ -3,8 +3,7 @@
 #ifndef VOX_LIB_CONVERSION_VOXTOLINALG_LOWERINGS_H
 #define VOX_LIB_CONVERSION_VOXTOLINALG_LOWERINGS_H
 
-#include "Dialect/Vox/IR/ShapeRule.h"
-#include "Dialect/Vox/IR/Window.h"
+#include "Dialect/Vox/IR/Elements.h"
 #include "Utils/TensorBuilder.h"
 
 namespace mlir {
@@ -23,26 +22,19 @@ struct Lowering {
   /// The result's element type, signless.
   Type element;
   /// The operands after the input.
-  ValueRange extraOperands;
+  SmallVector<Value> extraOperands;
 };
 
 Value lower(TensorBuilder &b, AvgPool3DOp op, const Lowering &lowering);
+Value lower(TensorBuilder &b, MaxPool3DOp op, const Lowering &lowering);
+Value lower(TensorBuilder &b, Correlate1DOp op, const Lowering &lowering);
+Value lower(TensorBuilder &b, PadOp op, const Lowering &lowering);
 Value lower(TensorBuilder &b, ExtractVolumePatchesOp op,
             const Lowering &lowering);
+Value lower(TensorBuilder &b, FoldVolumePatchesOp op, const Lowering &lowering);
 Value lower(TensorBuilder &b, MatrixDiagPartOp op, const Lowering &lowering);
+Value lower(TensorBuilder &b, MatrixSetDiagOp op, const Lowering &lowering);
 Value lower(TensorBuilder &b, DecodeRawOp op, const Lowering &lowering);
-
-/// Pads `tensor` so that tap `j` of output `o` is at `o * stride + j *
-/// dilation` along each of `axes`.
-inline Value padForWindows(TensorBuilder &b, Value tensor,
-                           ArrayRef<WindowAxis> axes) {
-  Shape before(cast<ShapedType>(tensor.getType()).getRank(), 0), after = before;
-  for (const WindowAxis &axis : axes) {
-    before[axis.dim] = axis.before;
-    after[axis.dim] = axis.after + axis.overhang;
-  }
-  return b.pad(tensor, before, after);
-}
 
 /// The parts of a lowered string tensor.
 struct Strings {

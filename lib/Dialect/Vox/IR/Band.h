@@ -10,19 +10,22 @@ namespace mlir::vox {
 
 /// Diagonals `low` to `high` of a matrix, each padded to one length.
 struct Band {
-  /// `op` must have two entries in `k`, and `input` two dimensions or more.
-  Band(MatrixDiagPartOp::Adaptor op, ArrayRef<Size> input);
+  /// `op` must have two entries in `k`, and `matrices` two dimensions or more.
+  template <typename Op>
+  Band(Op op, ArrayRef<Size> matrices)
+      : low(op.getK()[0]), high(op.getK()[1]), align(op.getAlign()),
+        rows(matrices.drop_back().back()), columns(matrices.back()) {}
 
-  /// Where an element of the result comes from. It is padding unless
-  /// `isInside`.
-  struct Cell {
-    Size row, column, isInside;
+  /// A position in another tensor, which means nothing unless `isInside`.
+  struct Place {
+    Shape position;
+    Size isInside;
   };
-  /// Locates element `i` of the result's diagonal `index`.
-  Cell locate(Size index, Size i) const;
+  /// Where an element of the diagonals lies in the matrices, or the reverse.
+  Place findInMatrices(ArrayRef<Size> position) const;
+  Place findInDiagonals(ArrayRef<Size> position) const;
 
   int64_t getNumDiagonals() const { return high - low + 1; }
-  Size getLength() const;
 
   int64_t low, high;
   DiagAlign align;

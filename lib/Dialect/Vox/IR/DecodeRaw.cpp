@@ -1,16 +1,17 @@
 //===- DecodeRaw.cpp - The shape rule and folder of decode_raw ------------===//
 
+#include "Dialect/Vox/IR/Folding.h"
 #include "Dialect/Vox/IR/ShapeRule.h"
 
 using namespace mlir;
 using namespace mlir::vox;
 
-RuleResult vox::applyShapeRule(DecodeRawOp::Adaptor op, SizeBuilder &builder,
-                               const ShapeRuleInput &input,
-                               std::optional<Size> stringLength) {
-  Size elementBytes = input.declared
-                          ? getElementBytes(input.declared.getElementType())
-                          : builder.getUnknown();
+LogicalResult DecodeRawOp::applyShapeRule(Adaptor op, ShapeRule &rule) {
+  SizeBuilder &builder = rule.builder;
+  Size elementBytes =
+      rule.declared.empty()
+          ? builder.getUnknown()
+          : getElementBytes(getElementTypeOrSelf(rule.declared.front()));
   std::optional<Size> fixedLength;
   if (IntegerAttr attr = op.getFixedLengthAttr()) {
     fixedLength = attr.getInt();
@@ -21,12 +22,13 @@ RuleResult vox::applyShapeRule(DecodeRawOp::Adaptor op, SizeBuilder &builder,
             {elementBytes, *fixedLength})))
       return failure();
   }
-  if (!input.shape)
-    return std::optional<Shape>();
+  std::optional<Shape> input = rule.getShape(op.getInput());
+  if (!input)
+    return rule.define(std::nullopt);
 
-  Shape shape = *input.shape;
+  Shape &shape = *input;
   if (hasStrings(op.getInput().getType()))
-    shape.push_back(stringLength.value_or(builder.getUnknown()));
+    shape.push_back(rule.stringLength.value_or(builder.getUnknown()));
   else if (shape.empty())
     return builder.fail("a tensor of bytes must have rank 1 or more, but has "
                         "rank 0");
@@ -43,7 +45,7 @@ RuleResult vox::applyShapeRule(DecodeRawOp::Adaptor op, SizeBuilder &builder,
     return failure();
   }
   length = length / elementBytes;
-  return {std::move(shape)};
+  return rule.define(shape);
 }
 
 /// Returns the first `length` bytes of each row of `input`, padded with zeros

@@ -3,7 +3,6 @@
 #include "Dialect/Vox/IR/ShapeRule.h"
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
-#include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace mlir::vox;
@@ -12,43 +11,68 @@ static std::string describe(Operation *op) {
   return SizeBuilder::describe(op->getName().getStringRef());
 }
 
-static TensorType getDeclaredType(Operation *op) {
-  return cast<TensorType>(op->getResult(0).getType());
+std::optional<Shape> ShapeRule::getShape(Value operand) const {
+  operand = lowered.lookupOrDefault(operand);
+  if (!isa<RankedTensorType>(operand.getType()))
+    return std::nullopt;
+  return builder.getShape(operand);
 }
 
-int64_t vox::getElementBytes(Type type) {
-  if (auto complex = dyn_cast<ComplexType>(type))
-    return 2 * getElementBytes(complex.getElementType());
-  return llvm::divideCeilSigned(type.getIntOrFloatBitWidth(), 8);
+FailureOr<Shape> ShapeRule::getShape(Value operand, size_t rank,
+                                     StringRef name) const {
+  Shape shape = getShape(operand).value_or(Shape(rank, builder.getUnknown()));
+  if (shape.size() != rank)
+    return builder.fail(name + " must have rank " + Twine(rank) +
+                        ", but has rank " + Twine(shape.size()));
+  return shape;
 }
 
-FailureOr<ShapeRuleInput> vox::getRuleInput(SizeBuilder &builder, Value operand,
-                                            TensorType declared) {
-  auto type = dyn_cast<RankedTensorType>(operand.getType());
-  if (!type)
-    return ShapeRuleInput{std::nullopt, declared};
+Size ShapeRule::getSize(OpFoldResult size) const {
+  auto value = dyn_cast<Value>(size);
+  if (value && !seesConstants)
+    return builder.getUnknown();
+  return builder.get(value ? lowered.lookupOrDefault(value) : size);
+}
+
+LogicalResult ShapeRule::requireShape(StringRef name, ArrayRef<Size> expected,
+                                      ArrayRef<Size> found) const {
+  for (auto [i, size, other] : llvm::enumerate(expected, found))
+    if (failed(builder.require(size == other,
+                               "dimension " + Twine(i) + " of " + name +
+                                   " must be {}, but is {}",
+                               {size, other})))
+      return failure();
+  return success();
+}
+
+LogicalResult ShapeRule::checkLimits(ValueRange operands) {
   // A tensor that exists at run time is within the limit, but a type can lie.
-  Shape staticSizes;
-  for (int64_t size : type.getShape())
-    if (ShapedType::isStatic(size))
-      staticSizes.push_back(size);
-  if (failed(builder.requireWithinLimit("the input", staticSizes)))
-    return failure();
-  return ShapeRuleInput{builder.getShape(operand), declared};
+  for (auto [i, operand] : llvm::enumerate(operands)) {
+    auto type = dyn_cast<RankedTensorType>(operand.getType());
+    if (!type)
+      continue;
+    Shape sizes(llvm::make_filter_range(type.getShape(), ShapedType::isStatic));
+    if (failed(builder.requireWithinLimit(
+            i == 0 ? "the input" : "operand " + Twine(i), sizes)))
+      return failure();
+  }
+  return success();
 }
 
-RuleResult vox::reconcile(SizeBuilder &builder, RuleResult shape,
-                          TensorType declared) {
-  if (failed(shape) || !declared.hasRank())
-    return shape;
-  if (!*shape)
-    shape->emplace(declared.getRank(), builder.getUnknown());
-  Shape &sizes = **shape;
-  if (sizes.size() != declared.getShape().size())
-    return builder.fail("result must have rank " + Twine(sizes.size()) +
+/// Requires `shape` to agree with `declared`, and merges what the two know.
+static LogicalResult reconcile(SizeBuilder &builder,
+                               std::optional<Shape> &shape,
+                               TensorType declared) {
+  if (!declared.hasRank())
+    return success();
+  if (!shape)
+    shape.emplace(declared.getRank(), builder.getUnknown());
+  if (shape->size() != declared.getShape().size())
+    return builder.fail("result must have rank " + Twine(shape->size()) +
                         ", but is declared with rank " +
                         Twine(declared.getRank()));
-  for (auto [i, size, promised] : llvm::enumerate(sizes, declared.getShape())) {
+  for (auto [i, size, promised] :
+       llvm::enumerate(*shape, declared.getShape())) {
     if (ShapedType::isDynamic(promised))
       continue;
     if (failed(builder.require(size == promised,
@@ -58,121 +82,88 @@ RuleResult vox::reconcile(SizeBuilder &builder, RuleResult shape,
       return failure();
     size = promised;
   }
-  return shape;
+  return success();
 }
 
-RuleResult vox::resolveShape(Operation *op, SizeBuilder &builder) {
-  TensorType declared = getDeclaredType(op);
-  FailureOr<ShapeRuleInput> input =
-      getRuleInput(builder, op->getOperand(0), declared);
-  if (failed(input))
+LogicalResult ShapeRule::apply(ShapeRuleOpInterface op) {
+  declared = llvm::to_vector(op->getResultTypes());
+  if (failed(checkLimits(op->getOperands())) ||
+      failed(op.applyShapeRule(*this)))
     return failure();
-  RuleResult shape = TypeSwitch<Operation *, RuleResult>(op)
-                         .Case<
-#define GET_OP_LIST
-#include "vox/Dialect/Vox/IR/VoxOps.cpp.inc"
-                             >([&](auto voxOp) {
-                           return applyShapeRule(voxOp, builder, *input);
-                         });
-  return reconcile(builder, std::move(shape), declared);
+  for (auto [shape, type] : llvm::zip_equal(results, declared))
+    if (failed(reconcile(builder, shape, cast<TensorType>(type))))
+      return failure();
+  return success();
 }
 
-LogicalResult vox::verifyShapeRule(Operation *op) {
-  SizeBuilder builder(op->getLoc(), describe(op));
-  return resolveShape(op, builder);
+LogicalResult vox::verifyShapeRule(ShapeRuleOpInterface op) {
+  SizeBuilder builder(op.getLoc(), describe(op));
+  ShapeRule rule(builder);
+  rule.seesConstants = false;
+  return rule.apply(op);
 }
 
-/// Whether all sizes that the rule of `op` needs can be had as SSA values.
-static bool canBuildRule(Operation *op) {
+static bool hasUnranked(TypeRange types) {
+  return llvm::any_of(types, llvm::IsaPred<UnrankedTensorType>);
+}
+
+/// Whether the rule of `op` needs a size that no SSA value can tell.
+static bool needsStringLength(Operation *op) {
   auto decode = dyn_cast<DecodeRawOp>(op);
-  if (decode && hasStrings(decode.getInput().getType()) &&
-      !decode.getFixedLength())
-    return false;
-  return isa<RankedTensorType>(op->getOperand(0).getType());
+  return decode && hasStrings(decode.getInput().getType()) &&
+         !decode.getFixedLength();
 }
 
-LogicalResult vox::reifyShapeRule(Operation *op, OpBuilder &builder,
+LogicalResult vox::reifyShapeRule(ShapeRuleOpInterface op, OpBuilder &builder,
                                   ReifiedRankedShapedTypeDims &shapes) {
-  Value input = op->getOperand(0);
-  TensorType declared = getDeclaredType(op);
-  if (!isa<RankedTensorType>(input.getType()) || !declared.hasRank())
+  if (hasUnranked(op->getOperandTypes()) || hasUnranked(op->getResultTypes()))
     return failure();
-  SizeBuilder sizes(builder, op->getLoc(), describe(op));
-  Shape shape;
-  if (canBuildRule(op)) {
-    RuleResult resolved = resolveShape(op, sizes);
-    if (failed(resolved))
+  SizeBuilder sizes(builder, op.getLoc(), describe(op));
+  ShapeRule rule(sizes);
+  if (needsStringLength(op)) {
+    // Only the declaration can tell it.
+    auto type = cast<ShapedType>(op->getResult(0).getType());
+    if (ShapedType::isDynamic(type.getShape().back()))
       return failure();
-    shape = **resolved;
-  } else {
-    // Only the declaration can tell the length of strings.
-    if (ShapedType::isDynamic(declared.getShape().back()))
-      return failure();
-    shape = sizes.getShape(input);
-    shape.push_back(declared.getShape().back());
+    rule.stringLength =
+        type.getShape().back() * Size(getElementBytes(type.getElementType()));
   }
+  if (failed(rule.apply(op)))
+    return failure();
 
   // The interface wants a Value wherever the type is dynamic.
-  SmallVector<OpFoldResult> &reified = shapes.emplace_back();
-  for (auto [size, promised] : llvm::zip_equal(shape, declared.getShape()))
-    reified.push_back(ShapedType::isDynamic(promised)
-                          ? OpFoldResult(sizes.getValue(size))
-                          : builder.getIndexAttr(promised));
+  for (auto [shape, type] : llvm::zip_equal(rule.results, rule.declared)) {
+    SmallVector<OpFoldResult> &reified = shapes.emplace_back();
+    for (auto [size, promised] :
+         llvm::zip_equal(*shape, cast<ShapedType>(type).getShape()))
+      reified.push_back(ShapedType::isDynamic(promised)
+                            ? OpFoldResult(sizes.getValue(size))
+                            : builder.getIndexAttr(promised));
+  }
   return success();
 }
 
 void vox::assertShapeRule(
-    Operation *op, OpBuilder &builder,
+    ShapeRuleOpInterface op, OpBuilder &builder,
     function_ref<std::string(Operation *, StringRef)> describe) {
-  if (!canBuildRule(op))
+  if (hasUnranked(op->getOperandTypes()) || needsStringLength(op))
     return;
-  SizeBuilder sizes(builder, op->getLoc(), "",
+  SizeBuilder sizes(builder, op.getLoc(), "",
                     [&](OpBuilder &builder, Location loc, Value condition,
                         StringRef message, ValueRange values) {
                       cf::AssertOp::create(
                           builder, loc, condition,
                           describe(op, getStaticMessage(message, values)));
                     });
-  (void)resolveShape(op, sizes);
+  (void)ShapeRule(sizes).apply(op);
 }
 
 Speculation::Speculatability vox::getShapeRuleSpeculatability(Operation *op) {
-  auto input = cast<TensorType>(op->getOperand(0).getType());
-  return input.hasStaticShape() && !hasStrings(input)
+  auto isVerified = [](Type type) {
+    auto tensor = dyn_cast<TensorType>(type);
+    return tensor && tensor.hasStaticShape() && !hasStrings(tensor);
+  };
+  return llvm::all_of(op->getOperandTypes(), isVerified)
              ? Speculation::Speculatable
              : Speculation::NotSpeculatable;
-}
-
-RankedTensorType vox::getFoldableType(Operation *op) {
-  auto type = dyn_cast<RankedTensorType>(getDeclaredType(op));
-  if (!type || !type.hasStaticShape() ||
-      type.getNumElements() > kMaxFoldedElements)
-    return nullptr;
-  return type;
-}
-
-OpFoldResult vox::foldToInput(Operation *op) {
-  auto type = dyn_cast<RankedTensorType>(op->getOperand(0).getType());
-  return type == getDeclaredType(op) ? op->getOperand(0) : OpFoldResult();
-}
-
-DenseElementsAttr vox::gatherElements(RankedTensorType type,
-                                      DenseElementsAttr input,
-                                      ArrayRef<std::optional<int64_t>> offsets,
-                                      DenseElementsAttr fill) {
-  Builder builder(type.getContext());
-  Attribute padding;
-  if (fill) {
-    padding = fill.getSplatValue<Attribute>();
-  } else if (auto complex = dyn_cast<ComplexType>(type.getElementType())) {
-    Attribute zero = builder.getZeroAttr(complex.getElementType());
-    padding = builder.getArrayAttr({zero, zero});
-  } else {
-    padding = builder.getZeroAttr(type.getElementType());
-  }
-  auto elements = input.getValues<Attribute>();
-  return DenseElementsAttr::get(
-      type, llvm::map_to_vector(offsets, [&](std::optional<int64_t> offset) {
-        return offset ? elements[*offset] : padding;
-      }));
 }

@@ -1,65 +1,63 @@
 //===- ShapeRule.h - One rule per op, and its uses ------------------------===//
 //
-// An op's shape rule checks its clauses and its input, and computes the shape
-// of its result. The op's interfaces differ only in the SizeBuilder they give.
+// An op's shape rule checks its clauses and operands, and computes the shapes
+// of its results. Its uses differ only in the SizeBuilder that they give it.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef VOX_LIB_DIALECT_VOX_IR_SHAPERULE_H
 #define VOX_LIB_DIALECT_VOX_IR_SHAPERULE_H
 
+#include "Dialect/Vox/IR/Elements.h"
 #include "Utils/Size.h"
-#include "vox/Dialect/Vox/IR/Vox.h"
+
+#include "mlir/IR/IRMapping.h"
 
 namespace mlir::vox {
 
-/// What a rule is applied to.
-struct ShapeRuleInput {
-  /// Nothing for an unranked input.
-  std::optional<Shape> shape;
-  /// The declared result, or null if there is none yet.
-  TensorType declared;
+/// What the rule of an op reads, and where it leaves its answers.
+class ShapeRule {
+public:
+  explicit ShapeRule(SizeBuilder &builder) : builder(builder) {}
+
+  /// Runs the rule of `op`, and requires its declared results to agree. Then
+  /// `results` has what either of them knows.
+  LogicalResult apply(ShapeRuleOpInterface op);
+  /// Requires the types of `operands` to be within the limit of sizes.
+  LogicalResult checkLimits(ValueRange operands);
+
+  /// Nothing if `operand` is unranked.
+  std::optional<Shape> getShape(Value operand) const;
+  /// For an operand that must have `rank`, and that errors call `name`.
+  FailureOr<Shape> getShape(Value operand, size_t rank, StringRef name) const;
+  Size getSize(OpFoldResult size) const;
+  /// Requires `found` to be the `expected` shape of the operand called `name`.
+  LogicalResult requireShape(StringRef name, ArrayRef<Size> expected,
+                             ArrayRef<Size> found) const;
+
+  /// Gives the shape of the next result, or nothing if its rank isn't known.
+  LogicalResult define(std::optional<Shape> shape) {
+    results.push_back(std::move(shape));
+    return success();
+  }
+
+  SizeBuilder &builder;
+  /// The types of the results. There are none while those are inferred.
+  SmallVector<Type, 1> declared;
+  /// A verifier must not depend on the ops that define the operands.
+  bool seesConstants = true;
+  /// What stands for the operands while the op is lowered.
+  IRMapping lowered;
+  /// Strings have no length until then.
+  std::optional<Size> stringLength;
+  SmallVector<std::optional<Shape>, 1> results;
 };
 
-/// The result's shape, or nothing if it is unranked.
-using RuleResult = FailureOr<std::optional<Shape>>;
-
-RuleResult applyShapeRule(AvgPool3DOp::Adaptor op, SizeBuilder &builder,
-                          const ShapeRuleInput &input);
-RuleResult applyShapeRule(ExtractVolumePatchesOp::Adaptor op,
-                          SizeBuilder &builder, const ShapeRuleInput &input);
-RuleResult applyShapeRule(MatrixDiagPartOp::Adaptor op, SizeBuilder &builder,
-                          const ShapeRuleInput &input);
-RuleResult applyShapeRule(SubstrOp::Adaptor op, SizeBuilder &builder,
-                          const ShapeRuleInput &input);
-/// Strings have no length until they are lowered, which supplies it here.
-RuleResult applyShapeRule(DecodeRawOp::Adaptor op, SizeBuilder &builder,
-                          const ShapeRuleInput &input,
-                          std::optional<Size> stringLength = std::nullopt);
-
-/// The bytes that one element of `type` takes.
-int64_t getElementBytes(Type type);
-
-inline bool hasStrings(Type type) {
-  return isa<StringType>(getElementTypeOrSelf(type));
-}
-
-/// Describes `operand` to a rule.
-FailureOr<ShapeRuleInput> getRuleInput(SizeBuilder &builder, Value operand,
-                                       TensorType declared);
-
-/// Requires `shape` to agree with `declared`, and merges what the two know.
-RuleResult reconcile(SizeBuilder &builder, RuleResult shape,
-                     TensorType declared);
-
-/// Applies the rule of a vox op to its operand and its declared result.
-RuleResult resolveShape(Operation *op, SizeBuilder &builder);
-
-LogicalResult verifyShapeRule(Operation *op);
-LogicalResult reifyShapeRule(Operation *op, OpBuilder &builder,
+LogicalResult verifyShapeRule(ShapeRuleOpInterface op);
+LogicalResult reifyShapeRule(ShapeRuleOpInterface op, OpBuilder &builder,
                              ReifiedRankedShapedTypeDims &shapes);
 void assertShapeRule(
-    Operation *op, OpBuilder &builder,
+    ShapeRuleOpInterface op, OpBuilder &builder,
     function_ref<std::string(Operation *, StringRef)> describe);
 Speculation::Speculatability getShapeRuleSpeculatability(Operation *op);
 
@@ -68,40 +66,22 @@ LogicalResult inferByShapeRule(std::optional<Location> loc,
                                typename Op::Adaptor op,
                                SmallVectorImpl<ShapedTypeComponents> &results) {
   // A builder infers before anything has been verified.
-  Value operand = op.getInput();
-  if (failed(op.verify(loc.value_or(operand.getLoc()))))
-    return failure();
+  Value first = op.getOperands().front();
   SizeBuilder builder(loc, SizeBuilder::describe(Op::getOperationName()));
-  FailureOr<ShapeRuleInput> input = getRuleInput(builder, operand, nullptr);
-  if (failed(input))
-    return failure();
-  RuleResult shape = applyShapeRule(op, builder, *input);
-  if (failed(shape))
+  ShapeRule rule(builder);
+  if (failed(op.verify(loc.value_or(first.getLoc()))) ||
+      failed(rule.checkLimits(op.getOperands())) ||
+      failed(Op::applyShapeRule(op, rule)))
     return failure();
   Type element;
   if constexpr (Op::template hasTrait<InferTypeOpInterface::Trait>())
-    element = getElementTypeOrSelf(operand);
-  results.push_back(*shape
-                        ? ShapedTypeComponents(getStaticShape(**shape), element)
-                        : ShapedTypeComponents(element));
+    element = getElementTypeOrSelf(first);
+  for (const std::optional<Shape> &shape : rule.results)
+    results.push_back(
+        shape ? ShapedTypeComponents(getStaticShape(*shape), element)
+              : ShapedTypeComponents(element));
   return success();
 }
-
-/// Folders evaluate at most this many elements.
-constexpr int64_t kMaxFoldedElements = 1024;
-
-/// Returns the result type of `op` if it is static and small enough to fold.
-RankedTensorType getFoldableType(Operation *op);
-
-/// Returns the input of `op`, which must compute the identity, if it can stand
-/// in for the result.
-OpFoldResult foldToInput(Operation *op);
-
-/// Returns the elements of `input` at `offsets`, and `fill` (by default zero)
-/// where there is no offset.
-DenseElementsAttr gatherElements(RankedTensorType type, DenseElementsAttr input,
-                                 ArrayRef<std::optional<int64_t>> offsets,
-                                 DenseElementsAttr fill = nullptr);
 
 } // namespace mlir::vox
 

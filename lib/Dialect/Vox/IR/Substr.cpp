@@ -1,13 +1,13 @@
 //===- Substr.cpp - vox.substr --------------------------------------------===//
 
+#include "Dialect/Vox/IR/Folding.h"
 #include "Dialect/Vox/IR/ShapeRule.h"
 
 using namespace mlir;
 using namespace mlir::vox;
 
-RuleResult vox::applyShapeRule(SubstrOp::Adaptor, SizeBuilder &,
-                               const ShapeRuleInput &input) {
-  return input.shape;
+LogicalResult SubstrOp::applyShapeRule(Adaptor op, ShapeRule &rule) {
+  return rule.define(rule.getShape(op.getInput()));
 }
 
 OpFoldResult SubstrOp::fold(FoldAdaptor) {

@@ -31,6 +31,7 @@ static void printRequired(OpAsmPrinter &printer, Operation *,
   printer << attr.getInt();
 }
 
+#include "vox/Dialect/Vox/IR/VoxInterfaces.cpp.inc"
 #include "vox/Dialect/Vox/IR/VoxOpsEnums.cpp.inc"
 
 #define GET_OP_CLASSES

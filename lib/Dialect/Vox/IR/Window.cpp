@@ -2,25 +2,10 @@
 
 #include "Dialect/Vox/IR/Window.h"
 
-#include "mlir/Dialect/Utils/IndexingUtils.h"
+#include <numeric>
 
 using namespace mlir;
 using namespace mlir::vox;
-
-static constexpr unsigned kRank = 5;
-/// With this bound on each clause, sums of sizes can't overflow.
-static constexpr int64_t kMaxClause = int64_t{1} << 31;
-
-Window::Window(AvgPool3DOp::Adaptor op)
-    : sizes(op.getKsize()), strides(op.getStrides()),
-      dilations(op.getDilations()), explicitPaddings(op.getExplicitPaddings()),
-      padding(op.getPadding()), format(op.getDataFormat()),
-      ceilMode(op.getCeilMode()) {}
-
-Window::Window(ExtractVolumePatchesOp::Adaptor op)
-    : sizesName("ksizes"), sizes(op.getKsizes()), strides(op.getStrides()),
-      dilations(op.getDilations()), explicitPaddings(op.getExplicitPaddings()),
-      padding(op.getPadding()), mayCrop(true) {}
 
 bool Window::isIdentity() const {
   auto isOne = [](int64_t entry) { return entry == 1; };
@@ -45,8 +30,8 @@ static StringRef getAxisName(DataFormat format, unsigned dim) {
 static LogicalResult verifyClause(SizeBuilder &builder, DataFormat format,
                                   StringRef name, ArrayRef<int64_t> entries,
                                   size_t perAxis, int64_t least) {
-  if (entries.size() != kRank * perAxis)
-    return builder.fail(name + " must have " + Twine(kRank * perAxis) +
+  if (entries.size() != Window::kRank * perAxis)
+    return builder.fail(name + " must have " + Twine(Window::kRank * perAxis) +
                         " entries, but has " + Twine(entries.size()));
   for (auto [i, entry] : llvm::enumerate(entries)) {
     StringRef axis = getAxisName(format, i / perAxis);
@@ -81,49 +66,44 @@ static LogicalResult verifyClauses(SizeBuilder &builder, const Window &window) {
 }
 
 static void resolveSame(WindowAxis &axis, bool mayCrop) {
-  int64_t span = axis.getSpan();
+  Size span = axis.getSpan();
   axis.outputSize = ceilDiv(axis.inputSize, axis.stride);
   // Stride 1 is spelled out, so that a dynamic size gets constant padding.
   Size total = axis.stride == 1 ? span - 1
                                 : (axis.outputSize - 1) * axis.stride + span -
                                       axis.inputSize;
   if (!mayCrop)
-    total = span == 1 ? 0 : max(total, 0);
+    total = span.is(1) ? 0 : max(total, 0);
   axis.before = total / 2;
   axis.after = total - axis.before;
 }
 
-static LogicalResult resolveExplicit(SizeBuilder &builder, WindowAxis &axis,
-                                     StringRef name, bool ceilMode) {
-  axis.overhang = ceilMode ? axis.stride - 1 : 0;
-  Size padding = axis.before + axis.after;
-  Size outputs = (axis.inputSize +
-                  (padding + axis.overhang - axis.getSpan() + axis.stride)) /
-                 axis.stride;
+LogicalResult WindowAxis::countOutputs(SizeBuilder &builder, const Twine &name,
+                                       bool ceilMode) {
+  overhang = ceilMode ? stride - 1 : 0;
+  Size padding = before + after;
+  outputSize = (inputSize + (padding + overhang - getSpan() + stride)) / stride;
   if (failed(builder.require(
-          0 <= outputs,
-          "the window must fit the " + name +
-              " axis, but spans {} where the input has {} and the padding {}",
-          {axis.getSpan(), axis.inputSize, padding})))
+          0 <= outputSize,
+          "the window must fit " + name +
+              ", but spans {} where the input has {} and the padding {}",
+          {getSpan(), inputSize, padding})))
     return failure();
   if (ceilMode) {
-    Size startsPastInput = axis.inputSize <= axis.getPosition(outputs - 1, 0);
-    outputs = select(startsPastInput, outputs - 1, outputs);
+    Size startsPastInput = inputSize <= getPosition(outputSize - 1, 0);
+    outputSize = select(startsPastInput, outputSize - 1, outputSize);
   }
-  axis.outputSize = outputs;
   return success();
 }
 
-FailureOr<std::array<WindowAxis, 3>>
-Window::resolve(SizeBuilder &builder, ArrayRef<Size> input) const {
+FailureOr<WindowAxes> Window::resolve(SizeBuilder &builder,
+                                      ArrayRef<Size> volume) const {
+  assert(volume.size() == kRank && "expected a volume");
   if (failed(verifyClauses(builder, *this)))
     return failure();
-  if (input.size() != kRank)
-    return builder.fail("input must have rank 5, but has rank " +
-                        Twine(input.size()));
 
-  std::array<WindowAxis, 3> axes;
-  Shape padded(input);
+  WindowAxes axes;
+  Shape padded(volume);
   bool isPadded = false;
   for (auto [i, axis] : llvm::enumerate(axes)) {
     size_t dim = axis.dim = getDepthDim(format) + i;
@@ -131,8 +111,8 @@ Window::resolve(SizeBuilder &builder, ArrayRef<Size> input) const {
     axis.taps = sizes[dim];
     axis.stride = strides[dim];
     axis.dilation = dilations[dim];
-    axis.inputSize = input[dim];
-    if (axis.getSpan() > kMaxClause)
+    axis.inputSize = volume[dim];
+    if (axis.getSpan().getStatic() > kMaxClause)
       return builder.fail("the dilated window must not exceed the limit of "
                           "2^31, but spans {} on the " +
                               name + " axis",
@@ -144,7 +124,8 @@ Window::resolve(SizeBuilder &builder, ArrayRef<Size> input) const {
     }
     if (padding == Padding::SAME)
       resolveSame(axis, mayCrop);
-    else if (failed(resolveExplicit(builder, axis, name, ceilMode)))
+    else if (failed(
+                 axis.countOutputs(builder, "the " + name + " axis", ceilMode)))
       return failure();
 
     Size added = axis.before + axis.after + axis.overhang;
@@ -155,6 +136,29 @@ Window::resolve(SizeBuilder &builder, ArrayRef<Size> input) const {
       failed(builder.requireWithinLimit("the padded input", padded)))
     return failure();
   return axes;
+}
+
+WindowAxes Window::getAxes(ArrayRef<Size> volume) const {
+  SizeBuilder unchecked(std::nullopt, "");
+  return *resolve(unchecked, volume);
+}
+
+FailureOr<WindowAxis> vox::resolveWindow(SizeBuilder &builder,
+                                         Correlate1DOp::Adaptor op,
+                                         ArrayRef<Size> shape, Size weights) {
+  WindowAxis axis{static_cast<unsigned>(op.getAxis()), weights,
+                  static_cast<int64_t>(op.getStride())};
+  axis.inputSize = shape[axis.dim];
+  if (failed(axis.countOutputs(builder, "axis " + Twine(axis.dim))))
+    return failure();
+  return axis;
+}
+
+Shape vox::getOutputShape(ArrayRef<Size> shape, ArrayRef<WindowAxis> axes) {
+  Shape outputs(shape);
+  for (const WindowAxis &axis : axes)
+    outputs[axis.dim] = axis.outputSize;
+  return outputs;
 }
 
 Size WindowAxis::getDivisor(Size output, bool countPadding) const {
@@ -170,26 +174,57 @@ Size WindowAxis::getDivisor(Size output, bool countPadding) const {
   return max(countTapsBefore(inputSize) - skipped, 1);
 }
 
-void vox::forEachPosition(ArrayRef<int64_t> shape,
-                          function_ref<void(ArrayRef<int64_t>)> fn) {
-  SmallVector<int64_t> strides = computeSuffixProduct(shape);
-  for (int64_t i : llvm::seq(ShapedType::getNumElements(shape)))
-    fn(delinearize(i, strides));
+Readers::Readers(const WindowAxis &window) : axis(window) {
+  auto swap = [&] {
+    std::swap(axis.taps, axis.outputSize);
+    std::swap(axis.stride, axis.dilation);
+    isSwapped = !isSwapped;
+  };
+  int64_t most = getMost().getConstant().value_or(kMaxElements);
+  if (!axis.outputSize.getConstant())
+    return;
+  swap();
+  if (getMost().getStatic() >= most || axis.taps.is(0))
+    swap();
 }
 
-void vox::forEachTap(ArrayRef<WindowAxis> axes, ArrayRef<int64_t> inputShape,
-                     ArrayRef<int64_t> output,
-                     function_ref<void(std::optional<int64_t>)> fn) {
-  SmallVector<int64_t> strides = computeSuffixProduct(inputShape);
-  forEachPosition({axes[0].taps, axes[1].taps, axes[2].taps},
-                  [&](ArrayRef<int64_t> taps) {
-                    SmallVector<int64_t> position(output);
-                    for (auto [axis, tap] : llvm::zip_equal(axes, taps)) {
-                      int64_t &index = position[axis.dim];
-                      index = axis.getPosition(index, tap).getStatic();
-                      if (index < 0 || index >= inputShape[axis.dim])
-                        return fn(std::nullopt);
-                    }
-                    fn(linearize(position, strides));
-                  });
+Size Readers::getMost() const {
+  return ceilDiv(axis.taps, axis.stride / std::gcd(axis.stride, axis.dilation));
+}
+
+Readers::Phase Readers::getPhase(Size position) const {
+  Size padded = position + axis.before;
+  if (axis.stride == 1)
+    return {padded, 0};
+  Size quotient = floorDiv(padded, axis.stride);
+  return {quotient, padded - quotient * axis.stride};
+}
+
+/// The number whose product with `factor` is 1, by Euclid's algorithm.
+static int64_t invertModulo(int64_t factor, int64_t modulus) {
+  factor %= modulus;
+  return factor <= 1
+             ? factor
+             : modulus - (invertModulo(modulus, factor) * modulus - 1) / factor;
+}
+
+Readers::Reader Readers::get(Phase position, Size which) const {
+  // Modulo the stride, `tap * dilation` is the phase for taps `gap` apart.
+  int64_t stride = axis.stride, dilation = axis.dilation;
+  int64_t common = std::gcd(stride, dilation), gap = stride / common;
+  Size first = position.phase, behind = 0, exists = true;
+  if (dilation > 1 && stride > 1) {
+    first =
+        floorDiv(position.phase, common) * invertModulo(dilation / common, gap);
+    first = first - floorDiv(first, gap) * gap;
+    Size excess = first * dilation - position.phase;
+    behind = floorDiv(excess, stride);
+    exists = common == 1 ? true : excess <= behind * stride;
+  }
+  Size output = position.quotient - behind - which * (dilation / common);
+  Size tap = first + which * gap;
+  if (gap > 1 && !(axis.taps % gap).is(0))
+    exists = exists & (tap < axis.taps);
+  exists = exists & (0 <= output) & (output < axis.outputSize);
+  return isSwapped ? Reader{tap, output, exists} : Reader{output, tap, exists};
 }

@@ -8,27 +8,43 @@
 
 namespace mlir::vox {
 
+/// With this bound on each clause, sums of sizes can't overflow.
+constexpr int64_t kMaxClause = int64_t{1} << 31;
+
 /// A window along one axis of an input of known size.
 struct WindowAxis {
   /// The dimension of the input.
   unsigned dim = 0;
-  int64_t taps = 1, stride = 1, dilation = 1;
-  Size inputSize, outputSize;
+  Size taps = 1;
+  int64_t stride = 1, dilation = 1;
+  Size inputSize = 0, outputSize = 0;
   /// The padding. A negative `before` crops.
-  Size before, after;
+  Size before = 0, after = 0;
   /// The most cells that ceil mode reads past `after`.
   int64_t overhang = 0;
 
-  int64_t getSpan() const { return (taps - 1) * dilation + 1; }
+  Size getSpan() const { return (taps - 1) * dilation + 1; }
+  bool isIdentity() const {
+    return taps.is(1) && stride == 1 && before.is(0) && after.is(0);
+  }
 
-  /// Where a tap lies in the input. Padding is outside [0, inputSize).
+  /// Finds `outputSize` for the padding that is set. Errors call the axis
+  /// `name`.
+  LogicalResult countOutputs(SizeBuilder &builder, const Twine &name,
+                             bool ceilMode = false);
+
+  /// Where a tap lies in the input.
   Size getPosition(Size output, Size tap) const {
     return output * stride - before + tap * dilation;
+  }
+  /// Whether `position` is no padding.
+  Size contains(Size position) const {
+    return (0 <= position) & (position < inputSize);
   }
 
   /// Whether the divisor is `taps` for every window.
   bool countsAllTaps(bool countPadding) const {
-    return taps == 1 ||
+    return taps.is(1) ||
            (overhang == 0 && (countPadding || (before.is(0) && after.is(0))));
   }
 
@@ -37,18 +53,91 @@ struct WindowAxis {
   Size getDivisor(Size output, bool countPadding) const;
 };
 
+/// The inverse of WindowAxis::getPosition(): the taps that lie on a position.
+/// Only those of one phase of the stride can meet. With 5 taps and a stride of
+/// 2, there are at most 3:
+///
+///   position    0 1 2 3 4 5
+///   output 0    0 1 2 3 4        Position 4 is read by taps 0, 2 and 4 of
+///   output 1        0 1 2 3      outputs 2, 1 and 0, in that order.
+///   output 2            0 1
+class Readers {
+public:
+  explicit Readers(const WindowAxis &window);
+
+  /// The number of phases.
+  int64_t getPeriod() const { return axis.stride; }
+  /// The most that any position has.
+  Size getMost() const;
+
+  /// A position in the padded input, as `quotient * period + phase`.
+  struct Phase {
+    Size quotient, phase;
+  };
+  Phase getPhase(Size position) const;
+
+  struct Reader {
+    Size output, tap, exists;
+  };
+  /// `which` is below getMost().
+  Reader get(Phase position, Size which) const;
+
+private:
+  WindowAxis axis;
+  /// Outputs and taps trade places if there are fewer outputs to try, as for a
+  /// window that is as long as its input.
+  bool isSwapped = false;
+};
+
+/// Depth, height and width.
+using WindowAxes = std::array<WindowAxis, 3>;
+
+inline Shape getTaps(ArrayRef<WindowAxis> axes) {
+  return Shape(llvm::map_range(axes, std::mem_fn(&WindowAxis::taps)));
+}
+
+/// The most readers that a position has along any one of `axes`.
+inline Size getMostReaders(ArrayRef<WindowAxis> axes) {
+  Size most = 1;
+  for (const WindowAxis &axis : axes)
+    most = max(most, Readers(axis).getMost());
+  return most;
+}
+
+/// `shape`, with the number of windows along each of `axes`.
+Shape getOutputShape(ArrayRef<Size> shape, ArrayRef<WindowAxis> axes);
+
 /// The clauses that say how a window slides over a volume.
 struct Window {
-  Window() = default;
-  explicit Window(AvgPool3DOp::Adaptor op);
-  explicit Window(ExtractVolumePatchesOp::Adaptor op);
+  template <typename Op>
+  static Window ofPool(Op op) {
+    return {"ksize",
+            op.getKsize(),
+            op.getStrides(),
+            op.getDilations(),
+            op.getExplicitPaddings(),
+            op.getPadding(),
+            op.getDataFormat(),
+            op.getCeilMode(),
+            /*mayCrop=*/false};
+  }
+  template <typename Op>
+  static Window ofPatches(Op op) {
+    return {"ksizes",          op.getKsizes(),           op.getStrides(),
+            op.getDilations(), op.getExplicitPaddings(), op.getPadding(),
+            DataFormat::NDHWC, /*ceilMode=*/false,       /*mayCrop=*/true};
+  }
 
-  /// Checks the clauses and the input, and resolves depth, height and width.
-  FailureOr<std::array<WindowAxis, 3>> resolve(SizeBuilder &builder,
-                                               ArrayRef<Size> input) const;
+  /// Checks the clauses, and that they fit `volume`, which has rank 5.
+  FailureOr<WindowAxes> resolve(SizeBuilder &builder,
+                                ArrayRef<Size> volume) const;
+  /// For an op that has been verified.
+  WindowAxes getAxes(ArrayRef<Size> volume) const;
 
   /// Whether each output is the input at the same position.
   bool isIdentity() const;
+
+  static constexpr size_t kRank = 5;
 
   StringRef sizesName = "ksize";
   ArrayRef<int64_t> sizes, strides, dilations, explicitPaddings;
@@ -59,16 +148,10 @@ struct Window {
   bool mayCrop = false;
 };
 
-/// Calls `fn` with each position in `shape`, in row-major order.
-void forEachPosition(ArrayRef<int64_t> shape,
-                     function_ref<void(ArrayRef<int64_t>)> fn);
-
-/// Calls `fn` with the row-major offset in `inputShape` of each tap of the
-/// window at `output`, or with nothing for a tap in the padding. For constant
-/// sizes only.
-void forEachTap(ArrayRef<WindowAxis> axes, ArrayRef<int64_t> inputShape,
-                ArrayRef<int64_t> output,
-                function_ref<void(std::optional<int64_t>)> fn);
+/// The window of `op` on an input of `shape`, for so many weights.
+FailureOr<WindowAxis> resolveWindow(SizeBuilder &builder,
+                                    Correlate1DOp::Adaptor op,
+                                    ArrayRef<Size> shape, Size weights);
 
 } // namespace mlir::vox
 

@@ -105,17 +105,20 @@ static LogicalResult refine(Value value, Type inferred, bool inPlace = true) {
   return success();
 }
 
-static LogicalResult inferVoxOp(Operation *op) {
-  op->setOperand(0, getExact(op->getOperand(0)));
-  SizeBuilder sizes(op->getLoc(),
+static LogicalResult inferByRule(ShapeRuleOpInterface op) {
+  for (OpOperand &operand : op->getOpOperands())
+    operand.set(getExact(operand.get()));
+  SizeBuilder sizes(op.getLoc(),
                     SizeBuilder::describe(op->getName().getStringRef()));
-  RuleResult shape = resolveShape(op, sizes);
-  if (failed(shape) || !*shape)
-    return shape;
-  Value result = op->getResult(0);
-  return refine(
-      result,
-      cast<TensorType>(result.getType()).clone(getStaticShape(**shape)));
+  ShapeRule rule(sizes);
+  if (failed(rule.apply(op)))
+    return failure();
+  for (auto [result, shape] : llvm::zip_equal(op->getResults(), rule.results)) {
+    auto type = cast<TensorType>(result.getType());
+    if (shape && failed(refine(result, type.clone(getStaticShape(*shape)))))
+      return failure();
+  }
+  return success();
 }
 
 /// For ops whose tensors all have one shape.
@@ -228,8 +231,6 @@ static void foldScalar(Operation *op) {
 static LogicalResult infer(Operation *op) {
   if (op->getNumResults() == 0 || op->hasTrait<OpTrait::ConstantLike>())
     return success();
-  if (isa_and_present<VoxDialect>(op->getDialect()))
-    return inferVoxOp(op);
   if (llvm::all_of(op->getResultTypes(),
                    llvm::IsaPred<IndexType, IntegerType>) &&
       op->getNumRegions() == 0) {
@@ -237,6 +238,7 @@ static LogicalResult infer(Operation *op) {
     return success();
   }
   return TypeSwitch<Operation *, LogicalResult>(op)
+      .Case(inferByRule)
       .Case(inferCast)
       .Case(inferIf)
       .Case(inferReshape)

@@ -12,7 +12,13 @@
 #include "mlir/Interfaces/InferTypeOpInterface.h"
 #include "mlir/Interfaces/RuntimeVerifiableOpInterface.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
+#include "mlir/Interfaces/ViewLikeInterface.h"
 
+namespace mlir::vox {
+class ShapeRule;
+} // namespace mlir::vox
+
+#include "vox/Dialect/Vox/IR/VoxInterfaces.h.inc"
 #include "vox/Dialect/Vox/IR/VoxOpsDialect.h.inc"
 #include "vox/Dialect/Vox/IR/VoxOpsEnums.h.inc"
 

@@ -12,10 +12,11 @@ def Vox_Dialect : Dialect {
   let cppNamespace = "::mlir::vox";
   let summary = "Volume, diagonal and byte-decoding ops on tensors";
   let description = [{
-    Ops from TensorFlow, on tensors. Any dimension may be dynamic, and an
-    operand or result may be unranked until `--vox-infer-shapes` has run. A
-    declared result may be less exact than the inferred one, or more. Whatever
-    can't be verified on the types is checked at run time.
+    Ops from TensorFlow and those that complete them, on tensors. Any dimension
+    may be dynamic, and an operand or result may be unranked until
+    `--vox-infer-shapes` has run. A declared result may be less exact than the
+    inferred one, or more. Whatever can't be verified on the types is checked at
+    run time.
 
     Required clauses come first. Optional ones follow in any order, and are not
     printed when they have their default.
@@ -71,5 +72,7 @@ def Vox_Padding : Vox_Enum<"Padding", "padding", ["VALID", "SAME", "EXPLICIT"]>;
 def Vox_DataFormat : Vox_Enum<"DataFormat", "layout", ["NDHWC", "NCDHW"]>;
 def Vox_DiagAlign : Vox_Enum<"DiagAlign", "alignment",
     ["RIGHT_LEFT", "LEFT_RIGHT", "LEFT_LEFT", "RIGHT_RIGHT"]>;
+def Vox_FoldReduction : Vox_Enum<"FoldReduction", "reduction", ["SUM", "MEAN"]>;
+def Vox_PadMode : Vox_Enum<"PadMode", "mode", ["EDGE", "REFLECT", "SYMMETRIC"]>;
 
 #endif // VOX_DIALECT_VOX_IR_VOXBASE_TD

@@ -7,13 +7,13 @@ include "mlir/Interfaces/InferTypeOpInterface.td"
 include "mlir/Interfaces/RuntimeVerifiableOpInterface.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
 include "vox/Dialect/Vox/IR/VoxBase.td"
+include "vox/Dialect/Vox/IR/VoxInterfaces.td"
 
-// Each op has one shape rule (lib/Dialect/Vox/IR/ShapeRule.h), from which its
-// verifier, inference, reified shape and run-time checks all follow. An op
-// isn't Pure, because it can fail when its sizes are dynamic.
+// An op isn't Pure, because it can fail when its sizes are dynamic.
 class Vox_Op<string mnemonic, list<Trait> traits>
     : Op<Vox_Dialect, mnemonic, traits # [
         NoMemoryEffect,
+        ShapeRuleOpInterface,
         DeclareOpInterfaceMethods<ConditionallySpeculatable>,
         DeclareOpInterfaceMethods<ReifyRankedShapedTypeOpInterface,
                                   ["reifyResultShapes"]>,
@@ -21,6 +21,7 @@ class Vox_Op<string mnemonic, list<Trait> traits>
   let hasVerifier = 1;
   let hasFolder = 1;
   let extraClassDeclaration = [{
+    static LogicalResult applyShapeRule(Adaptor op, ShapeRule &rule);
     static bool isCompatibleReturnTypes(TypeRange inferred, TypeRange declared);
   }];
   let extraClassDefinition = [{
@@ -50,6 +51,7 @@ class Vox_Op<string mnemonic, list<Trait> traits>
 }
 
 defvar Vox_Floats = [F16, BF16, F32, F64];
+defvar Vox_Averaged = Vox_Floats # [I8, I16, I32, UI8, UI16, UI32];
 defvar Vox_Reals = Vox_Floats # [I8, I16, I32, I64, UI8, UI16, UI32, UI64];
 defvar Vox_Scalars = Vox_Reals # [I1, Complex<F32>, Complex<F64>];
 
@@ -72,7 +74,9 @@ def Vox_AvgPool3DOp : Vox_Op<"avg_pool3d", [
     never counts.
 
     f16 and bf16 are summed in f32 and rounded once. A NaN, an infinity or a
-    huge value affects only the windows that hold it.
+    huge value affects only the windows that hold it. Integers are summed
+    exactly, and the mean is rounded to the nearest, ties to even. Signless ones
+    are signed.
 
     ```mlir
     %y = vox.avg_pool3d %x ksize = [1, 2, 2, 2, 1] strides = [1, 2, 2, 2, 1]
@@ -80,7 +84,7 @@ def Vox_AvgPool3DOp : Vox_Op<"avg_pool3d", [
     ```
   }];
   let arguments = (ins
-    TensorOf<Vox_Floats>:$input,
+    TensorOf<Vox_Averaged>:$input,
     DenseI64ArrayAttr:$ksize,
     DenseI64ArrayAttr:$strides,
     Vox_Padding:$padding,
@@ -90,7 +94,7 @@ def Vox_AvgPool3DOp : Vox_Op<"avg_pool3d", [
     Vox_OptionalArray<"1, 1, 1, 1, 1">:$dilations,
     DefaultValuedAttr<BoolAttr, "false">:$ceil_mode,
     DefaultValuedAttr<BoolAttr, "false">:$count_include_pad);
-  let results = (outs TensorOf<Vox_Floats>:$result);
+  let results = (outs TensorOf<Vox_Averaged>:$result);
   let assemblyFormat = [{
     $input `ksize` `=` $ksize `strides` `=` $strides `padding` `=` $padding
     oilist(`data_format` `=` $data_format
@@ -98,6 +102,98 @@ def Vox_AvgPool3DOp : Vox_Op<"avg_pool3d", [
          | `dilations` `=` $dilations
          | `ceil_mode` `=` $ceil_mode
          | `count_include_pad` `=` $count_include_pad)
+    attr-dict `:` type($input) `->` type($result)
+  }];
+}
+
+def Vox_MaxPool3DOp : Vox_Op<"max_pool3d", [
+    InferTensorTypeAdaptor, AllElementTypesMatch<["input", "result"]>]> {
+  let summary = "The largest element of each window of a volume";
+  let description = [{
+    Has the windows and the clauses of `vox.avg_pool3d`. Padding never wins, and
+    a NaN always does. A window with no tap inside the input gives the type's
+    lowest value, which for floats is -inf. Signless integers are signed.
+
+    ```mlir
+    %y = vox.max_pool3d %x ksize = [1, 2, 2, 2, 1] strides = [1, 2, 2, 2, 1]
+           padding = SAME : tensor<?x7x8x8x3xf32> -> tensor<?x4x4x4x3xf32>
+    ```
+  }];
+  let arguments = (ins
+    TensorOf<Vox_Reals>:$input,
+    DenseI64ArrayAttr:$ksize,
+    DenseI64ArrayAttr:$strides,
+    Vox_Padding:$padding,
+    DefaultValuedAttr<Vox_DataFormat,
+                      "::mlir::vox::DataFormat::NDHWC">:$data_format,
+    Vox_OptionalArray<"">:$explicit_paddings,
+    Vox_OptionalArray<"1, 1, 1, 1, 1">:$dilations,
+    DefaultValuedAttr<BoolAttr, "false">:$ceil_mode);
+  let results = (outs TensorOf<Vox_Reals>:$result);
+  let assemblyFormat = [{
+    $input `ksize` `=` $ksize `strides` `=` $strides `padding` `=` $padding
+    oilist(`data_format` `=` $data_format
+         | `explicit_paddings` `=` $explicit_paddings
+         | `dilations` `=` $dilations
+         | `ceil_mode` `=` $ceil_mode)
+    attr-dict `:` type($input) `->` type($result)
+  }];
+}
+
+def Vox_Correlate1DOp : Vox_Op<"correlate1d", [
+    InferTensorTypeAdaptor,
+    AllElementTypesMatch<["input", "weights", "result"]>]> {
+  let summary = "A weighted window along one axis";
+  let description = [{
+    Along `axis`, output `o` is the sum of `weights[j] * input[o * stride + j]`.
+    The window is `VALID`, and has one weight or more. `stride` defaults to 1.
+    f16 and bf16 are summed in f32 and rounded once.
+
+    A `vox.pad` and three of these make a Gaussian filter.
+
+    ```mlir
+    %y = vox.correlate1d %x, %w axis = 1
+           : tensor<?x64x3xf32>, tensor<11xf32> -> tensor<?x54x3xf32>
+    ```
+  }];
+  let arguments = (ins
+    TensorOf<Vox_Floats>:$input,
+    TensorOf<Vox_Floats>:$weights,
+    I64Attr:$axis,
+    DefaultValuedAttr<I64Attr, "1">:$stride);
+  let results = (outs TensorOf<Vox_Floats>:$result);
+  let assemblyFormat = [{
+    $input `,` $weights `axis` `=` $axis (`stride` `=` $stride^)?
+    attr-dict `:` type($input) `,` type($weights) `->` type($result)
+  }];
+}
+
+def Vox_PadOp : Vox_Op<"pad", [
+    InferTensorTypeAdaptor, AllElementTypesMatch<["input", "result"]>]> {
+  let summary = "A tensor, continued past its edges with its own elements";
+  let description = [{
+    Adds `low` elements before each dimension and `high` after it. The modes
+    are NumPy's. For a constant, use `tensor.pad`.
+
+    | `mode` | `a b c`, with two on each side | Most on one side of `n` |
+    |---|---|---|
+    | `EDGE` | `a a a b c c c` | Any number, unless `n` is 0 |
+    | `REFLECT` | `c b a b c b a` | `n - 1` |
+    | `SYMMETRIC` | `b a a b c c b` | `n` |
+
+    ```mlir
+    %y = vox.pad %x low = [0, 5, 0] high = [0, 5, 0] mode = REFLECT
+           : tensor<?x54x3xf32> -> tensor<?x64x3xf32>
+    ```
+  }];
+  let arguments = (ins
+    TensorOf<Vox_Scalars>:$input,
+    DenseI64ArrayAttr:$low,
+    DenseI64ArrayAttr:$high,
+    Vox_PadMode:$mode);
+  let results = (outs TensorOf<Vox_Scalars>:$result);
+  let assemblyFormat = [{
+    $input `low` `=` $low `high` `=` $high `mode` `=` $mode
     attr-dict `:` type($input) `->` type($result)
   }];
 }
@@ -128,6 +224,47 @@ def Vox_ExtractVolumePatchesOp : Vox_Op<"extract_volume_patches", [
     $input `ksizes` `=` $ksizes `strides` `=` $strides `padding` `=` $padding
     oilist(`explicit_paddings` `=` $explicit_paddings
          | `dilations` `=` $dilations)
+    attr-dict `:` type($input) `->` type($result)
+  }];
+}
+
+def Vox_FoldVolumePatchesOp : Vox_Op<"fold_volume_patches", [
+    InferTensorTypeAdaptor, AllElementTypesMatch<["input", "result"]>]> {
+  let summary = "A volume, put together from its patches";
+  let description = [{
+    The adjoint of `vox.extract_volume_patches`: each element of a patch is
+    added to the voxel that it would have been read from. `sizes` has the
+    result's depth, height and width, as numbers or `index` values. The input
+    must have the shape that extraction gives for them.
+
+    `reduction` is `SUM` (the default) or, for floats, `MEAN`, which divides by
+    the number of elements added and so undoes the extraction. A voxel that no
+    patch covers is 0. Integers wrap, and f16 and bf16 are summed in f32.
+
+    ```mlir
+    %y = vox.fold_volume_patches %x sizes = [%depth, 4, 4]
+           ksizes = [1, 2, 2, 2, 1] strides = [1, 2, 2, 2, 1] padding = VALID
+           reduction = MEAN : tensor<?x2x2x2x24xf32> -> tensor<?x?x4x4x3xf32>
+    ```
+  }];
+  let arguments = (ins
+    TensorOf<Vox_Reals>:$input,
+    Variadic<Index>:$sizes,
+    DenseI64ArrayAttr:$static_sizes,
+    DenseI64ArrayAttr:$ksizes,
+    DenseI64ArrayAttr:$strides,
+    Vox_Padding:$padding,
+    Vox_OptionalArray<"">:$explicit_paddings,
+    Vox_OptionalArray<"1, 1, 1, 1, 1">:$dilations,
+    DefaultValuedAttr<Vox_FoldReduction,
+                      "::mlir::vox::FoldReduction::SUM">:$reduction);
+  let results = (outs TensorOf<Vox_Reals>:$result);
+  let assemblyFormat = [{
+    $input `sizes` `=` custom<DynamicIndexList>($sizes, $static_sizes)
+    `ksizes` `=` $ksizes `strides` `=` $strides `padding` `=` $padding
+    oilist(`explicit_paddings` `=` $explicit_paddings
+         | `dilations` `=` $dilations
+         | `reduction` `=` $reduction)
     attr-dict `:` type($input) `->` type($result)
   }];
 }
@@ -167,6 +304,33 @@ def Vox_MatrixDiagPartOp : Vox_Op<"matrix_diag_part", [
          | `align` `=` $align
          | `padding_value` `=` custom<Required>($padding_value))
     attr-dict `:` type($input) `->` type($result)
+  }];
+}
+
+def Vox_MatrixSetDiagOp : Vox_Op<"matrix_set_diag", [
+    InferTensorTypeAdaptor,
+    AllElementTypesMatch<["input", "diagonals", "result"]>]> {
+  let summary = "Each matrix, with a band of diagonals replaced";
+  let description = [{
+    `diagonals` has the shape that `vox.matrix_diag_part` gives for the same `k`
+    and `align`, and its padding is ignored. This is TensorFlow's
+    MatrixSetDiagV3.
+
+    ```mlir
+    %y = vox.matrix_set_diag %x, %d k = [-1, 2] align = LEFT_RIGHT
+           : tensor<3x4xi32>, tensor<4x3xi32> -> tensor<3x4xi32>
+    ```
+  }];
+  let arguments = (ins
+    TensorOf<Vox_Scalars>:$input,
+    TensorOf<Vox_Scalars>:$diagonals,
+    Vox_OptionalArray<"0, 0">:$k,
+    DefaultValuedAttr<Vox_DiagAlign,
+                      "::mlir::vox::DiagAlign::RIGHT_LEFT">:$align);
+  let results = (outs TensorOf<Vox_Scalars>:$result);
+  let assemblyFormat = [{
+    $input `,` $diagonals oilist(`k` `=` $k | `align` `=` $align)
+    attr-dict `:` type($input) `,` type($diagonals) `->` type($result)
   }];
 }
 

@@ -1,13 +1,13 @@
-//===- Scalar.h - Arithmetic with TensorFlow's meaning ----------*- C++ -*-===//
+//===- Scalar.h - Arithmetic on elements of any type ----------------------===//
 
-#ifndef VOX_CONVERSION_TFTOVOX_SCALAR_H
-#define VOX_CONVERSION_TFTOVOX_SCALAR_H
+#ifndef VOX_LIB_UTILS_SCALAR_H
+#define VOX_LIB_UTILS_SCALAR_H
 
 #include "Utils/TensorBuilder.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 
-namespace mlir::vox::tf {
+namespace mlir::vox {
 
 /// An element in the body of an op. Its operators build the ops for its type.
 struct Scalar {
@@ -24,7 +24,7 @@ struct Scalar {
 
   TensorBuilder *b;
   Value value;
-  bool isUnsigned;
+  bool isUnsigned = false;
 };
 
 /// For numbers of any kind.
@@ -58,6 +58,6 @@ Scalar convert(Scalar x, Type type, bool isUnsigned);
 /// The type to compute in: f32 for narrower floats.
 Type widen(Type type);
 
-} // namespace mlir::vox::tf
+} // namespace mlir::vox
 
-#endif // VOX_CONVERSION_TFTOVOX_SCALAR_H
+#endif // VOX_LIB_UTILS_SCALAR_H

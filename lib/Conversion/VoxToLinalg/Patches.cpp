@@ -1,6 +1,7 @@
-//===- ExtractVolumePatches.cpp - What patches hold -----------------------===//
+//===- Patches.cpp - From volumes to patches, and back --------------------===//
 
 #include "Conversion/VoxToLinalg/Lowerings.h"
+#include "Conversion/VoxToLinalg/Windows.h"
 
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -10,8 +11,7 @@ using namespace mlir::vox;
 
 Value vox::lower(TensorBuilder &b, ExtractVolumePatchesOp op,
                  const Lowering &lowering) {
-  SizeBuilder unchecked(b.builder, b.loc);
-  auto axes = *Window(op).resolve(unchecked, lowering.inputShape);
+  WindowAxes axes = Window::ofPatches(op).getAxes(lowering.inputShape);
 
   // The loops are batch, three outputs, three taps and channel.
   Shape loops(ArrayRef(lowering.resultShape).drop_back());
@@ -31,4 +31,24 @@ Value vox::lower(TensorBuilder &b, ExtractVolumePatchesOp op,
   return b.create<tensor::CollapseShapeOp>(
       patches,
       ArrayRef<ReassociationIndices>{{0}, {1}, {2}, {3}, {4, 5, 6, 7}});
+}
+
+Value vox::lower(TensorBuilder &b, FoldVolumePatchesOp op,
+                 const Lowering &lowering) {
+  WindowAxes axes = Window::ofPatches(op).getAxes(lowering.resultShape);
+  Size most = getMostReaders(axes);
+  Type type =
+      most.is(1) ? lowering.element : getSumType(lowering.element, most);
+  auto read = [&](ArrayRef<Size> patch, ArrayRef<Size> taps) {
+    Size tap = 0;
+    for (auto [axis, index] : llvm::zip_equal(axes, taps))
+      tap = tap * axis.taps + index;
+    Shape source(patch);
+    source.back() = tap * lowering.resultShape.back() + source.back();
+    return b.convert(b.extract(lowering.input, source), type);
+  };
+  Value sums = sumOverReaders(b, lowering.resultShape, axes, type, read);
+  if (op.getReduction() == FoldReduction::SUM || most.is(1))
+    return b.convert(sums, lowering.element);
+  return Divisor::ofReaders(b, axes, type).divide(b, sums, lowering.element);
 }

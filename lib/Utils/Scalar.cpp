@@ -1,13 +1,12 @@
-//===- Scalar.cpp - Arithmetic with TensorFlow's meaning ------------------===//
+//===- Scalar.cpp - Arithmetic on elements of any type --------------------===//
 
-#include "Conversion/TFToVox/Scalar.h"
+#include "Utils/Scalar.h"
 
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 
 using namespace mlir;
 using namespace mlir::vox;
-using namespace mlir::vox::tf;
 
 static bool isComplex(Scalar x) { return isa<ComplexType>(x.getType()); }
 
@@ -46,19 +45,19 @@ static Scalar applyBySign(Scalar x, Scalar y) {
   return x.isUnsigned ? x.apply<Unsigned>(y) : x.apply<Signed>(y);
 }
 
-Scalar tf::operator+(Scalar x, Scalar y) {
+Scalar vox::operator+(Scalar x, Scalar y) {
   return applyByKind<complex::AddOp, arith::AddFOp, arith::AddIOp>(x, y);
 }
 
-Scalar tf::operator-(Scalar x, Scalar y) {
+Scalar vox::operator-(Scalar x, Scalar y) {
   return applyByKind<complex::SubOp, arith::SubFOp, arith::SubIOp>(x, y);
 }
 
-Scalar tf::operator*(Scalar x, Scalar y) {
+Scalar vox::operator*(Scalar x, Scalar y) {
   return applyByKind<complex::MulOp, arith::MulFOp, arith::MulIOp>(x, y);
 }
 
-Scalar tf::operator-(Scalar x) {
+Scalar vox::operator-(Scalar x) {
   if (isComplex(x))
     return x.apply<complex::NegOp>();
   return x.isFloat() ? x.apply<arith::NegFOp>() : x.like(0) - x;
@@ -74,7 +73,7 @@ static Scalar makeSafe(Scalar divisor) {
   return select(traps, divisor.like(1), divisor);
 }
 
-Scalar tf::operator/(Scalar x, Scalar y) {
+Scalar vox::operator/(Scalar x, Scalar y) {
   if (isComplex(x))
     return x.apply<complex::DivOp>(y);
   Scalar quotient = applyBySign<arith::DivFOp, arith::DivSIOp, arith::DivUIOp>(
@@ -83,7 +82,7 @@ Scalar tf::operator/(Scalar x, Scalar y) {
                                      : select(y == y.like(-1), -x, quotient);
 }
 
-Scalar tf::operator%(Scalar x, Scalar y) {
+Scalar vox::operator%(Scalar x, Scalar y) {
   return applyBySign<arith::RemFOp, arith::RemSIOp, arith::RemUIOp>(
       x, makeSafe(y));
 }
@@ -99,45 +98,45 @@ static Scalar compare(Scalar x, Scalar y, arith::CmpFPredicate forFloats,
           true};
 }
 
-Scalar tf::operator==(Scalar x, Scalar y) {
+Scalar vox::operator==(Scalar x, Scalar y) {
   if (isComplex(x))
     return x.apply<complex::EqualOp>(y);
   return compare(x, y, arith::CmpFPredicate::OEQ, arith::CmpIPredicate::eq,
                  arith::CmpIPredicate::eq);
 }
 
-Scalar tf::operator<(Scalar x, Scalar y) {
+Scalar vox::operator<(Scalar x, Scalar y) {
   return compare(x, y, arith::CmpFPredicate::OLT, arith::CmpIPredicate::slt,
                  arith::CmpIPredicate::ult);
 }
 
-Scalar tf::operator<=(Scalar x, Scalar y) {
+Scalar vox::operator<=(Scalar x, Scalar y) {
   return compare(x, y, arith::CmpFPredicate::OLE, arith::CmpIPredicate::sle,
                  arith::CmpIPredicate::ule);
 }
 
-Scalar tf::conjugate(Scalar x) {
+Scalar vox::conjugate(Scalar x) {
   return isComplex(x) ? x.apply<complex::ConjOp>() : x;
 }
 
-Scalar tf::min(Scalar x, Scalar y) {
+Scalar vox::min(Scalar x, Scalar y) {
   return applyBySign<arith::MinimumFOp, arith::MinSIOp, arith::MinUIOp>(x, y);
 }
 
-Scalar tf::max(Scalar x, Scalar y) {
+Scalar vox::max(Scalar x, Scalar y) {
   return applyBySign<arith::MaximumFOp, arith::MaxSIOp, arith::MaxUIOp>(x, y);
 }
 
-Scalar tf::operator&(Scalar x, Scalar y) { return x.apply<arith::AndIOp>(y); }
-Scalar tf::operator|(Scalar x, Scalar y) { return x.apply<arith::OrIOp>(y); }
-Scalar tf::operator^(Scalar x, Scalar y) { return x.apply<arith::XOrIOp>(y); }
-Scalar tf::operator~(Scalar x) { return x ^ x.like(-1); }
+Scalar vox::operator&(Scalar x, Scalar y) { return x.apply<arith::AndIOp>(y); }
+Scalar vox::operator|(Scalar x, Scalar y) { return x.apply<arith::OrIOp>(y); }
+Scalar vox::operator^(Scalar x, Scalar y) { return x.apply<arith::XOrIOp>(y); }
+Scalar vox::operator~(Scalar x) { return x ^ x.like(-1); }
 
-Scalar tf::select(Scalar condition, Scalar x, Scalar y) {
+Scalar vox::select(Scalar condition, Scalar x, Scalar y) {
   return {x.b, condition.apply<arith::SelectOp>(x, y).value, x.isUnsigned};
 }
 
-Scalar tf::getExtreme(Scalar x, bool isGreatest) {
+Scalar vox::getExtreme(Scalar x, bool isGreatest) {
   if (x.isFloat())
     return x.like(isGreatest ? INFINITY : -INFINITY);
   unsigned width = x.getType().getIntOrFloatBitWidth();
@@ -148,7 +147,7 @@ Scalar tf::getExtreme(Scalar x, bool isGreatest) {
                                   : APSInt::getMinValue(width, x.isUnsigned)));
 }
 
-Type tf::widen(Type type) {
+Type vox::widen(Type type) {
   return type.isF16() || type.isBF16() ? Float32Type::get(type.getContext())
                                        : type;
 }
@@ -172,7 +171,7 @@ static Scalar truncate(Scalar x, Type type, bool isUnsigned) {
                  : select(x < x.like(limit), result, getExtreme(result, true));
 }
 
-Scalar tf::convert(Scalar x, Type type, bool isUnsigned) {
+Scalar vox::convert(Scalar x, Type type, bool isUnsigned) {
   if (x.getType() == type)
     return {x.b, x.value, isUnsigned};
   if (isComplex(x) && !isa<ComplexType>(type))

@@ -1,0 +1,42 @@
+//===- Border.h - The arithmetic of padding with own elements -------------===//
+
+#ifndef VOX_LIB_DIALECT_VOX_IR_BORDER_H
+#define VOX_LIB_DIALECT_VOX_IR_BORDER_H
+
+#include "Utils/Size.h"
+#include "vox/Dialect/Vox/IR/Vox.h"
+
+namespace mlir::vox {
+
+/// How vox.pad continues one dimension. Positions count from the first element
+/// of the input, so those of the low side are negative.
+struct Border {
+  Border(PadOp::Adaptor op, unsigned dim, Size size)
+      : low(op.getLow()[dim]), high(op.getHigh()[dim]), mode(op.getMode()),
+        size(size) {}
+
+  /// The elements at the edge that a mirror doesn't repeat.
+  int64_t getSkipped() const { return mode == PadMode::REFLECT; }
+
+  /// What a position before the input holds, and one past it. A mirror is its
+  /// own inverse.
+  Size mapLow(Size position) const {
+    return mode == PadMode::EDGE ? 0 : getSkipped() - 1 - position;
+  }
+  Size mapHigh(Size position) const {
+    return mode == PadMode::EDGE ? size - 1
+                                 : size * 2 - 1 - getSkipped() - position;
+  }
+  Size map(Size position) const {
+    Size inner = select(position < size, position, mapHigh(position));
+    return select(position < 0, mapLow(position), inner);
+  }
+
+  int64_t low, high;
+  PadMode mode;
+  Size size;
+};
+
+} // namespace mlir::vox
+
+#endif // VOX_LIB_DIALECT_VOX_IR_BORDER_H

@@ -1,0 +1,172 @@
+//===- ControlRules.cpp - The gradients of calls, branches and sums -------===//
+
+#include "Differentiation/Rules.h"
+
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "llvm/ADT/TypeSwitch.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace mlir;
+using namespace mlir::vox;
+
+namespace {
+/// Follows a partial sum through a turn of its loop.
+class Accumulation {
+public:
+  explicit Accumulation(Value partial) : partial(partial) {}
+
+  /// Whether `use` has the partial sum, with or without terms added.
+  bool carries(OpOperand &use) {
+    size_t before = path.size();
+    if (!deadEnds.contains(use.get()) &&
+        (use.get() == partial || isOnPath(use.get()) ||
+         passesOn(dyn_cast<OpResult>(use.get())))) {
+      path.insert(&use);
+      return true;
+    }
+    deadEnds.insert(use.get());
+    while (path.size() > before)
+      path.pop_back();
+    return false;
+  }
+
+  /// Whether no value along the way has another use.
+  bool isPrivate() const {
+    return llvm::all_of(path, [&](OpOperand *step) {
+      return llvm::all_of(step->get().getUses(), [&](OpOperand &use) {
+        return path.contains(&use) || isa<tensor::DimOp>(use.getOwner());
+      });
+    });
+  }
+
+private:
+  bool isOnPath(Value value) const {
+    return llvm::any_of(value.getUses(),
+                        [&](OpOperand &use) { return path.contains(&use); });
+  }
+  bool passesOn(OpResult result);
+
+  Value partial;
+  llvm::SetVector<OpOperand *> path;
+  DenseSet<Value> deadEnds;
+  /// The update of one element that is being followed.
+  tensor::InsertOp update;
+};
+} // namespace
+
+bool Accumulation::passesOn(OpResult result) {
+  if (!result)
+    return false;
+  Operation *op = result.getOwner();
+  auto operand = [&](unsigned i) { return carries(op->getOpOperand(i)); };
+  auto yields = [&](Region &region) {
+    return carries(
+        region.front().back().getOpOperand(result.getResultNumber()));
+  };
+  return TypeSwitch<Operation *, bool>(op)
+      .Case([&](arith::AddFOp) { return operand(0) || operand(1); })
+      .Case<arith::ExtFOp, arith::SubFOp, arith::TruncFOp, tensor::CastOp>(
+          [&](auto) { return operand(0); })
+      .Case([&](math::FmaOp) { return operand(2); })
+      .Case([&](arith::SelectOp) { return operand(1) && operand(2); })
+      .Case([&](scf::IfOp) { return llvm::all_of(op->getRegions(), yields); })
+      .Case([&](scf::ForOp loop) {
+        BlockArgument inner = loop.getRegionIterArg(result.getResultNumber());
+        return carries(*loop.getTiedLoopInit(result)) &&
+               isAccumulation(inner, *loop.getTiedLoopYieldedValue(inner));
+      })
+      .Case([&](tensor::InsertOp insert) {
+        if (!carries(insert.getDestMutable()))
+          return false;
+        llvm::SaveAndRestore updating(update, insert);
+        return carries(insert.getScalarMutable());
+      })
+      .Case([&](tensor::ExtractOp extract) {
+        return update && extract.getTensor() == update.getDest() &&
+               llvm::equal(extract.getIndices(), update.getIndices()) &&
+               operand(0);
+      })
+      .Default(false);
+}
+
+bool vox::isAccumulation(Value partial, OpOperand &next) {
+  Accumulation accumulation(partial);
+  return accumulation.carries(next) && accumulation.isPrivate();
+}
+
+static void pullBack(Reverse &r, scf::ForOp op) {
+  for (BlockArgument partial : op.getRegionIterArgs())
+    if (!isAccumulation(partial, *op.getTiedLoopYieldedValue(partial)))
+      return r.vjps.refuse(op, "unless it only adds to what it carries");
+  SmallVector<Value> seeds = r.getCotangents(op.getResults());
+  for (auto [init, seed] : llvm::zip_equal(op.getInits(), seeds))
+    if (seed)
+      r.add(init, seed);
+
+  // The partial sums make no difference to a term.
+  SmallVector<Value> arguments{r.onlyTurns.lookup(op.getInductionVar())};
+  for (Value init : op.getInits())
+    arguments.push_back(r.getZeros(init));
+  if (arguments.front())
+    return r.pullBackCopy(*op.getBody(), arguments, seeds);
+
+  SmallVector<Value> captures = r.getActiveCaptures(op);
+  auto inits = llvm::map_to_vector(
+      captures, [&](Value value) { return r.getCotangentOrZeros(value); });
+  auto buildTurn = [&](OpBuilder &, Location, Value turn, ValueRange sums) {
+    arguments.front() = turn;
+    r.b.create<scf::YieldOp>(r.inRegion(captures, llvm::to_vector(sums), [&] {
+      r.pullBackCopy(*op.getBody(), arguments, seeds);
+    }));
+  };
+  auto loop = r.b.create<scf::ForOp>(op.getLowerBound(), op.getUpperBound(),
+                                     op.getStep(), inits, buildTurn,
+                                     op.getUnsignedCmp());
+  r.setCotangents(captures, SmallVector<Value>(loop.getResults()));
+}
+
+static void pullBack(Reverse &r, scf::IfOp op) {
+  SmallVector<Value> seeds = r.getCotangents(op.getResults());
+  SmallVector<Value> captures = r.getActiveCaptures(op);
+  auto buildBranch = [&](Block *block) {
+    return [&, block](OpBuilder &, Location) {
+      r.b.create<scf::YieldOp>(
+          r.inRegion(captures, r.getCotangents(captures),
+                     [&] { r.pullBackCopy(*block, {}, seeds); }));
+    };
+  };
+  auto branch =
+      r.b.create<scf::IfOp>(op.getCondition(), buildBranch(op.thenBlock()),
+                            buildBranch(op.elseBlock()));
+  r.setCotangents(captures, SmallVector<Value>(branch.getResults()));
+}
+
+static void pullBack(Reverse &r, func::CallOp op) {
+  Vjps::Request request{
+      r.vjps.symbols.lookup<func::FuncOp>(op.getCallee()), {}, {}};
+  if (!request.function || request.function.isExternal())
+    return r.vjps.refuse(op, "since @" + op.getCallee() + " has no body");
+  SmallVector<Value> operands(op.getOperands());
+  for (auto [i, operand] : llvm::enumerate(op.getOperands()))
+    if (r.isActive(operand) && hasGradient(operand.getType()))
+      request.arguments.push_back(i);
+  for (OpResult result : op.getResults())
+    if (Value seed = r.getCotangent(result)) {
+      request.results.push_back(result.getResultNumber());
+      operands.push_back(seed);
+    }
+  auto call = r.b.create<func::CallOp>(r.vjps.declare(request), operands);
+  for (auto [i, gradient] :
+       llvm::zip_equal(request.arguments, call.getResults()))
+    r.add(op.getOperand(i), gradient);
+}
+
+LogicalResult vox::pullBackControl(Reverse &reverse, Operation *op) {
+  return TypeSwitch<Operation *, LogicalResult>(op)
+      .Case<func::CallOp, scf::ForOp, scf::IfOp>([&](auto op) {
+        pullBack(reverse, op);
+        return success();
+      })
+      .Default(failure());
+}

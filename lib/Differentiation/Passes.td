@@ -1,0 +1,41 @@
+//===- Passes.td - Reverse-mode differentiation ---------------------------===//
+
+#ifndef VOX_LIB_DIFFERENTIATION_PASSES_TD
+#define VOX_LIB_DIFFERENTIATION_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def AddVjpPass : Pass<"vox-add-vjp", "ModuleOp"> {
+  let summary = "Add a function that gives the gradients of another";
+  let description = [{
+    `@NAME_vjp` takes the arguments of `@NAME` and a cotangent for each float
+    result, and returns a gradient for each float argument. It is a copy of the
+    function, followed by the rules of its ops in reverse order:
+
+    ```mlir
+    func.func @f(%x: f32) -> f32 {
+      %y = math.sin %x : f32
+      return %y : f32
+    }
+    func.func @f_vjp(%x: f32, %dy: f32) -> f32 {
+      %y = math.sin %x : f32
+      %cos = math.cos %x : f32
+      %dx = arith.mulf %dy, %cos : f32
+      return %dx : f32
+    }
+    ```
+
+    The copy stays even where it is dead, so that bad arguments get the errors
+    that the function gives. The shapes of the cotangents are checked with
+    `vox_rt.check`.
+  }];
+  let options = [
+    Option<"function", "function", "std::string", [{""}],
+           "The function (default: the only public one, else @main)">,
+    ListOption<"wrt", "wrt", "unsigned",
+               "The arguments to give gradients for (default: all floats)">,
+    Option<"withResults", "with-results", "bool", "false",
+           "Return the function's results first">];
+}
+
+#endif // VOX_LIB_DIFFERENTIATION_PASSES_TD

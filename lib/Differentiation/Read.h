@@ -1,0 +1,46 @@
+//===- Read.h - Where the body of a linalg op reads a tensor --------------===//
+
+#ifndef VOX_LIB_DIFFERENTIATION_READ_H
+#define VOX_LIB_DIFFERENTIATION_READ_H
+
+#include "Utils/TensorBuilder.h"
+
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
+namespace mlir::vox {
+
+/// A read whose position is linear in some variables: the loops of a linalg op,
+/// and then those in its body that are around the read.
+struct Read {
+  /// These return nothing if the position isn't linear.
+  static std::optional<Read> get(TensorBuilder &b, linalg::LinalgOp op,
+                                 OpOperand &operand);
+  static std::optional<Read> get(TensorBuilder &b, linalg::LinalgOp op,
+                                 tensor::ExtractOp extract);
+
+  /// The tensor of the source's shape whose element is the sum of `getTerm`
+  /// over the points that read it. A point has a value for each loop.
+  Value transpose(TensorBuilder &b,
+                  function_ref<Value(ArrayRef<Size>)> getTerm) const;
+
+  Value source;
+  /// The loops in the body, outermost first.
+  SmallVector<scf::ForOp> innerLoops = {};
+  /// Each variable counts from 0 to its extent.
+  Shape extents = {};
+  Shape symbols = {};
+  SmallVector<AffineExpr> position = {}, point = {};
+  /// The read happens only if each of these lies in [0, size).
+  SmallVector<std::pair<AffineExpr, Size>> ranges = {};
+  /// And only if each of these, known before the op runs, has that value.
+  SmallVector<std::pair<Size, bool>> conditions = {};
+  /// Whether a dimension whose index is one variable has that one's extent.
+  bool coversSource = false;
+};
+
+/// The factor of `variable` in `expr`, or null if `expr` divides that variable.
+AffineExpr getCoefficient(AffineExpr expr, unsigned variable);
+
+} // namespace mlir::vox
+
+#endif // VOX_LIB_DIFFERENTIATION_READ_H

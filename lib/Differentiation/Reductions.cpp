@@ -1,0 +1,251 @@
+//===- Reductions.cpp - The gradients of sums, extremes and products ------===//
+
+#include "Differentiation/Structured.h"
+
+#include "mlir/Analysis/SliceAnalysis.h"
+
+using namespace mlir;
+using namespace mlir::vox;
+
+using Point = Structured::Point;
+
+/// The term that `next` joins to `partial`, if it is an `Op` on those two.
+template <typename... Ops>
+static Value findTerm(Value partial, Value next) {
+  Operation *op = next.getDefiningOp();
+  if (!isa_and_present<Ops...>(op))
+    return nullptr;
+  ValueRange pair = op->getOperands().take_back(2);
+  if (!llvm::is_contained(pair, partial))
+    return nullptr;
+  return pair[pair[0] == partial];
+}
+
+/// The term, if `next` is the larger or the smaller of it and `partial`.
+static Value findRival(Value partial, Value next) {
+  if (Value term = findTerm<arith::MaximumFOp, arith::MaxNumFOp,
+                            arith::MinimumFOp, arith::MinNumFOp>(partial, next))
+    return term;
+  Value term = findTerm<arith::SelectOp>(partial, next);
+  auto test =
+      term ? next.getDefiningOp()->getOperand(0).getDefiningOp<arith::CmpFOp>()
+           : nullptr;
+  return test && findTerm<arith::CmpFOp>(partial, test) == term ? term
+                                                                : nullptr;
+}
+
+/// Whether `value` depends on a partial result other than `own`.
+static bool usesPartials(const Structured &structured, Value value, Value own) {
+  linalg::LinalgOp op = structured.op;
+  BackwardSliceOptions options(
+      [&](Operation *other) { return op->isProperAncestor(other); });
+  options.inclusive = options.omitBlockArguments = true;
+  options.omitUsesFromAbove = false;
+  llvm::SetVector<Operation *> slice;
+  if (Operation *last = value.getDefiningOp())
+    (void)getBackwardSlice(last, &slice, options);
+  return llvm::any_of(op.getDpsInitsMutable(), [&](OpOperand &init) {
+    if (!structured.reduces(init))
+      return false;
+    Value partial = op.getMatchingBlockArgument(&init);
+    return partial != own &&
+           (partial == value ||
+            llvm::any_of(partial.getUsers(), [&](Operation *user) {
+              return slice.contains(
+                  op.getBlock()->findAncestorOpInBlock(*user));
+            }));
+  });
+}
+
+namespace {
+/// A reduction whose terms get what statistics over them decide. Its init is a
+/// term too, with the rank -1.
+class Shared {
+public:
+  Shared(Reverse &reverse, Structured &structured, OpResult result, Value term)
+      : reverse(reverse), structured(structured), b(reverse.b), result(result),
+        term(term),
+        init(*structured.op.getDpsInitOperand(result.getResultNumber())),
+        map(structured.op.getMatchingIndexingMap(&init)) {
+    addTensor(reverse.getCotangent(result));
+    addTensor(result);
+  }
+
+  Seed amongWinners();
+  Seed toFirstWinner();
+  Seed amongFactors();
+
+private:
+  /// A term and its place in the order of the loops, and the elements of the
+  /// cotangent, of the result and of each statistic.
+  struct Term {
+    Scalar wins() const {
+      Scalar y = known[1];
+      return (value == y) | (~(value == value) & ~(y == y));
+    }
+    Scalar value, rank;
+    SmallVector<Scalar> known;
+  };
+  using Formula = std::function<Scalar(const Term &)>;
+
+  void addTensor(Value tensor) {
+    tensors.push_back(tensor);
+    slots.push_back(structured.append(tensor, map));
+  }
+  Term getTerm(const Point &point, Value value) const;
+  Value applyToInit(Type type, const Formula &formula);
+  void addStatistic(Type type, double neutral, Scalar (*join)(Scalar, Scalar),
+                    const Formula &formula, bool countsInit);
+  Seed finish(const Formula &formula);
+
+  Reverse &reverse;
+  Structured &structured;
+  TensorBuilder &b;
+  OpResult result;
+  Value term;
+  OpOperand &init;
+  AffineMap map;
+  Shape loopSizes = b.getLoopSizes(structured.op);
+  SmallVector<Value> tensors;
+  SmallVector<size_t> slots;
+};
+} // namespace
+
+Shared::Term Shared::getTerm(const Point &point, Value value) const {
+  Size rank = 0;
+  for (auto [loop, index, size] : llvm::enumerate(point.loops, loopSizes))
+    rank = map.isFunctionOfDim(loop) ? rank : rank * size + index;
+  return {{&b, value},
+          {&b, b.fromSize(rank, b.builder.getI64Type())},
+          llvm::map_to_vector(slots, [&](size_t slot) {
+            return Scalar{&b, point.elements[slot]};
+          })};
+}
+
+Value Shared::applyToInit(Type type, const Formula &formula) {
+  SmallVector<Value> inputs = tensors;
+  inputs.push_back(init.get());
+  return b.zip(inputs, type, [&](ValueRange x) {
+    auto known = llvm::map_to_vector(
+        x.drop_back(), [&](Value element) { return Scalar{&b, element}; });
+    Scalar rank{&b, b.constant(b.builder.getI64Type(), -1)};
+    return formula({{&b, x.back()}, rank, known}).value;
+  });
+}
+
+void Shared::addStatistic(Type type, double neutral,
+                          Scalar (*join)(Scalar, Scalar),
+                          const Formula &formula, bool countsInit) {
+  Value start = countsInit
+                    ? applyToInit(type, formula)
+                    : b.fill(b.getShape(result), b.constant(type, neutral));
+  addTensor(
+      structured.reduce(start, map, [&](const Point &point, Value partial) {
+        IRMapping mapping;
+        structured.inlineBody(point, mapping);
+        return join({&b, partial},
+                    formula(getTerm(point, mapping.lookupOrDefault(term))))
+            .value;
+      }));
+}
+
+Seed Shared::finish(const Formula &formula) {
+  reverse.add(init.get(), [&] { return applyToInit(term.getType(), formula); });
+  return {term, [formula, self = *this](const Point &point, Value value) {
+            return formula(self.getTerm(point, value)).value;
+          }};
+}
+
+/// 1 or 0.
+static Scalar count(Scalar condition, Type type) {
+  return convert(condition, type, /*isUnsigned=*/false);
+}
+
+Seed Shared::amongWinners() {
+  Type i64 = b.builder.getI64Type();
+  addStatistic(
+      i64, 0, operator+, [&](const Term &x) { return count(x.wins(), i64); },
+      reverse.isActive(init.get()));
+  return finish([](const Term &x) {
+    Scalar g = x.known[0], winners = max(x.known[2], x.known[2].like(1));
+    Type wide = widen(g.getType());
+    Scalar share = convert(g, wide, false) / convert(winners, wide, false);
+    return select(x.wins(), convert(share, g.getType(), false), g.like(0));
+  });
+}
+
+Seed Shared::toFirstWinner() {
+  constexpr auto kNone = static_cast<double>(kMaxElements);
+  addStatistic(
+      b.builder.getI64Type(), kNone, min,
+      [](const Term &x) {
+        return select(x.wins(), x.rank, x.rank.like(kNone));
+      },
+      reverse.isActive(init.get()));
+  return finish([](const Term &x) {
+    return select(x.rank == x.known[2], x.known[0], x.known[0].like(0));
+  });
+}
+
+/// A factor gets the product of the others. Zeros are left out of the product,
+/// and one that remains stands in it as the sum of the other zeros. That is 0,
+/// but has the gradient that a second derivative needs.
+Seed Shared::amongFactors() {
+  Type type = term.getType(), i64 = b.builder.getI64Type();
+  auto isZero = [](const Term &x) { return x.value == x.value.like(0); };
+  auto orOne = [=](const Term &x) {
+    return select(isZero(x), x.value.like(1), x.value);
+  };
+  auto ifZero = [=](const Term &x) {
+    return select(isZero(x), x.value, x.value.like(0));
+  };
+  auto countZero = [=](const Term &x) { return count(isZero(x), i64); };
+  addStatistic(type, 1, operator*, orOne, /*countsInit=*/true);
+  addStatistic(type, 0, operator+, ifZero, /*countsInit=*/true);
+  addStatistic(i64, 0, operator+, countZero, /*countsInit=*/true);
+  return finish([=](const Term &x) {
+    Scalar g = x.known[0], zeros = x.known[4] - countZero(x);
+    Scalar ofZeros =
+        select(zeros == zeros.like(1), x.known[3] - ifZero(x), g.like(0));
+    return g * (x.known[2] / orOne(x)) *
+           select(zeros == zeros.like(0), g.like(1), ofZeros);
+  });
+}
+
+std::optional<Seed> vox::getSeed(Reverse &reverse, Structured &structured,
+                                 OpResult result) {
+  linalg::LinalgOp op = structured.op;
+  OpOperand &init = *op.getDpsInitOperand(result.getResultNumber());
+  OpOperand &next =
+      op.getBlock()->back().getOpOperand(result.getResultNumber());
+  AffineMap map = op.getMatchingIndexingMap(&init);
+  Value g = reverse.getCotangent(result);
+  Value partial =
+      structured.reduces(init) ? op.getMatchingBlockArgument(&init) : Value();
+
+  if ((!partial || isAccumulation(partial, next)) &&
+      !usesPartials(structured, next.get(), partial)) {
+    if (partial)
+      reverse.add(init.get(), g);
+    size_t slot = structured.append(g, map);
+    return Seed{next.get(), [=](const Point &point, Value) {
+                  return point.elements[slot];
+                }};
+  }
+  if (partial && map.isProjectedPermutation()) {
+    Value rival = findRival(partial, next.get());
+    Value term = rival ? rival : findTerm<arith::MulFOp>(partial, next.get());
+    if (term && !usesPartials(structured, term, nullptr)) {
+      Shared shared(reverse, structured, result, term);
+      bool isPool = !llvm::all_of(op.getIndexingMapsArray(), [](AffineMap map) {
+        return map.isProjectedPermutation(/*allowZeroInResults=*/true);
+      });
+      return !rival   ? shared.amongFactors()
+             : isPool ? shared.toFirstWinner()
+                      : shared.amongWinners();
+    }
+  }
+  reverse.vjps.refuse(op, "unless it writes each element of a result once, or "
+                          "takes a sum, a product, a maximum or a minimum");
+  return std::nullopt;
+}

@@ -1,0 +1,80 @@
+//===- Reverse.h - The walk back over what was computed -------------------===//
+//
+// A value is active if it may depend on an argument that gets a gradient. Its
+// cotangent is the gradient of the results with respect to it, and is complete
+// once the rules of all its users have run.
+//
+// Nothing is kept from inside a region. Its rule computes the region again, and
+// walks back over that copy.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef VOX_LIB_DIFFERENTIATION_REVERSE_H
+#define VOX_LIB_DIFFERENTIATION_REVERSE_H
+
+#include "Differentiation/Vjps.h"
+#include "Utils/TensorBuilder.h"
+
+namespace mlir::vox {
+
+constexpr StringLiteral kNeedsRanks =
+    "for unranked tensors; give the arguments their ranks and run "
+    "--vox-infer-shapes";
+
+class Reverse {
+public:
+  Reverse(Vjps &vjps, OpBuilder &builder, Location loc)
+      : vjps(vjps), b(builder, loc) {}
+
+  using Tape = SmallVector<Operation *>;
+  /// Returns the ops that `build` builds, and finds which values are active.
+  Tape record(function_ref<void()> build);
+  /// Applies the rule of each op that a cotangent has reached, the last first.
+  void pullBack(const Tape &tape);
+  /// Takes the cotangent of `result` back through another way to compute it.
+  void pullBackAs(Value result, function_ref<Value()> build);
+  /// Copies `block`, and takes `seeds` back from what the copy yields. A null
+  /// seed is zero.
+  void pullBackCopy(Block &block, ValueRange arguments, ArrayRef<Value> seeds);
+
+  void activate(Value value);
+  bool isActive(Value value) const { return active.contains(value); }
+  /// The active floats that the regions of `op` take from outside.
+  SmallVector<Value> getActiveCaptures(Operation *op) const;
+
+  /// Null if nothing has been added to it.
+  Value getCotangent(Value value) const { return cotangents.lookup(value); }
+  SmallVector<Value> getCotangents(ValueRange values) const;
+  Value getCotangentOrZeros(Value value);
+  Value getZeros(Value like);
+  /// Adds to the cotangent of `value`, if that is active.
+  void add(Value value, Value term);
+  void add(Value value, function_ref<Value()> build) {
+    if (isActive(value))
+      add(value, build());
+  }
+  void setCotangents(ValueRange values, ArrayRef<Value> updated);
+
+  /// For the body of a branch or a loop: runs `build` with only the `initial`
+  /// cotangents of `values`, and returns what has become of them.
+  SmallVector<Value> inRegion(ValueRange values, ArrayRef<Value> initial,
+                              function_ref<void()> build);
+
+  /// Has the rule of a loop take only one of its turns, by induction variable.
+  DenseMap<Value, Value> onlyTurns;
+
+  Vjps &vjps;
+  TensorBuilder b;
+
+private:
+  void findActiveResults(Operation *op);
+  bool dependsOnActive(Operation *op, function_ref<bool(Value)> filter) const;
+  void applyRule(Operation *op);
+
+  DenseSet<Value> active;
+  DenseMap<Value, Value> cotangents;
+};
+
+} // namespace mlir::vox
+
+#endif // VOX_LIB_DIFFERENTIATION_REVERSE_H

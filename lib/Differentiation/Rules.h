@@ -1,0 +1,28 @@
+//===- Rules.h - The gradients of each kind of op -------------------------===//
+
+#ifndef VOX_LIB_DIFFERENTIATION_RULES_H
+#define VOX_LIB_DIFFERENTIATION_RULES_H
+
+#include "Differentiation/Reverse.h"
+#include "vox/Dialect/Vox/IR/Vox.h"
+
+#include "Differentiation/Interfaces.h.inc"
+
+namespace mlir::vox {
+
+/// Gives the vox ops DifferentiableOpInterface.
+void registerVoxRules(DialectRegistry &registry);
+
+/// The rules of upstream's ops. Each fails for an op that it doesn't know.
+LogicalResult pullBackElementwise(Reverse &reverse, Operation *op);
+LogicalResult pullBackTensorOp(Reverse &reverse, Operation *op);
+LogicalResult pullBackControl(Reverse &reverse, Operation *op);
+void pullBackStructured(Reverse &reverse, linalg::LinalgOp op);
+
+/// Whether `next` is `partial` plus something, and nothing else uses `partial`.
+/// Each turn of a loop that carries it then has the cotangent of the last.
+bool isAccumulation(Value partial, OpOperand &next);
+
+} // namespace mlir::vox
+
+#endif // VOX_LIB_DIFFERENTIATION_RULES_H

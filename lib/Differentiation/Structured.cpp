@@ -1,0 +1,85 @@
+//===- Structured.cpp - The loops and the body of a linalg op, again ------===//
+
+#include "Differentiation/Structured.h"
+
+using namespace mlir;
+using namespace mlir::vox;
+
+bool vox::coversOnce(AffineMap map, Value tensor) {
+  return map.isProjectedPermutation(/*allowZeroInResults=*/true) &&
+         llvm::all_of_zip(map.getResults(),
+                          cast<ShapedType>(tensor.getType()).getShape(),
+                          [](AffineExpr index, int64_t size) {
+                            return isa<AffineDimExpr>(index) || size == 1;
+                          });
+}
+
+Structured::Structured(TensorBuilder &b, linalg::LinalgOp op) : b(b), op(op) {
+  for (OpOperand &operand : op->getOpOperands())
+    append(operand.get(), op.getMatchingIndexingMap(&operand));
+}
+
+bool Structured::reduces(OpOperand &init) const {
+  AffineMap map = op.getMatchingIndexingMap(&init);
+  return !coversOnce(map, init.get()) ||
+         llvm::any_of(
+             llvm::enumerate(op.getStaticLoopRanges()), [&](auto loop) {
+               return loop.value() != 1 && !map.isFunctionOfDim(loop.index());
+             });
+}
+
+Structured::Point Structured::readAt(ArrayRef<Size> loops) const {
+  Point point{Shape(loops.take_front(op.getNumLoops())), {}};
+  for (auto [tensor, map] : operands)
+    point.elements.push_back(isa<TensorType>(tensor.getType())
+                                 ? b.extract(tensor, b.apply(map, point.loops))
+                                 : tensor);
+  return point;
+}
+
+Value Structured::reduce(Value init, AffineMap map,
+                         function_ref<Value(const Point &, Value)> step) const {
+  // The new op counts the dimensions of its output first.
+  SmallVector<AffineExpr> renamed(op.getNumLoops());
+  unsigned count = map.getNumResults();
+  for (auto [dim, index] : llvm::enumerate(map.getResults()))
+    if (auto loop = dyn_cast<AffineDimExpr>(index))
+      renamed[loop.getPosition()] = b.builder.getAffineDimExpr(dim);
+  for (AffineExpr &loop : renamed)
+    loop = loop ? loop : b.builder.getAffineDimExpr(count++);
+
+  SmallVector<Value> inputs;
+  SmallVector<SmallVector<AffineExpr>> positions;
+  for (const Indexed &operand : operands) {
+    if (!isa<TensorType>(operand.tensor.getType()))
+      continue;
+    inputs.push_back(operand.tensor);
+    positions.push_back(
+        llvm::map_to_vector(operand.map.getResults(), [&](AffineExpr index) {
+          return index.replaceDims(renamed);
+        }));
+  }
+  return b.combine(inputs, positions, init, [&](ValueRange elements) {
+    Point point;
+    for (AffineExpr loop : renamed)
+      point.loops.push_back(b.get(
+          b.create<linalg::IndexOp>(cast<AffineDimExpr>(loop).getPosition())
+              .getResult()));
+    auto element = elements.begin();
+    for (const Indexed &operand : operands)
+      point.elements.push_back(isa<TensorType>(operand.tensor.getType())
+                                   ? *element++
+                                   : operand.tensor);
+    return step(point, elements.back());
+  });
+}
+
+void Structured::inlineBody(const Point &point, IRMapping &mapping) const {
+  SmallVector<Value> arguments(
+      ArrayRef(point.elements).take_front(op->getNumOperands()));
+  for (OpOperand &init : op.getDpsInitsMutable())
+    if (reduces(init))
+      arguments[init.getOperandNumber()] =
+          b.zero(getElementTypeOrSelf(init.get()));
+  b.inlineBody(*op.getBlock(), arguments, point.loops, mapping);
+}

@@ -1,0 +1,73 @@
+//===- Structured.h - The loops and the body of a linalg op, again --------===//
+
+#ifndef VOX_LIB_DIFFERENTIATION_STRUCTURED_H
+#define VOX_LIB_DIFFERENTIATION_STRUCTURED_H
+
+#include "Differentiation/Rules.h"
+#include "Utils/Scalar.h"
+
+namespace mlir::vox {
+
+/// A tensor, and where each point of an op's loops reads it.
+struct Indexed {
+  Value tensor;
+  AffineMap map;
+};
+
+/// Whether `map` goes over all of `tensor`, with a loop of its own for each
+/// dimension that has several elements.
+bool coversOnce(AffineMap map, Value tensor);
+
+/// The operands of a linalg op and further tensors, to build ops with its
+/// loops.
+class Structured {
+public:
+  Structured(TensorBuilder &b, linalg::LinalgOp op);
+
+  /// Returns where the elements of `tensor` are among those of a Point.
+  size_t append(Value tensor, AffineMap map) {
+    operands.push_back({tensor, map});
+    return operands.size() - 1;
+  }
+
+  struct Point {
+    Shape loops;
+    /// One for each operand.
+    SmallVector<Value> elements;
+  };
+  Point readAt(ArrayRef<Size> loops) const;
+
+  /// A linalg.generic that takes `init` through `step` at each point. `map`
+  /// must cover it once.
+  Value reduce(Value init, AffineMap map,
+               function_ref<Value(const Point &, Value)> step) const;
+
+  /// Copies the body. Partial results are zero in it, so it yields their terms.
+  void inlineBody(const Point &point, IRMapping &mapping) const;
+
+  /// Whether the op writes an element of `init` other than exactly once.
+  bool reduces(OpOperand &init) const;
+
+  TensorBuilder &b;
+  mutable linalg::LinalgOp op;
+
+private:
+  SmallVector<Indexed> operands;
+};
+
+/// How the cotangent of a result gets into the body.
+struct Seed {
+  /// The value of the body that it goes to.
+  Value term;
+  /// Its cotangent, given the copy of `term` at a point.
+  std::function<Value(const Structured::Point &, Value)> get;
+};
+
+/// Finds the seed for `result`, and gives a reduction's init its cotangent.
+/// Returns nothing if it has refused the op.
+std::optional<Seed> getSeed(Reverse &reverse, Structured &structured,
+                            OpResult result);
+
+} // namespace mlir::vox
+
+#endif // VOX_LIB_DIFFERENTIATION_STRUCTURED_H

@@ -1,0 +1,256 @@
+//===- Transpose.cpp - The gradient of a read, as a gather ----------------===//
+//
+// A read of x[f(v)] sends its cotangent to x[f(v)], and threads would race to
+// add those up. Instead, each element p of the gradient solves f(v) = p, one
+// dimension at a time, and loops over the variables that are left:
+//
+//   y[i, k] += x[2 * i + j] * w[j, k]
+//   dx[p] = sum over k, and the (i, j) with 2 * i + j = p, of dy[i, k] * w[j,
+//   k]
+//
+//===----------------------------------------------------------------------===//
+
+#include "Conversion/VoxToLinalg/Windows.h"
+#include "Differentiation/Read.h"
+
+using namespace mlir;
+using namespace mlir::vox;
+
+namespace {
+class Transposer {
+public:
+  Transposer(TensorBuilder &b, const Read &read,
+             function_ref<Value(ArrayRef<Size>)> getTerm);
+  Value build();
+
+private:
+  struct Term {
+    unsigned variable;
+    Size factor;
+  };
+  /// An index is the sum of its terms and its offset.
+  struct Equation {
+    unsigned dim;
+    SmallVector<Term, 2> terms;
+    Size offset;
+  };
+  /// An equation that sumOverReaders() solves.
+  struct Slide {
+    Term output;
+    std::optional<Term> tap;
+  };
+  /// The variables that have been found.
+  using Values = SmallVector<std::optional<Size>>;
+
+  Shape evaluate(ArrayRef<AffineExpr> exprs, ArrayRef<Size> variables) const;
+  bool tryAsWindow(const Equation &equation, llvm::SmallBitVector &isTaken);
+  Value guard(Size condition, function_ref<Value()> then) {
+    return b.guard(condition, then, b.zero(type));
+  }
+  Value sumOver(unsigned variable, Values values,
+                function_ref<Value(const Values &)> rest);
+  Value solve(ArrayRef<Equation> rest, ArrayRef<Size> position, Values values);
+  Value solveFor(Term term, Size product, Values values,
+                 function_ref<Value(const Values &)> rest);
+  Value finish(const Values &values);
+  Value test(size_t first, function_ref<Value()> rest);
+
+  TensorBuilder &b;
+  const Read &read;
+  function_ref<Value(ArrayRef<Size>)> getTerm;
+  Shape shape;
+  Type type;
+  SmallVector<WindowAxis> axes;
+  SmallVector<Slide> slides;
+  SmallVector<Equation, 0> others;
+  /// Whether each dimension is known to be no longer than its one variable.
+  Shape fits;
+};
+} // namespace
+
+Shape Transposer::evaluate(ArrayRef<AffineExpr> exprs,
+                           ArrayRef<Size> variables) const {
+  Shape operands(variables);
+  operands.append(read.symbols);
+  return b.apply(AffineMap::get(variables.size(), read.symbols.size(), exprs,
+                                b.builder.getContext()),
+                 operands);
+}
+
+bool Transposer::tryAsWindow(const Equation &equation,
+                             llvm::SmallBitVector &isTaken) {
+  ArrayRef<Term> terms = equation.terms;
+  if (terms.empty() || terms.size() > 2 || llvm::any_of(terms, [&](Term term) {
+        std::optional<int64_t> factor = term.factor.getConstant();
+        return isTaken[term.variable] || !factor || *factor > kMaxClause ||
+               *factor < -kMaxClause;
+      }))
+    return false;
+  for (Term term : terms)
+    isTaken.set(term.variable);
+  if (terms.size() == 1 && terms.front().factor.is(1) && equation.offset.is(0))
+    return false;
+
+  // A variable with a negative factor is counted from its end.
+  WindowAxis &axis = axes.emplace_back();
+  axis.dim = equation.dim;
+  axis.inputSize = shape[axis.dim];
+  axis.before = 0 - equation.offset;
+  for (Term term : terms)
+    if (term.factor.getStatic() < 0)
+      axis.before =
+          axis.before - (read.extents[term.variable] - 1) * term.factor;
+  Slide &slide = slides.emplace_back(Slide{terms.front(), std::nullopt});
+  axis.outputSize = read.extents[slide.output.variable];
+  axis.stride = std::abs(slide.output.factor.getStatic());
+  if (terms.size() == 2) {
+    slide.tap = terms.back();
+    axis.taps = read.extents[slide.tap->variable];
+    axis.dilation = std::abs(slide.tap->factor.getStatic());
+  }
+  return true;
+}
+
+Transposer::Transposer(TensorBuilder &b, const Read &read,
+                       function_ref<Value(ArrayRef<Size>)> getTerm)
+    : b(b), read(read), getTerm(getTerm), shape(b.getShape(read.source)) {
+  Shape origin(read.extents.size(), 0);
+  llvm::SmallBitVector isTaken(origin.size());
+  for (auto [dim, index] : llvm::enumerate(read.position)) {
+    Equation equation{
+        static_cast<unsigned>(dim), {}, evaluate(index, origin).front()};
+    for (auto [variable, extent] : llvm::enumerate(read.extents)) {
+      Size factor = evaluate(getCoefficient(index, variable), origin).front();
+      if (!factor.is(0) && !extent.is(1))
+        equation.terms.push_back({static_cast<unsigned>(variable), factor});
+    }
+    auto variable = dyn_cast<AffineDimExpr>(index);
+    fits.push_back(!variable ? false
+                   : read.coversSource
+                       ? true
+                       : shape[dim] <= read.extents[variable.getPosition()]);
+    if (!tryAsWindow(equation, isTaken))
+      others.push_back(equation);
+  }
+
+  // Sums inside sums add their errors, so the longest decides.
+  Size most = getMostReaders(axes);
+  for (auto [variable, extent] : llvm::enumerate(read.extents))
+    most = isTaken[variable] ? most : max(most, extent);
+  Type element = getElementTypeOrSelf(read.source);
+  type = most.is(1) ? element : getSumType(element, most);
+}
+
+Value Transposer::sumOver(unsigned variable, Values values,
+                          function_ref<Value(const Values &)> rest) {
+  return b.sum(read.extents[variable], type, [&](Size turn) {
+    values[variable] = turn;
+    return rest(values);
+  });
+}
+
+/// Finds the values of a variable for which `term` is `product`.
+Value Transposer::solveFor(Term term, Size product, Values values,
+                           function_ref<Value(const Values &)> rest) {
+  // A factor that turns out to be 0 broadcasts, and then all values are.
+  Size extent = read.extents[term.variable], repeats = term.factor == 0;
+  Size divisor = select(repeats, 1, term.factor), quotient = product / divisor;
+  Size isExact = term.factor.is(1) ? true : quotient * term.factor == product;
+  return guard(isExact & (0 <= quotient) & (quotient < extent), [&] {
+    return b.sum(select(repeats, extent, 1), type, [&](Size turn) {
+      values[term.variable] = quotient + turn;
+      return rest(values);
+    });
+  });
+}
+
+Value Transposer::solve(ArrayRef<Equation> rest, ArrayRef<Size> position,
+                        Values values) {
+  if (rest.empty())
+    return finish(values);
+  const Equation &equation = rest.front();
+  auto again = [&](const Values &more) { return solve(rest, position, more); };
+  auto next = [&](const Values &more) {
+    return solve(rest.drop_front(), position, more);
+  };
+  Size left = position[equation.dim] - equation.offset;
+  SmallVector<Term> unknown;
+  for (Term term : equation.terms)
+    if (std::optional<Size> value = values[term.variable])
+      left = left - *value * term.factor;
+    else
+      unknown.push_back(term);
+
+  // A dimension of one element is read nowhere else.
+  if (unknown.empty())
+    return guard(shape[equation.dim].is(1) && equation.terms.empty() &&
+                         equation.offset.is(0)
+                     ? true
+                     : (0 <= left) & (left <= 0),
+                 [&] { return next(values); });
+  if (unknown.size() > 1)
+    return sumOver(unknown.back().variable, values, again);
+  Term term = unknown.front();
+  if (!isa<AffineDimExpr>(read.position[equation.dim]))
+    return solveFor(term, left, values, next);
+
+  // A branch on the sizes alone is taken once, outside the kernel.
+  values[term.variable] = left;
+  Value isInside = b.choose(
+      fits[equation.dim], [&] { return b.getCondition(true); },
+      [&] { return b.getCondition(left < read.extents[term.variable]); });
+  return guard(b.get(isInside), [&] { return next(values); });
+}
+
+Value Transposer::finish(const Values &values) {
+  Shape variables;
+  for (auto [variable, value] : llvm::enumerate(values)) {
+    if (!value)
+      return sumOver(variable, values,
+                     [&](const Values &more) { return finish(more); });
+    variables.push_back(*value);
+  }
+  Size isInside = true;
+  for (auto [expr, size] : read.ranges) {
+    Size value = evaluate(expr, variables).front();
+    isInside = isInside & (0 <= value) & (value < size);
+  }
+  return guard(isInside, [&] {
+    return b.convertTerm(getTerm(evaluate(read.point, variables)), type);
+  });
+}
+
+/// Branches as the op does, so that its likely version is this one's too.
+Value Transposer::test(size_t first, function_ref<Value()> rest) {
+  if (first == read.conditions.size())
+    return rest();
+  auto [condition, expected] = read.conditions[first];
+  auto goOn = [&] { return test(first + 1, rest); };
+  auto stop = [&] { return b.zero(type); };
+  return expected ? b.choose(condition, goOn, stop)
+                  : b.choose(condition, stop, goOn);
+}
+
+Value Transposer::build() {
+  auto getSum = [&](ArrayRef<Size> position, ArrayRef<Size> taps) {
+    Values values(read.extents.size());
+    auto set = [&](Term term, Size value) {
+      values[term.variable] = term.factor.getStatic() < 0
+                                  ? read.extents[term.variable] - 1 - value
+                                  : value;
+    };
+    for (auto [axis, slide, tap] : llvm::zip_equal(axes, slides, taps)) {
+      set(slide.output, position[axis.dim]);
+      if (slide.tap)
+        set(*slide.tap, tap);
+    }
+    return test(0, [&] { return solve(others, position, values); });
+  };
+  return b.convert(sumOverReaders(b, shape, axes, type, getSum),
+                   getElementTypeOrSelf(read.source));
+}
+
+Value Read::transpose(TensorBuilder &b,
+                      function_ref<Value(ArrayRef<Size>)> getTerm) const {
+  return Transposer(b, *this, getTerm).build();
+}
