@@ -114,31 +114,27 @@ static void pullBack(Reverse &r, scf::ForOp op) {
   SmallVector<Value> captures = r.getActiveCaptures(op);
   auto inits = llvm::map_to_vector(
       captures, [&](Value value) { return r.getCotangentOrZeros(value); });
-  auto buildTurn = [&](OpBuilder &, Location, Value turn, ValueRange sums) {
-    arguments.front() = turn;
-    r.b.create<scf::YieldOp>(r.inRegion(captures, llvm::to_vector(sums), [&] {
-      r.pullBackCopy(*op.getBody(), arguments, seeds);
-    }));
-  };
-  auto loop = r.b.create<scf::ForOp>(op.getLowerBound(), op.getUpperBound(),
-                                     op.getStep(), inits, buildTurn,
-                                     op.getUnsignedCmp());
+  auto loop = r.b.create<scf::ForOp>(
+      op.getLowerBound(), op.getUpperBound(), op.getStep(), inits,
+      [](auto &&...) {}, op.getUnsignedCmp());
+  arguments.front() = loop.getInductionVar();
+  r.pullBackInto(*loop.getBody(), captures,
+                 llvm::to_vector_of<Value>(loop.getRegionIterArgs()),
+                 [&] { r.pullBackCopy(*op.getBody(), arguments, seeds); });
   r.setCotangents(captures, SmallVector<Value>(loop.getResults()));
 }
 
 static void pullBack(Reverse &r, scf::IfOp op) {
   SmallVector<Value> seeds = r.getCotangents(op.getResults());
   SmallVector<Value> captures = r.getActiveCaptures(op);
-  auto buildBranch = [&](Block *block) {
-    return [&, block](OpBuilder &, Location) {
-      r.b.create<scf::YieldOp>(
-          r.inRegion(captures, r.getCotangents(captures),
-                     [&] { r.pullBackCopy(*block, {}, seeds); }));
-    };
-  };
-  auto branch =
-      r.b.create<scf::IfOp>(op.getCondition(), buildBranch(op.thenBlock()),
-                            buildBranch(op.elseBlock()));
+  auto branch = r.b.create<scf::IfOp>(ValueRange(captures).getTypes(),
+                                      op.getCondition(), /*addThenBlock=*/true,
+                                      /*addElseBlock=*/true);
+  for (auto [from, to] :
+       llvm::zip_equal(op->getRegions(), branch->getRegions()))
+    r.pullBackInto(
+        to.front(), captures, r.getCotangents(captures),
+        [&, block = &from.front()] { r.pullBackCopy(*block, {}, seeds); });
   r.setCotangents(captures, SmallVector<Value>(branch.getResults()));
 }
 

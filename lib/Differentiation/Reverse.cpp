@@ -4,7 +4,6 @@
 #include "Differentiation/Rules.h"
 
 #include "mlir/Dialect/SCF/IR/SCF.h"
-#include "mlir/Transforms/RegionUtils.h"
 
 #include "Differentiation/Interfaces.cpp.inc"
 
@@ -19,34 +18,54 @@ static bool isComplex(Value value) {
   return isa<ComplexType>(getElementTypeOrSelf(value));
 }
 
+static bool isMemRef(Value value) {
+  return isa<BaseMemRefType>(value.getType());
+}
+
 static bool isNumeric(Value value) {
   return hasGradient(value.getType()) || isComplex(value);
 }
 
-/// Whether `op`, or an op in it, casts the bits of a value that passes
-/// `filter`.
-static bool castsBits(Operation *op, function_ref<bool(Value)> filter) {
-  return op
-      ->walk([&](Operation *nested) {
-        return isa<arith::BitcastOp, tensor::BitcastOp, DecodeRawOp>(nested) &&
-                       filter(nested->getOperand(0))
-                   ? WalkResult::interrupt()
-                   : WalkResult::advance();
-      })
-      .wasInterrupted();
+/// Whether `root`, an op in it or a function that it calls casts the bits of a
+/// value that passes `filter`.
+bool Reverse::castsBits(Operation *root,
+                        function_ref<bool(Value)> filter) const {
+  llvm::SetVector<Operation *> ops(llvm::from_range, ArrayRef(root));
+  bool casts = false;
+  for (size_t i = 0; i < ops.size(); ++i)
+    ops[i]->walk([&](Operation *op) {
+      if (auto call = dyn_cast<func::CallOp>(op))
+        ops.insert(vjps.symbols.lookup(call.getCallee()));
+      casts |= isa<arith::BitcastOp, tensor::BitcastOp, DecodeRawOp>(op) &&
+               filter(op->getOperand(0));
+    });
+  return casts;
 }
 
+/// Upstream's helper can't take an op in a body that is still being built.
 static llvm::SetVector<Value> getCaptures(Operation *op) {
   llvm::SetVector<Value> captures;
-  getUsedValuesDefinedAbove(op->getRegions(), captures);
+  for (Region &region : op->getRegions())
+    region.walk([&](Operation *nested) {
+      for (Value operand : nested->getOperands())
+        if (Operation *owner = operand.getParentBlock()->getParentOp();
+            !owner || !op->isAncestor(owner))
+          captures.insert(operand);
+    });
   return captures;
+}
+
+static llvm::SetVector<Value> getInputs(Operation *op) {
+  llvm::SetVector<Value> inputs = getCaptures(op);
+  inputs.insert_range(op->getOperands());
+  return inputs;
 }
 
 bool Reverse::dependsOnActive(Operation *op,
                               function_ref<bool(Value)> filter) const {
-  auto counts = [&](Value value) { return isActive(value) && filter(value); };
-  return llvm::any_of(op->getOperands(), counts) ||
-         llvm::any_of(getCaptures(op), counts);
+  return llvm::any_of(getInputs(op), [&](Value value) {
+    return isActive(value) && filter(value);
+  });
 }
 
 SmallVector<Value> Reverse::getActiveCaptures(Operation *op) const {
@@ -64,6 +83,10 @@ void Reverse::activate(Value value) {
 /// An integer is active if it holds the bits of an active float. They could
 /// become a float again, whose gradient must not be taken for zero.
 void Reverse::findActiveResults(Operation *op) {
+  // Once an active number is in memory, any memref may hold it.
+  for (Value input : getInputs(op))
+    if (isMemRef(input) && (isInMemory |= dependsOnActive(op, isNumeric)))
+      activate(input);
   bool hasBits = dependsOnActive(op, isInteger);
   bool hasNumbers = dependsOnActive(op, isNumeric);
   for (Value result : op->getResults())
@@ -91,6 +114,8 @@ void Reverse::applyRule(Operation *op) {
   auto isUnranked = llvm::IsaPred<UnrankedTensorType>;
   if (dependsOnActive(op, isInteger) && castsBits(op, isInteger))
     return vjps.refuse(op, "through the bits of a float");
+  if (dependsOnActive(op, isMemRef))
+    return vjps.refuse(op, "through memory");
   if (dependsOnActive(op, isComplex))
     return vjps.refuse(op, "through complex numbers");
   if (!isa<tensor::CastOp>(op) &&
@@ -174,14 +199,16 @@ void Reverse::setCotangents(ValueRange values, ArrayRef<Value> updated) {
     cotangents[value] = cotangent;
 }
 
-SmallVector<Value> Reverse::inRegion(ValueRange values, ArrayRef<Value> initial,
-                                     function_ref<void()> build) {
-  DenseMap<Value, Value> outer =
-      std::exchange(cotangents, DenseMap<Value, Value>());
+void Reverse::pullBackInto(Block &body, ValueRange values,
+                           ArrayRef<Value> initial,
+                           function_ref<void()> build) {
+  OpBuilder::InsertionGuard guard(b.builder);
+  b.builder.setInsertionPointToEnd(&body);
+  DenseMap<Value, Value> outer;
+  std::swap(outer, cotangents);
   setCotangents(values, initial);
   build();
-  auto updated = llvm::map_to_vector(
-      values, [&](Value value) { return getCotangentOrZeros(value); });
-  cotangents = std::move(outer);
-  return updated;
+  b.create<scf::YieldOp>(llvm::map_to_vector(
+      values, [&](Value value) { return getCotangentOrZeros(value); }));
+  std::swap(outer, cotangents);
 }

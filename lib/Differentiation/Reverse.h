@@ -55,10 +55,10 @@ public:
   }
   void setCotangents(ValueRange values, ArrayRef<Value> updated);
 
-  /// For the body of a branch or a loop: runs `build` with only the `initial`
-  /// cotangents of `values`, and returns what has become of them.
-  SmallVector<Value> inRegion(ValueRange values, ArrayRef<Value> initial,
-                              function_ref<void()> build);
+  /// Fills the `body` of a branch or a loop. `build` starts with only the
+  /// `initial` cotangents of `values`, and what becomes of them is yielded.
+  void pullBackInto(Block &body, ValueRange values, ArrayRef<Value> initial,
+                    function_ref<void()> build);
 
   /// Has the rule of a loop take only one of its turns, by induction variable.
   DenseMap<Value, Value> onlyTurns;
@@ -69,9 +69,11 @@ public:
 private:
   void findActiveResults(Operation *op);
   bool dependsOnActive(Operation *op, function_ref<bool(Value)> filter) const;
+  bool castsBits(Operation *root, function_ref<bool(Value)> filter) const;
   void applyRule(Operation *op);
 
   DenseSet<Value> active;
+  bool isInMemory = false;
   DenseMap<Value, Value> cotangents;
 };
 

@@ -33,9 +33,14 @@ static void pullBack(Reverse &r, AvgPool3DOp op, Value g) {
   TensorBuilder &b = r.b;
   WindowAxes axes = Window::ofPool(op).getAxes(b.getShape(op.getInput()));
   Type element = getElementTypeOrSelf(g), type = getSumType(element, 1);
+  // The moments of one window share the reciprocal.
   g = Divisor::ofWindows(b, axes, op.getCountIncludePad(), type)
-          .divide(b, g, type);
-  for (const WindowAxis &axis : axes)
+          .apply(b, g, type, [&](Value x, Value count) {
+            Scalar term{&b, b.convert(x, type)};
+            return (term * (term.like(1) / Scalar{&b, count})).value;
+          });
+  // With the depth last, only one stage of the way back needs a ring of planes.
+  for (const WindowAxis &axis : llvm::reverse(axes))
     g = spreadAlong(b, g, axis);
   r.add(op.getInput(), b.convert(g, element));
 }

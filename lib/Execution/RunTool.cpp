@@ -98,8 +98,9 @@ LogicalResult Runner::prepareEntry() {
   program.exportOnly(*entry);
   if (request.vjp) {
     // The ranks of the cotangents follow from those of the arguments.
-    if (request.inputs.size() >= entry->getNumArguments() &&
-        failed(readArguments(*entry)))
+    if (request.inputs.size() < entry->getNumArguments())
+      return checkCounts(*entry);
+    if (failed(readArguments(*entry)))
       return failure();
     entry = program.differentiate(*entry, *request.vjp);
   }

@@ -74,3 +74,17 @@ func.func @unequal_operands(%m: tensor<4x4xf32>) -> tensor<?xf32> {
   %2 = arith.addf %0, %1 : tensor<?xf32>
   return %2 : tensor<?xf32>
 }
+
+// -----
+
+// CHECK-LABEL: @from_every_operand
+// CHECK-SAME: -> (tensor<2x6xf32>, tensor<1x5x4x4x3xf32>)
+func.func @from_every_operand(%x: tensor<2x8xf32>, %w: tensor<3xf32>, %p: tensor<1x2x2x2x24xf32>)
+    -> (tensor<*xf32>, tensor<*xf32>) {
+  %weights = tensor.cast %w : tensor<3xf32> to tensor<*xf32>
+  %0 = vox.correlate1d %x, %weights axis = 1 : tensor<2x8xf32>, tensor<*xf32> -> tensor<*xf32>
+  %five = arith.constant 5 : index
+  %1 = vox.fold_volume_patches %p sizes = [%five, 4, 4] ksizes = [1, 2, 2, 2, 1] strides = [1, 2, 2, 2, 1]
+      padding = VALID : tensor<1x2x2x2x24xf32> -> tensor<*xf32>
+  return %0, %1 : tensor<*xf32>, tensor<*xf32>
+}

@@ -39,3 +39,22 @@ func.func @defaults_are_not_printed(%x: tensor<*xf32>, %bytes: tensor<2x8xui8>) 
   %2 = vox.decode_raw %bytes little_endian = true : tensor<2x8xui8> -> tensor<2x8xi1>
   return
 }
+
+// CHECK-LABEL: @those_that_complete_the_four
+func.func @those_that_complete_the_four(%x: tensor<*xf32>, %w: tensor<?xf32>, %n: index) {
+  // CHECK: vox.max_pool3d %arg0 {{.*}} padding = VALID data_format = NCDHW ceil_mode = true :
+  %0 = vox.max_pool3d %x ksize = [1, 1, 2, 2, 2] strides = [1, 1, 2, 2, 2] padding = VALID
+      ceil_mode = true data_format = NCDHW : tensor<*xf32> -> tensor<*xf32>
+  // CHECK: vox.fold_volume_patches %arg0 sizes = [%arg2, 4, 4] ksizes = {{.*}} padding = SAME reduction = MEAN :
+  %1 = vox.fold_volume_patches %x sizes = [%n, 4, 4] ksizes = [1, 2, 2, 2, 1] strides = [1, 2, 2, 2, 1]
+      padding = SAME reduction = MEAN dilations = [1, 1, 1, 1, 1] : tensor<*xf32> -> tensor<?x?x4x4x3xf32>
+  // CHECK: vox.matrix_set_diag %arg0, %arg1 k = [1, 1] align = LEFT_LEFT : tensor<*xf32>, tensor<?xf32> ->
+  %2 = vox.matrix_set_diag %x, %w align = LEFT_LEFT k = [1, 1] : tensor<*xf32>, tensor<?xf32> -> tensor<*xf32>
+  // CHECK: vox.correlate1d %arg0, %arg1 axis = 2 stride = 3 :
+  %3 = vox.correlate1d %x, %w axis = 2 stride = 3 : tensor<*xf32>, tensor<?xf32> -> tensor<*xf32>
+  // CHECK: vox.correlate1d %arg0, %arg1 axis = 0 :
+  %4 = vox.correlate1d %x, %w axis = 0 stride = 1 : tensor<*xf32>, tensor<?xf32> -> tensor<*xf32>
+  // CHECK: vox.pad %arg1 low = [1] high = [2] mode = SYMMETRIC :
+  %5 = vox.pad %w low = [1] high = [2] mode = SYMMETRIC : tensor<?xf32> -> tensor<?xf32>
+  return
+}

@@ -96,6 +96,59 @@ class Pool(unittest.TestCase):
                 expect("avg_pool3d", f"ksize = {clauses}", x.reshape(shape), y, 2e-5 * mean)
 
 
+class IntegerPool(unittest.TestCase):
+    def test_ties_go_to_even(self):
+        pool([0, 1, 1, 2, -1, -2, -3, -2, -1, 0], [0, 2, -2, -2, 0], 2, 2, "VALID", "i8")
+        pool([2, 3, 4], [2, 3, 4], 3, 1, "SAME", "ui16")
+
+    def test_extremes_do_not_overflow(self):
+        for dtype in ("i8", "ui8", "i16", "ui16", "i32", "ui32"):
+            low, high = np.iinfo(DTYPES[dtype]).min, np.iinfo(DTYPES[dtype]).max
+            pool([low] * 300 + [high] * 300, [low, high], 300, 300, "VALID", dtype)
+
+    def test_a_sum_of_more_than_64_bits(self):
+        size = f"[1, {1 << 11}, {1 << 11}, {1 << 11}, 1]"
+        pads = "[0, 0, 2047, 0, 2047, 0, 2046, 0, 0, 0]"
+        clauses = f"ksize = {size} strides = {size} padding = EXPLICIT explicit_paddings = {pads}"
+        x, y = row([2**32 - 1, 2**32 - 2], "ui32"), row([2**32 - 2], "ui32")
+        check(program("avg_pool3d", clauses, "tensor<1x1x1x2x1xui32>", spell(y)), [x], [y])
+
+
+class MaxPool(unittest.TestCase):
+    CLAUSES = "ksize = [1, 1, 1, 2, 1] strides = [1, 1, 1, 2, 1] padding = EXPLICIT explicit_paddings = [0, 0, 0, 0, 0, 0, 3, 0, 0, 0]"
+
+    def test_padding_never_wins_and_a_nan_always_does(self):
+        expect("max_pool3d", self.CLAUSES, row([-5, np.nan, 7]), row([-np.inf, -5, np.nan]))
+
+    def test_signed_and_unsigned(self):
+        expect("max_pool3d", self.CLAUSES, row([-5, -1, 7], "i8"), row([-128, -5, 7], "i8"))
+        expect("max_pool3d", self.CLAUSES, row([5, 255, 7], "ui8"), row([0, 5, 255], "ui8"))
+
+
+class Fold(unittest.TestCase):
+    def fold(self, x, y, size, stride, rest):
+        clauses = f"sizes = [1, 1, {len(y)}] ksizes = [1, 1, 1, {size}, 1] strides = [1, 1, 1, {stride}, 1]"
+        expect("fold_volume_patches", f"{clauses} padding = {rest}", row(x, width=size), row(y))
+
+    def test_overlaps_and_what_no_patch_covers(self):
+        self.fold([1, 2, 3, 5, 6, 7], [1, 2, 8, 6, 7, 0], 3, 2, "VALID")
+        self.fold([1, 2, 3, 5, 6, 7], [1, 2, 4, 6, 7, 0], 3, 2, "VALID reduction = MEAN")
+
+    def test_same_with_a_stride_past_the_window_crops(self):
+        self.fold([1, 2], [0, 0, 1, 0, 0, 0, 0, 2, 0, 0], 1, 5, "SAME")
+
+    def test_the_largest_stride_takes_no_memory(self):
+        self.fold([1, 2], [1, 2, 0], 2, 1 << 31, "VALID")
+
+
+class Pad(unittest.TestCase):
+    def test_the_longest_of_each_mode(self):
+        x = np.int16([1, 2, 3])
+        expect("pad", "low = [4] high = [1] mode = EDGE", x, np.int16([1, 1, 1, 1, 1, 2, 3, 3]))
+        expect("pad", "low = [2] high = [2] mode = REFLECT", x, np.int16([3, 2, 1, 2, 3, 2, 1]))
+        expect("pad", "low = [3] high = [1] mode = SYMMETRIC", x, np.int16([3, 2, 1, 1, 2, 3, 3]))
+
+
 class Patches(unittest.TestCase):
     def test_same_pads_with_zeros(self):
         patches([1, 2], [0, 1, 2, 1, 2, 0], 3, 1, "SAME")
@@ -192,6 +245,34 @@ class RunTimeChecks(unittest.TestCase):
     def test_diagonals(self):
         matrix = np.zeros((2, 3), np.float32)
         self.refuses("matrix_diag_part", "k = [3, 3]", matrix, "tensor<?xf32>", "2x3 matrix")
+
+    def test_folds_and_pads(self):
+        clauses = (
+            "sizes = [1, 1, 6] ksizes = [1, 1, 1, 2, 1] strides = [1, 1, 1, 2, 1] padding = VALID"
+        )
+        volume = "tensor<?x?x?x?x?xf32>"
+        self.refuses(
+            "fold_volume_patches", clauses, row([1] * 4, width=2), volume, "be 3, but is 2"
+        )
+        self.refuses(
+            "fold_volume_patches", clauses, row([1] * 9, width=3), volume, "2 taps, but has 3"
+        )
+        clauses = "low = [2] high = [0] mode = REFLECT"
+        self.refuses("pad", clauses, np.float32([1, 2]), "tensor<?xf32>", "3 or more, .* has 2")
+
+    def test_second_operands(self):
+        for op, clauses, message in (
+            ("matrix_set_diag", "", "dimension 0 of diagonals must be 2, but is 5"),
+            ("correlate1d", "axis = 1", "must fit axis 1, but spans 5 where the input has 3"),
+        ):
+            text = f"""func.func @main(%x: tensor<?x?xf32>, %y: tensor<?xf32>) -> tensor<?x?xf32> {{
+              %0 = vox.{op} %x, %y {clauses} : tensor<?x?xf32>, tensor<?xf32> -> tensor<?x?xf32>
+              return %0 : tensor<?x?xf32>
+            }}"""
+            x = np.zeros((2, 3), np.float32)
+            for target in TARGETS:
+                with self.assertRaisesRegex(VoxError, f"program.mlir:2:.*{message}"):
+                    Library(text, f"--target={target}").run([x, np.zeros(5, np.float32)], [x])
 
     def test_substrings(self):
         text = """func.func @main(%s: tensor<?x!vox.string>) -> tensor<?x?xui8> {

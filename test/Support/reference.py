@@ -1,4 +1,4 @@
-"""The four ops in NumPy, written from their documentation. Shares no code with Vox."""
+"""The vox ops in NumPy, written from their documentation. Shares no code with Vox."""
 
 import itertools
 
@@ -64,16 +64,74 @@ def avg_pool3d(
         clauses = (sizes, strides, padding, pads, dilations, ceil_mode, count_include_pad)
         return np.moveaxis(avg_pool3d(np.moveaxis(x, 1, 4), *clauses), 4, 1)
     axes = window_axes(x, sizes, strides, padding, pads, dilations, ceil_mode, False)
+    is_integer = x.dtype.kind in "iu"
+    wide = x.astype(np.int64 if is_integer else np.float64)
     total = count = 0
-    for values, inside, padded in taps(x.astype(np.float64), axes, sizes, strides, dilations):
+    for values, inside, padded in taps(wide, axes, sizes, strides, dilations):
         total = total + values
         count = count + (padded if count_include_pad else inside)
-    return (total / np.maximum(count, 1)).astype(x.dtype)
+    count = np.maximum(count, 1)
+    if not is_integer:
+        return (total / count).astype(x.dtype)
+    whole, rest = np.divmod(total, count)
+    return (whole + ((2 * rest > count) | ((2 * rest == count) & (whole % 2 == 1)))).astype(x.dtype)
+
+
+def maximum(x, y):
+    """+0 is more than -0."""
+    return np.where((x == 0) & (y == 0), x + y, np.maximum(x, y))
+
+
+def max_pool3d(
+    x,
+    sizes,
+    strides,
+    padding,
+    pads=NO_PADS,
+    dilations=(1, 1, 1),
+    ceil_mode=False,
+    data_format="NDHWC",
+):
+    if data_format == "NCDHW":
+        clauses = (sizes, strides, padding, pads, dilations, ceil_mode)
+        return np.moveaxis(max_pool3d(np.moveaxis(x, 1, 4), *clauses), 4, 1)
+    axes = window_axes(x, sizes, strides, padding, pads, dilations, ceil_mode, False)
+    most = lowest = np.array(np.iinfo(x.dtype).min if x.dtype.kind in "iu" else -np.inf, x.dtype)
+    for values, inside, _ in taps(x, axes, sizes, strides, dilations):
+        most = maximum(most, np.where(inside, values, lowest))
+    return most
+
+
+def correlate1d(x, weights, axis, stride=1):
+    rows, weights = np.moveaxis(x, axis, -1).astype(np.float64), weights.astype(np.float64)
+    starts = np.arange(int((rows.shape[-1] - len(weights) + stride) / stride)) * stride
+    total = -0.0
+    for tap, weight in enumerate(weights):
+        total = total + rows[..., starts + tap] * weight
+    return np.moveaxis(total, -1, axis).astype(x.dtype)
 
 
 def extract_volume_patches(x, sizes, strides, padding, pads=NO_PADS, dilations=(1, 1, 1)):
     axes = window_axes(x, sizes, strides, padding, pads, dilations, False, True)
     return np.concatenate([tap[0] for tap in taps(x, axes, sizes, strides, dilations)], axis=4)
+
+
+def fold_volume_patches(patches, shape, *clauses, mean=False):
+    """Extracts the voxels' numbers, which are 0 in the padding, to see where each element goes."""
+    size = int(np.prod(shape))
+    numbers = extract_volume_patches(np.arange(1, size + 1).reshape(shape), *clauses).ravel()
+    sums = np.zeros(size + 1, patches.dtype if patches.dtype.kind in "iu" else np.float64)
+    np.add.at(sums, numbers, patches.ravel().astype(sums.dtype))
+    if mean:
+        sums /= np.maximum(np.bincount(numbers, minlength=size + 1), 1)
+    return sums[1:].reshape(shape).astype(patches.dtype)
+
+
+def matrix_set_diag(x, diagonals, k=(0, 0), align="RIGHT_LEFT"):
+    numbers = matrix_diag_part(np.arange(x.size).reshape(x.shape), k, align, -1)
+    result = x.flatten()
+    result[numbers[numbers >= 0]] = diagonals[numbers >= 0]
+    return result.reshape(x.shape)
 
 
 def matrix_diag_part(x, k=(0, 0), align="RIGHT_LEFT", padding_value=0):

@@ -63,6 +63,18 @@ class Flags(Case):
         for flag in ("--threads=1", "--threads=5", "--target=reference", "--arg-shapes=2x?x4"):
             self.gives(DIAGONALS, "--input=in.npy", flag)
 
+    def test_gradients_of_an_unranked_argument(self):
+        np.save("g.npy", np.float32(DIAGONALS))
+        expected = (MATRICES * np.eye(3, 4)).tolist()
+        self.gives(expected, "--vjp", "--input=in.npy", "--input=g.npy")
+        flags = ["--with-results", "--input=in.npy", "--input=g.npy", "--output=gradient.npy"]
+        self.gives(DIAGONALS, *flags)
+        self.assertEqual(np.load("gradient.npy").tolist(), expected)
+        self.refuses(
+            "@main_vjp needs one --input .* 2 in all, but got 1", "--vjp", "--input=in.npy"
+        )
+        self.refuses("needs one --input .* but got 0", "--vjp")
+
     def test_benchmark(self):
         report = self.run_tool("--input=in.npy", "--benchmark").stdout.decode()
         self.assertRegex(report, r"compile time: .* ms\nrun time: .* ms .*\nthroughput: .* GB/s")

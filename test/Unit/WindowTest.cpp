@@ -1,8 +1,10 @@
 //===- WindowTest.cpp - The arithmetic of windows -------------------------===//
 
-#include "Dialect/Vox/IR/Window.h"
+#include "Dialect/Vox/IR/Folding.h"
 
 #include <gtest/gtest.h>
+
+#include <set>
 
 using namespace mlir;
 using namespace mlir::vox;
@@ -86,6 +88,34 @@ TEST(Window, DivisorCountsTaps) {
       EXPECT_TRUE(padded == 0 || axis->getDivisor(o, true).is(padded));
       EXPECT_GT(axis->getDivisor(o, false).getStatic(), 0);
     }
+  });
+}
+
+TEST(Window, ReadersInvertPositions) {
+  forEachPosition({12, 6, 6, 6, 3, 2}, [](ArrayRef<int64_t> p) {
+    Case c{p[0] + 1,
+           p[1] + 1,
+           p[2] + 1,
+           p[3] + 1,
+           p[5] ? Padding::SAME : Padding::EXPLICIT,
+           p[5] ? 0 : p[4]};
+    c.mayCrop = true;
+    std::optional<WindowAxis> axis = c.resolve();
+    if (!axis)
+      return;
+    std::multiset<std::array<int64_t, 3>> expected, found;
+    forEachPosition({axis->outputSize.getStatic(), c.taps}, [&](auto tap) {
+      if (Size at = axis->getPosition(tap[0], tap[1]); axis->contains(at).is(1))
+        expected.insert({at.getStatic(), tap[0], tap[1]});
+    });
+    Readers readers(*axis);
+    forEachPosition({c.size, readers.getMost().getStatic()}, [&](auto turn) {
+      auto [output, tap, exists] =
+          readers.get(readers.getPhase(turn[0]), turn[1]);
+      if (exists.is(1))
+        found.insert({turn[0], output.getStatic(), tap.getStatic()});
+    });
+    EXPECT_EQ(found, expected);
   });
 }
 

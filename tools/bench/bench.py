@@ -16,6 +16,7 @@ from typing import Any
 
 import compiling
 import numpy as np
+from adjoints import ADJOINTS, BY_HAND
 from measure import CASES, TIMED, VARIANTS
 from peers import PEERS
 from programs import PROGRAMS
@@ -91,6 +92,9 @@ def time_case(name: str, workers: list[Worker], rounds: int, folder: Path) -> Ro
     for _ in range(rounds):
         for worker, own in times.items():
             own.append(worker.ask("time"))
+    if case.is_gradient:
+        peaks = [(worker.name, worker.ask("memory")) for worker in times]
+        row.megabytes.update(sorted(peaks, key=lambda peak: -peak[1]))
     # Of a peer's environments and spellings, the fastest comes last.
     entries = [(worker.name, list(way)) for worker, own in times.items() for way in zip(*own)]
     row.rounds.update(sorted(entries, key=lambda entry: -median(entry[1])))
@@ -120,8 +124,11 @@ def time_cases(names: list[str], options: argparse.Namespace, folder: Path) -> l
     with start_workers(timed, folder, log) as workers:
         rows = [time_case(name, workers, options.rounds, folder) for name in names]
     frameworks = [peer for peer in options.peers if peer in PEERS]
-    draw_chart(rows, frameworks, options.out / "chart.svg")
-    groups = ([row for row in rows if row.name in kind] for kind in (PROGRAMS, WORKLOADS))
+    draw_chart(
+        [row for row in rows if row.name not in BY_HAND], frameworks, options.out / "chart.svg"
+    )
+    kinds = (PROGRAMS, ADJOINTS, BY_HAND, WORKLOADS)
+    groups = ([row for row in rows if row.name in kind] for kind in kinds)
     tables = [format_table(group, frameworks, list(VARIANTS)) for group in groups if group]
     if "pool_dynamic" in names and not options.quick:
         tables[-1] += time_scaling(folder)

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from adjoints import ADJOINTS
 from spelling import Case, Peer, Tensor, Way
 from steps import Array, Decode, Patches, Pool, Shape, Workload
 
@@ -169,6 +170,8 @@ class Halide(Peer):
 
     def spell(self, case: Case) -> Iterator[Way]:
         if isinstance(case, Workload) and not any(isinstance(s, Pool) for s in case.steps):
+            return
+        if case.name in ADJOINTS or case.is_gradient:
             return
         for way in super().spell(case):
             # Its default, and a core's own cache.

@@ -1,12 +1,15 @@
 """Checks and times one peer, in a process of its own.
 
 usage: measure.py PEER FOLDER
-A line of output says that it is ready. Then each line of input is `prepare CASE` or `time`, and gets a line of JSON in reply. FOLDER holds the
-inputs and the expected results of the case.
+A line of output says that it is ready. Then each line of input is `prepare CASE`, `time` or
+`memory`, and gets a line of JSON in reply. FOLDER holds the inputs and the expected results of the case.
 """
 
+import ctypes
+import gc
 import json
 import os
+import re
 import statistics
 import sys
 import time
@@ -15,6 +18,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from adjoints import ADJOINTS, BY_HAND
 from halide_peer import Halide
 from peers import PEERS
 from programs import PROGRAMS
@@ -22,7 +26,7 @@ from spelling import Case, Peer
 from steps import WORKLOADS, Array
 from vox_peers import Limit, Vox, VoxFromTensorFlow, VoxWithStaticSizes
 
-CASES: dict[str, Case] = {**WORKLOADS, **PROGRAMS}
+CASES: dict[str, Case] = {**WORKLOADS, **PROGRAMS, **ADJOINTS, **BY_HAND}
 VARIANTS = {
     "with static sizes": VoxWithStaticSizes,
     "from TensorFlow, any batch": VoxFromTensorFlow,
@@ -48,6 +52,24 @@ def median_milliseconds(call: Callable[[], object]) -> float:
         call()
         times.append(time.perf_counter() - start)
     return statistics.median(times) * 1e3
+
+
+def release_memory() -> None:
+    gc.collect()
+    ctypes.CDLL(None).malloc_trim(0)
+
+
+def peak_bytes(call: Callable[[], object]) -> int:
+    """How far one call raises the memory that the process occupies."""
+
+    def read_peak() -> int:
+        return 1024 * int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0])
+
+    release_memory()
+    Path("/proc/self/clear_refs").write_text("5")
+    before = read_peak()
+    call()
+    return read_peak() - before
 
 
 def check(case: Case, results: Sequence[Array], expected: Sequence[Array]) -> None:
@@ -90,6 +112,8 @@ class Runner:
                 reply["seconds"] = self.finalists[0].seconds_to_build
             except Exception as error:
                 reply["problem"] = str(error).strip().partition("\n")[0][:100]
+            # Tracing keeps every intermediate, and all the peers would hold on to that.
+            release_memory()
         return reply
 
     def admit(self, trial: Trial) -> None:
@@ -103,6 +127,11 @@ class Runner:
             times.append(median_milliseconds(trial.call))
         return times
 
+    def memory(self) -> float:
+        """The megabytes that the leanest finalist takes, beyond its inputs and results."""
+        results = sum(y.nbytes for y in self.peer.expected) * self.peer.allocates_results
+        return max(min(peak_bytes(trial.call) for trial in self.finalists) - results, 0) / 1e6
+
 
 def main(name: str, folder: str) -> None:
     # Whatever a library prints goes to the log.
@@ -111,7 +140,7 @@ def main(name: str, folder: str) -> None:
         runner = Runner(TIMED[name][0](), Path(folder))
         print("null", file=replies, flush=True)
         for command, *case in map(str.split, sys.stdin):
-            reply = runner.time() if command == "time" else runner.prepare(CASES[case[0]])
+            reply = getattr(runner, command)(*(CASES[name] for name in case))
             print(json.dumps(reply), file=replies, flush=True)
 
 

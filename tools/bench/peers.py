@@ -17,6 +17,8 @@ def swap_bytes(words: Tensor) -> Tensor:
 
 
 class Torch(Peer):
+    differentiates = True
+
     def __init__(self, compiles: bool = False, device: str = "cpu") -> None:
         import torch
 
@@ -31,9 +33,22 @@ class Torch(Peer):
     def transpose(self, x: Tensor, order: Shape) -> Tensor:
         return x.permute(order)
 
-    def pad(self, x: Tensor, pads: Any) -> Tensor:
+    def pad(self, x: Tensor, pads: Any, value: float = 0) -> Tensor:
         amounts = [amount for pair in reversed(pads) for amount in pair]
-        return self.xp.nn.functional.pad(x, amounts) if any(amounts) else x
+        return self.xp.nn.functional.pad(x, amounts, value=value) if any(amounts) else x
+
+    def reflect(self, x: Tensor, pads: Any) -> Tensor:
+        amounts = [amount for pair in reversed(pads[1:4]) for amount in pair]
+        return self.xp.nn.functional.pad(x.movedim(4, 1), amounts, "reflect").movedim(1, 4)
+
+    def vjp(self, way: Way, inputs: Sequence[Tensor], cotangent: Tensor) -> tuple[Tensor, ...]:
+        result, pull_back = self.xp.func.vjp(way, *inputs)
+        return result, *pull_back(cotangent)
+
+    def convolve(self, x: Tensor, kernel: Array) -> Tensor:
+        weights = self.constant(np.tile(kernel, (x.shape[4], 1, 1, 1, 1)))
+        y = self.xp.nn.functional.conv3d(x.movedim(4, 1), weights, groups=x.shape[4])
+        return y.movedim(1, 4)
 
     def take(self, x: Tensor, indices: Array, axis: int) -> Tensor:
         return x.index_select(axis, self.constant(indices.ravel())).unflatten(axis, indices.shape)
@@ -47,7 +62,11 @@ class Torch(Peer):
         x = x if step.channels_first else x.permute(0, 4, 1, 2, 3)
         ceil_mode = any(after > before for before, after in pads)
         befores = [before for before, _ in pads]
-        x = self.xp.nn.functional.avg_pool3d(x, step.size, step.stride, befores, ceil_mode, False)
+        functional = self.xp.nn.functional
+        if step.maximum:
+            x = functional.max_pool3d(x, step.size, step.stride, befores, 1, ceil_mode)
+        else:
+            x = functional.avg_pool3d(x, step.size, step.stride, befores, ceil_mode, False)
         return x if step.channels_first else x.permute(0, 2, 3, 4, 1)
 
     def own_pool(self) -> Way:
@@ -85,6 +104,8 @@ class Torch(Peer):
 
 
 class Xla(Peer):
+    differentiates, updates_in_place = True, False
+
     def __init__(self, waits: bool = True) -> None:
         import jax
 
@@ -97,7 +118,23 @@ class Xla(Peer):
     def pool(self, step: Pool, x: Tensor) -> Tensor:
         pads = step.whole(step.pads(step.volume(x.shape)), (0, 0))
         window = step.whole(step.size, 1), step.whole(step.stride, 1), pads
+        if step.maximum:
+            return self.jax.lax.reduce_window(x, -math.inf, self.jax.lax.max, *window)
         return self.jax.lax.reduce_window(x, 0.0, self.jax.lax.add, *window) / step.counts(x.shape)
+
+    def vjp(self, way: Way, inputs: Sequence[Tensor], cotangent: Tensor) -> tuple[Tensor, ...]:
+        result, pull_back = self.jax.vjp(way, *inputs)
+        return result, *pull_back(cotangent)
+
+    def convolve(self, x: Tensor, kernel: Array) -> Tensor:
+        return self.jax.lax.conv_general_dilated(
+            x,
+            np.tile(kernel[..., None, None], x.shape[4]),
+            (1, 1, 1),
+            "VALID",
+            dimension_numbers=("NDHWC", "DHWIO", "NDHWC"),
+            feature_group_count=x.shape[4],
+        )
 
     def own_pool(self) -> Way:
         return self.pool
@@ -111,6 +148,8 @@ class Xla(Peer):
 
 
 class TensorFlow(Peer):
+    differentiates, updates_in_place = True, False
+
     def __init__(self) -> None:
         import tensorflow
 
@@ -128,8 +167,30 @@ class TensorFlow(Peer):
     def concatenate(self, parts: Sequence[Tensor], axis: int) -> Tensor:
         return self.tf.concat(parts, axis)
 
-    def pad(self, x: Tensor, pads: Any) -> Tensor:
-        return self.tf.pad(x, pads) if np.any(pads) else x
+    def transpose(self, x: Tensor, order: Shape) -> Tensor:
+        return self.tf.transpose(x, order)
+
+    def pad(self, x: Tensor, pads: Any, value: float = 0) -> Tensor:
+        return self.tf.pad(x, pads, constant_values=value) if np.any(pads) else x
+
+    def reflect(self, x: Tensor, pads: Any) -> Tensor:
+        return self.tf.pad(x, pads, "REFLECT")
+
+    def vjp(self, way: Way, inputs: Sequence[Tensor], cotangent: Tensor) -> tuple[Tensor, ...]:
+        with self.tf.GradientTape() as tape:
+            tape.watch(inputs)
+            result = way(*inputs)
+        return result, *tape.gradient(result, inputs, cotangent)
+
+    def maximum(self, x: Tensor, y: Tensor) -> Tensor:
+        return self.tf.maximum(x, y)
+
+    def round(self, x: Tensor) -> Tensor:
+        return self.tf.round(x)
+
+    def convolve(self, x: Tensor, kernel: Array) -> Tensor:
+        mixing = kernel[..., None, None] * np.eye(x.shape[4], dtype=np.float32)
+        return self.tf.nn.conv3d(x, mixing, [1] * 5, "VALID")
 
     def mean(self, x: Tensor, axes: Shape) -> Tensor:
         return self.tf.reduce_mean(x, axes, keepdims=True)
@@ -144,6 +205,8 @@ class TensorFlow(Peer):
         return [1, *step.size, 1], [1, *step.stride, 1], "SAME" if step.same else "VALID"
 
     def pool(self, step: Pool, x: Tensor) -> Tensor:
+        if step.maximum:
+            return self.tf.nn.max_pool3d(x, *self.window(step))
         # Without oneDNN a window takes 3 µs or more, which adds up to minutes.
         windows = x.shape[0] * math.prod(step.outputs(step.volume(x.shape)))
         if os.environ.get("TF_ENABLE_ONEDNN_OPTS") == "0" and windows > 1 << 16:
@@ -217,6 +280,8 @@ class Iree(Peer):
         from iree import compiler, runtime
 
         imports = ["--vox-import-tf"] if '"tf.' in case.source.read_text() else []
+        if case.is_gradient:
+            imports += ["--vox-infer-shapes", "--vox-differentiate=with-results"]
         command = ["vox-opt", *imports, "--convert-vox-to-linalg", str(case.source)]
         module = compiler.compile_str(
             subprocess.check_output(command),
@@ -227,7 +292,9 @@ class Iree(Peer):
         # The linalg form has no unsigned types.
         arrays = [x.view(x.dtype.str.replace("u", "i")) for x in arrays]
         device = runtime.get_device("local-task")
-        main = runtime.load_vm_flatbuffer(module, driver="local-task").main
+        main = runtime.load_vm_flatbuffer(module, driver="local-task")[
+            "main_vjp" if case.is_gradient else "main"
+        ]
         return partial(main, *(runtime.asdevicearray(device, array) for array in arrays))
 
     def to_arrays(self, results: Tensor) -> list[Array]:

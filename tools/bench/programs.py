@@ -34,9 +34,12 @@ class Ops:
 
     def blur(self, volumes: Sequence[Tensor], size: Shape, same: bool = True) -> list[Tensor]:
         step = Pool(size, (1, 1, 1), same)
+        return self.apply_to_all(partial(self.pool, step=step), volumes)
+
+    def apply_to_all(self, way: Way, volumes: Sequence[Tensor]) -> list[Tensor]:
         if self.stacking is None:
-            return [self.pool(x, step) for x in volumes]
-        joined = self.pool(self.peer.concatenate(volumes, self.stacking), step)
+            return [way(x) for x in volumes]
+        joined = way(self.peer.concatenate(volumes, self.stacking))
         length, whole = volumes[0].shape[self.stacking], (slice(None),) * self.stacking
         return [joined[(*whole, slice(i * length, (i + 1) * length))] for i in range(len(volumes))]
 
@@ -58,6 +61,7 @@ class Program:
     # Whether it has several pools of one kind.
     stacks: bool = False
     string_words: str | None = None
+    is_gradient = False
 
     @property
     def source(self) -> Path:
@@ -91,10 +95,13 @@ def covariances(o: Ops, x: Tensor, y: Tensor, size: int, same: bool) -> list[Ten
     return [a, b, aa - a * a, bb - b * b, ab - a * b]
 
 
-def ssim(o: Ops, x: Tensor, y: Tensor) -> Tensor:
-    a, b, aa, bb, ab = covariances(o, x, y, 7, same=False)
+def compare_structure(a: Tensor, b: Tensor, aa: Tensor, bb: Tensor, ab: Tensor) -> Tensor:
     alike = (2 * a * b + 1e-4) * (2 * ab + 9e-4)
-    return o.peer.mean(alike / ((a * a + b * b + 1e-4) * (aa + bb + 9e-4)), VOLUME)
+    return alike / ((a * a + b * b + 1e-4) * (aa + bb + 9e-4))
+
+
+def ssim(o: Ops, x: Tensor, y: Tensor) -> Tensor:
+    return o.peer.mean(compare_structure(*covariances(o, x, y, 7, same=False)), VOLUME)
 
 
 def ncc(o: Ops, x: Tensor, y: Tensor) -> Tensor:

@@ -17,6 +17,8 @@ class Row:
     compiling: float = 0
     # The milliseconds of each round.
     rounds: dict[str, list[float]] = field(default_factory=dict)
+    # For gradients: the peak memory beyond the inputs and results.
+    megabytes: dict[str, float] = field(default_factory=dict)
 
     def time(self, name: str) -> float:
         return median(self.rounds.get(name, [math.nan]))
@@ -82,6 +84,10 @@ def format_table(rows: list[Row], peers: list[str], variants: Iterable[str]) -> 
     for row, variant in itertools.product(rows, variants):
         if variant in row.rounds:
             lines.append(f"- `{row.name}` {variant}: {format_time(row.time(variant))} ms.")
+    for row in (row for row in rows if row.megabytes):
+        names = [name for name in [*peers, "Vox"] if name in row.megabytes]
+        peaks = ", ".join(f"{name} {row.megabytes[name]:.0f}" for name in names)
+        lines.append(f"- Megabytes for `{row.name}`: {peaks}.")
     return "\n".join(lines) + "\n"
 
 

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import operator
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial, reduce
@@ -20,6 +21,8 @@ class Case(Protocol):
 
     name: str
     shape: Shape
+    # Whether its last input is a cotangent, and its results are a value and gradients.
+    is_gradient: bool
 
     @property
     def source(self) -> Path:
@@ -41,7 +44,9 @@ class Peer:
     xp: Any = np
     # The axes along which it may pay to join volumes for one pool.
     stackings: tuple[int | None, ...] = (None, 0, 4)
-    computes = True
+    computes = allocates_results = True
+    differentiates = False
+    updates_in_place = True
     # For those that write into buffers which they are given.
     expected: Sequence[Array] = ()
 
@@ -54,8 +59,25 @@ class Peer:
     def transpose(self, x: Tensor, order: Shape) -> Tensor:
         return x.transpose(order)
 
-    def pad(self, x: Tensor, pads: Any) -> Tensor:
-        return self.xp.pad(x, pads) if np.any(pads) else x
+    def pad(self, x: Tensor, pads: Any, value: float = 0) -> Tensor:
+        return self.xp.pad(x, pads, constant_values=value) if np.any(pads) else x
+
+    def reflect(self, x: Tensor, pads: Any) -> Tensor:
+        return self.xp.pad(x, pads, "reflect")
+
+    def vjp(self, way: Way, inputs: Sequence[Tensor], cotangent: Tensor) -> tuple[Tensor, ...]:
+        """The result of `way`, and then its gradients."""
+        raise NotImplementedError("no automatic differentiation")
+
+    def maximum(self, x: Tensor, y: Tensor) -> Tensor:
+        return self.xp.maximum(x, y)
+
+    def round(self, x: Tensor) -> Tensor:
+        return self.xp.round(x)
+
+    def convolve(self, x: Tensor, kernel: Array) -> Tensor:
+        """Each channel by itself, with the library's own convolution."""
+        raise NotImplementedError("no convolution")
 
     def take(self, x: Tensor, indices: Array, axis: int) -> Tensor:
         return self.xp.take(x, indices, axis)
@@ -97,12 +119,13 @@ class Peer:
     def pool_slices(self, step: Pool, x: Tensor) -> Tensor:
         """Adds shifted slices, one axis at a time."""
         volume, counts = step.volume(x.shape), self.constant(step.counts(x.shape))
-        x = self.pad(x, step.whole(step.pads(volume), (0, 0)))
+        x = self.pad(x, step.whole(step.pads(volume), (0, 0)), -math.inf if step.maximum else 0)
+        join = self.maximum if step.maximum else operator.add
         for axis, taps in enumerate(step.taps(volume), 2 if step.channels_first else 1):
             stride = step.whole(step.stride, 1)[axis]
             slices = (slice(int(a), int(b) + 1, stride) for a, b in zip(taps[0], taps[-1]))
-            x = reduce(lambda a, b: a + b, [x[(slice(None),) * axis + (s,)] for s in slices])
-        return x / counts
+            x = reduce(join, [x[(slice(None),) * axis + (s,)] for s in slices])
+        return x if step.maximum else x / counts
 
     def pool_axes(self, pool: Way, step: Pool, x: Tensor) -> Tensor:
         """The library's own pool, one axis at a time."""
@@ -123,7 +146,7 @@ class Peer:
         if pool := self.own_pool():
             ways |= {"own": pool, "axes": partial(self.pool_axes, pool)}
         ways["slices"] = self.pool_slices
-        if tiles:
+        if tiles and not step.maximum:
             ways["tiles"] = self.pool_tiles
         return {name: partial(self.in_f32, partial(way, step)) for name, way in ways.items()}
 

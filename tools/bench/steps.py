@@ -49,6 +49,7 @@ class Window:
 @dataclass
 class Pool(Window):
     channels_first: bool = False
+    maximum: bool = False
 
     def volume(self, shape: Shape) -> Shape:
         return tuple(shape[2:] if self.channels_first else shape[1:4])
@@ -108,6 +109,7 @@ class Workload:
     dtype: str
     steps: list[Step]
     name: str = ""
+    is_gradient = False
 
     @property
     def source(self) -> Path:

@@ -52,8 +52,10 @@ class Vox(Peer):
     NumPy's own would fall on a cache line now and then, and be faster by chance.
     """
 
+    allocates_results = False
+
     def commands(self, case: Case) -> list[list[str | Path]]:
-        return [[case.source]]
+        return [[case.source, "--with-results"] if case.is_gradient else [case.source]]
 
     def spell(self, case: Case) -> Iterator[Way]:
         for arguments in self.commands(case):
@@ -66,9 +68,10 @@ class Vox(Peer):
         arrays = split_strings(inputs[0]) if case.string_words else inputs
         capsules = [[x.__dlpack__() for x in part] for part in (arrays, results)]
         tensors = [*map(describe, capsules), ctypes.byref(call)]
+        function = library.vox_main_vjp if case.is_gradient else library.vox_main
 
         def run(_keep_alive: object = capsules) -> object:
-            if library.vox_main(*tensors):
+            if function(*tensors):
                 raise RuntimeError(call.error.decode())
             return results
 
@@ -94,7 +97,7 @@ class VoxFromTensorFlow(Vox):
 class Limit(Peer):
     """Moves as many bytes as a program has to, and computes nothing."""
 
-    computes = False
+    computes = allocates_results = False
 
     def __init__(self) -> None:
         flags = ["-O3", "-march=native", "-fopenmp", "-shared", "-fPIC"]

@@ -45,7 +45,8 @@ Sweep::Sweep(StageGraph &graph, ArrayRef<Member> members,
              const llvm::SmallBitVector &moving,
              const llvm::SmallBitVector &stepped)
     : moving(moving), stepped(stepped), unfit(moving.size()),
-      indices(graph.indices), numMembers(members.size()) {
+      indices(graph.indices), numMembers(members.size()),
+      delays(moving.size()) {
   for (const Member &member : members) {
     positions[member.stage] = parts.size();
     parts.push_back({member.stage, &graph[member.stage], member.store});
@@ -58,7 +59,13 @@ Sweep::Sweep(StageGraph &graph, ArrayRef<Member> members,
       parts[entry->second].isRead = true;
     }
   assert(moving.size() == getLast().node->extents.size() && "wrong rank");
-  inferNeeded(alignStages());
+  SmallVector<Steps, 0> alignments = alignStages();
+  inferNeeded(alignments);
+  if (delayResults()) {
+    for (Part &part : parts)
+      part.axes.clear();
+    inferNeeded(alignments);
+  }
   findSlidingAxes();
   inferHeld();
 }
@@ -160,6 +167,30 @@ Span Sweep::follow(const Part &reader, const StageGraph::Reach &reach,
   return span;
 }
 
+/// A loss reads plane 0 of a map while its gradient needs plane 4 already, so a
+/// ring would have to keep five. It keeps one if the gradient trails by four.
+bool Sweep::delayResults() {
+  const Part &last = getLast();
+  if (llvm::count_if(parts, [](const Part &part) { return !part.isRead; }) < 2)
+    return false;
+  for (const StageGraph::Read &read : last.node->reads) {
+    const Part &source = parts[positions.at(read.source)];
+    if (!source.store || source.isInMemory())
+      continue;
+    for (auto [reach, axis] : llvm::zip_equal(read.axes, source.axes)) {
+      std::optional<unsigned> dim = getSingleDim(axis.steps);
+      if (!dim || !stepped[*dim] || axis.steps[*dim] != 1)
+        continue;
+      Index lead = axis.needed.high - follow(last, *reach, &Axis::needed).high;
+      if (lead.getConstant() > 0) {
+        delays[*dim] = *lead.getConstant();
+        return true;
+      }
+    }
+  }
+  return false;
+}
+
 /// Gives each position `steps` elements of a stage in memory to write.
 void Sweep::claimOwned(Part &part) {
   SmallVector<unsigned> owners(getRank());
@@ -167,7 +198,10 @@ void Sweep::claimOwned(Part &part) {
     std::optional<unsigned> dim = getSingleDim(axis.steps);
     std::optional<Span> needed;
     if (dim && axis.steps[*dim] > 0) {
-      axis.owned = {0, axis.steps[*dim] - 1};
+      int64_t step = axis.steps[*dim];
+      int64_t first =
+          part.isRead || &part == &getLast() ? 0 : -delays[*dim] * step;
+      axis.owned = {first, first + step - 1};
       needed = part.isRead ? unite(axis.needed, axis.owned) : axis.owned;
     }
     if (needed) {
@@ -313,7 +347,8 @@ Indices Sweep::getDemands(unsigned dim) const {
   for (const Part &part : getMembers().drop_back())
     for (auto [axis, extent] : llvm::zip_equal(part.axes, part.node->extents))
       if (part.isInMemory() && axis.steps[dim] != 0)
-        demands.push_back(indices.ceilDiv(extent, axis.steps[dim]));
+        demands.push_back(
+            indices.ceilDiv(extent - axis.owned.low, axis.steps[dim]));
   return demands;
 }
 

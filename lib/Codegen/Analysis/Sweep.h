@@ -103,6 +103,7 @@ private:
   using Steps = SmallVector<SmallVector<int64_t>, 0>;
   SmallVector<Steps, 0> alignStages() const;
   void inferNeeded(ArrayRef<Steps> alignments);
+  bool delayResults();
   void claimOwned(Part &part);
   void findSlidingAxes();
   void inferHeld();
@@ -114,6 +115,8 @@ private:
 
   IndexContext &indices;
   size_t numMembers;
+  /// The positions by which other results trail the last, along each dimension.
+  SmallVector<int64_t> delays;
   /// The position among the parts of each node that has one.
   DenseMap<unsigned, unsigned> positions;
 };

@@ -55,6 +55,15 @@ CpuCost::CpuCost(const IndexContext &indices, const Sweep &sweep,
   }
 }
 
+bool CpuCost::isLastOfScratch(unsigned dim) const {
+  return llvm::any_of(parts, [&](const Part &part) {
+    auto last = llvm::find_if(llvm::reverse(part.axes),
+                              [](const Axis &axis) { return axis.extent > 1; });
+    return part.part->hasScratch() && last != part.axes.rend() &&
+           llvm::is_contained(llvm::make_first_range(last->steps), dim);
+  });
+}
+
 double CpuCost::countInside(ArrayRef<int64_t> dims) const {
   double most = 1;
   for (const Part &part : parts) {

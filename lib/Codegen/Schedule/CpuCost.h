@@ -32,6 +32,8 @@ public:
 
   /// Whether neighbours along `dim` read some of the same elements.
   bool overlaps(unsigned dim) const { return overlapping[dim]; }
+  /// Whether `dim` moves along the adjacent elements of some stage's scratch.
+  bool isLastOfScratch(unsigned dim) const;
   /// The most elements of a stage that one position along `dims` stands for.
   double countInside(ArrayRef<int64_t> dims) const;
 

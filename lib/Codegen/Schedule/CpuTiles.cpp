@@ -199,7 +199,8 @@ void Search::improveStep() {
       // A ring would keep a run from going on from one short row to the next.
       for (bool slides : {true, false}) {
         choice.slides = slides;
-        if (slides && (!cost.overlaps(dim) || inner < kShortRow))
+        if (slides && (!cost.overlaps(dim) || inner < kShortRow ||
+                       cost.isLastOfScratch(dim)))
           continue;
         for (choice.planes = 1; choice.planes <= maxPlanes; choice.planes *= 2)
           consider(choice);

@@ -29,6 +29,12 @@ static SmallVector<unsigned> orderStages(const StageGraph &graph) {
   for (unsigned stage : llvm::reverse(llvm::seq(graph.getNumStages())))
     if (graph[stage].readers.empty())
       stack.emplace_back(stage, false);
+  // A loss would come between a chain and its gradient, and have to wait for
+  // all of that chain.
+  llvm::sort(stack, [&](auto a, auto b) {
+    return std::pair(graph.estimateVolume(a.first), b.first) <
+           std::pair(graph.estimateVolume(b.first), a.first);
+  });
   while (!stack.empty()) {
     auto [stage, isReady] = stack.pop_back_val();
     if (isReady)

@@ -24,7 +24,7 @@ def without_payloads(array):
 
 
 class Program(VolumeSteps, LayoutSteps, StructuredSteps, ControlSteps):
-    """The program for a seed: a chain around the four ops, or a graph of any ops."""
+    """The program for a seed: a chain around the vox ops, or a graph of any ops."""
 
     def __init__(self, seed):
         super().__init__(seed)
@@ -59,6 +59,7 @@ class Program(VolumeSteps, LayoutSteps, StructuredSteps, ControlSteps):
         self.random.choice([self.volume] * 4 + [self.scan] * 3 + [self.records])()
         steps = [self.pool] * 4 + [self.patches] * 3 + [self.arithmetic] * 2
         steps += [self.diagonal, self.slice, self.pad, self.transpose, self.regroup, self.concat]
+        steps += [self.max_pool, self.fold] * 2 + [self.correlate, self.pad_edges]
         x = self.values[-1]
         count = self.random.choice([1, 1, 2, 2, 3, 4])
         for step in self.random.sample(
@@ -92,7 +93,7 @@ class Program(VolumeSteps, LayoutSteps, StructuredSteps, ControlSteps):
         steps += [self.unary, self.select, self.retype, self.odd_width, self.iota, self.diagonal]
         steps += [self.slice, self.squeeze, self.insert, self.move_element, self.pad, self.pack]
         steps += [self.transpose, self.broadcast, self.regroup, self.reshape, self.concat]
-        steps += [self.product, self.convolve]
+        steps += [self.product, self.convolve, self.pad_edges]
         if self.depth < 2:
             steps += [self.branch, self.loop, self.loop, self.resize, self.by_rows]
         return self.random.choice(steps)(x) or x
@@ -103,6 +104,7 @@ class Program(VolumeSteps, LayoutSteps, StructuredSteps, ControlSteps):
         x = x if x.array.ndim == 5 else self.reshape(x, 5)
         if x.array.size < 500 and self.chance(0.2):
             return self.patches(x)
-        return self.pool(
-            self.convert(self.convert(x, "i8"), self.random.choice(["f32", "f64"])), is_exact=True
-        )
+        if self.chance(0.15):
+            return self.max_pool(x)
+        x = self.convert(self.convert(x, "i8"), self.random.choice(["f32", "f64", "f32", "i16"]))
+        return self.random.choice([self.pool] * 4 + [self.fold, self.correlate])(x, is_exact=True)

@@ -2,17 +2,13 @@
 
 import numpy as np
 from library import DTYPES
+from reference import maximum
 
 from .builder import FLOATS, INTEGERS, Builder, Value, listed
 
 
 def unsigned(x):
     return np.asarray(x).view(f"u{x.itemsize}")
-
-
-def maximum(x, y):
-    """+0 is more than -0."""
-    return np.where((x == 0) & (y == 0), x + y, np.maximum(x, y))
 
 
 def as_unsigned(function):

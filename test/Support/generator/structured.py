@@ -137,7 +137,7 @@ class StructuredSteps(ArithmeticSteps):
         elements, targets = x.array.ravel()[locate(read, x.array)], locate(write, out.array)
         result = out.array.flatten()
         is_unique = len(np.unique(targets)) == len(targets)
-        overwrites = is_unique and self.chance(0.6)
+        overwrites = is_unique and kind(x) == "i" and self.chance(0.6)
         if overwrites:
             result[targets] = elements
         else:
@@ -149,7 +149,9 @@ class StructuredSteps(ArithmeticSteps):
             out,
             [read, list(grid), write],
             len(loops),
-            lambda a, _, b: a if overwrites else self.emit(f"arith.addi {a}, {b} : {x.element}"),
+            lambda a, _, b: a
+            if overwrites
+            else self.emit(f"arith.add{kind(x)} {a}, {b} : {x.element}"),
             result.reshape(shape),
             reductions,
         )

@@ -1,4 +1,4 @@
-"""Chains of the four ops, on data whose sums round."""
+"""Chains of the vox ops, on data whose sums round."""
 
 import math
 
@@ -6,9 +6,10 @@ import numpy as np
 import reference
 from library import DTYPES, TOLERANCE, Strings
 
-from .builder import FLOATS, LONG, Builder
+from .builder import FLOATS, LONG, Builder, listed
 
 REALS = FLOATS + [name for name, dtype in DTYPES.items() if dtype.kind in "iu"]
+AVERAGED = [name for name in REALS if "i64" not in name]
 CHANNELS = [1, 1, 1, 2, 3, 3, 4, 5, 7, 8, 11, 12, 16, 17, 24, 33, 64, 100]
 MAX_ELEMENTS = 2_000_000
 
@@ -127,7 +128,7 @@ class VolumeSteps(Builder):
 
     def pool(self, x, is_exact=False):
         layout = self.random.choice(["NDHWC", "NDHWC", "NCDHW"])
-        window = x.element in FLOATS and self.find_window(x, layout.index("D"), True)
+        window = x.element in AVERAGED and self.find_window(x, layout.index("D"), True)
         if not window:
             return self.patches(x)
         counts = self.chance(0.3)
@@ -135,8 +136,65 @@ class VolumeSteps(Builder):
             x.array, *window[1], count_include_pad=counts, data_format=layout
         )
         op = f"vox.avg_pool3d {x.name} {window[0]} data_format = {layout} count_include_pad = {str(counts).lower()}"
-        tolerance = 0 if is_exact else x.tolerance + TOLERANCE[x.element]
-        return self.define(f"{op} : {x.type} -> TYPE", result, None, tolerance)
+        return self.define(f"{op} : {x.type} -> TYPE", result, None, self.round(x, is_exact))
+
+    def round(self, x, is_exact):
+        """The tolerance of a sum of the elements of `x`."""
+        return 0 if is_exact else x.tolerance + TOLERANCE.get(x.element, 0)
+
+    def max_pool(self, x):
+        layout = self.random.choice(["NDHWC", "NDHWC", "NCDHW"])
+        window = x.element in REALS and self.find_window(x, layout.index("D"), True)
+        if not window:
+            return None
+        result = reference.max_pool3d(x.array, *window[1], data_format=layout)
+        op = f"vox.max_pool3d {x.name} {window[0]} data_format = {layout} : {x.type} -> TYPE"
+        return self.define(op, result, None, x.tolerance)
+
+    def fold(self, x, is_exact=False):
+        """Folds the patches of `x`, or others of their shape."""
+        window = x.element in REALS and self.find_window(x, 1, False)
+        if not window:
+            return None
+        patches = reference.extract_volume_patches(x.array, *window[1])
+        if is_exact or self.chance(0.5):
+            op = f"vox.extract_volume_patches {x.name} {window[0]} : {x.type} -> TYPE"
+            patches = self.define(op, patches, None, x.tolerance)
+        else:
+            patches = self.argument(self.data(patches.shape, x.element))
+        mean = x.element in FLOATS and self.chance(0.5)
+        sizes = listed(map(self.size, x.array.shape[1:4], self.choose_static(3)))
+        op = f"vox.fold_volume_patches {patches.name} sizes = [{sizes}] {window[0]}"
+        op += f" reduction = {'MEAN' if mean else 'SUM'} : {patches.type} -> TYPE"
+        result = reference.fold_volume_patches(patches.array, x.array.shape, *window[1], mean=mean)
+        return self.define(op, result, None, self.round(patches, is_exact))
+
+    def correlate(self, x, is_exact=False):
+        axes = [i for i, n in enumerate(x.array.shape) if n]
+        if x.element not in FLOATS or self.has_odd_bits or not axes:
+            return None
+        axis, stride = self.random.choice(axes), self.random.choice([1, 1, 1, 2, 3])
+        taps = min(self.random.choice([1, 2, 3, 5, 11, 18, 300]), x.array.shape[axis])
+        weights = (
+            self.numbers.integers(-2, 3, taps) if is_exact else self.data([taps], "f64") / taps
+        )
+        weights = self.argument(weights.astype(x.array.dtype))
+        op = f"vox.correlate1d {x.name}, {weights.name} axis = {axis} stride = {stride}"
+        result = reference.correlate1d(x.array, weights.array, axis, stride)
+        return self.define(
+            f"{op} : {x.type}, {weights.type} -> TYPE", result, None, self.round(x, is_exact)
+        )
+
+    def pad_edges(self, x):
+        if not 0 < x.array.size <= 40_000 or not x.array.ndim:
+            return None
+        mode = self.random.choice(["edge", "reflect", "symmetric"])
+        most = [{"edge": 9, "reflect": n - 1, "symmetric": n}[mode] for n in x.array.shape]
+        low, high = (
+            [min(self.random.choice([0, 0, 0, 1, 2, 5]), n) for n in most] for _ in range(2)
+        )
+        op = f"vox.pad {x.name} low = {low} high = {high} mode = {mode.upper()} : {x.type} -> TYPE"
+        return self.define(op, np.pad(x.array, list(zip(low, high)), mode), None, x.tolerance)
 
     def patches(self, x):
         window = x.element in REALS and self.find_window(x, 1, False)
@@ -153,6 +211,11 @@ class VolumeSteps(Builder):
         valid = [0, 0, *range(max(1 - rows, -5), min(columns, 6))] if rows and columns else [0]
         k = sorted(self.random.choices(valid, k=2))
         align = self.random.choice(["RIGHT_LEFT", "LEFT_RIGHT", "LEFT_LEFT", "RIGHT_RIGHT"])
+        if self.chance(0.4):
+            band = self.argument(self.data(reference.matrix_diag_part(x.array, k).shape, x.element))
+            op = f"vox.matrix_set_diag {x.name}, {band.name} k = {k} align = {align}"
+            result = reference.matrix_set_diag(x.array, band.array, k, align)
+            return self.define(f"{op} : {x.type}, {band.type} -> TYPE", result, None, x.tolerance)
         op, fill = f"vox.matrix_diag_part {x.name} k = {k} align = {align}", 0
         if self.chance(0.5):
             value = self.argument(self.data((), x.element))
