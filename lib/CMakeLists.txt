@@ -159,6 +159,7 @@ vox_library(Codegen
     Codegen/Form/LinalgBody.cpp
     Codegen/Form/MergeSiblings.cpp
     Codegen/Form/ReadPattern.cpp
+    Codegen/Form/Recompute.cpp
     Codegen/Form/SplitReductions.cpp
     Codegen/Form/SplitWindows.cpp
     Codegen/Form/StageReductions.cpp
@@ -166,6 +167,7 @@ vox_library(Codegen
     Codegen/Form/ToGatherForm.cpp
     Codegen/Form/Unswitch.cpp
     Codegen/Form/Views.cpp
+    Codegen/Form/Waits.cpp
     Codegen/LLVM/ConvertToLLVM.cpp
     Codegen/LLVM/DeviceToLLVM.cpp
     Codegen/LLVM/ExpandMath.cpp

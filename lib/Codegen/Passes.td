@@ -87,6 +87,16 @@ def UnswitchPass : Pass<"vox-unswitch", "func::FuncOp"> {
     "scf::SCFDialect", "tensor::TensorDialect"];
 }
 
+def RecomputePass : Pass<"vox-recompute", "func::FuncOp"> {
+  let summary = "Repeat the ops whose results would have to outlast a large reduction";
+  let description = [{
+    The gradient of `log(mean(ssim))` needs the five moments of each window, and
+    can't start until the mean is known. It gets its own copy of the ops that
+    compute them, so that each of the two passes reads only the inputs. That is
+    done where it saves memory, and takes no longer than stores and loads.
+  }];
+}
+
 def FusePass : Pass<"vox-fuse", "func::FuncOp"> {
   let summary = "Inline ops in gather form into their readers, where that pays";
   let description = [{

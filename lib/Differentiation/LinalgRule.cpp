@@ -122,6 +122,17 @@ void LinalgRule::scatter(Value source,
                               }));
 }
 
+/// Whether the body does nothing but add `input` to the only output.
+static bool onlyAdds(linalg::LinalgOp op, OpOperand &input) {
+  auto add = op.getBlock()->back().getOperand(0).getDefiningOp<arith::AddFOp>();
+  return add && op.getNumDpsInits() == 1 && op.isDpsInput(&input) &&
+         op.getBlock()->getNumArguments() == op->getNumOperands() &&
+         llvm::is_contained(add->getOperands(),
+                            op.getBlock()->getArguments().back()) &&
+         llvm::is_contained(add->getOperands(),
+                            op.getMatchingBlockArgument(&input));
+}
+
 void LinalgRule::pullBack(OpOperand &operand) {
   Value source = operand.get();
   AffineMap map = op.getMatchingIndexingMap(&operand);
@@ -132,10 +143,16 @@ void LinalgRule::pullBack(OpOperand &operand) {
     return reverse.add(source,
                        sumTerms(b.getShape(source),
                                 getElementTypeOrSelf(source), map, getOwnTerm));
-  if (std::optional<Read> read = Read::get(b, op, operand))
-    return reverse.add(source, read->transpose(b, [&](ArrayRef<Size> loops) {
+  if (std::optional<Read> read = Read::get(b, op, operand)) {
+    Value sums;
+    if (onlyAdds(op, operand))
+      sums = read->transposePool(b, reverse.getCotangent(op->getResult(0)),
+                                 op.getIndexingMapsArray().back());
+    auto getTermAt = [&](ArrayRef<Size> loops) {
       return getOwnTerm(structured.readAt(loops));
-    }));
+    };
+    return reverse.add(source, sums ? sums : read->transpose(b, getTermAt));
+  }
   scatter(source, [&](const Point &point, Value sums) {
     return b.addAt(sums, b.apply(map, point.loops), getOwnTerm(point));
   });

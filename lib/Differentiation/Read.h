@@ -22,6 +22,9 @@ struct Read {
   /// over the points that read it. A point has a value for each loop.
   Value transpose(TensorBuilder &b,
                   function_ref<Value(ArrayRef<Size>)> getTerm) const;
+  /// The same, one axis at a time, if the read is that of a pool and each term
+  /// is the element of `g` at `map`. Returns null otherwise.
+  Value transposePool(TensorBuilder &b, Value g, AffineMap map) const;
 
   Value source;
   /// The loops in the body, outermost first.

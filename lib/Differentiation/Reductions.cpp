@@ -227,12 +227,14 @@ std::optional<Seed> vox::getSeed(Reverse &reverse, Structured &structured,
       !usesPartials(structured, next.get(), partial)) {
     if (partial)
       reverse.add(init.get(), g);
+    else if (!coversOnce(map, init.get()))
+      reverse.add(init.get(), [&] { return structured.clear(g, map); });
     size_t slot = structured.append(g, map);
     return Seed{next.get(), [=](const Point &point, Value) {
                   return point.elements[slot];
                 }};
   }
-  if (partial && map.isProjectedPermutation()) {
+  if (partial && coversOnce(map, init.get())) {
     Value rival = findRival(partial, next.get());
     Value term = rival ? rival : findTerm<arith::MulFOp>(partial, next.get());
     if (term && !usesPartials(structured, term, nullptr)) {
@@ -245,7 +247,7 @@ std::optional<Seed> vox::getSeed(Reverse &reverse, Structured &structured,
                       : shared.amongWinners();
     }
   }
-  reverse.vjps.refuse(op, "unless it writes each element of a result once, or "
+  reverse.vjps.refuse(op, "unless it writes no element of a result twice, or "
                           "takes a sum, a product, a maximum or a minimum");
   return std::nullopt;
 }

@@ -1,6 +1,7 @@
 //===- Structured.cpp - The loops and the body of a linalg op, again ------===//
 
 #include "Differentiation/Structured.h"
+#include "Utils/Structured.h"
 
 using namespace mlir;
 using namespace mlir::vox;
@@ -20,12 +21,34 @@ Structured::Structured(TensorBuilder &b, linalg::LinalgOp op) : b(b), op(op) {
 }
 
 bool Structured::reduces(OpOperand &init) const {
-  AffineMap map = op.getMatchingIndexingMap(&init);
-  return !coversOnce(map, init.get()) ||
-         llvm::any_of(
-             llvm::enumerate(op.getStaticLoopRanges()), [&](auto loop) {
-               return loop.value() != 1 && !map.isFunctionOfDim(loop.index());
-             });
+  // A loop that moves alone along some dimension never comes back to an
+  // element.
+  llvm::SmallBitVector isApart(op.getNumLoops());
+  for (AffineExpr index : op.getMatchingIndexingMap(&init).getResults())
+    if (std::optional<LinearExpr> linear = getLinear(index, isApart.size()))
+      for (auto [loop, step] : llvm::enumerate(linear->steps))
+        if (step != 0 && llvm::count_if(linear->steps, [](int64_t other) {
+                           return other != 0;
+                         }) == 1)
+          isApart.set(loop);
+  return llvm::any_of(
+      llvm::enumerate(op.getStaticLoopRanges()),
+      [&](auto loop) { return loop.value() != 1 && !isApart[loop.index()]; });
+}
+
+Value Structured::clear(Value tensor, AffineMap map) const {
+  // An empty tensor gives the sizes of the loops.
+  Type element = getElementTypeOrSelf(tensor);
+  Value loops = b.empty(b.getLoopSizes(op), element);
+  SmallVector<AffineMap> maps{
+      b.builder.getMultiDimIdentityMap(op.getNumLoops()), map};
+  auto yieldZero = [&](OpBuilder &, Location, ValueRange) {
+    b.create<linalg::YieldOp>(b.zero(element));
+  };
+  return b
+      .create<linalg::GenericOp>(tensor.getType(), loops, tensor, maps,
+                                 op.getIteratorTypesArray(), yieldZero)
+      .getResult(0);
 }
 
 Structured::Point Structured::readAt(ArrayRef<Size> loops) const {

@@ -45,8 +45,10 @@ public:
   /// Copies the body. Partial results are zero in it, so it yields their terms.
   void inlineBody(const Point &point, IRMapping &mapping) const;
 
-  /// Whether the op writes an element of `init` other than exactly once.
+  /// Whether the op may write an element of `init` more than once.
   bool reduces(OpOperand &init) const;
+  /// `tensor`, with zeros wherever `map` reaches.
+  Value clear(Value tensor, AffineMap map) const;
 
   TensorBuilder &b;
   mutable linalg::LinalgOp op;

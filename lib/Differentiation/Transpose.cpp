@@ -22,6 +22,7 @@ public:
   Transposer(TensorBuilder &b, const Read &read,
              function_ref<Value(ArrayRef<Size>)> getTerm);
   Value build();
+  Value buildPool(Value g, AffineMap map);
 
 private:
   struct Term {
@@ -248,6 +249,53 @@ Value Transposer::build() {
   };
   return b.convert(sumOverReaders(b, shape, axes, type, getSum),
                    getElementTypeOrSelf(read.source));
+}
+
+Value Transposer::buildPool(Value g, AffineMap map) {
+  // The dimension of the source that each variable of `map` moves along.
+  SmallVector<AffineExpr> dims(map.getNumDims(),
+                               b.builder.getAffineConstantExpr(0));
+  llvm::SmallBitVector isUsed(dims.size());
+  auto isOutput = [&](Term term) { return map.isFunctionOfDim(term.variable); };
+  auto place = [&](Term term, unsigned dim) {
+    dims[term.variable] = b.builder.getAffineDimExpr(dim);
+    bool isFirst = !isUsed[term.variable];
+    isUsed.set(term.variable);
+    return isFirst && isOutput(term) && term.factor.getStatic() > 0;
+  };
+  for (const Equation &equation : others)
+    if (!isa<AffineDimExpr>(read.position[equation.dim]) ||
+        !llvm::all_of(equation.terms,
+                      [&](Term term) { return place(term, equation.dim); }))
+      return nullptr;
+  for (auto [axis, slide] : llvm::zip_equal(axes, slides)) {
+    if (!place(slide.output, axis.dim) || !axis.taps.getConstant() ||
+        (slide.tap &&
+         (isOutput(*slide.tap) || slide.tap->factor.getStatic() < 0)))
+      return nullptr;
+    if (slide.tap)
+      isUsed.set(slide.tap->variable);
+    axis.after = axis.getPosition(axis.outputSize - 1, axis.taps - 1) + 1 -
+                 axis.inputSize;
+  }
+  for (auto [variable, extent] : llvm::enumerate(read.extents))
+    if (!extent.is(1) && !isUsed[variable])
+      return nullptr;
+
+  Type element = getElementTypeOrSelf(read.source),
+       wide = getSumType(element, 1);
+  auto position = llvm::map_to_vector(map.getResults(), [&](AffineExpr index) {
+    return index.replaceDims(dims);
+  });
+  g = b.combine(g, {position}, b.empty(getOutputShape(shape, axes), wide),
+                [&](ValueRange x) { return b.convert(x.front(), wide); });
+  return b.convert(spread(b, g, axes), element);
+}
+
+Value Read::transposePool(TensorBuilder &b, Value g, AffineMap map) const {
+  if (!coversSource || !map.isProjectedPermutation())
+    return nullptr;
+  return Transposer(b, *this, nullptr).buildPool(g, map);
 }
 
 Value Read::transpose(TensorBuilder &b,

@@ -9,26 +9,6 @@
 using namespace mlir;
 using namespace mlir::vox;
 
-/// The adjoint of sumAlong().
-static Value spreadAlong(TensorBuilder &b, Value g, const WindowAxis &axis) {
-  // With a stride of 1 it is the same window, and can be as fast.
-  if (axis.stride == 1 && (getMostReaders(axis) == axis.taps).is(1)) {
-    WindowAxis back = axis;
-    std::swap(back.inputSize, back.outputSize);
-    back.before = axis.getSpan() - 1 - axis.before;
-    back.after = axis.getSpan() - 1 - axis.after;
-    return sumAlong(b, g, back);
-  }
-  Shape shape = b.getShape(g);
-  shape[axis.dim] = axis.inputSize;
-  Type type = getElementTypeOrSelf(g);
-  Type sumType = getSumType(type, getMostReaders(axis));
-  auto read = [&](ArrayRef<Size> output, ArrayRef<Size>) {
-    return b.convert(b.extract(g, output), sumType);
-  };
-  return b.convert(sumOverReaders(b, shape, axis, sumType, read), type);
-}
-
 static void pullBack(Reverse &r, AvgPool3DOp op, Value g) {
   TensorBuilder &b = r.b;
   WindowAxes axes = Window::ofPool(op).getAxes(b.getShape(op.getInput()));
@@ -39,10 +19,7 @@ static void pullBack(Reverse &r, AvgPool3DOp op, Value g) {
             Scalar term{&b, b.convert(x, type)};
             return (term * (term.like(1) / Scalar{&b, count})).value;
           });
-  // With the depth last, only one stage of the way back needs a ring of planes.
-  for (const WindowAxis &axis : llvm::reverse(axes))
-    g = spreadAlong(b, g, axis);
-  r.add(op.getInput(), b.convert(g, element));
+  r.add(op.getInput(), b.convert(spread(b, g, axes), element));
 }
 
 /// The tap that wins each window along `axis`: as in PyTorch, the last NaN, or
@@ -87,7 +64,7 @@ static void pullBack(Reverse &r, MaxPool3DOp op, Value g) {
   g = b.convert(g, type);
   for (auto [axis, input] : llvm::zip_equal(axes, inputs)) {
     if (axis.taps.is(1)) {
-      g = spreadAlong(b, g, axis);
+      g = spread(b, g, axis);
       continue;
     }
     Value winners = findWinners(b, input, axis);

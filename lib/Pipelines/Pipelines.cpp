@@ -103,6 +103,7 @@ static void addFusion(OpPassManager &pm, bool isForCpu) {
   functions.addPass(createTabulateCountsPass());
   functions.addPass(createUnswitchPass());
   functions.addPass(createCanonicalizerPass());
+  functions.addPass(createRecomputePass());
   functions.addPass(createFusePass({/*hasWideVectors=*/isForCpu}));
   addCleanup(functions);
   if (!isForCpu) {

@@ -32,7 +32,7 @@ func.func @loop(%x: f32, %n: index) -> f32 {
 // -----
 
 func.func @recurrence(%x: tensor<4xf32>, %init: tensor<f32>) -> tensor<f32> {
-  // expected-error @+1 {{'linalg.reduce' op has no gradient unless it writes each element of a result once, or takes a sum}}
+  // expected-error @+1 {{'linalg.reduce' op has no gradient unless it writes no element of a result twice, or takes a sum}}
   %0 = linalg.reduce ins(%x : tensor<4xf32>) outs(%init : tensor<f32>) dimensions = [0] (%a: f32, %b: f32) {
     %1 = math.fma %a, %b, %b : f32
     linalg.yield %1 : f32

@@ -8,6 +8,7 @@
 
 #include "Codegen/Form/Gather.h"
 #include "Codegen/Form/ReadPattern.h"
+#include "Codegen/Form/Waits.h"
 #include "Codegen/Passes.h"
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -21,12 +22,10 @@ namespace mlir::vox {
 using namespace mlir;
 using namespace mlir::vox;
 
-/// In instructions: a store to a cache, and one to memory with its load.
-static constexpr double kCostOfStaging = 2, kCostOfStoring = 96;
+/// In instructions: a store to a cache.
+static constexpr double kCostOfStaging = 2;
 /// The most elements that an output should read from as many places at once.
 static constexpr int kMaxStreams = 16;
-/// What a reduction of more elements has read is no longer in the cache.
-static constexpr double kLargeReduction = 1 << 15;
 
 namespace {
 /// Each round admits more producers than the last.
@@ -52,13 +51,11 @@ private:
   bool shouldInline(linalg::GenericOp op, Round round);
   bool isWorthStaging(Nest &producer, const ReadPattern &read) const;
   bool isWorthRepeating(Nest &producer, ArrayRef<ReadPattern> reads) const;
-  void measureReductions();
 
   Group group;
   EqualSizes equal;
   bool hasWideVectors;
-  /// The elements that long loops have to reduce before an op can start.
-  DenseMap<Operation *, double> waits;
+  DenseMap<Operation *, Waits> waits;
 };
 } // namespace
 
@@ -145,7 +142,7 @@ bool Fuser::isWorthRepeating(Nest &producer,
                              ArrayRef<ReadPattern> reads) const {
   auto readers =
       llvm::map_to_vector(producer.op->getUses(), [&](OpOperand &use) {
-        return std::max(waits.lookup(getReader(use)), kLargeReduction);
+        return waits.lookup(getReader(use)).most;
       });
   double reuse = 0, costOfKeeping = kCostOfStaging;
   for (const ReadPattern &read : reads) {
@@ -240,27 +237,12 @@ void Fuser::fuse(linalg::GenericOp &op, Round round) {
           inlineGather(builder, op, read.getIndices(), mapping));
       read.erase();
       reader->setLoc(builder.getFusedLoc({reader.getLoc(), op.getLoc()}));
-      waits[reader] = std::max(waits.lookup(reader), waits.lookup(op));
       readers.insert(reader);
     }
     llvm::for_each(readers, eliminateRepeats);
   }
   if (op->use_empty())
     std::exchange(op, nullptr).erase();
-}
-
-void Fuser::measureReductions() {
-  DenseMap<Operation *, double> reduced;
-  for (linalg::GenericOp op : group) {
-    IndexContext indices(&equal);
-    Nest nest(indices, op);
-    double &wait = waits[op] = 1, turns = 1;
-    for (const Nest::Access &access : nest.accesses)
-      wait = std::max(wait, reduced.lookup(access.source.getDefiningOp()));
-    for (auto &[loop, variable] : nest.loops)
-      turns *= nest.isShort(loop) ? 1 : indices.estimate(variable.extent);
-    reduced[op] = wait * turns;
-  }
 }
 
 void Fuser::run() {
@@ -273,7 +255,7 @@ void Fuser::run() {
   for (linalg::GenericOp &op : llvm::reverse(group))
     fuse(op, Round::Free);
   llvm::erase(group, nullptr);
-  measureReductions();
+  waits = countWaits(group, equal);
   // Readers go first here too. `dx * dy` is cheap to repeat only as long as it
   // doesn't hold its differences, and its siblings should fare the same.
   for (linalg::GenericOp &op : llvm::reverse(group))

@@ -84,6 +84,15 @@ void vox::giveOwnBuffers(linalg::GenericOp op) {
   }
 }
 
+int64_t vox::numberGathers(func::FuncOp function) {
+  int64_t count = 0;
+  function.walk([&](linalg::GenericOp op) {
+    if (isGather(op))
+      op->setAttr(kGatherAttr, Builder(op).getIndexAttr(count++));
+  });
+  return count;
+}
+
 void vox::eliminateRepeats(linalg::GenericOp op) {
   IRRewriter rewriter(op.getContext());
   DominanceInfo dominance;

@@ -31,6 +31,11 @@ SmallVector<Value> inlineGather(OpBuilder &builder, linalg::GenericOp op,
 /// Makes sure that `op` will bufferize to new buffers, which overlap nothing.
 void giveOwnBuffers(linalg::GenericOp op);
 
+/// Gives the ops in gather form different marks, and returns how many there
+/// are. CSE would compare each with all others, since it hashes no regions, and
+/// would merge those that are repeated on purpose.
+int64_t numberGathers(func::FuncOp function);
+
 /// Merges the repeated ops in the body of `op`.
 void eliminateRepeats(linalg::GenericOp op);
 

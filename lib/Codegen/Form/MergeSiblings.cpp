@@ -10,7 +10,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Codegen/Form/Gather.h"
+#include "Codegen/Form/Waits.h"
 #include "Codegen/Passes.h"
 
 #include "mlir/Analysis/SliceAnalysis.h"
@@ -37,12 +37,13 @@ struct Member {
   /// Whether it can share a loop with `other`, which is on its level.
   bool matches(const Member &other) const {
     return !isAlone && hasLongLoop == other.hasLongLoop &&
-           extents == other.extents;
+           waits == other.waits && extents == other.extents;
   }
 
   linalg::GenericOp op;
   Indices extents;
   bool hasLongLoop;
+  unsigned waits;
   /// The members that it reads, and whether only at its own position.
   SmallVector<std::pair<Member *, bool>> producers = {};
   /// The other tensors that it reads.
@@ -56,13 +57,16 @@ struct Member {
 };
 } // namespace
 
-static std::deque<Member> describe(const Group &group, IndexContext &indices) {
+static std::deque<Member> describe(const Group &group,
+                                   const EqualSizes &equal) {
+  IndexContext indices(&equal);
+  DenseMap<Operation *, Waits> waits = countWaits(group, equal);
   std::deque<Member> members;
   DenseMap<Operation *, Member *> memberOf;
   for (linalg::GenericOp op : group) {
     Nest nest(indices, op);
-    Member &member =
-        members.emplace_back(Member{op, nest.getExtents(), nest.hasLongLoop()});
+    Member &member = members.emplace_back(
+        Member{op, nest.getExtents(), nest.hasLongLoop(), waits[op].most});
     memberOf[op] = &member;
     for (const Nest::Access &access : nest.accesses) {
       if (Member *producer = memberOf.lookup(access.source.getDefiningOp()))
@@ -256,9 +260,7 @@ findFamilies(ArrayRef<Member *> level) {
 
 static void mergeSiblings(const Group &group) {
   Operation *end = group.back()->getNextNode();
-  EqualSizes equal(group.front());
-  IndexContext indices(&equal);
-  std::deque<Member> members = describe(group, indices);
+  std::deque<Member> members = describe(group, EqualSizes(group.front()));
   // This is an order in which each family can run as one.
   std::map<std::tuple<unsigned, bool, bool>, SmallVector<Member *>> levels;
   for (Member &member : members)

@@ -69,6 +69,23 @@ static bool hidesDivisions(Nest &reader, const Nest::Access &access,
   });
 }
 
+/// How many values of `variable` read one element, as two do in `x[i / 2]`.
+static double countRepeats(const IndexContext &indices,
+                           const Nest::Access &access, Atom variable) {
+  double repeats = 0;
+  for (const Index &index : access.position)
+    for (const Index::Term &term : index.getTerms())
+      for (Atom atom : term.atoms) {
+        auto quotient = indices.getQuotient(atom);
+        if (atom == variable)
+          return 1;
+        if (quotient && quotient->first.getCoefficient(variable) == 1 &&
+            (repeats == 0 || indices.estimate(quotient->second) < repeats))
+          repeats = indices.estimate(quotient->second);
+      }
+  return std::max(repeats, 1.0);
+}
+
 ReadPattern::ReadPattern(Nest &reader, const Nest::Access &access,
                          Nest &producer)
     : isInLoop(!access.loops.empty()),
@@ -108,7 +125,9 @@ ReadPattern::ReadPattern(Nest &reader, const Nest::Access &access,
     return atom && used.contains(*atom);
   };
   for (const Nest::Variable &variable : variables)
-    reuse *= isUsed(variable) ? 1 : indices.estimate(variable.extent);
+    reuse *= isUsed(variable)
+                 ? countRepeats(indices, access, *variable.index.getAtom())
+                 : indices.estimate(variable.extent);
   for (auto [dim, variable] : llvm::enumerate(reader.dims))
     variesInVector |=
         isUsed(variable) && estimateStride(reader, dim) < kShortRow;

@@ -213,12 +213,7 @@ struct ToGatherForm final : vox::impl::ToGatherFormPassBase<ToGatherForm> {
         copyIfView(result, returned);
     }
 
-    // CSE hashes no regions, and would compare each of these with all others.
-    int64_t count = 0;
-    function.walk([&](linalg::GenericOp op) {
-      if (isGather(op))
-        op->setAttr(kGatherAttr, Builder(op).getIndexAttr(count++));
-    });
+    numberGathers(function);
 
     RewritePatternSet patterns(&getContext());
     populateReadThroughViewPatterns(patterns);

@@ -189,6 +189,16 @@ static LogicalResult importSelect(Importer &b, bool alignsFirst) {
       b, b.operands, [](ArrayRef<X> x) { return select(x[0], x[1], x[2]); });
 }
 
+/// Like max() and min(), but `x` wins a tie. It then gets all of the gradient,
+/// as in TensorFlow.
+static Scalar larger(Scalar x, Scalar y) {
+  return x.isFloat() ? select((x < y) | ~(y == y), y, x) : max(x, y);
+}
+
+static Scalar smaller(Scalar x, Scalar y) {
+  return x.isFloat() ? select((y < x) | ~(y == y), y, x) : min(x, y);
+}
+
 static LogicalResult importLeakyRelu(Importer &b) {
   FailureOr<double> alpha = b.getFloat("alpha", 0.2F);
   if (failed(alpha))
@@ -253,9 +263,9 @@ void tf::addElementwiseRules(OpRules &rules) {
       {"SquaredDifference", each(Reals, [](X x, X y) { return (x - y) * (x - y); })},
       {"Reciprocal", each(Floats | Complexes, [](X x) { return x.like(1) / x; })},
       {"Pow", each(Reals, power)},
-      {"Minimum", each(Reals, [](X x, X y) { return min(x, y); })},
-      {"Maximum", each(Reals, [](X x, X y) { return max(x, y); })},
-      {"ClipByValue", each(Reals, [](X x, X low, X high) { return max(min(x, high), low); })},
+      {"Minimum", each(Reals, smaller)},
+      {"Maximum", each(Reals, larger)},
+      {"ClipByValue", each(Reals, [](X x, X low, X high) { return larger(smaller(x, high), low); })},
       {"ZerosLike", each(Numbers | Bools, [](X x) { return x.like(0); })},
       {"OnesLike", each(Numbers | Bools, [](X x) { return x.like(1); })},
 
@@ -310,8 +320,8 @@ void tf::addElementwiseRules(OpRules &rules) {
       {"LeftShift", each(Integers, [](X x, X y) { return x.apply<arith::ShLIOp>(limitShift(y)); })},
       {"RightShift", each(Integers, shiftRight)},
 
-      {"Relu", each(Reals, [](X x) { return max(x, x.like(0)); })},
-      {"Relu6", each(Reals, [](X x) { return min(max(x, x.like(0)), x.like(6)); })},
+      {"Relu", each(Reals, [](X x) { return larger(x.like(0), x); })},
+      {"Relu6", each(Reals, [](X x) { return smaller(x.like(6), larger(x.like(0), x)); })},
       {"Elu", each(Floats, exponentialUnit)},
       {"Selu", each(Floats, [](X x) { return exponentialUnit(x) * select(x < x.like(0), x.like(kSeluScale * kSeluAlpha), x.like(kSeluScale)); })},
       {"Sigmoid", each(Floats, sigmoid)},

@@ -146,6 +146,32 @@ Value vox::sumOverReaders(
                  shape);
 }
 
+static Value spreadAlong(TensorBuilder &b, Value g, const WindowAxis &axis) {
+  // With a stride of 1 it is the same window, and can be as fast.
+  if (axis.stride == 1 && (getMostReaders(axis) == axis.taps).is(1)) {
+    WindowAxis back = axis;
+    std::swap(back.inputSize, back.outputSize);
+    back.before = axis.getSpan() - 1 - axis.before;
+    back.after = axis.getSpan() - 1 - axis.after;
+    return sumAlong(b, g, back);
+  }
+  Shape shape = b.getShape(g);
+  shape[axis.dim] = axis.inputSize;
+  Type type = getElementTypeOrSelf(g);
+  Type sumType = getSumType(type, getMostReaders(axis));
+  auto read = [&](ArrayRef<Size> output, ArrayRef<Size>) {
+    return b.convert(b.extract(g, output), sumType);
+  };
+  return b.convert(sumOverReaders(b, shape, axis, sumType, read), type);
+}
+
+Value vox::spread(TensorBuilder &b, Value g, ArrayRef<WindowAxis> axes) {
+  // With the depth last, only one stage of a gradient needs a ring of planes.
+  for (const WindowAxis &axis : llvm::reverse(axes))
+    g = spreadAlong(b, g, axis);
+  return g;
+}
+
 void Divisor::addTable(TensorBuilder &b, unsigned dim, Value counts) {
   Value one = b.constant(type, 1);
   tables.emplace_back(dim, b.map(counts, type, [&](Value count) -> Value {

@@ -32,6 +32,10 @@ Value sumOverReaders(TensorBuilder &b, ArrayRef<Size> shape,
                      ArrayRef<WindowAxis> axes, Type type,
                      function_ref<Value(ArrayRef<Size>, ArrayRef<Size>)> term);
 
+/// The adjoint of sumAlong() for each of `axes`: each element of `g` is added
+/// to all that its window holds.
+Value spread(TensorBuilder &b, Value g, ArrayRef<WindowAxis> axes);
+
 /// What a mean divides by: a number, times a table along some dimensions.
 class Divisor {
 public:

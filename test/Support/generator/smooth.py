@@ -1,6 +1,7 @@
 """Random programs in f64 that have a gradient almost everywhere."""
 
 import math
+import re
 
 from . import Program
 from .builder import LONG, Value, listed
@@ -57,6 +58,11 @@ class SmoothProgram(Program):
 
     def start(self, shape, x):
         return self.find(shape, "f64") if self.chance(0.5) else super().start(shape, x)
+
+    def may_overwrite(self, indices, loops):
+        """Only if it is plain to see that no element is written twice."""
+        alone = [re.fullmatch(r"(?:\d+ - )?d(\d)(?: \* \d \+ 1)?", index) for index in indices]
+        return len({match[1] for match in alone if match}) == loops
 
     def windows(self, x):
         if not 0 < x.array.size <= 5000:

@@ -107,6 +107,9 @@ class StructuredSteps(ArithmeticSteps):
         ]
         return self.random.choice([text for text, needed in choices if needed <= size])
 
+    def may_overwrite(self, _indices, _loops):
+        return True
+
     def odd_maps(self, x):
         """Reads `x` anywhere, and adds to or overwrites parts of another tensor."""
         if not x.array.size:
@@ -137,7 +140,7 @@ class StructuredSteps(ArithmeticSteps):
         elements, targets = x.array.ravel()[locate(read, x.array)], locate(write, out.array)
         result = out.array.flatten()
         is_unique = len(np.unique(targets)) == len(targets)
-        overwrites = is_unique and kind(x) == "i" and self.chance(0.6)
+        overwrites = is_unique and self.may_overwrite(write, len(loops)) and self.chance(0.6)
         if overwrites:
             result[targets] = elements
         else:

@@ -1,0 +1,29 @@
+//===- Waits.h - Which ops come after a large reduction -------------------===//
+
+#ifndef VOX_LIB_CODEGEN_FORM_WAITS_H
+#define VOX_LIB_CODEGEN_FORM_WAITS_H
+
+#include "Codegen/Form/Gather.h"
+
+namespace mlir::vox {
+
+/// What a reduction of more elements has read is no longer in the cache.
+constexpr double kLargeReduction = 1 << 15;
+/// In instructions: a store to memory, with its load.
+constexpr double kCostOfStoring = 96;
+
+/// How many large reductions, one after another, are done before an op runs.
+/// Ops that differ in that can't share a pass over memory.
+struct Waits {
+  /// Those that it needs.
+  unsigned least = 0;
+  /// Those that can go first without being held up.
+  unsigned most = 0;
+};
+
+DenseMap<Operation *, Waits> countWaits(const Group &group,
+                                        const EqualSizes &equal);
+
+} // namespace mlir::vox
+
+#endif // VOX_LIB_CODEGEN_FORM_WAITS_H
