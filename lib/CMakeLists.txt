@@ -26,6 +26,7 @@ vox_library(Dialect
     Dialect/Vox/IR/Patches.cpp
     Dialect/Vox/IR/Pools.cpp
     Dialect/Vox/IR/ShapeRule.cpp
+    Dialect/Vox/IR/StopGradient.cpp
     Dialect/Vox/IR/Substr.cpp
     Dialect/Vox/IR/VoxDialect.cpp
     Dialect/Vox/IR/VoxOps.cpp

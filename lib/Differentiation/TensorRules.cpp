@@ -17,9 +17,9 @@ static void pullBackReshape(Reverse &r, Value source, Value g) {
 }
 
 static void pullBack(Reverse &r, tensor::CollapseShapeOp op, Value g) {
-  r.add(op.getSrc(), r.b.create<tensor::ExpandShapeOp>(
-                         op.getSrcType(), g, op.getReassociationIndices(),
-                         r.b.getMixed(r.b.getShape(op.getSrc()))));
+  r.add(op.getSrc(),
+        r.b.expand(g, op.getSrcType(), op.getReassociationIndices(),
+                   r.b.getShape(op.getSrc())));
 }
 
 static void pullBack(Reverse &r, tensor::ExpandShapeOp op, Value g) {

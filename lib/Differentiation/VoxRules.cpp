@@ -187,6 +187,8 @@ static void pullBack(Reverse &r, MatrixSetDiagOp op, Value g) {
   });
 }
 
+static void pullBack(Reverse &, StopGradientOp, Value) {}
+
 // Bytes and strings have no gradient.
 static void pullBack(Reverse &, DecodeRawOp, Value) {}
 static void pullBack(Reverse &, SubstrOp, Value) {}

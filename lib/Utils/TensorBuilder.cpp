@@ -171,6 +171,17 @@ Value TensorBuilder::pad(tensor::PadOp op,
   });
 }
 
+Value TensorBuilder::expand(Value tensor, RankedTensorType type,
+                            ArrayRef<ReassociationIndices> groups,
+                            ArrayRef<Size> shape) {
+  // Upstream's patterns crash unless each dynamic size is an operand.
+  SmallVector<OpFoldResult> sizes;
+  for (auto [size, declared] : llvm::zip_equal(shape, type.getShape()))
+    sizes.push_back(ShapedType::isDynamic(declared) ? getValue(size)
+                                                    : getMixed(size));
+  return create<tensor::ExpandShapeOp>(type, tensor, groups, sizes);
+}
+
 Value TensorBuilder::reshape(Value tensor, ArrayRef<Size> shape) {
   auto source = llvm::cast<RankedTensorType>(tensor.getType());
   RankedTensorType type = source.clone(getStaticShape(shape));

@@ -69,6 +69,9 @@ public:
             Value padding = nullptr);
   /// What `op` gives, element by element. `getPadding` gets the position.
   Value pad(tensor::PadOp op, function_ref<Value(ArrayRef<Size>)> getPadding);
+  /// A tensor.expand_shape to `type`, whose sizes are `shape`.
+  Value expand(Value tensor, RankedTensorType type,
+               ArrayRef<ReassociationIndices> groups, ArrayRef<Size> shape);
   /// `shape` must hold as many elements as `tensor`.
   Value reshape(Value tensor, ArrayRef<Size> shape);
 

@@ -52,3 +52,10 @@ func.func @switch(%i: index, %a: tensor<f32>, %b: tensor<f32>, %c: tensor<f32>, 
     default { scf.yield %d : tensor<f32> }
   return %0 : tensor<f32>
 }
+
+// CHECK-LABEL: @dynamic_size_as_a_number
+// CHECK: tensor.expand_shape {{.*}} output_shape [1, %{{.*}}]
+func.func @dynamic_size_as_a_number(%x: tensor<?xf32>) -> tensor<1x?xf32> {
+  %0 = tensor.expand_shape %x [[0, 1]] output_shape [1, 5] : tensor<?xf32> into tensor<1x?xf32>
+  return %0 : tensor<1x?xf32>
+}

@@ -72,3 +72,13 @@ func.func @rounding() -> tensor<1x1x1x1x1xf32> {
       : tensor<1x1x1x3x1xf32> -> tensor<1x1x1x1x1xf32>
   return %0 : tensor<1x1x1x1x1xf32>
 }
+
+// CHECK-LABEL: @stop_gradient
+// CHECK-COUNT-1: vox.stop_gradient %arg0
+// CHECK-NEXT: return
+func.func @stop_gradient(%x: tensor<2xf32>) -> (tensor<2xf32>, tensor<2xf32>) {
+  %ones = arith.constant dense<1.0> : tensor<2xf32>
+  %0 = vox.stop_gradient %x : tensor<2xf32> -> tensor<2xf32>
+  %1 = vox.stop_gradient %ones : tensor<2xf32> -> tensor<2xf32>
+  return %0, %1 : tensor<2xf32>, tensor<2xf32>
+}

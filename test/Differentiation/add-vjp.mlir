@@ -87,3 +87,17 @@ func.func @off_the_path(%x: f32, %z: complex<f32>) -> (f32, complex<f32>) {
   %2 = complex.create %x, %x : complex<f32>
   return %1, %2 : f32, complex<f32>
 }
+
+// -----
+
+// A pool in linalg is taken back one axis at a time, as a vox pool is.
+// CHECK-LABEL: @pool_vjp(
+// CHECK: tensor.pad {{.*}} low[0, 0, 2, 0] high[0, 0, 2, 0]
+// CHECK: tensor.pad {{.*}} low[0, 2, 0, 0] high[0, 2, 0, 0]
+func.func @pool(%x: tensor<1x8x8x1xf32>) -> tensor<1x6x6x1xf32> {
+  %window = tensor.empty() : tensor<3x3xf32>
+  %zeros = arith.constant dense<0.0> : tensor<1x6x6x1xf32>
+  %0 = linalg.pooling_nhwc_sum ins(%x, %window : tensor<1x8x8x1xf32>, tensor<3x3xf32>)
+      outs(%zeros : tensor<1x6x6x1xf32>) -> tensor<1x6x6x1xf32>
+  return %0 : tensor<1x6x6x1xf32>
+}

@@ -134,4 +134,34 @@ class Forms(unittest.TestCase):
             Library(text, "--vjp").run([x, x[:2]], [x], function="main_vjp")
 
 
+class TensorFlow(unittest.TestCase):
+    def test_ties_go_where_its_own_gradients_send_them(self):
+        expect('%y = "tf.Relu"(%a) : (!a) -> !y', [[-1, 0, 1]], [1, 1, 1], [[0, 0, 1]])
+        expect('%y = "tf.Relu6"(%a) : (!a) -> !y', [[0, 3, 6]], [1, 1, 1], [[0, 1, 0]])
+        expect('%y = "tf.Maximum"(%a, %b) : (!a, !b) -> !y', [2, 2], 1, [1, 0])
+        clip = '%y = "tf.ClipByValue"(%a, %b, %c) : (!a, !b, !c) -> !y'
+        expect(clip, [[0, 1, 2], 0, 1], [1, 2, 4], [[1, 2, 0], 0, 4])
+
+    def test_stop_gradient(self):
+        body = """%fixed = "tf.StopGradient"(%a) : (!a) -> !a
+          %y = "tf.Mul"(%a, %fixed) : (!a, !a) -> !y"""
+        expect(body, [[3, 4]], [1, 1], [[3, 4]])
+
+    def test_a_dynamic_size_that_may_broadcast(self):
+        text = """!t = tensor<?x?xf32>
+        func.func @main(%a: !t, %b: !t) -> !t {
+          %y = "tf.Mul"(%a, %b) : (!t, !t) -> !t
+          return %y : !t
+        }"""
+        column, row, g = np.float32([[1], [2]]), np.float32([[3, 4, 5]]), np.float32(np.eye(2, 3))
+        for target in TARGETS:
+            library = Library(text, "--vjp", f"--target={target}")
+            for a, b, expected in (
+                (column, row, [[[3], [4]], [[1, 2, 0]]]),
+                (2 * g, 3 * g, [(3 * g).tolist(), (2 * g).tolist()]),
+            ):
+                gradients = library.run([a, b, g], [a, b], function="main_vjp")
+                self.assertEqual([x.tolist() for x in gradients], expected)
+
+
 unittest.main()

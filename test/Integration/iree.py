@@ -42,6 +42,13 @@ for batch in ("2", "?"):
     patches = reference.extract_volume_patches(x, *clauses)
     op = f"extract_volume_patches %x ksizes = {window}"
     check(op, volume, f"{batch}x3x3x4x81xf32", [x], patches)
+    op = f"fold_volume_patches %x sizes = [5, 6, 7] ksizes = {window} reduction = MEAN"
+    check(op, f"{batch}x3x3x4x81xf32", volume, [patches], x)
+    maxima = reference.max_pool3d(x, *clauses)
+    check(f"max_pool3d %x ksize = {window}", volume, f"{batch}x3x3x4x3xf32", [x], maxima)
+    padded = np.pad(x, [(0, 0), (1, 0), (0, 0), (0, 2), (0, 0)], "reflect")
+    op = "pad %x low = [0, 1, 0, 0, 0] high = [0, 0, 0, 2, 0] mode = REFLECT"
+    check(op, volume, f"{batch}x6x6x9x3xf32", [x], padded)
     band = reference.matrix_diag_part(x, (-2, 1))
     check("matrix_diag_part %x k = [-2, 1]", volume, f"{batch}x5x6x4x3xf32", [x], band)
     strings = [np.int64([0, 12]), np.int64([12, 24]), data]

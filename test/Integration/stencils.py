@@ -1,7 +1,8 @@
 # RUN: %python %s --seeds 0 24
 """Graphs of windows, shifts and reductions, on volumes large enough for tiles and rings.
 
-Each runs with the schedule that Vox chooses, and with that one's sizes changed at random.
+Each runs with the schedule that Vox chooses, and with that one's sizes changed at random. So do
+the gradients of those that have no ties to break.
 """
 
 import argparse
@@ -123,13 +124,13 @@ class Graph:
         head = f"func.func @main(%x: {self.types['%x']}, %y: {self.types['%y']}) -> ({types}) {{"
         return "\n".join([head, *self.lines, f"return {', '.join(self.results)} : {types}", "}"])
 
-    def check(self, library, threads):
-        expected = [self.values[result].astype(np.float32) for result in self.results]
-        first = library.run(self.arguments, expected, threads=1)
-        for got, wanted in zip(first, expected):
-            compare(got, wanted, TOLERANCE)
-        for got, wanted in zip(library.run(self.arguments, expected, threads, False), first):
-            compare(got, wanted)
+
+def check(library, function, arguments, expected, threads):
+    first = library.run(arguments, expected, threads=1, function=function)
+    for got, wanted in zip(first, expected):
+        compare(got, wanted, TOLERANCE)
+    for got, wanted in zip(library.run(arguments, expected, threads, False, function), first):
+        compare(got, wanted)
 
 
 def change_sizes(sweep, choose):
@@ -154,25 +155,39 @@ def change_sizes(sweep, choose):
     return re.sub(r"(grain|stream) = \d+", r"\1 = 1", sweep)
 
 
+def check_schedules(text, function, arguments, expected, choose):
+    only = f"--function={function}"
+    library = Library(text, only, "--mlir-print-ir-after=vox-choose-cpu-schedule")
+    check(library, function, arguments, expected, 7)
+    entry = library.remarks.split(f"@{function}.run(")[1].split("func.func")[0]
+    schedules = re.findall(r"} schedule (.*)", entry)
+    changed = ", ".join(change_sizes(sweeps, choose) for sweeps in schedules)
+    attributes = f"attributes {{vox_kernel.schedules = [{changed}]}}"
+    text = re.sub(rf"(@{function}\(.*) {{\n", rf"\1 {attributes} {{\n", text)
+    check(Library(text, only), function, arguments, expected, 3)
+
+
 def check_seed(seed):
-    graph, stage = Graph(seed), "chosen"
+    graph, stage = Graph(seed), "results"
+    arguments, choose = graph.arguments, graph.random.choice
+    expected = [graph.values[result].astype(np.float32) for result in graph.results]
     try:
         text = subprocess.check_output(
             ["vox-opt", "--vox-import-tf"], input=graph.get_text(), text=True
         )
-        library = Library(text, "--mlir-print-ir-after=vox-choose-cpu-schedule")
-        graph.check(library, 7)
-
-        stage = "changed"
-        entry = library.remarks.split("@main.run(")[1].split("func.func")[0]
-        schedules = re.findall(r"} schedule (.*)", entry)
-        changed = ", ".join(change_sizes(sweeps, graph.random.choice) for sweeps in schedules)
-        attributes = f"attributes {{vox_kernel.schedules = [{changed}]}}"
-        graph.check(Library(re.sub(r"(@main.*) {\n", rf"\1 {attributes} {{\n", text)), 3)
+        check_schedules(text, "main", arguments, expected, choose)
 
         stage = "emulated"
-        if seed % 4 == 0 and graph.arguments[0].size < 50_000:
-            graph.check(Library(text, "--target=cuda-emulated"), 0)
+        if seed % 4 == 0 and arguments[0].size < 50_000:
+            check(Library(text, "--target=cuda-emulated"), "main", arguments, expected, 0)
+
+        stage = "gradients"
+        if "Max" not in graph.get_text():
+            command = ["vox-opt", "--vox-differentiate=with-results"]
+            text = subprocess.check_output(command, input=text, text=True)
+            arguments, like = arguments + expected, expected + arguments
+            expected = Library(text, "--target=reference").run(arguments, like, function="main_vjp")
+            check_schedules(text, "main_vjp", arguments, expected, choose)
     except (AssertionError, VoxError):
         print(f"seed {seed}, {stage}: {traceback.format_exc(-1)[:1500]}", flush=True)
         return False

@@ -125,7 +125,9 @@ def time_cases(names: list[str], options: argparse.Namespace, folder: Path) -> l
         rows = [time_case(name, workers, options.rounds, folder) for name in names]
     frameworks = [peer for peer in options.peers if peer in PEERS]
     draw_chart(
-        [row for row in rows if row.name not in BY_HAND], frameworks, options.out / "chart.svg"
+        [row for row in rows if row.name in PROGRAMS | WORKLOADS],
+        frameworks,
+        options.out / "chart.svg",
     )
     kinds = (PROGRAMS, ADJOINTS, BY_HAND, WORKLOADS)
     groups = ([row for row in rows if row.name in kind] for kind in kinds)

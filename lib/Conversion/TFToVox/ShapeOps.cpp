@@ -65,6 +65,15 @@ static LogicalResult importIdentity(Importer &b) {
   return success();
 }
 
+static LogicalResult importStopGradient(Importer &b) {
+  Tensor tensor = b.operands[0];
+  if (isa<FloatType>(tensor.getElement()))
+    tensor.value = b.builder.createOrFold<StopGradientOp>(
+        b.loc, tensor.value.getType(), tensor.value);
+  b.results = {tensor};
+  return success();
+}
+
 static LogicalResult importEnsureShape(Importer &b) {
   Attribute attr = findAttr(b.op, "shape");
   std::string printed = attr ? debugString(attr) : "missing";
@@ -289,7 +298,7 @@ void tf::addShapeRules(OpRules &rules) {
       {"NoOp", {0, importIdentity}},
       {"Identity", {1, importIdentity, any}},
       {"IdentityN", {1, importIdentity, any | OpRule::Variadic}},
-      {"StopGradient", {1, importIdentity, any}},
+      {"StopGradient", {1, importStopGradient, any}},
       {"EnsureShape", {1, importEnsureShape, any}},
       {"Shape", {1, importShape, text}},
       {"Size", {1, importSize, text}},

@@ -86,6 +86,13 @@ static void regularize(TensorBuilder &b, tensor::InsertSliceOp op) {
         getGroups(dropped), op.getMixedSizes()));
 }
 
+static void regularize(TensorBuilder &b, tensor::ExpandShapeOp op) {
+  if (op.getStaticOutputShape() != op.getType().getShape())
+    b.replace(op, b.expand(op.getSrc(), op.getResultType(),
+                           op.getReassociationIndices(),
+                           b.get(op.getMixedOutputShape())));
+}
+
 /// Whether `tensor` is `start`, with some elements changed.
 static bool isUpdateOf(Value tensor, Value start) {
   while (tensor != start) {
@@ -179,7 +186,8 @@ struct Regularize final : vox::impl::RegularizePassBase<Regularize> {
     getOperation().walk([&](Operation *op) {
       TypeSwitch<Operation *>(op)
           .Case<linalg::LinalgOp, scf::ForOp, scf::IndexSwitchOp,
-                tensor::GenerateOp, tensor::PadOp>(rewrite);
+                tensor::ExpandShapeOp, tensor::GenerateOp, tensor::PadOp>(
+              rewrite);
     });
     // Some of those have become slices.
     getOperation().walk([&](Operation *op) {

@@ -35,6 +35,9 @@ Value lower(TensorBuilder &b, FoldVolumePatchesOp op, const Lowering &lowering);
 Value lower(TensorBuilder &b, MatrixDiagPartOp op, const Lowering &lowering);
 Value lower(TensorBuilder &b, MatrixSetDiagOp op, const Lowering &lowering);
 Value lower(TensorBuilder &b, DecodeRawOp op, const Lowering &lowering);
+inline Value lower(TensorBuilder &, StopGradientOp, const Lowering &lowering) {
+  return lowering.input;
+}
 
 /// The parts of a lowered string tensor.
 struct Strings {

@@ -126,7 +126,7 @@ class SmoothProgram(Program):
         """The callee takes whatever arguments its steps ask for, too."""
         own, first, outer = Value(self.name(), x.array, x.static), len(self.parameters), self.values
         self.values = []
-        lines, results = self.block([own], [x])
+        lines, results = self.block([own], [own])
         self.values, more = outer, self.parameters[first:]
         name = f"@callee{len(self.callees)}"
         body = self.braces(lines, f"return {self.operands(results)}")

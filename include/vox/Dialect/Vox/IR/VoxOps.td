@@ -334,6 +334,22 @@ def Vox_MatrixSetDiagOp : Vox_Op<"matrix_set_diag", [
   }];
 }
 
+def Vox_StopGradientOp : Vox_Op<"stop_gradient", [
+    InferTensorTypeAdaptor, AllElementTypesMatch<["input", "result"]>]> {
+  let summary = "The same tensor, as a constant to differentiation";
+  let description = [{
+    Gives its input, and copies nothing. `--vox-differentiate` takes no gradient
+    back through it.
+
+    ```mlir
+    %y = vox.stop_gradient %x : tensor<?x3xf32> -> tensor<?x3xf32>
+    ```
+  }];
+  let arguments = (ins TensorOf<Vox_Floats>:$input);
+  let results = (outs TensorOf<Vox_Floats>:$result);
+  let assemblyFormat = "$input attr-dict `:` type($input) `->` type($result)";
+}
+
 def Vox_DecodeRawOp : Vox_Op<"decode_raw", [InferShapedTypeOpAdaptor]> {
   let summary = "Bytes as numbers";
   let description = [{

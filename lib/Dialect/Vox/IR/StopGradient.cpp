@@ -1,0 +1,16 @@
+//===- StopGradient.cpp - The shape rule and folder of stop_gradient ------===//
+
+#include "Dialect/Vox/IR/Folding.h"
+#include "Dialect/Vox/IR/ShapeRule.h"
+
+using namespace mlir;
+using namespace mlir::vox;
+
+LogicalResult StopGradientOp::applyShapeRule(Adaptor op, ShapeRule &rule) {
+  return rule.define(rule.getShape(op.getInput()));
+}
+
+OpFoldResult StopGradientOp::fold(FoldAdaptor adaptor) {
+  // Any other input may yet be differentiated.
+  return adaptor.getInput() ? foldToInput(*this) : OpFoldResult();
+}
