@@ -104,11 +104,11 @@ vox_library(Differentiation
     Differentiation/AddVjp.cpp
     Differentiation/ControlRules.cpp
     Differentiation/ElementwiseRules.cpp
+    Differentiation/LinalgLoops.cpp
     Differentiation/LinalgRule.cpp
     Differentiation/Read.cpp
     Differentiation/Reductions.cpp
     Differentiation/Reverse.cpp
-    Differentiation/Structured.cpp
     Differentiation/TensorRules.cpp
     Differentiation/Transpose.cpp
     Differentiation/Vjps.cpp

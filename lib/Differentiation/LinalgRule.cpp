@@ -11,19 +11,19 @@
 //===----------------------------------------------------------------------===//
 
 #include "Differentiation/Read.h"
-#include "Differentiation/Structured.h"
+#include "Differentiation/LinalgLoops.h"
 #include "Utils/Structured.h"
 
 using namespace mlir;
 using namespace mlir::vox;
 
-using Point = Structured::Point;
+using Point = LinalgLoops::Point;
 
 namespace {
 class LinalgRule {
 public:
   LinalgRule(Reverse &reverse, linalg::LinalgOp op)
-      : reverse(reverse), b(reverse.b), op(op), structured(b, op) {}
+      : reverse(reverse), b(reverse.b), op(op), nest(b, op) {}
   void apply();
 
 private:
@@ -45,7 +45,7 @@ private:
   Reverse &reverse;
   TensorBuilder &b;
   linalg::LinalgOp op;
-  Structured structured;
+  LinalgLoops nest;
   SmallVector<Seed> seeds;
 };
 } // namespace
@@ -54,7 +54,7 @@ void LinalgRule::pullBackBody(Reverse &inner, const Point &point,
                               function_ref<void(IRMapping &)> prepare) {
   IRMapping mapping;
   Reverse::Tape tape = inner.record([&] {
-    structured.inlineBody(point, mapping);
+    nest.inlineBody(point, mapping);
     prepare(mapping);
   });
   for (const Seed &seed : seeds) {
@@ -76,7 +76,7 @@ Value LinalgRule::getTerm(const Read &read, ArrayRef<Size> loops,
   Reverse inner(reverse.vjps, b.builder, b.loc);
   Value nudge = b.constant(extract.getType(), -0.0);
   SmallVector<Value> turns = b.getValues(loops.drop_front(op.getNumLoops()));
-  pullBackBody(inner, structured.readAt(loops), [&](IRMapping &mapping) {
+  pullBackBody(inner, nest.readAt(loops), [&](IRMapping &mapping) {
     inner.activate(nudge);
     Value element = mapping.lookup(extract.getResult());
     OpBuilder::InsertionGuard guard(b.builder);
@@ -98,11 +98,11 @@ Value LinalgRule::sumTerms(ArrayRef<Size> shape, Type element, AffineMap map,
   for (auto [loop, size] : llvm::enumerate(b.getLoopSizes(op)))
     terms = map.isFunctionOfDim(loop) ? terms : terms * size;
   if (map.isPermutation())
-    return structured.reduce(
+    return nest.reduce(
         b.empty(shape, element), map,
         [&](const Point &point, Value) { return getTerm(point); });
   Type type = terms.is(1) ? element : getSumType(element, terms);
-  Value sums = structured.reduce(
+  Value sums = nest.reduce(
       b.fill(shape, b.constant(type, terms.is(1) ? -0.0 : 0.0)), map,
       [&](const Point &point, Value partial) {
         return b.add(partial, b.convertTerm(getTerm(point), type));
@@ -118,7 +118,7 @@ void LinalgRule::scatter(Value source,
       source, b.foldPositions(b.getLoopSizes(op), initial,
                               [&](ValueRange sums, ArrayRef<Size> loops) {
                                 return SmallVector<Value>{update(
-                                    structured.readAt(loops), sums.front())};
+                                    nest.readAt(loops), sums.front())};
                               }));
 }
 
@@ -149,7 +149,7 @@ void LinalgRule::pullBack(OpOperand &operand) {
       sums = read->transposePool(b, reverse.getCotangent(op->getResult(0)),
                                  op.getIndexingMapsArray().back());
     auto getTermAt = [&](ArrayRef<Size> loops) {
-      return getOwnTerm(structured.readAt(loops));
+      return getOwnTerm(nest.readAt(loops));
     };
     return reverse.add(source, sums ? sums : read->transpose(b, getTermAt));
   }
@@ -183,7 +183,7 @@ void LinalgRule::apply() {
   for (OpResult result : op->getResults()) {
     if (!reverse.getCotangent(result))
       continue;
-    std::optional<Seed> seed = getSeed(reverse, structured, result);
+    std::optional<Seed> seed = getSeed(reverse, nest, result);
     if (!seed)
       return;
     seeds.push_back(*seed);
@@ -197,7 +197,7 @@ void LinalgRule::apply() {
   for (auto [operand, element] :
        llvm::zip(op->getOpOperands(), op.getBlock()->getArguments())) {
     if (!needsGradient(operand.get()) || element.use_empty() ||
-        (op.isDpsInit(&operand) && structured.reduces(operand)))
+        (op.isDpsInit(&operand) && nest.reduces(operand)))
       continue;
     if (op.isScalar(&operand))
       inputs.insert(operand.get());
@@ -218,6 +218,6 @@ void LinalgRule::apply() {
                                     {}));
 }
 
-void vox::pullBackStructured(Reverse &reverse, linalg::LinalgOp op) {
+void vox::pullBackLinalg(Reverse &reverse, linalg::LinalgOp op) {
   LinalgRule(reverse, op).apply();
 }

@@ -1,13 +1,13 @@
 //===- Reductions.cpp - The gradients of sums, extremes and products ------===//
 
-#include "Differentiation/Structured.h"
+#include "Differentiation/LinalgLoops.h"
 
 #include "mlir/Analysis/SliceAnalysis.h"
 
 using namespace mlir;
 using namespace mlir::vox;
 
-using Point = Structured::Point;
+using Point = LinalgLoops::Point;
 
 /// The term that `next` joins to `partial`, if it is an `Op` on those two.
 template <typename... Ops>
@@ -35,8 +35,8 @@ static Value findRival(Value partial, Value next) {
 }
 
 /// Whether `value` depends on a partial result other than `own`.
-static bool usesPartials(const Structured &structured, Value value, Value own) {
-  linalg::LinalgOp op = structured.op;
+static bool usesPartials(const LinalgLoops &nest, Value value, Value own) {
+  linalg::LinalgOp op = nest.op;
   BackwardSliceOptions options(
       [&](Operation *other) { return op->isProperAncestor(other); });
   options.inclusive = options.omitBlockArguments = true;
@@ -45,7 +45,7 @@ static bool usesPartials(const Structured &structured, Value value, Value own) {
   if (Operation *last = value.getDefiningOp())
     (void)getBackwardSlice(last, &slice, options);
   return llvm::any_of(op.getDpsInitsMutable(), [&](OpOperand &init) {
-    if (!structured.reduces(init))
+    if (!nest.reduces(init))
       return false;
     Value partial = op.getMatchingBlockArgument(&init);
     return partial != own &&
@@ -62,11 +62,11 @@ namespace {
 /// term too, with the rank -1.
 class Shared {
 public:
-  Shared(Reverse &reverse, Structured &structured, OpResult result, Value term)
-      : reverse(reverse), structured(structured), b(reverse.b), result(result),
+  Shared(Reverse &reverse, LinalgLoops &nest, OpResult result, Value term)
+      : reverse(reverse), nest(nest), b(reverse.b), result(result),
         term(term),
-        init(*structured.op.getDpsInitOperand(result.getResultNumber())),
-        map(structured.op.getMatchingIndexingMap(&init)) {
+        init(*nest.op.getDpsInitOperand(result.getResultNumber())),
+        map(nest.op.getMatchingIndexingMap(&init)) {
     addTensor(reverse.getCotangent(result));
     addTensor(result);
   }
@@ -90,7 +90,7 @@ private:
 
   void addTensor(Value tensor) {
     tensors.push_back(tensor);
-    slots.push_back(structured.append(tensor, map));
+    slots.push_back(nest.append(tensor, map));
   }
   Term getTerm(const Point &point, Value value) const;
   Value applyToInit(Type type, const Formula &formula);
@@ -99,13 +99,13 @@ private:
   Seed finish(const Formula &formula);
 
   Reverse &reverse;
-  Structured &structured;
+  LinalgLoops &nest;
   TensorBuilder &b;
   OpResult result;
   Value term;
   OpOperand &init;
   AffineMap map;
-  Shape loopSizes = b.getLoopSizes(structured.op);
+  Shape loopSizes = b.getLoopSizes(nest.op);
   SmallVector<Value> tensors;
   SmallVector<size_t> slots;
 };
@@ -140,9 +140,9 @@ void Shared::addStatistic(Type type, double neutral,
                     ? applyToInit(type, formula)
                     : b.fill(b.getShape(result), b.constant(type, neutral));
   addTensor(
-      structured.reduce(start, map, [&](const Point &point, Value partial) {
+      nest.reduce(start, map, [&](const Point &point, Value partial) {
         IRMapping mapping;
-        structured.inlineBody(point, mapping);
+        nest.inlineBody(point, mapping);
         return join({&b, partial},
                     formula(getTerm(point, mapping.lookupOrDefault(term))))
             .value;
@@ -212,24 +212,24 @@ Seed Shared::amongFactors() {
   });
 }
 
-std::optional<Seed> vox::getSeed(Reverse &reverse, Structured &structured,
+std::optional<Seed> vox::getSeed(Reverse &reverse, LinalgLoops &nest,
                                  OpResult result) {
-  linalg::LinalgOp op = structured.op;
+  linalg::LinalgOp op = nest.op;
   OpOperand &init = *op.getDpsInitOperand(result.getResultNumber());
   OpOperand &next =
       op.getBlock()->back().getOpOperand(result.getResultNumber());
   AffineMap map = op.getMatchingIndexingMap(&init);
   Value g = reverse.getCotangent(result);
   Value partial =
-      structured.reduces(init) ? op.getMatchingBlockArgument(&init) : Value();
+      nest.reduces(init) ? op.getMatchingBlockArgument(&init) : Value();
 
   if ((!partial || isAccumulation(partial, next)) &&
-      !usesPartials(structured, next.get(), partial)) {
+      !usesPartials(nest, next.get(), partial)) {
     if (partial)
       reverse.add(init.get(), g);
     else if (!coversOnce(map, init.get()))
-      reverse.add(init.get(), [&] { return structured.clear(g, map); });
-    size_t slot = structured.append(g, map);
+      reverse.add(init.get(), [&] { return nest.clear(g, map); });
+    size_t slot = nest.append(g, map);
     return Seed{next.get(), [=](const Point &point, Value) {
                   return point.elements[slot];
                 }};
@@ -237,8 +237,8 @@ std::optional<Seed> vox::getSeed(Reverse &reverse, Structured &structured,
   if (partial && coversOnce(map, init.get())) {
     Value rival = findRival(partial, next.get());
     Value term = rival ? rival : findTerm<arith::MulFOp>(partial, next.get());
-    if (term && !usesPartials(structured, term, nullptr)) {
-      Shared shared(reverse, structured, result, term);
+    if (term && !usesPartials(nest, term, nullptr)) {
+      Shared shared(reverse, nest, result, term);
       bool isPool = !llvm::all_of(op.getIndexingMapsArray(), [](AffineMap map) {
         return map.isProjectedPermutation(/*allowZeroInResults=*/true);
       });

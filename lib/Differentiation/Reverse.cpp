@@ -85,16 +85,20 @@ void Reverse::activate(Value value) {
 void Reverse::findActiveResults(Operation *op) {
   // Once an active number is in memory, any memref may hold it.
   for (Value input : getInputs(op))
-    if (isMemRef(input) && (isInMemory |= dependsOnActive(op, isNumeric)))
+    if (isMemRef(input) && (isInMemory || dependsOnActive(op, isNumeric))) {
+      isInMemory = true;
       activate(input);
+    }
   bool hasBits = dependsOnActive(op, isInteger);
   bool hasNumbers = dependsOnActive(op, isNumeric);
-  for (Value result : op->getResults())
-    if (isNumeric(result)
-            ? hasNumbers || (hasBits && castsBits(op, isInteger))
-            : isInteger(result) && !getElementTypeOrSelf(result).isInteger(1) &&
-                  (hasBits || (hasNumbers && castsBits(op, isNumeric))))
-      activate(result);
+  auto depends = [&](Value result) {
+    if (isNumeric(result))
+      return hasNumbers || (hasBits && castsBits(op, isInteger));
+    return isInteger(result) && !getElementTypeOrSelf(result).isInteger(1) &&
+           (hasBits || (hasNumbers && castsBits(op, isNumeric)));
+  };
+  for (Value result : llvm::make_filter_range(op->getResults(), depends))
+    activate(result);
 }
 
 Reverse::Tape Reverse::record(function_ref<void()> build) {
@@ -125,7 +129,7 @@ void Reverse::applyRule(Operation *op) {
   if (auto differentiable = dyn_cast<DifferentiableOpInterface>(op))
     return differentiable.pullBack(*this);
   if (auto structured = dyn_cast<linalg::LinalgOp>(op))
-    return pullBackStructured(*this, structured);
+    return pullBackLinalg(*this, structured);
   for (auto rule : {pullBackElementwise, pullBackTensorOp, pullBackControl})
     if (succeeded(rule(*this, op)))
       return;

@@ -17,7 +17,7 @@ void registerVoxRules(DialectRegistry &registry);
 LogicalResult pullBackElementwise(Reverse &reverse, Operation *op);
 LogicalResult pullBackTensorOp(Reverse &reverse, Operation *op);
 LogicalResult pullBackControl(Reverse &reverse, Operation *op);
-void pullBackStructured(Reverse &reverse, linalg::LinalgOp op);
+void pullBackLinalg(Reverse &reverse, linalg::LinalgOp op);
 
 /// Whether `next` is `partial` plus something, and nothing else uses `partial`.
 /// Each turn of a loop that carries it then has the cotangent of the last.

@@ -31,6 +31,8 @@ REUSE_MEMORY = {
     "MALLOC_ARENA_MAX": "1",
     "MALLOC_TRIM_THRESHOLD_": "8000000000",
 }
+# The others keep memory in pools of their own, where one call's use can't be seen.
+RETURNS_MEMORY = ("PyTorch", "torch.compile", "XLA", "NumPy", "Vox")
 
 
 class Worker:
@@ -93,8 +95,7 @@ def time_case(name: str, workers: list[Worker], rounds: int, folder: Path) -> Ro
         for worker, own in times.items():
             own.append(worker.ask("time"))
     if case.is_gradient:
-        peaks = [(worker.name, worker.ask("memory")) for worker in times]
-        row.megabytes.update(sorted(peaks, key=lambda peak: -peak[1]))
+        row.megabytes = {w.name: w.ask("memory") for w in times if w.name in RETURNS_MEMORY}
     # Of a peer's environments and spellings, the fastest comes last.
     entries = [(worker.name, list(way)) for worker, own in times.items() for way in zip(*own)]
     row.rounds.update(sorted(entries, key=lambda entry: -median(entry[1])))

@@ -1,7 +1,7 @@
-//===- Structured.h - The loops and the body of a linalg op, again --------===//
+//===- LinalgLoops.h - The loops and the body of a linalg op, again -------===//
 
-#ifndef VOX_LIB_DIFFERENTIATION_STRUCTURED_H
-#define VOX_LIB_DIFFERENTIATION_STRUCTURED_H
+#ifndef VOX_LIB_DIFFERENTIATION_LINALGLOOPS_H
+#define VOX_LIB_DIFFERENTIATION_LINALGLOOPS_H
 
 #include "Differentiation/Rules.h"
 #include "Utils/Scalar.h"
@@ -20,9 +20,9 @@ bool coversOnce(AffineMap map, Value tensor);
 
 /// The operands of a linalg op and further tensors, to build ops with its
 /// loops.
-class Structured {
+class LinalgLoops {
 public:
-  Structured(TensorBuilder &b, linalg::LinalgOp op);
+  LinalgLoops(TensorBuilder &b, linalg::LinalgOp op);
 
   /// Returns where the elements of `tensor` are among those of a Point.
   size_t append(Value tensor, AffineMap map) {
@@ -62,14 +62,14 @@ struct Seed {
   /// The value of the body that it goes to.
   Value term;
   /// Its cotangent, given the copy of `term` at a point.
-  std::function<Value(const Structured::Point &, Value)> get;
+  std::function<Value(const LinalgLoops::Point &, Value)> get;
 };
 
 /// Finds the seed for `result`, and gives a reduction's init its cotangent.
 /// Returns nothing if it has refused the op.
-std::optional<Seed> getSeed(Reverse &reverse, Structured &structured,
+std::optional<Seed> getSeed(Reverse &reverse, LinalgLoops &nest,
                             OpResult result);
 
 } // namespace mlir::vox
 
-#endif // VOX_LIB_DIFFERENTIATION_STRUCTURED_H
+#endif // VOX_LIB_DIFFERENTIATION_LINALGLOOPS_H

@@ -1,6 +1,6 @@
-//===- Structured.cpp - The loops and the body of a linalg op, again ------===//
+//===- LinalgLoops.cpp - The loops and the body of a linalg op, again -----===//
 
-#include "Differentiation/Structured.h"
+#include "Differentiation/LinalgLoops.h"
 #include "Utils/Structured.h"
 
 using namespace mlir;
@@ -15,12 +15,12 @@ bool vox::coversOnce(AffineMap map, Value tensor) {
                           });
 }
 
-Structured::Structured(TensorBuilder &b, linalg::LinalgOp op) : b(b), op(op) {
+LinalgLoops::LinalgLoops(TensorBuilder &b, linalg::LinalgOp op) : b(b), op(op) {
   for (OpOperand &operand : op->getOpOperands())
     append(operand.get(), op.getMatchingIndexingMap(&operand));
 }
 
-bool Structured::reduces(OpOperand &init) const {
+bool LinalgLoops::reduces(OpOperand &init) const {
   // A loop that moves alone along some dimension never comes back to an
   // element.
   llvm::SmallBitVector isApart(op.getNumLoops());
@@ -36,7 +36,7 @@ bool Structured::reduces(OpOperand &init) const {
       [&](auto loop) { return loop.value() != 1 && !isApart[loop.index()]; });
 }
 
-Value Structured::clear(Value tensor, AffineMap map) const {
+Value LinalgLoops::clear(Value tensor, AffineMap map) const {
   // An empty tensor gives the sizes of the loops.
   Type element = getElementTypeOrSelf(tensor);
   Value loops = b.empty(b.getLoopSizes(op), element);
@@ -51,7 +51,7 @@ Value Structured::clear(Value tensor, AffineMap map) const {
       .getResult(0);
 }
 
-Structured::Point Structured::readAt(ArrayRef<Size> loops) const {
+LinalgLoops::Point LinalgLoops::readAt(ArrayRef<Size> loops) const {
   Point point{Shape(loops.take_front(op.getNumLoops())), {}};
   for (auto [tensor, map] : operands)
     point.elements.push_back(isa<TensorType>(tensor.getType())
@@ -60,7 +60,7 @@ Structured::Point Structured::readAt(ArrayRef<Size> loops) const {
   return point;
 }
 
-Value Structured::reduce(Value init, AffineMap map,
+Value LinalgLoops::reduce(Value init, AffineMap map,
                          function_ref<Value(const Point &, Value)> step) const {
   // The new op counts the dimensions of its output first.
   SmallVector<AffineExpr> renamed(op.getNumLoops());
@@ -97,7 +97,7 @@ Value Structured::reduce(Value init, AffineMap map,
   });
 }
 
-void Structured::inlineBody(const Point &point, IRMapping &mapping) const {
+void LinalgLoops::inlineBody(const Point &point, IRMapping &mapping) const {
   SmallVector<Value> arguments(
       ArrayRef(point.elements).take_front(op->getNumOperands()));
   for (OpOperand &init : op.getDpsInitsMutable())
