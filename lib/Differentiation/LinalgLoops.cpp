@@ -60,8 +60,9 @@ LinalgLoops::Point LinalgLoops::readAt(ArrayRef<Size> loops) const {
   return point;
 }
 
-Value LinalgLoops::reduce(Value init, AffineMap map,
-                         function_ref<Value(const Point &, Value)> step) const {
+Value LinalgLoops::reduce(
+    Value init, AffineMap map,
+    function_ref<Value(const Point &, Value)> step) const {
   // The new op counts the dimensions of its output first.
   SmallVector<AffineExpr> renamed(op.getNumLoops());
   unsigned count = map.getNumResults();

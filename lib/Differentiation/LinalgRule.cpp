@@ -10,8 +10,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Differentiation/Read.h"
 #include "Differentiation/LinalgLoops.h"
+#include "Differentiation/Read.h"
 #include "Utils/Structured.h"
 
 using namespace mlir;
@@ -102,11 +102,11 @@ Value LinalgRule::sumTerms(ArrayRef<Size> shape, Type element, AffineMap map,
         b.empty(shape, element), map,
         [&](const Point &point, Value) { return getTerm(point); });
   Type type = terms.is(1) ? element : getSumType(element, terms);
-  Value sums = nest.reduce(
-      b.fill(shape, b.constant(type, terms.is(1) ? -0.0 : 0.0)), map,
-      [&](const Point &point, Value partial) {
-        return b.add(partial, b.convertTerm(getTerm(point), type));
-      });
+  Value sums =
+      nest.reduce(b.fill(shape, b.constant(type, terms.is(1) ? -0.0 : 0.0)),
+                  map, [&](const Point &point, Value partial) {
+                    return b.add(partial, b.convertTerm(getTerm(point), type));
+                  });
   return b.convert(sums, element);
 }
 
@@ -117,8 +117,8 @@ void LinalgRule::scatter(Value source,
   reverse.setCotangents(
       source, b.foldPositions(b.getLoopSizes(op), initial,
                               [&](ValueRange sums, ArrayRef<Size> loops) {
-                                return SmallVector<Value>{update(
-                                    nest.readAt(loops), sums.front())};
+                                return SmallVector<Value>{
+                                    update(nest.readAt(loops), sums.front())};
                               }));
 }
 

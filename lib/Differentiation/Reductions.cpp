@@ -63,8 +63,7 @@ namespace {
 class Shared {
 public:
   Shared(Reverse &reverse, LinalgLoops &nest, OpResult result, Value term)
-      : reverse(reverse), nest(nest), b(reverse.b), result(result),
-        term(term),
+      : reverse(reverse), nest(nest), b(reverse.b), result(result), term(term),
         init(*nest.op.getDpsInitOperand(result.getResultNumber())),
         map(nest.op.getMatchingIndexingMap(&init)) {
     addTensor(reverse.getCotangent(result));
@@ -139,14 +138,13 @@ void Shared::addStatistic(Type type, double neutral,
   Value start = countsInit
                     ? applyToInit(type, formula)
                     : b.fill(b.getShape(result), b.constant(type, neutral));
-  addTensor(
-      nest.reduce(start, map, [&](const Point &point, Value partial) {
-        IRMapping mapping;
-        nest.inlineBody(point, mapping);
-        return join({&b, partial},
-                    formula(getTerm(point, mapping.lookupOrDefault(term))))
-            .value;
-      }));
+  addTensor(nest.reduce(start, map, [&](const Point &point, Value partial) {
+    IRMapping mapping;
+    nest.inlineBody(point, mapping);
+    return join({&b, partial},
+                formula(getTerm(point, mapping.lookupOrDefault(term))))
+        .value;
+  }));
 }
 
 Seed Shared::finish(const Formula &formula) {
