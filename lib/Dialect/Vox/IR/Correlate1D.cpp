@@ -22,7 +22,7 @@ LogicalResult Correlate1DOp::applyShapeRule(Adaptor op, ShapeRule &rule) {
     return failure();
   std::optional<Shape> shape = rule.getShape(op.getInput());
   if (!shape)
-    return rule.define(std::nullopt);
+    return rule.defineUnranked();
   auto rank = static_cast<int64_t>(shape->size());
   if (dim < 0 || dim >= rank)
     return builder.fail("axis must be a dimension of an input of rank {}, but "

@@ -24,7 +24,7 @@ LogicalResult DecodeRawOp::applyShapeRule(Adaptor op, ShapeRule &rule) {
   }
   std::optional<Shape> input = rule.getShape(op.getInput());
   if (!input)
-    return rule.define(std::nullopt);
+    return rule.defineUnranked();
 
   Shape &shape = *input;
   if (hasStrings(op.getInput().getType()))

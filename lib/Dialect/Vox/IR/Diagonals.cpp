@@ -92,7 +92,9 @@ static FailureOr<std::optional<Shape>> getDiagonalsShape(Adaptor op,
 
 LogicalResult MatrixDiagPartOp::applyShapeRule(Adaptor op, ShapeRule &rule) {
   auto shape = getDiagonalsShape(op, rule);
-  return failed(shape) ? failure() : rule.define(*shape);
+  if (failed(shape))
+    return failure();
+  return *shape ? rule.define(**shape) : rule.defineUnranked();
 }
 
 LogicalResult MatrixSetDiagOp::applyShapeRule(Adaptor op, ShapeRule &rule) {
@@ -104,7 +106,7 @@ LogicalResult MatrixSetDiagOp::applyShapeRule(Adaptor op, ShapeRule &rule) {
     if (failed(found) || failed(rule.requireShape("diagonals", *shape, *found)))
       return failure();
   }
-  return rule.define(rule.getShape(op.getInput()));
+  return rule.defineLike(op.getInput());
 }
 
 OpFoldResult MatrixDiagPartOp::fold(FoldAdaptor adaptor) {

@@ -35,9 +35,17 @@ public:
   LogicalResult requireShape(StringRef name, ArrayRef<Size> expected,
                              ArrayRef<Size> found) const;
 
-  /// Gives the shape of the next result, or nothing if its rank isn't known.
-  LogicalResult define(std::optional<Shape> shape) {
-    results.push_back(std::move(shape));
+  /// Each gives the shape of the next result.
+  LogicalResult define(ArrayRef<Size> shape) {
+    results.emplace_back(shape);
+    return success();
+  }
+  LogicalResult defineLike(Value operand) {
+    results.push_back(getShape(operand));
+    return success();
+  }
+  LogicalResult defineUnranked() {
+    results.emplace_back();
     return success();
   }
 

@@ -7,7 +7,7 @@ using namespace mlir;
 using namespace mlir::vox;
 
 LogicalResult StopGradientOp::applyShapeRule(Adaptor op, ShapeRule &rule) {
-  return rule.define(rule.getShape(op.getInput()));
+  return rule.defineLike(op.getInput());
 }
 
 OpFoldResult StopGradientOp::fold(FoldAdaptor adaptor) {

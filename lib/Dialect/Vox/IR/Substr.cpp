@@ -7,7 +7,7 @@ using namespace mlir;
 using namespace mlir::vox;
 
 LogicalResult SubstrOp::applyShapeRule(Adaptor op, ShapeRule &rule) {
-  return rule.define(rule.getShape(op.getInput()));
+  return rule.defineLike(op.getInput());
 }
 
 OpFoldResult SubstrOp::fold(FoldAdaptor) {
