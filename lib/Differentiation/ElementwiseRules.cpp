@@ -15,6 +15,15 @@ using Cotangents = SmallVector<Scalar, 3>;
 
 static Scalar isNaN(Scalar x) { return ~(x == x); }
 
+/// An exponential may overflow where the result is still fine, as it does in
+/// `1 / (1 + exp(-x))` or in the branch that a select leaves. Its cotangent is
+/// 0 there, and the product must not be NaN.
+static Cotangents pullBackExponential(Scalar g, Scalar slope) {
+  Scalar zero = g.like(0);
+  Scalar overflows = slope == getExtreme(slope, /*isGreatest=*/true);
+  return {g * select(overflows & (g == zero), zero, slope)};
+}
+
 /// A tie is shared, as a central difference would have it.
 static Cotangents share(Scalar g, Scalar a, Scalar b, Scalar aLoses,
                         Scalar bLoses) {
@@ -82,9 +91,9 @@ static std::optional<Cotangents> getCotangents(Operation *op, OpResult result,
         Scalar lower = select(b == b.like(0), b, b - b.like(1));
         return C{g * convert(b, g.getType(), false) * a.apply<math::FPowIOp>(lower), none};
       })
-      .Case([&](math::ExpOp) { return C{g * y}; })
-      .Case([&](math::Exp2Op) { return C{g * y * g.like(numbers::ln2)}; })
-      .Case([&](math::ExpM1Op) { return C{g * a.apply<math::ExpOp>()}; })
+      .Case([&](math::ExpOp) { return pullBackExponential(g, y); })
+      .Case([&](math::Exp2Op) { return pullBackExponential(g, y * g.like(numbers::ln2)); })
+      .Case([&](math::ExpM1Op) { return pullBackExponential(g, a.apply<math::ExpOp>()); })
       .Case([&](math::LogOp) { return C{g / a}; })
       .Case([&](math::Log2Op) { return C{g / a * g.like(numbers::log2e)}; })
       .Case([&](math::Log10Op) { return C{g / a * g.like(numbers::log10e)}; })

@@ -95,6 +95,14 @@ class Zeros(unittest.TestCase):
           %y = arith.addf %power, %magnitude : !y"""
         expect(body, [[0, 0, -2]], [1, 1, 1], [[0, 1, 11]])
 
+    def test_an_exponential_that_overflows_on_the_way(self):
+        for name in ("exp", "exp2", "expm1"):
+            body = f"""%e = math.{name} %a : !a
+              %sum = arith.addf %b, %e : !a
+              %y = arith.divf %b, %sum : !y"""
+            expect(body, [[200], [1]], [1], [[0], [0]])
+        expect("%y = math.exp %a : !y", [[200, 200]], [0, 1], [[0, np.inf]])
+
 
 class Forms(unittest.TestCase):
     def test_a_gather_adds_where_indices_repeat(self):
@@ -141,6 +149,12 @@ class TensorFlow(unittest.TestCase):
         expect('%y = "tf.Maximum"(%a, %b) : (!a, !b) -> !y', [2, 2], 1, [1, 0])
         clip = '%y = "tf.ClipByValue"(%a, %b, %c) : (!a, !b, !c) -> !y'
         expect(clip, [[0, 1, 2], 0, 1], [1, 2, 4], [[1, 2, 0], 0, 4])
+
+    def test_a_branch_that_is_left_gives_no_nan(self):
+        expect('%y = "tf.Sigmoid"(%a) : (!a) -> !y', [[-200, 0, 200]], [1, 1, 1], [[0, 0.25, 0]])
+        expect('%y = "tf.Elu"(%a) : (!a) -> !y', [[-200, 0, 200]], [1, 1, 1], [[0, 1, 1]])
+        divide = '%y = "tf.DivNoNan"(%a, %b) : (!a, !b) -> !y'
+        expect(divide, [[3, 8], [0, 2]], [1, 1], [[0, 0.5], [0, -2]])
 
     def test_stop_gradient(self):
         body = """%fixed = "tf.StopGradient"(%a) : (!a) -> !a

@@ -145,6 +145,12 @@ static X shiftRight(X x, X y) {
                       : x.apply<arith::ShRSIOp>(limitShift(y));
 }
 
+/// The quotient that is left out is finite, so that its gradient is too.
+static X divideOrZero(X x, X y) {
+  X zero = y.like(0), isZero = y == zero;
+  return select(isZero, zero, x / select(isZero, y.like(1), y));
+}
+
 static X exponentialUnit(X x) {
   return select(x < x.like(0), x.apply<math::ExpM1Op>(), x);
 }
@@ -254,7 +260,7 @@ void tf::addElementwiseRules(OpRules &rules) {
       {"Mod", each(Reals, [](X x, X y) { return x % y; }, kDivides)},
       {"TruncateMod", each(Reals, [](X x, X y) { return x % y; }, kDivides)},
       {"FloorMod", each(Reals, floorRemainder, kDivides)},
-      {"DivNoNan", each(Floats, [](X x, X y) { return select(y == y.like(0), y.like(0), x / y); })},
+      {"DivNoNan", each(Floats, divideOrZero)},
       {"MulNoNan", each(Floats, [](X x, X y) { return select(y == y.like(0), y.like(0), x * y); })},
       {"Neg", each(Numbers, [](X x) { return -x; })},
       {"Abs", each(Reals, absolute)},
