@@ -24,7 +24,7 @@ foreach(part Call Context Cuda Defaults Strides Threads)
   vox_embed(${part}.bc ${part}.c ${portable})
 endforeach()
 # These spend their time in the system, and each program would optimize them anew.
-foreach(part Cores Pool Stack)
+foreach(part Cores Pages Pool Stack)
   vox_embed(${part}.bc Linux/${part}.c ${portable} -O0)
 endforeach()
 foreach(arch aarch64 powerpc64 s390x x86_64)

@@ -35,6 +35,8 @@ VOX_SHARED void *__vox_allocate(VoxContext *context, uint64_t size,
                (unsigned long long)size);
     return NULL;
   }
+  if (size >= HugePageSize)
+    __vox_ask_for_huge_pages((char *)(block + 1), size);
   block->previous = &context->blocks;
   block->next = context->blocks.next;
   block->previous->next = block->next->previous = block;

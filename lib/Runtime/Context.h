@@ -11,6 +11,7 @@
 enum {
   /// Small intermediates live on the stack.
   ArenaSize = 32 << 10,
+  HugePageSize = 2 << 20,
   ErrorSize = sizeof(((VoxCall *)0)->error),
 };
 
@@ -43,6 +44,8 @@ char *__vox_fail(VoxContext *context);
 void *__vox_allocate(VoxContext *context, uint64_t size, const char *where);
 void __vox_free(VoxContext *context, void *memory);
 
+/// For those that lie wholly inside a block of at least HugePageSize.
+void __vox_ask_for_huge_pages(char *memory, uint64_t size);
 /// The lowest address of this thread's stack, or 0 if it isn't known.
 uintptr_t __vox_find_stack_end(void);
 

@@ -25,4 +25,8 @@ void __vox_run_with_helpers(int64_t count, VoxTask *task, void *job) {
   task(job, 0);
 }
 
+void __vox_ask_for_huge_pages(char *memory, uint64_t size) {
+  (void)memory, (void)size;
+}
+
 uintptr_t __vox_find_stack_end(void) { return 0; }

@@ -34,6 +34,9 @@ alignas(4) static constexpr unsigned char kDefaults[] = {
 alignas(4) static constexpr unsigned char kGather[] = {
 #include "Runtime/Gather.bc.inc"
 };
+alignas(4) static constexpr unsigned char kPages[] = {
+#include "Runtime/Pages.bc.inc"
+};
 alignas(4) static constexpr unsigned char kPool[] = {
 #include "Runtime/Pool.bc.inc"
 };
@@ -141,6 +144,7 @@ void vox::linkRuntime(llvm::Module &module, const llvm::TargetMachine &machine,
   if (hasThreads)
     link(module, kThreads);
   if (triple.isOSLinux()) {
+    link(module, kPages);
     link(module, kStack);
     if (hasThreads) {
       link(module, kCores);
