@@ -1,6 +1,7 @@
 # RUN: env PYTHONPATH=%{source}/tools/bench:%{source}/test/Support %python %s
 """The benchmark's whole programs, at full size: their results, their bits and their memory."""
 
+import itertools
 import re
 import subprocess
 import unittest
@@ -44,14 +45,18 @@ class Programs(unittest.TestCase):
             logarithm = re.sub(
                 r"return (%\w+) : (.*)", r'%log = "tf.Log"(\1) : (\2) -> \2\nreturn %log : \2', text
             )
-            for loss in (text, logarithm):
-                self.check_memory(
-                    loss, "--vox-differentiate=with-results", "--symbol-privatize=exclude=main_vjp"
-                )
+            passes = "--vox-differentiate=with-results", "--symbol-privatize=exclude=main_vjp"
+            for loss, cpu in itertools.product((text, logarithm), ("znver3", "sapphirerapids")):
+                self.check_memory(loss, *passes, machine=f"triple=x86_64-linux-gnu cpu={cpu}")
 
-    def check_memory(self, text, *passes):
+    def check_memory(self, text, *passes, machine=""):
         """One thread's scratch and the intermediates together, from the IR's constants."""
-        command = ["vox-opt", "--vox-import-tf", *passes, "--vox-lower-to-cpu=threads=false"]
+        command = [
+            "vox-opt",
+            "--vox-import-tf",
+            *passes,
+            f"--vox-lower-to-cpu=threads=false {machine}",
+        ]
         command += ["--mlir-print-ir-before=vox-lower-expand-shape"]
         emitted = subprocess.run(
             command, input=text, capture_output=True, text=True, check=True

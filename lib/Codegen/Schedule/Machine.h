@@ -41,7 +41,7 @@ struct Cpu {
                           kCyclesPerSharedByte = 1.0 / 20,
                           kCyclesPerMemoryByte = 1.0 / 6;
   /// For the system to map and clear memory that is too large to be reused.
-  static constexpr double kCyclesPerNewByte = 1.0 / 3;
+  static constexpr double kCyclesPerNewByte = 1.25;
   /// To start reading or writing at another place in memory. Between the rows
   /// of a strip lies what other tiles take, which no prefetcher sees past.
   static constexpr double kCyclesPerJump = 60, kCyclesPerStripRow = 300;
