@@ -17,9 +17,13 @@ iree-run-module --module=program.vmfb --function=main --output=@result.npy "$@"
 """
 
 
-def check(op, source, result, arguments, expected):
+def check(op, source, result, arguments, expected, second=None):
+    """`second` is the type of %ones, an operand that follows %x."""
+    ones = f"%ones = arith.constant dense<1.0> : tensor<{second}>" if second else ""
+    types = ", ".join(f"tensor<{type}>" for type in (source, second) if type)
     text = f"""func.func @main(%x: tensor<{source}>) -> tensor<{result}> {{
-      %y = vox.{op} : tensor<{source}> -> tensor<{result}>
+      {ones}
+      %y = vox.{op} : {types} -> tensor<{result}>
       return %y : tensor<{result}>
     }}"""
     with tempfile.TemporaryDirectory() as folder:
@@ -49,6 +53,10 @@ for batch in ("2", "?"):
     padded = np.pad(x, [(0, 0), (1, 0), (0, 0), (0, 2), (0, 0)], "reflect")
     op = "pad %x low = [0, 1, 0, 0, 0] high = [0, 0, 0, 2, 0] mode = REFLECT"
     check(op, volume, f"{batch}x6x6x9x3xf32", [x], padded)
+    sums = x[:, 1:] + x[:, :-1]
+    check("correlate1d %x, %ones axis = 1", volume, f"{batch}x4x6x7x3xf32", [x], sums, "2xf32")
+    marked = np.where(np.eye(7, 3, dtype=bool), 1, x)
+    check("matrix_set_diag %x, %ones", volume, volume, [x], marked, "2x5x6x3xf32")
     band = reference.matrix_diag_part(x, (-2, 1))
     check("matrix_diag_part %x k = [-2, 1]", volume, f"{batch}x5x6x4x3xf32", [x], band)
     strings = [np.int64([0, 12]), np.int64([12, 24]), data]
