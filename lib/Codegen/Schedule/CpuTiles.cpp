@@ -210,6 +210,10 @@ void Search::improveStep() {
         inner * cost.extents[dim] > kMaxStepElements)
       break;
   }
+  // A long step widens its strip, which may be all that it gains. Shorter steps
+  // get that width too in the next round.
+  if (int64_t &strip = best.strips[dims[best.cut]]; best.slides && strip != 0)
+    strip = std::max(strip, best.size);
 }
 
 void Search::improveStrips() {
