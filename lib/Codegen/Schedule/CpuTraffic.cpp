@@ -59,13 +59,29 @@ static double countInstructions(const StageGraph &graph, const Sweep &sweep,
   return ops * sizeof(float) / static_cast<double>(cpu.vectorBytes);
 }
 
+static double countBytes(const StageGraph &graph, const Sweep::Part &part) {
+  return graph.estimateVolume(part.number) *
+         static_cast<double>(part.node->bytes);
+}
+
+/// Whether `part` would write its lines in pieces, with other work in between.
+/// A streamed line then goes out half full, mostly where a load has the same
+/// place in its page, as it has with any two of NumPy's large arrays.
+static bool leavesLinesOpen(const StageGraph &graph, const Sweep &sweep,
+                            const Sweep::Part &part, const Cpu &cpu) {
+  double bytes = 0;
+  for (const Sweep::Part &moved : sweep.parts)
+    if (!moved.store || moved.isInMemory())
+      bytes += countBytes(graph, moved);
+  double opsForLine = countInstructions(graph, sweep, cpu) * kCacheLine / bytes;
+  return cpu.vectorBytes < kCacheLine &&
+         (part.node->values.size() > 1 || opsForLine > Cpu::kOpsForOpenLine);
+}
+
 Traffic vox::chooseTraffic(const StageGraph &graph, const Sweep &sweep,
                            const Sweep::Part &part, ArrayRef<int64_t> order,
                            const Tiling &tiling, const Cpu &cpu) {
-  auto getBytes = [&](const Sweep::Part &of) {
-    return graph.estimateVolume(of.number) *
-           static_cast<double>(of.node->bytes);
-  };
+  auto getBytes = [&](const Sweep::Part &of) { return countBytes(graph, of); };
   auto isLarge = [&](const Sweep::Part &of) {
     return getBytes(of) > static_cast<double>(cpu.l2Bytes);
   };
@@ -94,7 +110,7 @@ Traffic vox::chooseTraffic(const StageGraph &graph, const Sweep &sweep,
   if (!part.isInMemory() || !isLarge(part))
     return traffic;
   // A sweep that moves more than the cache holds would flush it anyway.
-  if (cpu.streams)
+  if (cpu.streams && !leavesLinesOpen(graph, sweep, part, cpu))
     traffic.stream = cpu.sharedCacheBytes;
   // A copy that scatters has many lines under way as it is, unless it streams.
   bool scatters =

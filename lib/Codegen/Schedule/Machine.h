@@ -54,6 +54,9 @@ struct Cpu {
   static constexpr int64_t kPrefetchBytes = 2 << 10;
   /// With more instructions than this for each line, few lines are under way.
   static constexpr double kOpsInFlightPerLine = 18;
+  /// With more than this, a line that is streamed in pieces stays open too
+  /// long.
+  static constexpr double kOpsForOpenLine = 100;
   /// More neighbouring lines in one loop save few more loads.
   static constexpr int64_t kMaxJammedLines = 4;
   /// The vectors that hide the latency of an addition.
