@@ -365,3 +365,16 @@ int64_t Sweep::getWarmUp(unsigned dim) const {
       }
   return positions;
 }
+
+double vox::estimateBytes(const StageGraph &graph, const Sweep::Part &part) {
+  return graph.estimateVolume(part.number) *
+         static_cast<double>(part.node->bytes);
+}
+
+double vox::estimateTraffic(const StageGraph &graph, const Sweep &sweep) {
+  double bytes = 0;
+  for (const Sweep::Part &part : sweep.parts)
+    if (!part.store || part.isInMemory())
+      bytes += estimateBytes(graph, part);
+  return bytes;
+}

@@ -121,6 +121,10 @@ private:
   DenseMap<unsigned, unsigned> positions;
 };
 
+double estimateBytes(const StageGraph &graph, const Sweep::Part &part);
+/// The bytes that `sweep` reads from memory and writes to it.
+double estimateTraffic(const StageGraph &graph, const Sweep &sweep);
+
 } // namespace mlir::vox
 
 #endif // VOX_LIB_CODEGEN_ANALYSIS_SWEEP_H

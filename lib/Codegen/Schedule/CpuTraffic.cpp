@@ -59,21 +59,13 @@ static double countInstructions(const StageGraph &graph, const Sweep &sweep,
   return ops * sizeof(float) / static_cast<double>(cpu.vectorBytes);
 }
 
-static double countBytes(const StageGraph &graph, const Sweep::Part &part) {
-  return graph.estimateVolume(part.number) *
-         static_cast<double>(part.node->bytes);
-}
-
 /// Whether `part` would write its lines in pieces, with other work in between.
 /// A streamed line then goes out half full, mostly where a load has the same
 /// place in its page, as it has with any two of NumPy's large arrays.
 static bool leavesLinesOpen(const StageGraph &graph, const Sweep &sweep,
                             const Sweep::Part &part, const Cpu &cpu) {
-  double bytes = 0;
-  for (const Sweep::Part &moved : sweep.parts)
-    if (!moved.store || moved.isInMemory())
-      bytes += countBytes(graph, moved);
-  double opsForLine = countInstructions(graph, sweep, cpu) * kCacheLine / bytes;
+  double opsForLine = countInstructions(graph, sweep, cpu) * kCacheLine /
+                      estimateTraffic(graph, sweep);
   return cpu.vectorBytes < kCacheLine &&
          (part.node->values.size() > 1 || opsForLine > Cpu::kOpsForOpenLine);
 }
@@ -81,9 +73,8 @@ static bool leavesLinesOpen(const StageGraph &graph, const Sweep &sweep,
 Traffic vox::chooseTraffic(const StageGraph &graph, const Sweep &sweep,
                            const Sweep::Part &part, ArrayRef<int64_t> order,
                            const Tiling &tiling, const Cpu &cpu) {
-  auto getBytes = [&](const Sweep::Part &of) { return countBytes(graph, of); };
   auto isLarge = [&](const Sweep::Part &of) {
-    return getBytes(of) > static_cast<double>(cpu.l2Bytes);
+    return estimateBytes(graph, of) > static_cast<double>(cpu.l2Bytes);
   };
   Nest &nest = *part.node->nest;
   bool followsResult =
@@ -96,12 +87,13 @@ Traffic vox::chooseTraffic(const StageGraph &graph, const Sweep &sweep,
   for (const Sweep::Part &source : sweep.parts)
     if (!source.store &&
         llvm::is_contained(source.node->readers, part.number) &&
-        (!largest || getBytes(source) > getBytes(*largest)))
+        (!largest ||
+         estimateBytes(graph, source) > estimateBytes(graph, *largest)))
       largest = &source;
   if (largest && isLarge(*largest)) {
     // Between loads that are close together, the core looks ahead by itself.
-    double opsForLine =
-        countInstructions(graph, sweep, cpu) * kCacheLine / getBytes(*largest);
+    double opsForLine = countInstructions(graph, sweep, cpu) * kCacheLine /
+                        estimateBytes(graph, *largest);
     if (opsForLine > Cpu::kOpsInFlightPerLine || !followsResult ||
         countStreams(nest) < cpu.busyStreams)
       traffic.prefetch = getLead(nest.indices, *largest, order, tiling, cpu);

@@ -123,11 +123,7 @@ double GpuPlanner::estimate(ArrayRef<Sweep::Member> members) {
   Tile best = chooseTile(sweep);
   if (best.sharedBytes > Gpu::kMaxSharedBytes)
     return std::numeric_limits<double>::infinity();
-  double bytes = 0;
-  for (const Sweep::Part &part : sweep.parts)
-    if (!part.store || part.isInMemory())
-      bytes += graph.estimateVolume(part.number) *
-               static_cast<double>(part.node->bytes);
+  double bytes = estimateTraffic(graph, sweep);
   // Fewer blocks than the card has room for take as long as that many.
   double blocks =
       members.size() > 1 ? std::max(best.blocks, Gpu::kEnoughBlocks) : 1;
