@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.21)
 project(Vox VERSION 0.1.0 LANGUAGES C CXX
   DESCRIPTION "An MLIR dialect and compiler for volume, diagonal and byte ops")
 
+option(VOX_BUILD_COMPILER "Build Vox::Compiler, even without the tools" OFF)
 option(VOX_BUILD_TOOLS "Build the tools and the plugin" ${PROJECT_IS_TOP_LEVEL})
 option(VOX_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(VOX_SANITIZE "Build with ASan and UBSan, and build the fuzzers" OFF)

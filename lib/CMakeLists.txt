@@ -199,42 +199,56 @@ vox_library(CAPI
   SOURCES CAPI/Vox.cpp
   LINK Vox::Pipelines)
 
-if(NOT VOX_BUILD_TOOLS)
+if(NOT VOX_BUILD_COMPILER AND NOT VOX_BUILD_TOOLS)
   return()
 endif()
 
 add_subdirectory(Runtime)
-vox_library(Target INTERNAL
+vox_library(Target
   SOURCES
     Target/ArgShapes.cpp
-    Target/CompileTool.cpp
     Target/Emulation.cpp
     Target/Exports.cpp
     Target/Header.cpp
     Target/LinkRuntime.cpp
+    Target/Lowering.cpp
     Target/MachineCode.cpp
-    Target/OutputFiles.cpp
-    Target/Program.cpp
     Target/Signature.cpp
-    Target/Source.cpp
   LINK Vox::Pipelines)
 add_dependencies(VoxTarget VoxRuntime)
 target_include_directories(VoxTarget SYSTEM PUBLIC ${VOX_DLPACK_INCLUDE_DIR})
 target_compile_definitions(VoxTarget PRIVATE VOX_CLANG="${VOX_CLANG}")
 
-vox_library(Execution INTERNAL
+vox_library(Compiler
   SOURCES
-    Execution/Device.cpp
-    Execution/Inputs.cpp
-    Execution/Jit.cpp
-    Execution/Npy.cpp
-    Execution/RunTool.cpp
-    Execution/Tensor.cpp
+    CAPI/Compiler.cpp
+    Compiler/Cache.cpp
+    Compiler/Executable.cpp
+    Compiler/MemoryPool.cpp
+    Compiler/Program.cpp
+    Compiler/Source.cpp
+    $<TARGET_OBJECTS:VoxSharedRuntime>
   LINK Vox::Target ${CMAKE_DL_LIBS})
-file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_PREFIX}/lib)
-target_compile_definitions(VoxExecution PRIVATE VOX_BIN_TO_LIB="${bin_to_lib}")
-add_dependencies(VoxExecution VoxCudaEmulator)
+target_compile_definitions(VoxCompiler PRIVATE VOX_VERSION="${PROJECT_VERSION}")
+add_dependencies(VoxCompiler VoxCudaEmulator)
+
+if(NOT VOX_BUILD_TOOLS)
+  return()
+endif()
+
+vox_library(Tools INTERNAL
+  SOURCES
+    Tools/CompileTool.cpp
+    Tools/Device.cpp
+    Tools/Inputs.cpp
+    Tools/Npy.cpp
+    Tools/OptTool.cpp
+    Tools/OutputFiles.cpp
+    Tools/RunTool.cpp
+    Tools/Tensor.cpp
+  LINK Vox::Compiler)
+target_compile_definitions(VoxTools PUBLIC VOX_VERSION="${PROJECT_VERSION}")
 if(VOX_SANITIZE)
-  set_source_files_properties(Execution/Npy.cpp Target/ArgShapes.cpp PROPERTIES
+  set_source_files_properties(Tools/Npy.cpp Target/ArgShapes.cpp PROPERTIES
     COMPILE_OPTIONS -fsanitize=fuzzer-no-link SKIP_PRECOMPILE_HEADERS ON)
 endif()

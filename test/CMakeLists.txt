@@ -21,7 +21,7 @@ foreach(fuzzer ArgShapesFuzzer NpyFuzzer)
   else()
     add_library(${fuzzer} OBJECT Fuzz/${fuzzer}.cpp)
   endif()
-  target_link_libraries(${fuzzer} PRIVATE Vox::Execution)
+  target_link_libraries(${fuzzer} PRIVATE Vox::Tools)
   vox_configure(${fuzzer})
 endforeach()
 

@@ -1,5 +1,6 @@
 find_program(VOX_CLANG clang PATHS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQUIRED)
 find_path(VOX_DLPACK_INCLUDE_DIR dlpack/dlpack.h REQUIRED)
+set(abi ${PROJECT_SOURCE_DIR}/include/vox-c/ABI.h)
 
 # vox_embed(<name> <source> <flag>...)
 # Compiles a source, and writes the result to <name>.inc as the elements of an array.
@@ -8,11 +9,12 @@ function(vox_embed name source)
     OUTPUT ${name}.inc
     COMMAND ${VOX_CLANG} -std=c11 -O2
       -Wall -Wextra "$<$<BOOL:${VOX_WERROR}>:-Werror>" ${ARGN}
-      -I ${PROJECT_SOURCE_DIR}/lib -idirafter ${VOX_DLPACK_INCLUDE_DIR}
+      -I ${PROJECT_SOURCE_DIR}/lib -I ${PROJECT_SOURCE_DIR}/include
+      -idirafter ${VOX_DLPACK_INCLUDE_DIR}
       ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${name}
     COMMAND ${CMAKE_COMMAND} -DINPUT=${name} -DOUTPUT=${name}.inc
       -P ${PROJECT_SOURCE_DIR}/lib/CMake/Embed.cmake
-    DEPENDS ${source} Context.h Driver.h Processor.h Runtime.h Threads.h
+    DEPENDS ${source} Context.h Driver.h Pages.h Processor.h Runtime.h Threads.h ${abi}
     COMMAND_EXPAND_LISTS VERBATIM)
   set(embedded ${embedded} ${name}.inc PARENT_SCOPE)
 endfunction()
@@ -35,7 +37,17 @@ set(device --target=nvptx64-nvidia-cuda -march=sm_50 --cuda-feature=+ptx70 -nogp
   -ffreestanding)
 vox_embed(Gather.ptx Device/Gather.c ${device} -S)
 vox_embed(Gather.bc Device/Gather.c ${device} -c -emit-llvm)
-add_custom_target(VoxRuntime DEPENDS ${embedded})
+add_custom_command(
+  OUTPUT ABI.h.inc
+  COMMAND ${CMAKE_COMMAND} -DINPUT=${abi} -DOUTPUT=ABI.h.inc
+    -P ${PROJECT_SOURCE_DIR}/lib/CMake/Embed.cmake
+  DEPENDS ${abi} VERBATIM)
+add_custom_target(VoxRuntime DEPENDS ${embedded} ABI.h.inc)
+
+# The parts that all executables in a process share.
+add_library(VoxSharedRuntime OBJECT Linux/Cores.c Linux/Pages.c Linux/Pool.c Processor.c)
+target_include_directories(VoxSharedRuntime PRIVATE ${PROJECT_SOURCE_DIR}/include)
+vox_configure(VoxSharedRuntime)
 
 add_library(VoxCudaEmulator SHARED Emulator/Api.cpp Emulator/Launch.cpp Emulator/Memory.cpp)
 vox_configure(VoxCudaEmulator)
@@ -43,4 +55,4 @@ if(VOX_SANITIZE)
   # Programs without the sanitizers load it.
   target_compile_options(VoxCudaEmulator PRIVATE -fno-sanitize=all)
 endif()
-install(TARGETS VoxCudaEmulator LIBRARY DESTINATION lib)
+install(TARGETS VoxCudaEmulator LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})

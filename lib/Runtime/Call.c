@@ -264,32 +264,36 @@ static bool perform(VoxContext *context, const VoxEntry *entry,
                 "error: this code is for a processor with %s, which this one "
                 "lacks; compile it with an older --cpu",
                 feature);
-  if ((!args && entry->numArguments) || (!results && entry->numResults))
+  const VoxParameter *inputs = entry->signature.args,
+                     *outputs = entry->signature.results;
+  int64_t numArguments = entry->signature.num_args,
+          numResults = entry->signature.num_results;
+  if ((!args && numArguments) || (!results && numResults))
     return FAIL(context, "error: %s is NULL", results ? "args" : "results");
   if (context->call->threads < 0)
     return FAIL(context, "error: threads must be 0 or more, but is %lld",
                 (long long)context->call->threads);
 
-  const VoxParameter *outputs = entry->parameters + entry->numArguments;
   int64_t numWords = 5, numSizes = 0;
-  for (int64_t i = 0; i < entry->numArguments + entry->numResults; ++i)
-    numWords += 3 + 2 * entry->parameters[i].rank;
-  for (int64_t i = 0; i < entry->numResults; ++i)
+  for (int64_t i = 0; i < numArguments; ++i)
+    numWords += 3 + 2 * inputs[i].rank;
+  for (int64_t i = 0; i < numResults; ++i)
     numSizes += outputs[i].rank;
+  numWords += 3 * numResults + 2 * numSizes;
   VoxWord words[numWords], *next = words;
   int64_t sizes[numSizes + 1], *shape = sizes;
 
   // All must be known to be on one GPU before any is copied there.
-  for (int64_t i = 0; i < entry->numArguments; ++i) {
-    Operand operand = {args + i, entry->parameters + i, "args", i};
+  for (int64_t i = 0; i < numArguments; ++i) {
+    Operand operand = {args + i, inputs + i, "args", i};
     if (!checkType(context, &operand) || !checkRank(context, &operand) ||
         !checkShape(context, &operand, operand.expected->shape))
       return false;
   }
-  for (int64_t i = 0; i < entry->numArguments; ++i) {
-    Operand operand = {args + i, entry->parameters + i, "args", i};
+  for (int64_t i = 0; i < numArguments; ++i) {
+    Operand operand = {args + i, inputs + i, "args", i};
     void *data = NULL;
-    if ((!onlyShapes || operand.expected->setsShapes) &&
+    if ((!onlyShapes || operand.expected->sets_shapes) &&
         !readArgument(context, entry, &operand, &data))
       return false;
     next = describe(next, data, args[i].shape, args[i].ndim);
@@ -299,7 +303,7 @@ static bool perform(VoxContext *context, const VoxEntry *entry,
   if (context->hasFailed)
     return false;
 
-  for (int64_t i = 0; i < entry->numResults; shape += outputs[i++].rank) {
+  for (int64_t i = 0; i < numResults; shape += outputs[i++].rank) {
     Operand operand = {results + i, outputs + i, "results", i};
     if (!checkRank(context, &operand))
       return false;
@@ -308,7 +312,7 @@ static bool perform(VoxContext *context, const VoxEntry *entry,
     if (!checkType(context, &operand) ||
         !checkShape(context, &operand, shape) ||
         !checkRowMajor(context, &operand) || !checkData(context, &operand) ||
-        !checkApart(context, &operand, "args", args, entry->numArguments) ||
+        !checkApart(context, &operand, "args", args, numArguments) ||
         !checkApart(context, &operand, "results", results, i))
       return false;
     next = describe(next, getData(results + i), shape, results[i].ndim);
@@ -319,7 +323,7 @@ static bool perform(VoxContext *context, const VoxEntry *entry,
     return !context->hasFailed;
   }
   shape = sizes;
-  for (int64_t i = 0; i < entry->numResults; ++i)
+  for (int64_t i = 0; i < numResults; ++i)
     for (int64_t dim = 0; dim < outputs[i].rank; ++dim)
       results[i].shape[dim] = *shape++;
   return true;

@@ -3,6 +3,7 @@
 #ifndef VOX_RUNTIME_CONTEXT_H
 #define VOX_RUNTIME_CONTEXT_H
 
+#include "Runtime/Pages.h"
 #include "Runtime/Runtime.h"
 
 #include <stdbool.h>
@@ -11,7 +12,6 @@
 enum {
   /// Small intermediates live on the stack.
   ArenaSize = 32 << 10,
-  HugePageSize = 2 << 20,
   ErrorSize = sizeof(((VoxCall *)0)->error),
 };
 
@@ -44,8 +44,6 @@ char *__vox_fail(VoxContext *context);
 void *__vox_allocate(VoxContext *context, uint64_t size, const char *where);
 void __vox_free(VoxContext *context, void *memory);
 
-/// For those that lie wholly inside a block of at least HugePageSize.
-void __vox_ask_for_huge_pages(char *memory, uint64_t size);
 /// The lowest address of this thread's stack, or 0 if it isn't known.
 uintptr_t __vox_find_stack_end(void);
 

@@ -128,8 +128,7 @@ void __vox_share(Kernel *kernel, void *captures, int64_t tiles, int64_t workers,
   Job job = {kernel, captures, tiles, chunks, workers, stretches};
 
   const VoxCall *call = context->call;
-  if (call->size >= sizeof(VoxCall) && call->lends == VOX_LENDS_THREADS &&
-      call->parallel_for)
+  if (__vox_is_lending(call))
     call->parallel_for(call->pool, workers, work, &job);
   else
     __vox_run_with_helpers(workers, work, &job);

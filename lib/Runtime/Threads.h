@@ -5,7 +5,15 @@
 
 #include "Runtime/Runtime.h"
 
+#include <stdbool.h>
+
 enum { MaxThreads = 1024 };
+
+/// A caller that predates the last fields may have left anything in them.
+static inline bool __vox_is_lending(const VoxCall *call) {
+  return call->size >= sizeof(VoxCall) && call->lends == VOX_LENDS_THREADS &&
+         call->parallel_for;
+}
 
 /// Computes the tiles in [begin, end), with the scratch of `worker`. The tiles
 /// in [start, begin) are the last that this worker computed.

@@ -50,12 +50,25 @@ llvm::Expected<ArgShapes> vox::parseArgShapes(StringRef text) {
   return shapes;
 }
 
+/// Moves the calls of `entry` to a copy, so that its own type can change.
+static LogicalResult detachCallers(func::FuncOp entry) {
+  Operation *module = entry->getParentOp();
+  if (SymbolTable::symbolKnownUseEmpty(entry, module))
+    return success();
+  func::FuncOp copy = entry.clone();
+  copy.setPrivate();
+  return SymbolTable::replaceAllSymbolUses(
+      entry, SymbolTable(module).insert(copy), module);
+}
+
 LogicalResult vox::pinArgShapes(func::FuncOp function,
                                 const ArgShapes &shapes) {
   if (shapes.size() != function.getNumArguments())
     return function.emitError("--arg-shapes gives ")
            << shapes.size() << " shapes, but @" << function.getName() << " has "
            << function.getNumArguments() << " arguments";
+  if (failed(detachCallers(function)))
+    return failure();
 
   auto builder = OpBuilder::atBlockBegin(&function.front());
   for (auto [argument, given] :

@@ -15,8 +15,7 @@ using ArgShapes = SmallVector<std::optional<SmallVector<int64_t>>>;
 /// nothing at all is rank 0.
 llvm::Expected<ArgShapes> parseArgShapes(StringRef text);
 
-/// Makes the arguments of `function`, which nothing may call, as exact as
-/// `shapes`.
+/// Makes the arguments of `function` as exact as `shapes`.
 LogicalResult pinArgShapes(func::FuncOp function, const ArgShapes &shapes);
 
 /// Spells `shape` as parseArgShapes() reads it.

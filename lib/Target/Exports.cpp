@@ -25,9 +25,8 @@ static bool isIdentifier(StringRef name) {
 /// Whether C, C++, their library or the generated header has a use for `name`.
 static bool isReserved(StringRef name, const llvm::Module &module) {
   static constexpr StringLiteral words =
-      "DLTensor VOX_LENDS_THREADS VoxCall alignas alignof and asm auto bool "
-      "break case catch "
-      "char "
+      "DLTensor VOX_LENDS_THREADS VoxCall VoxParameter VoxSignature alignas "
+      "alignof and asm auto bool break case catch char "
       "class const constexpr continue decltype default delete do double else "
       "enum explicit export extern false float for friend goto if inline int "
       "long main mutable namespace new noexcept not nullptr operator or "
@@ -49,7 +48,7 @@ public:
 
   /// `setsShapes` has an entry for each argument.
   LogicalResult add(const Signature &signature, StringRef symbol,
-                    ArrayRef<bool> setsShapes);
+                    ArrayRef<bool> setsShapes, bool withSignature);
 
 private:
   llvm::Constant *addTable(ArrayRef<llvm::Constant *> fields);
@@ -57,6 +56,11 @@ private:
     return llvm::ConstantInt::getSigned(b.getInt64Ty(), value);
   }
   llvm::Function *addThunk(const Twine &name);
+  llvm::Constant *addParameters(ArrayRef<Signature::Parameter> parameters,
+                                ArrayRef<bool> setsShapes);
+  /// Leaves the builder in the new function's body. Null after an error.
+  llvm::Function *startExport(const Signature &signature, const Twine &symbol,
+                              llvm::FunctionType *type);
 
   llvm::Module &module;
   llvm::IRBuilder<> b;
@@ -90,71 +94,104 @@ llvm::Function *Exporter::addThunk(const Twine &name) {
   return thunk;
 }
 
-LogicalResult Exporter::add(const Signature &signature, StringRef symbol,
-                            ArrayRef<bool> setsShapes) {
-  // These tables are a VoxEntry and its VoxParameters.
-  SmallVector<llvm::Constant *> parameters;
-  for (auto [i, parameter] :
-       llvm::enumerate(llvm::concat<const Signature::Parameter>(
-           signature.arguments, signature.results))) {
+/// Returns an array of VoxParameter.
+llvm::Constant *
+Exporter::addParameters(ArrayRef<Signature::Parameter> parameters,
+                        ArrayRef<bool> setsShapes) {
+  SmallVector<llvm::Constant *> fields;
+  for (auto [i, parameter] : llvm::enumerate(parameters)) {
     DLDataType type = *getDLDataType(parameter.type.getElementType());
     auto shape =
-        llvm::map_to_vector(parameter.type.getShape(),
-                            [&](int64_t size) { return getInteger(size); });
-    parameters.append({getInteger(parameter.device), getInteger(type.code),
-                       getInteger(type.bits),
-                       getInteger(parameter.type.getRank()), addTable(shape),
-                       getInteger(i < setsShapes.size() && setsShapes[i])});
+        llvm::map_to_vector(parameter.type.getShape(), [&](int64_t size) {
+          return getInteger(ShapedType::isDynamic(size) ? -1 : size);
+        });
+    fields.append({getInteger(parameter.role), getInteger(parameter.device),
+                   getInteger(type.code), getInteger(type.bits),
+                   getInteger(parameter.type.getRank()), addTable(shape),
+                   getInteger(i < setsShapes.size() && setsShapes[i])});
   }
+  return addTable(fields);
+}
+
+llvm::Function *Exporter::startExport(const Signature &signature,
+                                      const Twine &symbol,
+                                      llvm::FunctionType *type) {
+  std::string name = symbol.str();
+  auto fail = [&](StringRef reason) {
+    emitError(signature.loc) << "@" << signature.name
+                             << " would be exported as '" << name << "', "
+                             << reason;
+    return nullptr;
+  };
+  if (!isIdentifier(name))
+    return fail("which is not a C identifier");
+  // A helper of the runtime's gives way.
+  if (llvm::GlobalValue *other = module.getNamedValue(name);
+      other && other->hasLocalLinkage() &&
+      !StringRef(name).starts_with("__vox_"))
+    other->setName(name + ".local");
+  if (module.getNamedValue(name) || isReserved(name, module))
+    return fail("which clashes with another symbol");
+
+  llvm::Function *function = llvm::Function::Create(
+      type, llvm::GlobalValue::ExternalLinkage, name, module);
+  runOnAnyProcessor(*function);
+  b.SetInsertPoint(llvm::BasicBlock::Create(b.getContext(), "", function));
+  return function;
+}
+
+LogicalResult Exporter::add(const Signature &signature, StringRef symbol,
+                            ArrayRef<bool> setsShapes, bool withSignature) {
   auto getOptional = [&](StringRef name) -> llvm::Constant * {
     if (llvm::Function *function = module.getFunction(name))
       return function;
     return llvm::ConstantPointerNull::get(b.getPtrTy());
   };
+  // A VoxEntry, which starts with a VoxSignature.
   llvm::Constant *entry = addTable(
-      {b.getInt64(signature.arguments.size()),
-       b.getInt64(signature.results.size()), addTable(parameters),
+      {b.CreateGlobalString(signature.name, "", 0, &module),
+       b.getInt64(signature.arguments.size()),
+       b.getInt64(signature.results.size()),
+       addParameters(signature.arguments, setsShapes),
+       addParameters(signature.results, {}),
        addThunk(signature.name + kShapesSuffix),
        addThunk(signature.name + kRunSuffix), getOptional("__vox_cuda_finish"),
        getOptional("__vox_cuda_gather")});
 
+  llvm::Type *pointer = b.getPtrTy();
   for (bool onlyShapes : {false, true}) {
-    std::string name =
-        (symbol + (onlyShapes ? kShapesExportSuffix : StringLiteral(""))).str();
-    auto fail = [&] {
-      return emitError(signature.loc)
-             << "@" << signature.name << " would be exported as '" << name
-             << "', ";
-    };
-    if (!isIdentifier(name))
-      return fail() << "which is not a C identifier";
-    // A helper of the runtime's gives way.
-    if (llvm::GlobalValue *other = module.getNamedValue(name);
-        other && other->hasLocalLinkage() &&
-        !StringRef(name).starts_with("__vox_"))
-      other->setName(name + ".local");
-    if (module.getNamedValue(name) || isReserved(name, module))
-      return fail() << "which clashes with another symbol";
-
-    llvm::Type *pointer = b.getPtrTy();
-    llvm::Function *function = llvm::Function::Create(
+    llvm::Function *function = startExport(
+        signature,
+        symbol + (onlyShapes ? kShapesExportSuffix : StringLiteral("")),
         llvm::FunctionType::get(b.getInt32Ty(), {pointer, pointer, pointer},
-                                false),
-        llvm::GlobalValue::ExternalLinkage, name, module);
-    runOnAnyProcessor(*function);
+                                false));
+    if (!function)
+      return failure();
     function->addRetAttr(llvm::Attribute::SExt);
-    b.SetInsertPoint(llvm::BasicBlock::Create(b.getContext(), "", function));
     llvm::Value *status =
         b.CreateCall(module.getFunction("__vox_call"),
                      {entry, function->getArg(0), function->getArg(1),
                       function->getArg(2), getInteger(onlyShapes)});
     b.CreateRet(b.CreateTrunc(status, b.getInt32Ty()));
   }
+  if (!withSignature)
+    return success();
+  if (!startExport(signature, symbol + kSignatureExportSuffix,
+                   llvm::FunctionType::get(pointer, false)))
+    return failure();
+  b.CreateRet(entry);
   return success();
+}
+
+bool vox::isDescribed(const Signature &signature, ArrayRef<Signature> all) {
+  std::string name = (signature.name + kSignatureExportSuffix).str();
+  return llvm::none_of(
+      all, [&](const Signature &other) { return other.name == name; });
 }
 
 LogicalResult vox::translateWithExports(ModuleOp module,
                                         const CompileOptions &options,
+                                        std::optional<StringRef> exportName,
                                         CompiledProgram &compiled) {
   Builder builder(module);
   const llvm::TargetMachine &machine = *compiled.machine;
@@ -188,8 +225,9 @@ LogicalResult vox::translateWithExports(ModuleOp module,
         module.lookupSymbol((signature.name + kShapesSuffix).str());
     if (failed(exporter.add(
             signature,
-            options.prefix + options.exportName.value_or(signature.name),
-            shapes->getAttrOfType<DenseBoolArrayAttr>(kEntryAttr))))
+            options.prefix + exportName.value_or(signature.name).str(),
+            shapes->getAttrOfType<DenseBoolArrayAttr>(kEntryAttr),
+ isDescribed(signature, compiled.signatures))))
       return failure();
   }
   return success();

@@ -3,18 +3,24 @@
 #ifndef VOX_LIB_TARGET_EXPORTS_H
 #define VOX_LIB_TARGET_EXPORTS_H
 
-#include "Target/Program.h"
+#include "Target/Lowering.h"
 
 namespace mlir::vox {
 
-/// What the name of an exported function that computes shapes ends in.
-constexpr StringLiteral kShapesExportSuffix = "_shapes";
+/// What the names of the functions beside an exported one end in.
+constexpr StringLiteral kShapesExportSuffix = "_shapes",
+                        kSignatureExportSuffix = "_signature";
 
 /// Translates the lowered `module` into `compiled.module`, links in the
-/// runtime, and exports two functions for each of `compiled.signatures`.
+/// runtime, and exports the functions for each of `compiled.signatures`.
 LogicalResult translateWithExports(ModuleOp module,
                                    const CompileOptions &options,
+                                   std::optional<StringRef> exportName,
                                    CompiledProgram &compiled);
+
+/// Whether `signature` has a NAME_signature. Among `all`, @f goes without if
+/// there is an @f_signature.
+bool isDescribed(const Signature &signature, ArrayRef<Signature> all);
 
 } // namespace mlir::vox
 

@@ -3,7 +3,7 @@
 #ifndef VOX_TARGET_LINKRUNTIME_H
 #define VOX_TARGET_LINKRUNTIME_H
 
-#include "Target/Program.h"
+#include "Target/Lowering.h"
 
 namespace llvm {
 class Function;

@@ -4,10 +4,13 @@
 #include "Codegen/LLVM/TargetMachine.h"
 
 #include "llvm/ADT/ScopeExit.h"
+#include "llvm/ExecutionEngine/Orc/ExecutionUtils.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 
 #include "llvm/Support/FileUtilities.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/Program.h"
 #include "llvm/Target/TargetMachine.h"
 
@@ -44,7 +47,44 @@ static std::string generateCode(CompiledProgram &program,
   return std::string(bytes);
 }
 
+std::string vox::emitObjectForJit(CompiledProgram &program) {
+  llvm::Module &module = *program.module;
+  llvm::IRBuilder<> b(module.getContext());
+  b.SetInsertPoint(llvm::BasicBlock::Create(
+      b.getContext(), "",
+      llvm::Function::Create(llvm::FunctionType::get(b.getVoidTy(), false),
+                             llvm::GlobalValue::ExternalLinkage, kUnloadSymbol,
+                             module)));
+  for (auto destructor : llvm::orc::getDestructors(module))
+    b.CreateCall(destructor.Func);
+  b.CreateRetVoid();
+  if (llvm::GlobalVariable *list = module.getNamedGlobal("llvm.global_dtors"))
+    list->eraseFromParent();
+  return generateCode(program, llvm::CodeGenFileType::ObjectFile);
+}
+
+/// The start of a command that links for `triple`. Vox's own clang and lld link
+/// for any target, but the wheel may be where they aren't.
+static llvm::Expected<SmallVector<std::string>>
+findLinker(const llvm::Triple &triple) {
+  if (llvm::sys::fs::can_execute(VOX_CLANG) &&
+      llvm::sys::findProgramByName("ld.lld",
+                                   llvm::sys::path::parent_path(VOX_CLANG)))
+    return SmallVector<std::string>{VOX_CLANG, "--target=" + triple.str(),
+                                    "-fuse-ld=lld"};
+  std::string name = triple.getArch() == getTriple("").getArch()
+                         ? "cc"
+                         : (triple.getArchName() + "-linux-gnu-gcc").str();
+  if (llvm::ErrorOr<std::string> path = llvm::sys::findProgramByName(name))
+    return SmallVector<std::string>{*path};
+  return llvm::createStringError("linking a library needs '" + name +
+                                 "' on the PATH; --emit=obj needs nothing");
+}
+
 static llvm::Expected<std::string> linkLibrary(CompiledProgram &program) {
+  auto linker = findLinker(program.module->getTargetTriple());
+  if (!linker)
+    return linker.takeError();
   SmallString<128> folder;
   if (std::error_code code =
           llvm::sys::fs::createUniqueDirectory("vox", folder))
@@ -53,12 +93,10 @@ static llvm::Expected<std::string> linkLibrary(CompiledProgram &program) {
       [&] { std::ignore = llvm::sys::fs::remove_directories(folder); });
   std::string object = (folder + "/program.o").str();
   std::string library = (folder + "/program.so").str();
-  std::string target = "--target=" + program.module->getTargetTriple().str();
-  SmallVector<StringRef> command{
-      VOX_CLANG, target,           "-fuse-ld=lld",
-      "-shared", "-static-libgcc", "-Wl,--as-needed,-z,defs",
-      "-o",      library,          object,
-      "-lm",     "-pthread"};
+  std::string log = (folder + "/log").str();
+  auto command = llvm::to_vector_of<StringRef>(*linker);
+  command.append({"-shared", "-static-libgcc", "-Wl,--as-needed,-z,defs", "-o",
+                  library, object, "-lm", "-pthread"});
 
   if (llvm::Error error = llvm::writeToOutput(object, [&](raw_ostream &stream) {
         stream << generateCode(program, llvm::CodeGenFileType::ObjectFile);
@@ -66,10 +104,12 @@ static llvm::Expected<std::string> linkLibrary(CompiledProgram &program) {
       }))
     return error;
   std::string problem;
-  if (llvm::sys::ExecuteAndWait(VOX_CLANG, command, std::nullopt, {}, 0, 0,
-                                &problem))
-    return llvm::createStringError("linking failed" +
-                                   (problem.empty() ? "" : ": " + problem));
+  if (llvm::sys::ExecuteAndWait(command.front(), command, std::nullopt,
+                                {std::nullopt, log, log}, 0, 0, &problem)) {
+    if (auto output = llvm::MemoryBuffer::getFile(log))
+      problem += (*output)->getBuffer().rtrim();
+    return llvm::createStringError("linking failed: " + problem);
+  }
   auto linked = llvm::MemoryBuffer::getFile(library);
   if (!linked)
     return llvm::createFileError(library, linked.getError());

@@ -3,16 +3,18 @@
 #ifndef VOX_LIB_TARGET_MACHINECODE_H
 #define VOX_LIB_TARGET_MACHINECODE_H
 
-#include "Target/Program.h"
+#include "Target/Lowering.h"
 
 namespace mlir::vox {
 
 void optimize(llvm::Module &module, llvm::TargetMachine &machine);
 
-enum class OutputKind : uint8_t { SharedLibrary, Object, LLVM, Assembly, Ptx };
-
 /// Returns the bytes of a file of `kind`.
 llvm::Expected<std::string> emitFile(CompiledProgram &program, OutputKind kind);
+
+/// A JIT runs no destructors of an object, so this function of it does.
+constexpr StringLiteral kUnloadSymbol = "__vox_unload";
+std::string emitObjectForJit(CompiledProgram &program);
 
 } // namespace mlir::vox
 

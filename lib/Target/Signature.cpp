@@ -35,11 +35,11 @@ std::optional<DLDataType> vox::getDLDataType(Type element) {
 }
 
 static LogicalResult addParameters(func::FuncOp function, Type declared,
-                                   const std::string &role, bool isArgument,
+                                   const std::string &title, bool isArgument,
                                    DLDeviceType device,
                                    SmallVector<Signature::Parameter> &list) {
   auto fail = [&] {
-    return emitError(function.getLoc()) << role << " of @" << function.getName()
+    return emitError(function.getLoc()) << title << " of @" << function.getName()
                                         << " has type " << declared << ", ";
   };
   TensorType tensor = asTensor(declared);
@@ -53,17 +53,17 @@ static LogicalResult addParameters(func::FuncOp function, Type declared,
   if (type.getRank() > kMaxRank)
     return fail() << "whose rank exceeds the limit of " << kMaxRank;
   if (!isString) {
-    list.push_back({type, role, device});
+    list.push_back({type, title, device});
     return success();
   }
   Builder builder(function);
   RankedTensorType offsets = type.clone(builder.getI64Type());
   list.push_back(
-      {offsets, role + ", where each string begins in the data", kDLCPU});
-  list.push_back({offsets, role + ", where each string ends", kDLCPU});
+      {offsets, title + ", where each string begins in the data", kDLCPU, VoxRoleBegins});
+  list.push_back({offsets, title + ", where each string ends", kDLCPU, VoxRoleEnds});
   list.push_back({RankedTensorType::get(ShapedType::kDynamic,
                                         builder.getIntegerType(8, false)),
-                  role + ", the data", device});
+                  title + ", the data", device, VoxRoleData});
   return success();
 }
 

@@ -15,6 +15,11 @@ constexpr int64_t kMaxRank = VoxMaxRank;
 /// Nothing if `element` can't cross the C ABI.
 std::optional<DLDataType> getDLDataType(Type element);
 
+inline DLDataType getDLDataType(const VoxParameter &parameter) {
+  return {static_cast<uint8_t>(parameter.code),
+          static_cast<uint8_t>(parameter.bits), 1};
+}
+
 struct Signature {
   /// Fails with a diagnostic if a type can't cross the C ABI.
   static FailureOr<Signature> get(func::FuncOp function,
@@ -24,8 +29,9 @@ struct Signature {
   struct Parameter {
     RankedTensorType type;
     /// What the header calls it.
-    std::string role;
+    std::string title;
     DLDeviceType device;
+    VoxRole role = VoxRoleTensor;
   };
 
   std::string name;

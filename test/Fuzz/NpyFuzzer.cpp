@@ -1,6 +1,6 @@
 //===- NpyFuzzer.cpp - Whatever is read can be written and read back ------===//
 
-#include "Execution/Npy.h"
+#include "Tools/Npy.h"
 
 #include "llvm/ADT/StringExtras.h"
 

@@ -1,6 +1,6 @@
 // RUN: rm -rf %t && mkdir %t && cd %t
 // RUN: vox-compile %s -o square.so
-// RUN: clang -O1 -rdynamic -I %{source}/lib %S/Inputs/host.c -lm -o host
+// RUN: clang -O1 -rdynamic -I %{source}/include -I %{source}/lib %S/Inputs/host.c -lm -o host
 
 // RUN: ./host ./square.so sleeps
 // RUN: ./host ./square.so keepsAffinity

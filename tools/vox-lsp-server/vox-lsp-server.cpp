@@ -1,6 +1,6 @@
 //===- vox-lsp-server.cpp - A language server for editors -----------------===//
 
-#include "Version.h"
+#include "Tools/Version.h"
 #include "vox/InitAll.h"
 
 #include "mlir/IR/DialectRegistry.h"

@@ -17,8 +17,6 @@
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/TargetRegistry.h"
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Process.h"
 #include "llvm/Target/TargetMachine.h"
 
 namespace mlir::vox {
@@ -30,14 +28,6 @@ using namespace mlir;
 using namespace mlir::vox;
 
 static constexpr StringLiteral kTriple = "nvptx64-nvidia-cuda";
-
-/// Empty if there is none.
-static std::string findLibdevice() {
-  std::string path =
-      llvm::sys::Process::GetEnv("CUDA_HOME").value_or("/usr/local/cuda") +
-      "/nvvm/libdevice/libdevice.10.bc";
-  return llvm::sys::fs::exists(path) ? path : "";
-}
 
 static void approximateMath(gpu::GPUModuleOp module) {
   RewritePatternSet patterns(module.getContext());

@@ -2,10 +2,13 @@
 
 #include "Codegen/LLVM/TargetMachine.h"
 
+#include "llvm/Config/Targets.h"
 #include "llvm/IR/Module.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Process.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/TargetParser/Host.h"
@@ -18,11 +21,30 @@ using namespace mlir;
 void vox::initializeTargets() {
   static std::once_flag once;
   std::call_once(once, [] {
-    llvm::InitializeAllTargetInfos();
-    llvm::InitializeAllTargets();
-    llvm::InitializeAllTargetMCs();
-    llvm::InitializeAllAsmPrinters();
-    llvm::InitializeAllAsmParsers();
+    // Naming only these keeps the others out of a static link.
+#define VOX_INITIALIZE(Target)                                                 \
+  LLVMInitialize##Target##TargetInfo();                                        \
+  LLVMInitialize##Target##Target();                                            \
+  LLVMInitialize##Target##TargetMC();                                          \
+  LLVMInitialize##Target##AsmPrinter()
+#define VOX_INITIALIZE_CPU(Target)                                             \
+  VOX_INITIALIZE(Target);                                                      \
+  LLVMInitialize##Target##AsmParser()
+#if LLVM_HAS_AARCH64_TARGET
+    VOX_INITIALIZE_CPU(AArch64);
+#endif
+#if LLVM_HAS_POWERPC_TARGET
+    VOX_INITIALIZE_CPU(PowerPC);
+#endif
+#if LLVM_HAS_SYSTEMZ_TARGET
+    VOX_INITIALIZE_CPU(SystemZ);
+#endif
+#if LLVM_HAS_X86_TARGET
+    VOX_INITIALIZE_CPU(X86);
+#endif
+#if LLVM_HAS_NVPTX_TARGET
+    VOX_INITIALIZE(NVPTX);
+#endif
   });
 }
 
@@ -77,6 +99,13 @@ vox::createMachine(StringRef tripleName, StringRef cpu) {
   options.AllowFPOpFusion = llvm::FPOpFusion::Strict;
   return std::unique_ptr<llvm::TargetMachine>(target->createTargetMachine(
       triple, cpu, features.getString(), options, llvm::Reloc::PIC_));
+}
+
+std::string vox::findLibdevice() {
+  std::string path =
+      llvm::sys::Process::GetEnv("CUDA_HOME").value_or("/usr/local/cuda") +
+      "/nvvm/libdevice/libdevice.10.bc";
+  return llvm::sys::fs::exists(path) ? path : "";
 }
 
 /// For what each AArch64 has, and an x86 only with `feature`.

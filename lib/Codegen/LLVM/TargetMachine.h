@@ -35,6 +35,9 @@ bool convertsF16(const llvm::TargetMachine &machine);
 /// Whether it has fused multiply-adds for vectors.
 bool hasFma(const llvm::TargetMachine &machine);
 
+/// The path of CUDA's maths functions. Empty if there is no toolkit.
+std::string findLibdevice();
+
 } // namespace mlir::vox
 
 #endif // VOX_LIB_CODEGEN_LLVM_TARGETMACHINE_H

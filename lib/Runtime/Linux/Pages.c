@@ -8,7 +8,7 @@
 
 #define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier)
 
-#include "Runtime/Context.h"
+#include "Runtime/Pages.h"
 
 #include <sys/mman.h>
 

@@ -1,7 +1,7 @@
 //===- Version.h - What --version prints ----------------------------------===//
 
-#ifndef VOX_TOOLS_VERSION_H
-#define VOX_TOOLS_VERSION_H
+#ifndef VOX_LIB_TOOLS_VERSION_H
+#define VOX_LIB_TOOLS_VERSION_H
 
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/raw_ostream.h"
@@ -14,4 +14,4 @@ inline void printVersion(llvm::raw_ostream &os) {
 
 } // namespace mlir::vox
 
-#endif // VOX_TOOLS_VERSION_H
+#endif // VOX_LIB_TOOLS_VERSION_H

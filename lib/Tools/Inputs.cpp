@@ -1,8 +1,8 @@
 //===- Inputs.cpp - Files as the arguments of a program -------------------===//
 
-#include "Execution/Inputs.h"
+#include "Tools/Inputs.h"
 #include "Dialect/Vox/IR/Elements.h"
-#include "Execution/Npy.h"
+#include "Tools/Npy.h"
 #include "Target/ArgShapes.h"
 #include "Target/Signature.h"
 

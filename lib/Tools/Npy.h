@@ -1,9 +1,9 @@
 //===- Npy.h - NumPy's file format ----------------------------------------===//
 
-#ifndef VOX_LIB_EXECUTION_NPY_H
-#define VOX_LIB_EXECUTION_NPY_H
+#ifndef VOX_LIB_TOOLS_NPY_H
+#define VOX_LIB_TOOLS_NPY_H
 
-#include "Execution/Tensor.h"
+#include "Tools/Tensor.h"
 
 namespace mlir::vox {
 
@@ -21,4 +21,4 @@ std::string getNpyHeader(const Tensor &tensor);
 
 } // namespace mlir::vox
 
-#endif // VOX_LIB_EXECUTION_NPY_H
+#endif // VOX_LIB_TOOLS_NPY_H

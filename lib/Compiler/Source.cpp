@@ -1,8 +1,7 @@
-//===- Source.cpp - Reading a program -------------------------------------===//
+//===- Source.cpp - What is looked at before a program is parsed ----------===//
 
-#include "Target/Source.h"
+#include "Compiler/Source.h"
 #include "Conversion/TFToVox/Export.h"
-#include "Target/Program.h"
 
 #include "mlir/Bytecode/BytecodeReader.h"
 
@@ -40,26 +39,24 @@ findProblem(StringRef text) {
   return std::nullopt;
 }
 
-std::unique_ptr<llvm::MemoryBuffer> vox::readSource(StringRef path) {
-  auto file = llvm::MemoryBuffer::getFileOrSTDIN(path);
-  if (!file) {
-    (void)report(llvm::createFileError(path, file.getError()));
-    return nullptr;
-  }
-  StringRef text = (*file)->getBuffer();
+std::optional<Message>
+vox::prepareSource(std::unique_ptr<llvm::MemoryBuffer> &source) {
+  Message error;
+  error.file = source->getBufferIdentifier();
+  StringRef text = source->getBuffer();
   if (llvm::hasUTF16ByteOrderMark({text.begin(), text.end()})) {
-    (void)report("'" + path + "' is in UTF-16; save it as UTF-8");
-    return nullptr;
+    error.text = "'" + error.file + "' is in UTF-16; save it as UTF-8";
+    return error;
   }
   if (text.consume_front("\xEF\xBB\xBF"))
-    file = llvm::MemoryBuffer::getMemBufferCopy(text, path);
-  auto problem = isBytecode(**file) ? std::nullopt
-                                    : findProblem(text = (*file)->getBuffer());
+    source = llvm::MemoryBuffer::getMemBufferCopy(text, error.file);
+  text = source->getBuffer();
+  auto problem = isBytecode(*source) ? std::nullopt : findProblem(text);
   if (!problem)
-    return std::move(*file);
+    return std::nullopt;
   StringRef before = text.take_front(problem->first);
-  llvm::errs() << path << ":" << before.count('\n') + 1 << ":"
-               << before.size() - before.rfind('\n') << ": ";
-  (void)report(problem->second);
-  return nullptr;
+  error.text = problem->second;
+  error.line = before.count('\n') + 1;
+  error.column = before.size() - before.rfind('\n');
+  return error;
 }

@@ -1,9 +1,6 @@
 //===- Device.cpp - Tensors on a GPU, for vox-run -------------------------===//
 
-#include "Execution/Device.h"
-
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Path.h"
+#include "Tools/Device.h"
 
 using namespace mlir;
 using namespace mlir::vox;
@@ -20,14 +17,8 @@ llvm::Error Device::check(int error) {
 }
 
 llvm::Error Device::open(bool isEmulated) {
-  // Once loaded by its path, the emulator is found by its name.
-  SmallString<128> library(VOX_CUDA_DRIVER);
-  if (isEmulated) {
-    library = llvm::sys::path::parent_path(
-        llvm::sys::fs::getMainExecutable(nullptr, nullptr));
-    llvm::sys::path::append(library, VOX_BIN_TO_LIB, VOX_CUDA_EMULATOR);
-  }
-  if (const char *problem = loadDriver(&driver, library.c_str()))
+  if (const char *problem =
+ loadDriver(&driver, isEmulated ? VOX_CUDA_EMULATOR : VOX_CUDA_DRIVER))
     return llvm::createStringError("there is no usable CUDA driver: %s",
                                    problem);
   int device = 0, error = driver.cuInit(0);

@@ -1,20 +1,25 @@
 //===- RunTool.cpp - What vox-run does ------------------------------------===//
 
-#include "Execution/RunTool.h"
-#include "Execution/Device.h"
-#include "Execution/Inputs.h"
-#include "Execution/Jit.h"
-#include "Execution/Npy.h"
-#include "Target/Exports.h"
-#include "Target/OutputFiles.h"
+#include "Target/ArgShapes.h"
+#include "Target/Signature.h"
+#include "Tools/CommonFlags.h"
+#include "Tools/Device.h"
+#include "Tools/Inputs.h"
+#include "Tools/Npy.h"
+#include "Tools/OutputFiles.h"
+#include "Tools/Report.h"
+#include "Tools/Tools.h"
+#include "vox/Compiler/Program.h"
 
 #include "mlir/IR/AsmState.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/InitLLVM.h"
 
 #include <chrono>
 
 using namespace mlir;
 using namespace mlir::vox;
+namespace cl = llvm::cl;
 
 using Clock = std::chrono::steady_clock;
 
@@ -23,6 +28,16 @@ static double getSecondsSince(Clock::time_point start) {
 }
 
 namespace {
+struct RunRequest {
+  std::string source;
+  EntryOptions entry;
+  CompileOptions options;
+  std::vector<std::string> inputs, outputs;
+  /// 0 for all cores.
+  int32_t threads;
+  bool isBenchmark;
+};
+
 class Runner {
 public:
   explicit Runner(const RunRequest &request) : request(request) {}
@@ -33,16 +48,18 @@ private:
   LogicalResult checkCounts(func::FuncOp entry) const;
   LogicalResult readArguments(func::FuncOp entry);
   LogicalResult prepareEntry();
-  LogicalResult allocateResults(const Signature &signature,
-                                Jit::Function *shapes);
-  LogicalResult moveArguments(const Signature &signature);
-  LogicalResult call(Jit::Function *function);
-  LogicalResult benchmark(Jit::Function *function, double compileSeconds);
+  LogicalResult allocateResults();
+  LogicalResult moveArguments();
+  LogicalResult call(bool onlyShapes = false);
+  LogicalResult benchmark(double compileSeconds);
   LogicalResult writeResults();
-  void printResults(const Signature &signature);
+  void printResults();
 
   const RunRequest &request;
-  Program program;
+  Program program{llvm::errs()};
+  std::unique_ptr<Executable> executable;
+  /// As declared, since the C ABI doesn't tell an i64 from an index.
+  SmallVector<Type> resultElements;
   std::optional<Device> device;
   /// For --arg-shapes, of each argument that has been read.
   SmallVector<std::string> ranks;
@@ -85,66 +102,71 @@ LogicalResult Runner::readArguments(func::FuncOp entry) {
         SmallVector<int64_t>(input->shape.size(), ShapedType::kDynamic)));
     llvm::move(input->parts, std::back_inserter(arguments));
   }
-  return ranks.empty() ? success()
-                       : program.pinShapes(entry, llvm::join(ranks, ","));
+  if (ranks.empty())
+    return success();
+  return program.select(
+      {entry.getName().str(), llvm::join(ranks, ","), std::nullopt});
 }
 
 /// Leaves the function to run as the only public one, with its arguments read.
 LogicalResult Runner::prepareEntry() {
-  FailureOr<func::FuncOp> entry = program.findEntry(request.function);
-  if (failed(entry) || (request.argShapes &&
-                        failed(program.pinShapes(*entry, *request.argShapes))))
+  FailureOr<func::FuncOp> entry = program.select(
+      {request.entry.function, request.entry.argShapes, std::nullopt});
+  if (failed(entry))
     return failure();
-  program.exportOnly(*entry);
-  if (request.vjp) {
+  if (request.entry.vjp) {
     // The ranks of the cotangents follow from those of the arguments.
     if (request.inputs.size() < entry->getNumArguments())
       return checkCounts(*entry);
     if (failed(readArguments(*entry)))
       return failure();
-    entry = program.differentiate(*entry, *request.vjp);
+    entry = program.select(
+{entry->getName().str(), std::nullopt, request.entry.vjp});
   }
   if (failed(entry) || failed(checkCounts(*entry)) ||
       failed(readArguments(*entry)))
     return failure();
   program.exportOnly(*entry);
+  for (Type type : entry->getResultTypes())
+    resultElements.push_back(getElementTypeOrSelf(type));
   for (Tensor &tensor : arguments)
     argumentViews.push_back(tensor.getView());
   return success();
 }
 
-LogicalResult Runner::moveArguments(const Signature &signature) {
+LogicalResult Runner::moveArguments() {
   if (!isCuda(request.options.backend))
     return success();
   if (failed(report(device.emplace().open(request.options.backend ==
                                           Backend::CudaEmulated))))
     return failure();
-  for (auto [parameter, tensor, view] :
-       llvm::zip_equal(signature.arguments, arguments, argumentViews))
-    if (parameter.device == kDLCUDA &&
+  for (auto [i, tensor, view] : llvm::enumerate(arguments, argumentViews))
+    if (executable->getSignature().args[i].device == kDLCUDA &&
         failed(report(device->upload(tensor, view))))
       return failure();
   return success();
 }
 
-LogicalResult Runner::call(Jit::Function *function) {
+LogicalResult Runner::call(bool onlyShapes) {
   VoxCall call{};
   call.size = sizeof(call);
   call.threads = request.threads;
-  if (function(argumentViews.data(), resultViews.data(), &call) == VoxSuccess)
+  auto function = onlyShapes ? &Executable::getShapes : &Executable::run;
+  if (std::invoke(function, *executable, argumentViews.data(), resultViews.data(), &call) == VoxSuccess)
     return device ? report(device->wait()) : success();
   llvm::errs() << call.error << "\n";
   return failure();
 }
 
-LogicalResult Runner::allocateResults(const Signature &signature,
-                                      Jit::Function *shapes) {
-  for (const Signature::Parameter &result : signature.results)
-    results.push_back({*getDLDataType(result.type.getElementType()),
-                       SmallVector<int64_t>(result.type.getRank()), nullptr});
+LogicalResult Runner::allocateResults() {
+  const VoxSignature &signature = executable->getSignature();
+  for (const VoxParameter &result :
+       ArrayRef(signature.results, signature.num_results))
+    results.push_back(
+        {getDLDataType(result), SmallVector<int64_t>(result.rank), nullptr});
   for (Tensor &tensor : results)
     resultViews.push_back(tensor.getView());
-  if (failed(call(shapes)))
+  if (failed(call(/*onlyShapes=*/true)))
     return failure();
   for (auto [tensor, view] : llvm::zip_equal(results, resultViews)) {
     if (failed(report(
@@ -157,15 +179,14 @@ LogicalResult Runner::allocateResults(const Signature &signature,
   return success();
 }
 
-LogicalResult Runner::benchmark(Jit::Function *function,
-                                double compileSeconds) {
+LogicalResult Runner::benchmark(double compileSeconds) {
   constexpr double kSeconds = 0.5;
   constexpr size_t kMinRuns = 5;
   std::vector<double> times;
   for (Clock::time_point begin = Clock::now();
        times.size() < kMinRuns || getSecondsSince(begin) < kSeconds;) {
     Clock::time_point start = Clock::now();
-    if (failed(call(function)))
+    if (failed(call()))
       return failure();
     times.push_back(getSecondsSince(start));
   }
@@ -189,11 +210,11 @@ LogicalResult Runner::writeResults() {
   return report(writeFiles(files));
 }
 
-void Runner::printResults(const Signature &signature) {
+void Runner::printResults() {
   AsmState state(&program.getContext(),
                  OpPrintingFlags().printLargeElementsAttrWithHex(-1));
-  for (auto [result, tensor] : llvm::zip_equal(signature.results, results)) {
-    RankedTensorType type = result.type.clone(tensor.shape);
+  for (auto [element, tensor] : llvm::zip_equal(resultElements, results)) {
+    auto type = RankedTensorType::get(tensor.shape, element);
     ArrayRef<char> bytes = tensor.getBytes();
     DenseElementsAttr elements =
         tensor.type.code == VoxBoolCode
@@ -207,29 +228,19 @@ void Runner::printResults(const Signature &signature) {
 }
 
 LogicalResult Runner::run() {
-  if (failed(report(checkOutputPaths(request.outputs, request.source))) ||
-      failed(program.load(request.source)) || failed(prepareEntry()))
+  if (failed(report(checkOutputPaths(request.outputs, request.source))))
+    return failure();
+  std::unique_ptr<llvm::MemoryBuffer> source = readSource(request.source);
+  if (!source || failed(program.parse(std::move(source))) ||
+      failed(prepareEntry()))
     return failure();
 
   Clock::time_point start = Clock::now();
-  CompileOptions options = request.options;
-  options.useThreads = request.threads != 1;
-  options.exportName = "main";
-  std::optional<CompiledProgram> compiled = program.compile(options);
-  Jit jit;
-  Jit::Function *shapes = nullptr, *function = nullptr;
-  std::string symbol = options.prefix + *options.exportName;
-  if (!compiled || failed(report(jit.load(*compiled))) ||
-      failed(
-          report(jit.lookup(symbol + kShapesExportSuffix).moveInto(shapes))) ||
-      failed(report(jit.lookup(symbol).moveInto(function))))
-    return failure();
+  executable = program.compile(request.options);
   double compileSeconds = getSecondsSince(start);
-
-  const Signature &signature = compiled->signatures.front();
-  if (failed(moveArguments(signature)) ||
-      failed(allocateResults(signature, shapes)) || failed(call(function)) ||
-      (request.isBenchmark && failed(benchmark(function, compileSeconds))))
+  if (!executable || failed(moveArguments()) || failed(allocateResults()) ||
+      failed(call()) ||
+      (request.isBenchmark && failed(benchmark(compileSeconds))))
     return failure();
   for (auto [tensor, view] : llvm::zip_equal(results, resultViews))
     if (device && failed(report(device->download(tensor, view))))
@@ -237,13 +248,30 @@ LogicalResult Runner::run() {
   if (!request.outputs.empty())
     return writeResults();
   if (!request.isBenchmark)
-    printResults(signature);
+    printResults();
   return success();
 }
 
-LogicalResult vox::runProgram(const RunRequest &request) {
-  if (request.threads < 0)
-    return report("--threads must not be negative, but is " +
-                  Twine(request.threads));
-  return Runner(request).run();
+int vox::voxRunMain(int argc, char **argv) {
+  llvm::InitLLVM init(argc, argv);
+  CommonFlags flags;
+  cl::list<std::string> inputs(
+      "input", cl::value_desc("path"), flags.in,
+      cl::desc("An .npy file for each argument. Strings may also be a folder "
+               "of files, or any other file"));
+  cl::list<std::string> outputs(
+      "output", cl::value_desc("path"), flags.in,
+      cl::desc("An .npy file for each result (default: print them)"));
+  cl::opt<int32_t> threads("threads", cl::value_desc("N"), flags.in,
+                           cl::desc("The most threads (default: all cores)"));
+  cl::opt<bool> benchmark("benchmark", flags.in,
+                          cl::desc("Print compile time, run time and GB/s"));
+  flags.parse(argc, argv, "Compiles a Vox program and runs it\n");
+  if (threads < 0)
+    return failed(
+        report("--threads must not be negative, but is " + Twine(threads)));
+
+  RunRequest request{flags.source, flags.getEntryOptions(), flags.getCompileOptions(), inputs, outputs, threads, benchmark};
+  request.options.useThreads = threads != 1;
+  return failed(Runner(request).run());
 }

@@ -1,9 +1,9 @@
 //===- Inputs.h - Files as the arguments of a program ---------------------===//
 
-#ifndef VOX_LIB_EXECUTION_INPUTS_H
-#define VOX_LIB_EXECUTION_INPUTS_H
+#ifndef VOX_LIB_TOOLS_INPUTS_H
+#define VOX_LIB_TOOLS_INPUTS_H
 
-#include "Execution/Tensor.h"
+#include "Tools/Tensor.h"
 
 #include "mlir/IR/BuiltinTypes.h"
 
@@ -20,4 +20,4 @@ llvm::Expected<Input> readInput(StringRef path, TensorType type);
 
 } // namespace mlir::vox
 
-#endif // VOX_LIB_EXECUTION_INPUTS_H
+#endif // VOX_LIB_TOOLS_INPUTS_H

@@ -1,7 +1,7 @@
 //===- Tensor.h - A tensor in memory --------------------------------------===//
 
-#ifndef VOX_LIB_EXECUTION_TENSOR_H
-#define VOX_LIB_EXECUTION_TENSOR_H
+#ifndef VOX_LIB_TOOLS_TENSOR_H
+#define VOX_LIB_TOOLS_TENSOR_H
 
 #include "Runtime/Runtime.h"
 
@@ -37,4 +37,4 @@ std::string getTypeName(DLDataType type);
 
 } // namespace mlir::vox
 
-#endif // VOX_LIB_EXECUTION_TENSOR_H
+#endif // VOX_LIB_TOOLS_TENSOR_H

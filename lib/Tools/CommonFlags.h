@@ -1,10 +1,10 @@
 //===- CommonFlags.h - The flags that vox-run and vox-compile share -------===//
 
-#ifndef VOX_TOOLS_COMMONFLAGS_H
-#define VOX_TOOLS_COMMONFLAGS_H
+#ifndef VOX_LIB_TOOLS_COMMONFLAGS_H
+#define VOX_LIB_TOOLS_COMMONFLAGS_H
 
-#include "Target/Program.h"
-#include "Version.h"
+#include "Tools/Version.h"
+#include "vox/Compiler/Options.h"
 #include "vox/InitAll.h"
 
 #include "mlir/IR/AsmState.h"
@@ -38,19 +38,24 @@ struct CommonFlags {
     llvm::cl::ParseCommandLineOptions(argc, argv, overview);
   }
 
-  template <typename Request>
-  void fill(Request &request) const {
-    request.source = source;
-    request.function = function;
+  EntryOptions getEntryOptions() const {
+    EntryOptions options;
+    options.function = function;
     if (argShapes.getNumOccurrences())
-      request.argShapes = argShapes;
+      options.argShapes = argShapes;
     if (vjp || withResults || !wrt.empty())
-      request.vjp = {"", llvm::to_vector(wrt), withResults};
-    request.options.backend = backend;
-    request.options.explain = explain;
-    request.options.hasPassFlags = true;
-    request.options.cpu = cpu;
-    request.options.gpuArch = gpuArch;
+      options.vjp = {{wrt.begin(), wrt.end()}, withResults};
+    return options;
+  }
+
+  CompileOptions getCompileOptions() const {
+    CompileOptions options;
+    options.backend = backend;
+    options.explain = explain;
+    options.hasPassFlags = true;
+    options.cpu = cpu;
+    options.gpuArch = gpuArch;
+    return options;
   }
 
   llvm::cl::OptionCategory category{"Options"};
@@ -102,4 +107,4 @@ struct CommonFlags {
 
 } // namespace mlir::vox
 
-#endif // VOX_TOOLS_COMMONFLAGS_H
+#endif // VOX_LIB_TOOLS_COMMONFLAGS_H

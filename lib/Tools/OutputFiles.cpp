@@ -1,6 +1,6 @@
 //===- OutputFiles.cpp - Writing several files, or none -------------------===//
 
-#include "Target/OutputFiles.h"
+#include "Tools/OutputFiles.h"
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ADT/SmallString.h"

@@ -1,7 +1,7 @@
 //===- OutputFiles.h - Writing several files, or none ---------------------===//
 
-#ifndef VOX_LIB_TARGET_OUTPUTFILES_H
-#define VOX_LIB_TARGET_OUTPUTFILES_H
+#ifndef VOX_LIB_TOOLS_OUTPUTFILES_H
+#define VOX_LIB_TOOLS_OUTPUTFILES_H
 
 #include "mlir/Support/LLVM.h"
 #include "llvm/Support/Error.h"
@@ -23,4 +23,4 @@ llvm::Error writeFiles(ArrayRef<OutputFile> files);
 
 } // namespace mlir::vox
 
-#endif // VOX_LIB_TARGET_OUTPUTFILES_H
+#endif // VOX_LIB_TOOLS_OUTPUTFILES_H

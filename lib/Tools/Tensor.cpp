@@ -1,6 +1,6 @@
 //===- Tensor.cpp - A tensor in memory ------------------------------------===//
 
-#include "Execution/Tensor.h"
+#include "Tools/Tensor.h"
 #include "Target/ArgShapes.h"
 
 #include <sys/mman.h>

@@ -1,9 +1,9 @@
 //===- Device.h - Tensors on a GPU, for vox-run -----------------*- C++ -*-===//
 
-#ifndef VOX_EXECUTION_DEVICE_H
-#define VOX_EXECUTION_DEVICE_H
+#ifndef VOX_LIB_TOOLS_DEVICE_H
+#define VOX_LIB_TOOLS_DEVICE_H
 
-#include "Execution/Tensor.h"
+#include "Tools/Tensor.h"
 #include "Runtime/Driver.h"
 
 namespace mlir::vox {
@@ -31,4 +31,4 @@ private:
 
 } // namespace mlir::vox
 
-#endif // VOX_EXECUTION_DEVICE_H
+#endif // VOX_LIB_TOOLS_DEVICE_H

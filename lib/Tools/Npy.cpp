@@ -1,6 +1,6 @@
 //===- Npy.cpp - NumPy's file format --------------------------------------===//
 
-#include "Execution/Npy.h"
+#include "Tools/Npy.h"
 #include "Target/ArgShapes.h"
 #include "Target/Signature.h"
 

@@ -1,0 +1,115 @@
+//===- Executable.cpp - A compiled function, loaded into this process -----===//
+
+#include "vox/Compiler/Executable.h"
+#include "Codegen/LLVM/TargetMachine.h"
+#include "Compiler/MemoryPool.h"
+#include "Target/Exports.h"
+#include "Target/MachineCode.h"
+
+#include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
+#include "llvm/ExecutionEngine/Orc/ExecutionUtils.h"
+#include "llvm/ExecutionEngine/Orc/LLJIT.h"
+
+#include <dlfcn.h>
+
+extern "C" {
+#include "Runtime/Threads.h"
+
+/// Processor.c comes along with the pool of threads, and asks for this.
+extern const char __vox_features[] = "";
+}
+
+using namespace mlir;
+using namespace mlir::vox;
+namespace orc = llvm::orc;
+
+Executable::Executable() = default;
+
+Executable::~Executable() {
+  if (unload)
+    unload();
+}
+
+void Executable::releaseMemory() { drainPool(); }
+
+/// Gives compiled code what it calls outside itself.
+static llvm::Error addLibraries(orc::LLJIT &jit) {
+  orc::JITDylib &main = jit.getMainJITDylib();
+  // A host such as Python has not loaded these for all to see.
+  for (const char *library : {"libm.so.6", "libgcc_s.so.1"}) {
+    auto generator = orc::DynamicLibrarySearchGenerator::Load(
+        library, jit.getDataLayout().getGlobalPrefix());
+    if (!generator)
+      return generator.takeError();
+    main.addGenerator(std::move(*generator));
+  }
+  auto define = [&](StringRef name, auto *function) {
+    return std::pair(jit.mangleAndIntern(name),
+                     orc::ExecutorSymbolDef::fromPtr(function));
+  };
+  // The emulator is found by the run path of dlopen's caller, which is us.
+  auto *open = +[](const char *name, int flags) {
+    void *volatile handle = dlopen(name, flags); // Not a tail call.
+    return handle;
+  };
+  return main.define(orc::absoluteSymbols({define("malloc", allocatePooled),
+                                           define("free", freePooled),
+                                           define("dlopen", open)}));
+}
+
+llvm::Expected<std::unique_ptr<Executable>> Executable::load(StringRef object,
+                                                             StringRef symbol) {
+  initializeTargets();
+  std::unique_ptr<Executable> loaded(new Executable);
+  llvm::Error error = orc::LLJITBuilder()
+                          .setPlatformSetUp(orc::setUpInactivePlatform)
+                          .create()
+                          .moveInto(loaded->jit);
+  if (error)
+    return error;
+  // By default the session prints why an object doesn't link.
+  auto cause = std::make_shared<std::string>();
+  loaded->jit->getExecutionSession().setErrorReporter(
+      [cause](llvm::Error error) { *cause = toString(std::move(error)); });
+  if ((error = addLibraries(*loaded->jit)) ||
+      (error = loaded->jit->addObjectFile(
+           llvm::MemoryBuffer::getMemBufferCopy(object))))
+    return error;
+
+  auto find = [&](const Twine &name, auto *&function) -> llvm::Error {
+    llvm::Expected<orc::ExecutorAddr> address = loaded->jit->lookup(name.str());
+    if (!address)
+      return llvm::createStringError("the compiled code doesn't load: " +
+                                     toString(address.takeError()) + " " +
+                                     *cause);
+    function = address->toPtr<std::remove_reference_t<decltype(function)>>();
+    return llvm::Error::success();
+  };
+  const VoxSignature *(*describe)() = nullptr;
+  if ((error = find(symbol, loaded->body)) ||
+      (error = find(symbol + kShapesExportSuffix, loaded->shapes)) ||
+      (error = find(symbol + kSignatureExportSuffix, describe)) ||
+      (error = find(kUnloadSymbol, loaded->unload)))
+    return error;
+  loaded->signature = describe();
+  return loaded;
+}
+
+int Executable::invoke(Function *function, const DLTensor *args,
+                       DLTensor *results, VoxCall *call) {
+  if (!call || call->size < offsetof(VoxCall, lends) || __vox_is_lending(call))
+    return function(args, results, call);
+  // Otherwise each executable would start helpers of its own.
+  VoxCall lending;
+  lending.size = sizeof(lending);
+  lending.threads = call->threads;
+  lending.stream = call->stream;
+  lending.lends = VOX_LENDS_THREADS;
+  lending.parallel_for = [](void *, int64_t count, VoxTask *task, void *job) {
+    __vox_run_with_helpers(count, task, job);
+  };
+  lending.pool = nullptr;
+  int status = function(args, results, &lending);
+  std::memcpy(call->error, lending.error, std::strlen(lending.error) + 1);
+  return status;
+}
