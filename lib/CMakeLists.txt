@@ -56,6 +56,17 @@ vox_library(KernelDialect
     Dialect/Kernel/KernelOps.cpp
     Dialect/Kernel/Schedule.cpp)
 
+vox_library(Arrays
+  SOURCES
+    Arrays/ArrayBuilder.cpp
+    Arrays/Broadcast.cpp
+    Arrays/Formulas.cpp
+    Arrays/Layout.cpp
+    Arrays/Reduce.cpp
+    Arrays/Reshape.cpp
+    Arrays/Slice.cpp
+  LINK Vox::Dialect Vox::RuntimeDialect)
+
 vox_tablegen(lib/Conversion/Passes.td
   .h.inc "-gen-pass-decls -name VoxConversion")
 vox_library(Conversion
@@ -64,7 +75,6 @@ vox_library(Conversion
     Conversion/Checks/DropRepeatedChecks.cpp
     Conversion/Checks/IndexingMaps.cpp
     Conversion/Checks/InsertChecks.cpp
-    Conversion/TFToVox/Broadcast.cpp
     Conversion/TFToVox/ElementwiseOps.cpp
     Conversion/TFToVox/Export.cpp
     Conversion/TFToVox/ImportFunctions.cpp
@@ -93,7 +103,7 @@ vox_library(Conversion
     Conversion/VoxToLinalg/Signless.cpp
     Conversion/VoxToLinalg/Strings.cpp
     Conversion/VoxToLinalg/Windows.cpp
-  LINK Vox::Dialect Vox::RuntimeDialect)
+  LINK Vox::Arrays)
 
 vox_tablegen(lib/Differentiation/Interfaces.td
   .h.inc -gen-op-interface-decls .cpp.inc -gen-op-interface-defs)
@@ -235,6 +245,14 @@ add_dependencies(VoxCompiler VoxCudaEmulator)
 if(NOT VOX_BUILD_TOOLS)
   return()
 endif()
+
+vox_library(Tracing INTERNAL
+  SOURCES
+    Tracing/ArrayRules.cpp
+    Tracing/ProgramRules.cpp
+    Tracing/Trace.cpp
+    Tracing/UfuncRules.cpp
+  LINK Vox::Compiler)
 
 vox_library(Tools INTERNAL
   SOURCES

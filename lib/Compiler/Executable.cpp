@@ -44,7 +44,7 @@ static llvm::Error addLibraries(orc::LLJIT &jit) {
     main.addGenerator(std::move(*generator));
   }
   auto define = [&](StringRef name, auto *function) {
-    return std::pair(jit.mangleAndIntern(name),
+    return orc::SymbolMap::value_type(jit.mangleAndIntern(name),
                      orc::ExecutorSymbolDef::fromPtr(function));
   };
   // The emulator is found by the run path of dlopen's caller, which is us.

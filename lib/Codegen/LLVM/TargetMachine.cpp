@@ -2,7 +2,6 @@
 
 #include "Codegen/LLVM/TargetMachine.h"
 
-#include "llvm/Config/Targets.h"
 #include "llvm/IR/Module.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/TargetRegistry.h"
@@ -21,30 +20,11 @@ using namespace mlir;
 void vox::initializeTargets() {
   static std::once_flag once;
   std::call_once(once, [] {
-    // Naming only these keeps the others out of a static link.
-#define VOX_INITIALIZE(Target)                                                 \
-  LLVMInitialize##Target##TargetInfo();                                        \
-  LLVMInitialize##Target##Target();                                            \
-  LLVMInitialize##Target##TargetMC();                                          \
-  LLVMInitialize##Target##AsmPrinter()
-#define VOX_INITIALIZE_CPU(Target)                                             \
-  VOX_INITIALIZE(Target);                                                      \
-  LLVMInitialize##Target##AsmParser()
-#if LLVM_HAS_AARCH64_TARGET
-    VOX_INITIALIZE_CPU(AArch64);
-#endif
-#if LLVM_HAS_POWERPC_TARGET
-    VOX_INITIALIZE_CPU(PowerPC);
-#endif
-#if LLVM_HAS_SYSTEMZ_TARGET
-    VOX_INITIALIZE_CPU(SystemZ);
-#endif
-#if LLVM_HAS_X86_TARGET
-    VOX_INITIALIZE_CPU(X86);
-#endif
-#if LLVM_HAS_NVPTX_TARGET
-    VOX_INITIALIZE(NVPTX);
-#endif
+    llvm::InitializeAllTargetInfos();
+    llvm::InitializeAllTargets();
+    llvm::InitializeAllTargetMCs();
+    llvm::InitializeAllAsmPrinters();
+    llvm::InitializeAllAsmParsers();
   });
 }
 

@@ -1,7 +1,7 @@
 //===- ElementwiseOps.cpp - Ops on each element ---------------------------===//
 
+#include "Arrays/Formulas.h"
 #include "Conversion/TFToVox/Importer.h"
-#include "Utils/Scalar.h"
 
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -10,39 +10,27 @@ using namespace mlir;
 using namespace mlir::vox;
 using namespace mlir::vox::tf;
 
-using Formula = std::function<Scalar(ArrayRef<Scalar>)>;
 using X = Scalar;
 
 /// Applies `formula` to `inputs`, which stand for the op's first operands.
-static LogicalResult applyToElements(Importer &b, ArrayRef<Tensor> inputs,
-                                     const Formula &formula) {
-  FailureOr<Shape> shape = b.broadcastShapes(
-      llvm::map_to_vector<0>(inputs, [](const Tensor &t) { return t.shape; }));
-  if (failed(shape))
-    return failure();
-  SmallVector<Value> sources;
-  SmallVector<SmallVector<AffineExpr>> positions;
-  for (const Tensor &input : inputs)
-    std::tie(sources.emplace_back(), positions.emplace_back()) =
-        b.broadcast(input, *shape);
-
+static LogicalResult applyToElements(Importer &b, ArrayRef<Array> inputs,
+                                     function_ref<Scalar(ArrayRef<Scalar>)> formula) {
   Type type = b.getResultElement(), found;
-  Value result = b.combine(
-      sources, positions, b.empty(*shape, type), [&](ValueRange elements) {
+  FailureOr<Array> result = b.broadcastAndZip(inputs, type, [&](ValueRange elements) {
         SmallVector<Scalar> scalars;
-        for (auto [i, element] : llvm::enumerate(elements.drop_back()))
+        for (auto [i, element] : llvm::enumerate(elements))
           scalars.push_back(convert({&b, element, b.isUnsigned(i)},
                                     widen(element.getType()), b.isUnsigned(i)));
         Scalar y = formula(scalars);
         found = y.getType();
         return found == widen(type) ? convert(y, type, false).value : y.value;
       });
-  if (found != type && found != widen(type))
+  if (succeeded(result) && found != type && found != widen(type))
     return b.error() << "gives " << found << ", but declares " << type;
-  return b.define(result, *shape);
+  return b.define(result);
 }
 
-static LogicalResult requireNoZeros(Importer &b, const Tensor &divisors) {
+static LogicalResult requireNoZeros(Importer &b, const Array &divisors) {
   Value none = b.fill({}, b.getCondition(true));
   SmallVector<AffineExpr> all(
       b.builder.getMultiDimIdentityMap(divisors.getRank()).getResults());
@@ -59,49 +47,15 @@ static LogicalResult requireNoZeros(Importer &b, const Tensor &divisors) {
 /// The rule for a function of one, two or three scalars of one type.
 template <typename Function>
 static OpRule each(unsigned kinds, Function function, bool divides = false) {
-  constexpr unsigned kArity = std::is_invocable_v<Function, X>      ? 1
-                              : std::is_invocable_v<Function, X, X> ? 2
-                                                                    : 3;
-  Formula formula = [=](ArrayRef<Scalar> x) {
-    if constexpr (kArity == 1)
-      return function(x[0]);
-    else if constexpr (kArity == 2)
-      return function(x[0], x[1]);
-    else
-      return function(x[0], x[1], x[2]);
-  };
-  return {kArity, [=](Importer &b) {
+  Formula formula = Formula::get(function);
+  return {formula.arity, [=](Importer &b) {
             if (failed(b.requireKind(0, kinds)) ||
-                failed(b.requireOneType(0, kArity)) ||
+                failed(b.requireOneType(0, formula.arity)) ||
                 (divides && b.operands[1].getElement().isInteger() &&
                  failed(requireNoZeros(b, b.operands[1]))))
               return failure();
-            return applyToElements(b, b.operands, formula);
+            return applyToElements(b, b.operands, formula.compute);
           }};
-}
-
-template <typename Op>
-static X unary(X x) {
-  return x.apply<Op>();
-}
-
-template <typename Op>
-static X binary(X x, X y) {
-  return x.apply<Op>(y);
-}
-
-static X absolute(X x) {
-  return x.isFloat() ? x.apply<math::AbsFOp>() : select(x < x.like(0), -x, x);
-}
-
-static X sign(X x) {
-  return select(x < x.like(0), x.like(-1), select(x.like(0) < x, x.like(1), x));
-}
-
-/// Whether a quotient that was rounded toward zero was rounded up.
-static X wasRoundedUp(X remainder, X y) {
-  X zero = y.like(0);
-  return ~(remainder == zero) & ((remainder < zero) ^ (y < zero));
 }
 
 static X truncateDivide(X x, X y) {
@@ -109,30 +63,7 @@ static X truncateDivide(X x, X y) {
 }
 
 static X floorDivide(X x, X y) {
-  if (x.isFloat())
-    return (x / y).apply<math::FloorOp>();
-  X quotient = x / y;
-  return select(wasRoundedUp(x % y, y), quotient - x.like(1), quotient);
-}
-
-static X floorRemainder(X x, X y) {
-  X remainder = x % y;
-  return select(wasRoundedUp(remainder, y), remainder + y, remainder);
-}
-
-/// An integer to a negative power is 0.
-static X power(X x, X y) {
-  if (x.isFloat())
-    return x.apply<math::PowFOp>(y);
-  int64_t bits = x.getType().getIntOrFloatBitWidth();
-  X result = x.like(1);
-  result.value = x.b->fold(bits, result.value, [&](Value partial, Size i) {
-    X shift{x.b, x.b->fromSize(bits - 1 - i, x.getType()), true};
-    X isSet = (y.apply<arith::ShRUIOp>(shift) & y.like(1)) == y.like(1);
-    X root{x.b, partial, x.isUnsigned};
-    return (root * root * select(isSet, x, x.like(1))).value;
-  });
-  return select(y < y.like(0), x.like(0), result);
+  return x.isFloat() ? (x / y).apply<math::FloorOp>() : floorQuotient(x, y);
 }
 
 static X limitShift(X y) {
@@ -153,10 +84,6 @@ static X divideOrZero(X x, X y) {
 
 static X exponentialUnit(X x) {
   return select(x < x.like(0), x.apply<math::ExpM1Op>(), x);
-}
-
-static X sigmoid(X x) {
-  return x.like(1) / (x.like(1) + (-x).apply<math::ExpOp>());
 }
 
 static X softplus(X x) {
@@ -186,7 +113,7 @@ static LogicalResult importSelect(Importer &b, bool alignsFirst) {
   if (failed(b.requireKind(0, Bools)) || failed(b.requireOneType(1, 3)))
     return failure();
   // The older op lets a vector of conditions choose whole rows.
-  Tensor &condition = b.operands[0];
+  Array &condition = b.operands[0];
   if (alignsFirst && condition.getRank() == 1 && b.operands[1].getRank() > 1) {
     condition.shape.resize(b.operands[1].getRank(), 1);
     condition.value = b.reshape(condition.value, condition.shape);
@@ -218,8 +145,8 @@ static LogicalResult importBiasAdd(Importer &b) {
   FailureOr<StringRef> format = b.getString("data_format", "NHWC");
   if (failed(format))
     return failure();
-  const Tensor &input = b.operands[0];
-  Tensor &bias = b.operands[1];
+  const Array &input = b.operands[0];
+  Array &bias = b.operands[1];
   if (input.getRank() < 2 || bias.getRank() != 1)
     return b.error() << "needs ranks of 2 or more and 1, but has "
                      << input.getRank() << " and " << bias.getRank();

@@ -35,16 +35,16 @@ public:
   LogicalResult run(func::FuncOp from, func::FuncOp to);
 
 private:
-  using Scope = DenseMap<Value, Tensor>;
-  using Tensors = SmallVector<Tensor, 0>;
+  using Scope = DenseMap<Value, Array>;
+  using Arrays = SmallVector<Array, 0>;
 
-  FailureOr<Tensors> importBody(Block &body, ArrayRef<Tensor> arguments);
+  FailureOr<Arrays> importBody(Block &body, ArrayRef<Array> arguments);
   LogicalResult importOp(Operation *op, const Scope &scope);
   LogicalResult importCall(Operation *op);
   LogicalResult verifyOperands(const OpRule &rule);
   void keep(Operation *op, const Scope &scope);
   Value convert(Value value, Type element);
-  Tensor adopt(Value value);
+  Array adopt(Value value);
 
   Importer b;
   SymbolTable &symbols;
@@ -64,7 +64,7 @@ Value FunctionImporter::convert(Value value, Type element) {
       .getResult(0);
 }
 
-Tensor FunctionImporter::adopt(Value value) {
+Array FunctionImporter::adopt(Value value) {
   return b.describe(
       convert(value, convertElement(getElementTypeOrSelf(value))));
 }
@@ -103,7 +103,7 @@ LogicalResult FunctionImporter::importCall(Operation *op) {
   if (depth == kMaxCallDepth)
     return op->emitOpError("nests calls past the limit of ") << kMaxCallDepth;
   llvm::SaveAndRestore inside(depth, depth + 1);
-  FailureOr<Tensors> results = importBody(callee.front(), Tensors(b.operands));
+  FailureOr<Arrays> results = importBody(callee.front(), Arrays(b.operands));
   if (succeeded(results))
     b.results = *results;
   return results;
@@ -160,7 +160,7 @@ LogicalResult FunctionImporter::importOp(Operation *op, const Scope &scope) {
   if (onlyForgets(op))
     return b.define(b.operands.front());
   const OpRule *rule = findRule(op);
-  auto isOpaque = [](const Tensor &tensor) {
+  auto isOpaque = [](const Array &tensor) {
     return !tensor.hasRank() || !isSupported(tensor.value.getType(), true);
   };
   if (!rule || (keepUnknown && llvm::any_of(b.operands, isOpaque) &&
@@ -171,8 +171,8 @@ LogicalResult FunctionImporter::importOp(Operation *op, const Scope &scope) {
   return failed(verifyOperands(*rule)) ? failure() : rule->import(b);
 }
 
-FailureOr<FunctionImporter::Tensors>
-FunctionImporter::importBody(Block &body, ArrayRef<Tensor> arguments) {
+FailureOr<FunctionImporter::Arrays>
+FunctionImporter::importBody(Block &body, ArrayRef<Array> arguments) {
   Scope scope;
   for (auto [argument, tensor] :
        llvm::zip_equal(body.getArguments(), arguments))
@@ -181,7 +181,7 @@ FunctionImporter::importBody(Block &body, ArrayRef<Tensor> arguments) {
     b.start(&op, llvm::map_to_vector<0>(op.getOperands(),
                                         [&](Value v) { return scope.at(v); }));
     if (isa<func::ReturnOp>(op))
-      return Tensors(b.operands);
+      return Arrays(b.operands);
     if (failed(importOp(&op, scope)))
       return failure();
     if (b.results.size() != op.getNumResults())
@@ -201,7 +201,7 @@ FunctionImporter::importBody(Block &body, ArrayRef<Tensor> arguments) {
 LogicalResult FunctionImporter::run(func::FuncOp from, func::FuncOp to) {
   b.builder.setInsertionPointToEnd(&to.front());
   b.start(from, {});
-  FailureOr<Tensors> results = importBody(
+  FailureOr<Arrays> results = importBody(
       from.front(), llvm::map_to_vector<0>(to.getArguments(),
                                            [&](Value v) { return adopt(v); }));
   if (failed(results))

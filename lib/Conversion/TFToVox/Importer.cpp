@@ -2,7 +2,6 @@
 
 #include "Conversion/TFToVox/Importer.h"
 
-#include "Dialect/Runtime/Runtime.h"
 #include "vox/Dialect/Vox/IR/Vox.h"
 #include "vox/Utils/ShapeUtils.h"
 
@@ -39,30 +38,20 @@ Type tf::convertElement(Type type, bool makeSignless) {
 }
 
 Importer::Importer(OpBuilder &builder)
-    : TensorBuilder(builder, builder.getUnknownLoc(), "", rt::CheckOp::insert) {
-}
+    : ArrayBuilder(builder, DynamicSizes::MayStretch) {}
 
-void Importer::start(Operation *next, ArrayRef<Tensor> tensors) {
+void Importer::start(Operation *next, ArrayRef<Array> tensors) {
   op = next;
   operands.assign(tensors);
   results.clear();
   moveTo(op->getLoc(), SizeBuilder::describe(op->getName().getStringRef()));
 }
 
-Tensor Importer::describe(Value value) {
-  return {value,
-          isa<RankedTensorType>(value.getType()) ? getShape(value) : Shape()};
-}
-
 LogicalResult Importer::define(Value value, ArrayRef<Size> shape) {
-  auto type = llvm::cast<RankedTensorType>(value.getType());
-  Shape merged(shape);
-  for (auto [size, known] : llvm::zip_equal(merged, type.getShape()))
-    size = ShapedType::isStatic(known) ? known : size;
-  return define({cast(value, type.clone(getStaticShape(merged))), merged});
+  return define(describe(value, shape));
 }
 
-LogicalResult Importer::define(const Tensor &tensor) {
+LogicalResult Importer::define(const Array &tensor) {
   results.push_back(tensor);
   return success();
 }

@@ -9,26 +9,11 @@
 #ifndef VOX_CONVERSION_TFTOVOX_IMPORTER_H
 #define VOX_CONVERSION_TFTOVOX_IMPORTER_H
 
-#include "Utils/TensorBuilder.h"
+#include "Arrays/ArrayBuilder.h"
 
-#include "mlir/IR/TypeUtilities.h"
 #include "llvm/ADT/StringMap.h"
 
-#include <map>
-#include <set>
-
 namespace mlir::vox::tf {
-
-/// An imported value. Its integers are signless.
-struct Tensor {
-  bool hasRank() const { return isa<RankedTensorType>(value.getType()); }
-  int64_t getRank() const { return static_cast<int64_t>(shape.size()); }
-  Type getElement() const { return getElementTypeOrSelf(value); }
-
-  Value value;
-  /// Passed on from op to op, so that equal dynamic sizes are known to be.
-  Shape shape;
-};
 
 /// Kinds of element, as bits of a set.
 enum Kinds : uint8_t {
@@ -46,18 +31,20 @@ unsigned getKind(Type element);
 Attribute findAttr(Operation *op, StringRef name);
 
 /// Builds the body of one function, op by op. Failures have been reported.
-class Importer : public TensorBuilder {
+class Importer : public ArrayBuilder {
 public:
   explicit Importer(OpBuilder &builder);
 
   /// Turns to `next`, whose operands have been imported as `tensors`.
-  void start(Operation *next, ArrayRef<Tensor> tensors);
+  void start(Operation *next, ArrayRef<Array> tensors);
   InFlightDiagnostic error() { return op->emitOpError(); }
 
   /// Adds a result. Its type gets the static sizes of `shape`.
   LogicalResult define(Value value, ArrayRef<Size> shape);
-  LogicalResult define(const Tensor &tensor);
-  Tensor describe(Value value);
+  LogicalResult define(const Array &tensor);
+  LogicalResult define(const FailureOr<Array> &tensor) {
+    return failed(tensor) ? failure() : define(*tensor);
+  }
 
   /// The element type that the export gives to the first result, signless.
   Type getResultElement() const;
@@ -85,36 +72,19 @@ public:
   FailureOr<SmallVector<bool>> getAxes(FailureOr<SmallVector<int64_t>> axes,
                                        int64_t rank);
 
-  using TensorBuilder::reshape;
-  /// If only sizes of 1 come and go, reading the result needs no division.
-  Value reshape(const Tensor &tensor, ArrayRef<Size> shape);
-
-  /// The shape that all of `shapes` broadcast to.
-  FailureOr<Shape> broadcastShapes(ArrayRef<Shape> shapes);
-  /// Returns what to read for `tensor` at each position of `shape`, and where.
-  /// The last `kept` dimensions take no part, and the map leaves them out.
-  std::pair<Value, SmallVector<AffineExpr>>
-  broadcast(const Tensor &tensor, ArrayRef<Size> shape, size_t kept = 0);
-
   /// The elements of a small static tensor, as scalar arithmetic as far as they
   /// can be. Marks the arguments that it reads as the host's.
   SmallVector<Value> unroll(Value tensor);
   static constexpr int64_t kMaxUnrolled = 256;
 
   Operation *op = nullptr;
-  SmallVector<Tensor, 0> operands, results;
+  SmallVector<Array, 0> operands, results;
 
 private:
   template <typename Attr>
   FailureOr<Attr> getAttr(StringRef name, StringRef kind, bool isRequired);
 
-  using Sources = std::set<const void *>;
-  Sources getSources(Size size);
-  FailureOr<Size> broadcastSizes(Size a, Size b, size_t dim);
-
   DenseMap<Value, SmallVector<Value>> unrolled;
-  DenseMap<Value, Sources> broadcastSources;
-  std::map<Sources, Size> broadcasts;
 };
 
 /// How one TensorFlow op is imported.

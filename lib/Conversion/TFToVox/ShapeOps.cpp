@@ -12,41 +12,6 @@ using namespace mlir;
 using namespace mlir::vox;
 using namespace mlir::vox::tf;
 
-/// Puts each size of 1 into a group with a neighbour.
-static SmallVector<ReassociationIndices> groupUnitDims(ArrayRef<Size> shape) {
-  SmallVector<ReassociationIndices> groups;
-  ReassociationIndices pending;
-  for (auto [dim, size] : llvm::enumerate(shape)) {
-    pending.push_back(static_cast<int64_t>(dim));
-    if (!size.is(1))
-      groups.push_back(std::exchange(pending, {}));
-  }
-  if (!groups.empty())
-    groups.back().append(pending);
-  return groups;
-}
-
-Value Importer::reshape(const Tensor &tensor, ArrayRef<Size> shape) {
-  auto dropOnes = [](ArrayRef<Size> sizes) {
-    return llvm::filter_to_vector(sizes, [](Size size) { return !size.is(1); });
-  };
-  SmallVector<Size> core = dropOnes(tensor.shape);
-  if (!llvm::equal(core, dropOnes(shape),
-                   [](Size x, Size y) { return (x == y).is(1); }))
-    return reshape(tensor.value, shape);
-  auto getType = [&](ArrayRef<Size> sizes) {
-    return RankedTensorType::get(getStaticShape(sizes), tensor.getElement());
-  };
-  Value value = cast(tensor.value, getType(tensor.shape));
-  if (core.size() < tensor.shape.size())
-    value = create<tensor::CollapseShapeOp>(getType(core), value,
-                                            groupUnitDims(tensor.shape));
-  if (core.size() < shape.size())
-    value = create<tensor::ExpandShapeOp>(
-        getType(shape), value, groupUnitDims(shape), getMixed(shape));
-  return value;
-}
-
 static LogicalResult importConst(Importer &b) {
   auto value = dyn_cast_if_present<DenseElementsAttr>(findAttr(b.op, "value"));
   if (!value || !isa<RankedTensorType>(value.getType()))
@@ -66,7 +31,7 @@ static LogicalResult importIdentity(Importer &b) {
 }
 
 static LogicalResult importStopGradient(Importer &b) {
-  Tensor tensor = b.operands[0];
+  Array tensor = b.operands[0];
   if (isa<FloatType>(tensor.getElement()))
     tensor.value = b.builder.createOrFold<StopGradientOp>(
         b.loc, tensor.value.getType(), tensor.value);
@@ -90,7 +55,7 @@ static LogicalResult importEnsureShape(Importer &b) {
   if (!isValid)
     return b.error() << "shape must be a #tf_type.shape, but is " << printed;
 
-  Tensor input = b.operands[0];
+  Array input = b.operands[0];
   if (!input.hasRank())
     return b.define(b.describe(b.cast(
         input.value, RankedTensorType::get(promised, input.getElement()))));
@@ -137,100 +102,20 @@ static LogicalResult importRank(Importer &b) {
   return defineSizes(b, Size(b.operands[0].getRank()), {});
 }
 
-/// Replaces the -1 in `shape`, if it has one, and checks the rest.
-static LogicalResult resolveReshape(Importer &b, Size elements, Shape &shape) {
-  Shape asked = shape, known;
-  Size unknowns = 0;
-  for (Size size : shape) {
-    // A size of a tensor is never -1.
-    bool isDim = b.getValue(size).getDefiningOp<tensor::DimOp>();
-    Size isUnknown = isDim ? Size(false) : size == -1;
-    known.push_back(select(isUnknown, 1, size));
-    unknowns = unknowns + select(isUnknown, 1, 0);
-  }
-  if (failed(b.requireShape(known)) ||
-      failed(b.require(unknowns <= 1, "at most one size may be -1, but {} are",
-                       unknowns)))
-    return failure();
-  // As in TensorFlow, sizes of zero are left out on both sides.
-  auto countNonZero = [](ArrayRef<Size> sizes) {
-    return product(
-        llvm::map_to_vector(sizes, [](Size s) { return max(s, 1); }));
-  };
-  if (!unknowns.is(0)) {
-    Size available = select(product(known) == 0,
-                            countNonZero(b.operands[0].shape), elements);
-    Size missing = available / countNonZero(known);
-    for (auto [size, given] : llvm::zip_equal(shape, known))
-      size = select(size == given, size, missing);
-  }
-  asked.insert(asked.begin(), elements);
-  return b.require(elements == product(shape),
-                   "{} elements can't be reshaped to " +
-                       getShapePlaceholders(shape.size()),
-                   asked);
-}
-
-/// Splits the last dimension of `input`, if that is all that the reshape turns
-/// out to do. It then needs no division by the length of a row.
-static Value splitRows(Importer &b, const Tensor &input, ArrayRef<Size> shape) {
-  Value general = b.reshape(input, shape);
-  size_t outer = input.shape.size() - 1;
-  if (input.getRank() < 2 || shape.size() <= outer ||
-      input.shape.back().getConstant() || hasStrings(input.value.getType()))
-    return general;
-  Size keepsRows = true;
-  for (size_t dim : llvm::seq(outer))
-    keepsRows = keepsRows & (input.shape[dim] == shape[dim]);
-  if (keepsRows.is(0))
-    return general;
-  return b.generate(shape, input.getElement(), [&](ArrayRef<Size> position) {
-    auto readRow = [&] {
-      Shape source(position.take_front(outer + 1));
-      for (size_t dim : llvm::seq(outer + 1, shape.size()))
-        source.back() = source.back() * shape[dim] + position[dim];
-      return b.extract(input.value, source);
-    };
-    return b.choose(keepsRows, readRow,
-                    [&] { return b.extract(general, position); });
-  });
-}
-
 static LogicalResult importReshape(Importer &b) {
-  Tensor input = b.operands[0];
   FailureOr<Shape> shape = b.getSizes(1, "shape");
-  if (failed(shape) || failed(resolveReshape(b, product(input.shape), *shape)))
-    return failure();
-  // A static result tells the one dynamic size of the input.
-  auto isDynamic = [](Size size) { return !size.getConstant(); };
-  Size elements = product(*shape);
-  if (elements.getConstant() > 0 &&
-      llvm::count_if(input.shape, isDynamic) == 1) {
-    Size &size = *llvm::find_if(input.shape, isDynamic);
-    size = 1;
-    Size others = product(input.shape);
-    if (others.is(0) || !(elements % others).is(0))
-      return b.fail("{} elements can't be made of rows of {}",
-                    {elements, others});
-    size = elements / others;
-    input.value =
-        b.cast(input.value, RankedTensorType::get(getStaticShape(input.shape),
-                                                  input.getElement()));
-  }
-  return b.define(splitRows(b, input, *shape), *shape);
+  return failed(shape) ? failure()
+                       : b.define(b.resolveAndReshape(b.operands[0], *shape));
 }
 
 static LogicalResult importExpandDims(Importer &b) {
-  Tensor input = b.operands[0];
+  const Array &input = b.operands[0];
   auto axis = b.getAxis(b.getConstant(1, "axis"), input.getRank() + 1);
-  if (failed(axis))
-    return failure();
-  input.shape.insert(input.shape.begin() + *axis, 1);
-  return b.define(b.reshape(b.operands[0], input.shape), input.shape);
+  return failed(axis) ? failure() : b.define(b.expandDims(input, *axis));
 }
 
 static LogicalResult importSqueeze(Importer &b) {
-  Tensor input = b.operands[0];
+  Array input = b.operands[0];
   auto axes = b.getAxes(b.getInts("squeeze_dims", false), input.getRank());
   if (failed(axes))
     return failure();

@@ -11,42 +11,6 @@ using namespace mlir;
 using namespace mlir::vox;
 using namespace mlir::vox::tf;
 
-namespace {
-/// Starts as the whole of a tensor.
-struct Slice {
-  explicit Slice(const Tensor &input)
-      : input(input), offsets(input.shape.size(), 0), sizes(input.shape),
-        strides(input.shape.size(), 1) {}
-
-  /// Adds the slice as a result of `shape`, which may differ by sizes of 1.
-  LogicalResult define(Importer &b, ArrayRef<Size> shape) const;
-
-  const Tensor &input;
-  Shape offsets, sizes, strides;
-};
-} // namespace
-
-LogicalResult Slice::define(Importer &b, ArrayRef<Size> shape) const {
-  bool isView =
-      llvm::all_of(strides, [](Size s) { return s.getConstant() > 0; }) &&
-      llvm::none_of(sizes, [](Size size) { return size.is(0); });
-  if (!isView && hasStrings(input.value.getType()))
-    return b.error() << "can slice strings only forward, and not to nothing";
-  auto read = [&](ArrayRef<Size> position) {
-    Shape source;
-    for (auto [i, offset, stride] : llvm::zip_equal(position, offsets, strides))
-      source.push_back(offset + i * stride);
-    return b.extract(input.value, source);
-  };
-  Value part = input.value;
-  if (!isView)
-    part = b.generate(sizes, input.getElement(), read);
-  else if (!sizes.empty())
-    part = b.create<tensor::ExtractSliceOp>(
-        part, b.getMixed(offsets), b.getMixed(sizes), b.getMixed(strides));
-  return b.define(b.reshape({part, sizes}, shape), shape);
-}
-
 static LogicalResult importSlice(Importer &b) {
   auto begins = b.getSizes(1, "begin"), sizes = b.getSizes(2, "size");
   if (failed(begins) || failed(sizes))
@@ -68,37 +32,7 @@ static LogicalResult importSlice(Importer &b) {
     size = select(asked == -1, room, asked);
   }
   slice.offsets = *begins;
-  return slice.define(b, slice.sizes);
-}
-
-/// Narrows dimension `dim` to Python's `begin:end:stride`.
-static void takeRange(Slice &slice, unsigned dim, std::optional<Size> begin,
-                      std::optional<Size> end, Size stride) {
-  if (!begin && !end && stride.is(1))
-    return;
-  Size size = slice.sizes[dim], isBackward = stride < 0;
-  Size first = select(isBackward, -1, 0), last = first + size;
-  auto resolve = [&](std::optional<Size> index, Size forward, Size backward) {
-    if (!index)
-      return select(isBackward, backward, forward);
-    return min(max(select(*index < 0, *index + size, *index), first), last);
-  };
-  Size from = resolve(begin, first, last), to = resolve(end, last, first);
-  stride = max(min(stride, kMaxElements), -kMaxElements);
-  slice.offsets[dim] = from;
-  slice.strides[dim] = stride;
-  slice.sizes[dim] = ceilDiv(max(select(isBackward, from - to, to - from), 0),
-                             max(max(stride, 0 - stride), 1));
-}
-
-static LogicalResult takeIndex(Importer &b, Slice &slice, unsigned dim,
-                               Size index) {
-  Size size = std::exchange(slice.sizes[dim], 1);
-  Size offset = slice.offsets[dim] = select(index < 0, index + size, index);
-  return b.require((0 <= offset) & (offset < size),
-                   "index {} must lie inside dimension " + Twine(dim) +
-                       ", of size {}",
-                   {index, size});
+  return b.define(slice.build(b, slice.sizes));
 }
 
 static LogicalResult importStridedSlice(Importer &b) {
@@ -142,24 +76,24 @@ static LogicalResult importStridedSlice(Importer &b) {
     } else if (isNew[i]) {
       shape.push_back(1);
     } else if (isIndex[i]) {
-      if (failed(takeIndex(b, slice, dim++, begin)))
+      if (failed(slice.takeIndex(b, dim++, begin)))
         return failure();
     } else {
       if (failed(b.require((stride < 0) | (0 < stride),
                            "strides[" + Twine(i) + "] must not be 0")))
         return failure();
-      takeRange(slice, dim,
+      slice.takeRange(dim,
                 isOpenBegin[i] ? std::nullopt : std::optional(begin),
                 isOpenEnd[i] ? std::nullopt : std::optional(end), stride);
       shape.push_back(slice.sizes[dim++]);
     }
   }
   llvm::append_range(shape, ArrayRef(slice.sizes).drop_front(dim));
-  return slice.define(b, shape);
+  return b.define(slice.build(b, shape));
 }
 
 /// Cuts `input` into one equal part for each result.
-static LogicalResult split(Importer &b, const Tensor &input,
+static LogicalResult split(Importer &b, const Array &input,
                            FailureOr<int64_t> given, bool dropsAxis) {
   FailureOr<unsigned> axis = b.getAxis(given, input.getRank());
   if (failed(axis))
@@ -177,7 +111,7 @@ static LogicalResult split(Importer &b, const Tensor &input,
     shape.erase(shape.begin() + *axis);
   for (int64_t part : llvm::seq(parts)) {
     slice.offsets[*axis] = slice.sizes[*axis] * part;
-    if (failed(slice.define(b, shape)))
+    if (failed(b.define(slice.build(b, shape))))
       return failure();
   }
   return success();
@@ -192,7 +126,7 @@ static LogicalResult importSplit(Importer &b) {
 }
 
 static LogicalResult importGather(Importer &b) {
-  const Tensor &input = b.operands[0], &indices = b.operands[1];
+  const Array &input = b.operands[0], &indices = b.operands[1];
   auto values = b.getConstants(1, "indices");
   auto axis = b.getAxis(b.getConstant(2, "axis"), input.getRank());
   FailureOr<int64_t> batchDims = b.getInt("batch_dims", 0);

@@ -1,9 +1,7 @@
 //===- VoxOps.cpp - TensorFlow ops that become vox ops --------------------===//
 
 #include "Conversion/TFToVox/Importer.h"
-#include "Dialect/Vox/IR/ShapeRule.h"
-
-#include "mlir/IR/Verifier.h"
+#include "Dialect/Vox/IR/Elements.h"
 
 using namespace mlir;
 using namespace mlir::vox;
@@ -14,18 +12,12 @@ using namespace mlir::vox::tf;
 template <typename Op>
 static LogicalResult build(Importer &b, ValueRange operands,
                            ArrayRef<NamedAttribute> attributes, int64_t kept) {
-  Type unranked = UnrankedTensorType::get(b.getResultElement());
-  auto op = b.create<Op>(unranked, operands, attributes);
-  if (failed(verify(op)))
+  FailureOr<Array> result = b.createVoxOp(Op::getOperationName(), operands,
+                                          attributes, b.getResultElement());
+  if (failed(result))
     return failure();
-  SizeBuilder sizes(b.loc, "");
-  ShapeRule rule(sizes);
-  if (succeeded(rule.apply(op)) && rule.results.front())
-    op.getResult().setType(
-        op.getType().clone(getStaticShape(*rule.results.front())));
-  Tensor result = b.describe(op);
   for (auto [size, same] :
-       llvm::zip(result.shape, ArrayRef(b.operands[0].shape).take_front(kept)))
+       llvm::zip(result->shape, ArrayRef(b.operands[0].shape).take_front(kept)))
     size = same;
   return b.define(result);
 }
@@ -76,7 +68,7 @@ static LogicalResult importPatches(Importer &b) {
 }
 
 static LogicalResult importDiagonals(Importer &b, StringRef defaultAlign) {
-  const Tensor &input = b.operands[0];
+  const Array &input = b.operands[0];
   int64_t batchRank = std::max<int64_t>(input.getRank() - 2, 0);
   if (b.operands.size() == 1)
     return build<MatrixDiagPartOp>(b, input.value, {}, batchRank);
@@ -93,7 +85,7 @@ static LogicalResult importDiagonals(Importer &b, StringRef defaultAlign) {
 }
 
 static LogicalResult importDecode(Importer &b) {
-  const Tensor &input = b.operands[0];
+  const Array &input = b.operands[0];
   if (!hasStrings(input.value.getType()))
     return b.error() << "needs strings, but has " << input.value.getType();
   FailureOr<bool> isLittle = b.getBool("little_endian", true);

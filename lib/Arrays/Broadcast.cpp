@@ -1,22 +1,31 @@
-//===- Broadcast.cpp - TensorFlow's broadcasting --------------------------===//
+//===- Broadcast.cpp - NumPy's broadcasting -------------------------------===//
 
-#include "Conversion/TFToVox/Importer.h"
+#include "Arrays/ArrayBuilder.h"
 
 #include "llvm/ADT/SetOperations.h"
 
 using namespace mlir;
 using namespace mlir::vox;
-using namespace mlir::vox::tf;
 
 /// The sizes of arguments, and the like, that `size` is the broadcast of.
-Importer::Sources Importer::getSources(Size size) {
+ArrayBuilder::Sources ArrayBuilder::getSources(Size size) {
   Value value = getValue(size);
   return broadcastSources.lookup_or(value, Sources{value.getAsOpaquePointer()});
 }
 
 /// Broadcasting is a union: that of a with (a with b) is that of a with b.
 /// Equal unions get one value, so that most ops are seen to need no broadcast.
-FailureOr<Size> Importer::broadcastSizes(Size a, Size b, size_t dim) {
+FailureOr<Size> ArrayBuilder::broadcastSizes(Size a, Size b, size_t dim) {
+  if (dynamicSizes == DynamicSizes::MustMatch && !a.is(1) && !b.is(1)) {
+    if (failed(require(a == b,
+                       "can't broadcast size {} with {} in dimension " +
+                           Twine(dim),
+                       {a, b})))
+      return failure();
+    return b.getConstant() ? b : a;
+  }
+  if (dynamicSizes == DynamicSizes::MustMatch)
+    return a.is(1) ? b : a;
   Sources both;
   if (!a.getConstant() && !b.getConstant()) {
     both = getSources(a);
@@ -43,7 +52,7 @@ FailureOr<Size> Importer::broadcastSizes(Size a, Size b, size_t dim) {
   return size;
 }
 
-FailureOr<Shape> Importer::broadcastShapes(ArrayRef<Shape> shapes) {
+FailureOr<Shape> ArrayBuilder::broadcastShapes(ArrayRef<Shape> shapes) {
   Shape result;
   for (const Shape &shape : shapes) {
     if (shape.size() > result.size())
@@ -60,7 +69,7 @@ FailureOr<Shape> Importer::broadcastShapes(ArrayRef<Shape> shapes) {
 }
 
 std::pair<Value, SmallVector<AffineExpr>>
-Importer::broadcast(const Tensor &tensor, ArrayRef<Size> shape, size_t kept) {
+ArrayBuilder::broadcast(const Array &tensor, ArrayRef<Size> shape, size_t kept) {
   Shape full = tensor.shape, steps(full.size(), 1);
   size_t first = shape.size() + kept - full.size();
   SmallVector<AffineExpr> position;
@@ -72,7 +81,9 @@ Importer::broadcast(const Tensor &tensor, ArrayRef<Size> shape, size_t kept) {
       continue;
     }
     position.push_back(builder.getAffineDimExpr(first + i));
-    Size matches = size == shape[first + i];
+    Size matches = dynamicSizes == DynamicSizes::MustMatch
+                       ? Size(true)
+                       : size == shape[first + i];
     isFull = isFull & matches;
     steps[i] = select(matches, 1, 0);
     size = matches.is(1) ? size : shape[first + i];
@@ -92,4 +103,43 @@ Importer::broadcast(const Tensor &tensor, ArrayRef<Size> shape, size_t kept) {
         });
   });
   return {repeated, position};
+}
+
+FailureOr<Array> ArrayBuilder::broadcastTo(const Array &input,
+                                           ArrayRef<Size> shape) {
+  if (failed(requireShape(shape)))
+    return failure();
+  if (shape.size() < input.shape.size())
+    return fail("can't broadcast rank {} to rank {}",
+                {input.getRank(), static_cast<int64_t>(shape.size())});
+  for (auto [from, to] :
+       llvm::zip(llvm::reverse(input.shape), llvm::reverse(shape))) {
+    Size stretches =
+        dynamicSizes == DynamicSizes::MayStretch ? from == 1 : Size(from.is(1));
+    if (failed(require((from == to) | stretches,
+                       "can't broadcast size {} to {}", {from, to})))
+      return failure();
+  }
+  auto [source, position] = broadcast(input, shape);
+  return describe(combine(source, {position}, empty(shape, input.getElement()),
+                          [](ValueRange x) { return x.front(); }),
+                  shape);
+}
+
+FailureOr<Array>
+ArrayBuilder::broadcastAndZip(ArrayRef<Array> inputs, Type element,
+                              function_ref<Value(ValueRange)> compute) {
+  FailureOr<Shape> shape = broadcastShapes(
+      llvm::map_to_vector<0>(inputs, [](const Array &t) { return t.shape; }));
+  if (failed(shape))
+    return failure();
+  SmallVector<Value> sources;
+  SmallVector<SmallVector<AffineExpr>> positions;
+  for (const Array &input : inputs)
+    std::tie(sources.emplace_back(), positions.emplace_back()) =
+        broadcast(input, *shape);
+  return describe(
+      combine(sources, positions, empty(*shape, element),
+              [&](ValueRange x) { return compute(x.drop_back()); }),
+      *shape);
 }

@@ -1,0 +1,57 @@
+//===- Slice.cpp - Python's indices and ranges ----------------------------===//
+
+#include "Arrays/ArrayBuilder.h"
+#include "Dialect/Vox/IR/Elements.h"
+
+using namespace mlir;
+using namespace mlir::vox;
+
+void Slice::takeRange(unsigned dim, std::optional<Size> begin,
+                      std::optional<Size> end, Size stride) {
+  if (!begin && !end && stride.is(1))
+    return;
+  Size size = sizes[dim], isBackward = stride < 0;
+  Size first = select(isBackward, -1, 0), last = first + size;
+  auto resolve = [&](std::optional<Size> index, Size forward, Size backward) {
+    if (!index)
+      return select(isBackward, backward, forward);
+    return min(max(select(*index < 0, *index + size, *index), first), last);
+  };
+  Size from = resolve(begin, first, last), to = resolve(end, last, first);
+  stride = max(min(stride, kMaxElements), -kMaxElements);
+  offsets[dim] = from;
+  strides[dim] = stride;
+  sizes[dim] = ceilDiv(max(select(isBackward, from - to, to - from), 0),
+                             max(max(stride, 0 - stride), 1));
+}
+
+LogicalResult Slice::takeIndex(ArrayBuilder &b, unsigned dim,
+                               Size index) {
+  Size size = std::exchange(sizes[dim], 1);
+  Size offset = offsets[dim] = select(index < 0, index + size, index);
+  return b.require((0 <= offset) & (offset < size),
+                   "index {} must lie inside dimension " + Twine(dim) +
+                       ", of size {}",
+                   {index, size});
+}
+
+FailureOr<Array> Slice::build(ArrayBuilder &b, ArrayRef<Size> shape) const {
+  bool isView =
+      llvm::all_of(strides, [](Size s) { return s.getConstant() > 0; }) &&
+      llvm::none_of(sizes, [](Size size) { return size.is(0); });
+  if (!isView && hasStrings(input.value.getType()))
+    return b.fail("can slice strings only forward, and not to nothing");
+  auto read = [&](ArrayRef<Size> position) {
+    Shape source;
+    for (auto [i, offset, stride] : llvm::zip_equal(position, offsets, strides))
+      source.push_back(offset + i * stride);
+    return b.extract(input.value, source);
+  };
+  Value part = input.value;
+  if (!isView)
+    part = b.generate(sizes, input.getElement(), read);
+  else if (!sizes.empty())
+    part = b.create<tensor::ExtractSliceOp>(
+        part, b.getMixed(offsets), b.getMixed(sizes), b.getMixed(strides));
+  return b.describe(b.reshape({part, sizes}, shape), shape);
+}
