@@ -9,7 +9,7 @@ import lit.formats
 config.name = "Vox"
 config.test_format = lit.formats.ShTest(execute_external=True)
 config.suffixes = [".mlir", ".py", ".test"]
-config.excludes = ["Bundle", "Inputs", "Support", "lit.cfg.py"]
+config.excludes = ["Bundle", "Inputs", "Python", "Support", "lit.cfg.py"]
 config.test_source_root = os.path.join(config.source_root, "test")
 config.test_exec_root = os.path.join(config.build_root, "test")
 

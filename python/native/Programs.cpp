@@ -1,0 +1,210 @@
+//===- Programs.cpp - Building, rewriting and compiling programs ----------===//
+//
+// Between these functions, Python holds a program as bytecode.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Binding.h"
+#include "Conversion/Passes.h"
+#include "Target/Signature.h"
+#include "Tracing/Trace.h"
+
+#include "mlir/Bytecode/BytecodeWriter.h"
+#include "mlir/Pass/PassManager.h"
+#include "mlir/Support/DebugStringHelper.h"
+#include "mlir/Transforms/Passes.h"
+#include "llvm/ADT/StringSwitch.h"
+
+using namespace mlir;
+using namespace mlir::vox;
+using namespace mlir::vox::python;
+
+static std::string join(ArrayRef<Message> messages) {
+  return llvm::join(llvm::map_range(messages, std::mem_fn(&Message::str)), "\n");
+}
+
+static PyObject *raiseMessages(const Program &program) {
+  return raiseValueError(join(program.getMessages()));
+}
+
+/// Returns (shape, element). The shape is None if it has no rank.
+static PyObject *describeType(Type type) {
+  auto tensor = dyn_cast<TensorType>(type);
+  PyObject *shape =
+      tensor && !tensor.hasRank()
+          ? Py_NewRef(Py_None)
+          : toTuple(tensor ? tensor.getShape() : ArrayRef<int64_t>(),
+                    [](int64_t size) {
+                      return PyLong_FromLongLong(
+                          ShapedType::isDynamic(size) ? -1 : size);
+                    });
+  return Py_BuildValue("NN", shape,
+                       toText(debugString(getElementTypeOrSelf(type))));
+}
+
+/// Returns (bytecode, argument types, result types).
+static PyObject *store(Program &program) {
+  FailureOr<func::FuncOp> entry = program.select({});
+  std::string code;
+  llvm::raw_string_ostream stream(code);
+  if (failed(entry) || failed(writeBytecodeToFile(program.getModule(), stream)))
+    return raiseMessages(program);
+  return Py_BuildValue("y#NN", code.data(), static_cast<Py_ssize_t>(code.size()),
+                       toTuple(entry->getArgumentTypes(), describeType),
+                       toTuple(entry->getResultTypes(), describeType));
+}
+
+static PyObject *startTrace(PyObject *, PyObject *) {
+  return wrap(std::make_unique<Trace>());
+}
+
+static PyObject *applyStep(PyObject *, PyObject *arguments) {
+  Trace *trace = nullptr;
+  const char *name = nullptr, *element = nullptr;
+  Step step;
+  if (!PyArg_ParseTuple(arguments, "O&sO&O&sO&(O&II)", unwrap<Trace>, &trace,
+                        &name, toIntegers, &step.operands, toIntegers,
+                        &step.numbers, &element, toBytes, &step.data, toBytes,
+                        &step.file, &step.line, &step.column))
+    return nullptr;
+  step.name = name;
+  step.element = element;
+  size_t before = trace->program.getMessages().size();
+  FailureOr<SmallVector<int64_t>> results = trace->apply(step);
+  if (failed(results))
+    return raiseValueError(trace->program.getMessages()[before].text);
+  return toTuple(*results, [&](int64_t number) {
+    return Py_BuildValue("LN", static_cast<long long>(number),
+                         describeType(trace->getType(number)));
+  });
+}
+
+static PyObject *finishTrace(PyObject *, PyObject *arguments) {
+  Trace *trace = nullptr;
+  SmallVector<int64_t> results;
+  if (!PyArg_ParseTuple(arguments, "O&O&", unwrap<Trace>, &trace, toIntegers,
+                        &results))
+    return nullptr;
+  return failed(trace->finish(results)) ? raiseMessages(trace->program)
+                                        : store(trace->program);
+}
+
+/// Leaves only the entry that `options` select, with its final types.
+static LogicalResult isolate(Program &program, const EntryOptions &options) {
+  FailureOr<func::FuncOp> entry = program.select(options);
+  if (failed(entry))
+    return failure();
+  program.exportOnly(*entry);
+  if (failed(program.prepare()))
+    return failure();
+  return Signature::get(*program.select({}));
+}
+
+static PyObject *declare(PyObject *, PyObject *arguments) {
+  StringRef source, name;
+  const char *function = nullptr;
+  if (!PyArg_ParseTuple(arguments, "O&O&s", toBytes, &source, toBytes, &name,
+                        &function))
+    return nullptr;
+  Program program;
+  FailureOr<func::FuncOp> entry = withoutGil([&]() -> FailureOr<func::FuncOp> {
+    if (failed(program.parse(source, name)))
+      return failure();
+    return program.select({function, std::nullopt, std::nullopt});
+  });
+  return failed(entry) ? raiseMessages(program)
+                       : toTuple(entry->getArgumentTypes(), describeType);
+}
+
+static PyObject *specialize(PyObject *, PyObject *arguments) {
+  StringRef source, name;
+  const char *function = nullptr, *shapes = nullptr;
+  if (!PyArg_ParseTuple(arguments, "O&O&sz", toBytes, &source, toBytes, &name,
+                        &function, &shapes))
+    return nullptr;
+  EntryOptions options{function, std::nullopt, std::nullopt};
+  if (shapes)
+    options.argShapes = shapes;
+  Program program;
+  bool hasFailed = withoutGil([&] {
+    return failed(program.parse(source, name)) ||
+           failed(isolate(program, options));
+  });
+  return hasFailed ? raiseMessages(program) : store(program);
+}
+
+static PyObject *differentiate(PyObject *, PyObject *arguments) {
+  StringRef code;
+  SmallVector<int64_t> wrt;
+  int withResults = 0;
+  if (!PyArg_ParseTuple(arguments, "O&O&p", toBytes, &code, toIntegers, &wrt,
+                        &withResults))
+    return nullptr;
+  VjpOptions vjp{{wrt.begin(), wrt.end()}, withResults != 0};
+  Program program;
+  bool hasFailed = withoutGil([&] {
+    return failed(program.parse(code, "")) ||
+           failed(isolate(program, {"", std::nullopt, vjp}));
+  });
+  return hasFailed ? raiseMessages(program) : store(program);
+}
+
+/// Text is for users to keep, so it has none of the internal ops.
+static PyObject *toMlir(PyObject *, PyObject *bytes) {
+  StringRef code;
+  if (!toBytes(bytes, &code))
+    return nullptr;
+  Program program;
+  PassManager pm(&program.getContext());
+  pm.addPass(createCSEPass());
+  pm.addPass(createChecksToAssertsPass());
+  if (failed(program.parse(code, "")) || failed(program.prepare()) ||
+      failed(pm.run(program.getModule())))
+    return raiseMessages(program);
+  return toText(debugString(program.getModule()) + "\n");
+}
+
+static PyObject *compile(PyObject *, PyObject *arguments) {
+  StringRef code, folder;
+  const char *target = nullptr, *arch = nullptr;
+  unsigned long long maxBytes = 0;
+  int explains = 0;
+  if (!PyArg_ParseTuple(arguments, "O&(ss)O&Kp", toBytes, &code, &target, &arch,
+                        toBytes, &folder, &maxBytes, &explains))
+    return nullptr;
+  CompileOptions options;
+  options.backend = llvm::StringSwitch<Backend>(target)
+                        .Case("cuda", Backend::Cuda)
+                        .Case("cuda-emulated", Backend::CudaEmulated)
+                        .Default(Backend::Cpu);
+  options.gpuArch = arch;
+  options.explain = explains;
+  Program program;
+  SharedExecutable executable = withoutGil([&]() -> SharedExecutable {
+    if (failed(program.parse(code, "")))
+      return nullptr;
+    return program.compile(options, {folder.str(), maxBytes});
+  });
+  if (!executable)
+    return raiseMessages(program);
+  const VoxSignature &signature = executable->getSignature();
+  PyObject *isOnHost = toTuple(
+      ArrayRef(signature.args, signature.num_args),
+      [](const VoxParameter &arg) { return PyBool_FromLong(arg.device == kDLCPU); });
+  return Py_BuildValue("NNN", wrap(std::make_unique<SharedExecutable>(executable)),
+                       isOnHost, toText(join(program.getMessages())));
+}
+
+bool python::addPrograms(PyObject *module) {
+  static PyMethodDef functions[] = {
+      {"start_trace", startTrace, METH_NOARGS, nullptr},
+      {"apply_step", applyStep, METH_VARARGS, nullptr},
+      {"finish_trace", finishTrace, METH_VARARGS, nullptr},
+      {"declare", declare, METH_VARARGS, nullptr},
+      {"specialize", specialize, METH_VARARGS, nullptr},
+      {"differentiate", differentiate, METH_VARARGS, nullptr},
+      {"to_mlir", toMlir, METH_O, nullptr},
+      {"compile", compile, METH_VARARGS, nullptr},
+      {}};
+  return PyModule_AddFunctions(module, functions) == 0;
+}

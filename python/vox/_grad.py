@@ -1,0 +1,106 @@
+"""`grad` and `value_and_grad`."""
+
+import functools
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from . import _derive
+from ._function import Function, Traced
+from ._tracing import Trace, Tracer, as_tracer, get_current
+from ._tree import map_leaves
+from ._types import as_integer, get_kind
+
+
+class Gradient(Function):
+    """Traces a function by itself, differentiates that program, and calls the result."""
+
+    def __init__(self, f: Callable[..., Any], argnums: Any, has_aux: bool, with_value: bool) -> None:
+        if not callable(f):
+            raise TypeError(f"grad needs a function, but got {f!r}")
+        super().__init__(self._differentiate, isinstance(f, Function) and f.dynamic)
+        functools.update_wrapper(self, f, updated=())
+        self._f, self._has_aux, self._with_value = f, has_aux, with_value
+        self._is_single = not isinstance(argnums, Sequence)
+        self._argnums = [as_integer(i, "argnums") for i in ([argnums] if self._is_single else argnums)]
+
+    def _reduce(self) -> tuple[Any, ...]:
+        argnums = self._argnums[0] if self._is_single else self._argnums
+        return Gradient, (self._f, argnums, self._has_aux, self._with_value)
+
+    def _map_variables(self, function: Callable[[Any], Any], args: Sequence[Any]) -> list[Any]:
+        """Applies `function` to all that gets a gradient, in the order of `argnums`."""
+        if not all(-len(args) <= i < len(args) for i in self._argnums):
+            raise TypeError(f"argnums has {self._argnums}, but there are {len(args)} arguments")
+        if len({i % len(args) for i in self._argnums}) < len(self._argnums):
+            raise ValueError(f"argnums names an argument twice: {self._argnums}")
+        mapped = list(args)
+        for i in self._argnums:
+            mapped[i] = map_leaves(function, args[i])
+        return mapped
+
+    def _use(
+        self, args: Sequence[Any], kwargs: dict[str, Any], use: Callable[[Traced, list[Any]], Any]
+    ) -> Any:
+        # A variable is no constant, even if it is one of Python's floats.
+        args = self._map_variables(lambda x: np.asarray(x) if type(x) is float else x, args)
+        return super()._use(args, kwargs, use)
+
+    def _split(self, returned: Any) -> tuple[Tracer, Any]:
+        """Returns the value and the auxiliary results."""
+        if self._has_aux and not (isinstance(returned, tuple | list) and len(returned) == 2):
+            raise TypeError(f"with has_aux, the function must return a pair, but gives {returned}")
+        value, aux = returned if self._has_aux else (returned, None)
+        is_array = value is not None and not isinstance(value, tuple | list | dict | str)
+        if not is_array or (value := as_tracer(value)).ndim or get_kind(value.dtype) != "f":
+            raise TypeError(f"grad needs a function that returns one float, but it gives {value}")
+        return value, aux
+
+    def _differentiate(self, /, *args: Any, **kwargs: Any) -> Any:
+        outer = get_current()
+        assert outer is not None
+        args = tuple(self._map_variables(lambda x: x if x is None else as_tracer(x), args))
+        results: list[Tracer] = []
+
+        def take_result(leaf: Any) -> None:
+            if isinstance(leaf, Tracer):
+                results.append(leaf)
+
+        with Trace(outer) as inner:
+            variables = self._map_variables(lambda x: x if x is None else inner.add_captured(x), args)
+            wrt = tuple(range(len(inner.captured)))
+            value, aux = self._split(self._f(*variables, **kwargs))
+            map_leaves(take_result, (value, aux))
+            program = inner.finish(results)
+        if not wrt:
+            raise TypeError(f"argnums has {self._argnums}, which names no array")
+
+        vjp = _derive.vjp(program, wrt, (0,), self._with_value)
+        computed = iter(outer.call(vjp, [*inner.captured, as_tracer(1.0, value.dtype)]))
+        value = next(computed) if self._with_value else value
+        mapped = self._map_variables(lambda x: x if x is None else next(computed), args)
+        gradients = [mapped[i] for i in self._argnums]
+        gradient = gradients[0] if self._is_single else tuple(gradients)
+        if not self._has_aux:
+            return (value, gradient) if self._with_value else gradient
+        # The compiler merges this with what the gradient computes.
+        computed = iter(outer.call(program, inner.captured)[1:])
+        aux = map_leaves(lambda leaf: next(computed) if isinstance(leaf, Tracer) else leaf, aux)
+        return ((value, aux), gradient) if self._with_value else (gradient, aux)
+
+
+def grad(f: Callable[..., Any], argnums: int | Sequence[int] = 0, *, has_aux: bool = False) -> Function:
+    """Returns a compiled function that gives the gradient of `f`, which returns one float.
+
+    The gradient is nested as the argument at `argnums` is. For several, it is a tuple of those.
+    With `has_aux`, `f` returns (value, aux), and the result is (gradient, aux).
+    """
+    return Gradient(f, argnums, has_aux, with_value=False)
+
+
+def value_and_grad(
+    f: Callable[..., Any], argnums: int | Sequence[int] = 0, *, has_aux: bool = False
+) -> Function:
+    """As `grad`, but the result is (value, gradient), or with `has_aux` ((value, aux), gradient)."""
+    return Gradient(f, argnums, has_aux, with_value=True)

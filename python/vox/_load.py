@@ -1,0 +1,108 @@
+"""`load`: programs that are MLIR already."""
+
+import os
+from collections.abc import Callable, Hashable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from . import _native
+from ._frameworks import find_framework, get_dtype
+from ._function import ARRAY, Function, Traced
+from ._numpy import Strings
+from ._program import Program
+from ._tracing import Tracer, as_tracer, get_current
+from ._types import DYNAMIC, STRING, DType, Type, from_element, get_kind, get_name, to_numpy_dtype
+
+
+def _pack(results: Sequence[Any]) -> Any:
+    return results[0] if len(results) == 1 else tuple(results) or None
+
+
+def _convert(value: Any, dtype: DType) -> Any:
+    """Python's numbers, lists and bytes take the declared type."""
+    if isinstance(value, Tracer | Strings):
+        return value
+    if dtype is STRING:
+        return Strings(value)
+    if find_framework(value):
+        return value
+    if isinstance(value, bytes | bytearray | memoryview) and dtype.itemsize == 1:
+        return np.frombuffer(value, dtype)
+    found = np.asarray(value)
+    if isinstance(value, np.generic):
+        return found
+    ranks = {"b": 0, "i": 1, "u": 1, "f": 2, "c": 3}
+    if found.size and ranks.get(found.dtype.kind, len(ranks)) > ranks[get_kind(dtype)]:
+        raise TypeError(f"an argument must hold {get_name(dtype)}, but is {value!r}")
+    return np.asarray(value, to_numpy_dtype(dtype))
+
+
+class Loaded(Function):
+    """Its sizes stay as dynamic as they are declared, except inside `jit`."""
+
+    def __init__(self, source: bytes, name: str, entry: str) -> None:
+        super().__init__(self._inline)
+        self.__name__ = self.__qualname__ = name
+        self.__doc__ = None
+        self._source = (source, os.fsencode(name), entry)
+        self._declared = [(s, from_element(e)) for s, e in _native.declare(*self._source)]
+        self._by_ranks: dict[Hashable, Traced] = {}
+
+    def _reduce(self) -> tuple[Any, ...]:
+        return Loaded, (self._source[0], self.__name__, self._source[2])
+
+    def _convert_all(self, args: Sequence[Any], kwargs: dict[str, Any]) -> list[Any]:
+        if kwargs or len(args) != len(self._declared):
+            found = f"{len(args)}" + (f" and {', '.join(kwargs)}=" if kwargs else "")
+            raise TypeError(f"{self.__name__} takes {len(self._declared)} arguments, but got {found}")
+        return [_convert(value, dtype) for value, (_, dtype) in zip(args, self._declared)]
+
+    def _specialize(self, types: Sequence[Type]) -> Program:
+        for i, (found, (shape, dtype)) in enumerate(zip(types, self._declared)):
+            expected = Type(found.shape if shape is None else shape, dtype)
+            sizes = zip(found.shape, expected.shape)
+            fits = len(found.shape) == len(expected.shape)
+            if found.dtype != dtype or not fits or any(a != b and min(a, b) >= 0 for a, b in sizes):
+                kind = ValueError if found.dtype == dtype else TypeError
+                raise kind(f"argument {i} of {self.__name__} must be {expected}, but is {found}")
+        shapes = ("x".join("?" if n == DYNAMIC else str(n) for n in t.shape) for t in types)
+        return Program(_native.specialize(*self._source, ",".join(shapes) if types else None))
+
+    def _inline(self, /, *args: Any, **kwargs: Any) -> Any:
+        trace = get_current()
+        assert trace is not None
+        values = self._convert_all(args, kwargs)
+        if any(isinstance(value, Strings) for value in values):
+            raise TypeError(f"{self.__name__} takes strings, which is not supported inside vox.jit")
+        tracers = list(map(as_tracer, values))
+        return _pack(trace.call(self._specialize([x.type for x in tracers]), tracers))
+
+    def _use(
+        self, args: Sequence[Any], kwargs: dict[str, Any], use: Callable[[Traced, list[Any]], Any]
+    ) -> Any:
+        arrays = self._convert_all(args, kwargs)
+        key = tuple([(array.ndim, array.dtype) for array in arrays])
+        if key not in self._by_ranks:
+            types = [Type((DYNAMIC,) * array.ndim, get_dtype(array)) for array in arrays]
+            program = self._specialize(types)
+            self._by_ranks[key] = Traced(program, _pack([ARRAY] * len(program.results)))
+        return use(self._by_ranks[key], arrays)
+
+
+def load(path_or_text: str | bytes | os.PathLike[str], *, function: str | None = None) -> Function:
+    """Returns a callable from MLIR text, bytecode or a TensorFlow export, or from a file of those.
+
+    It runs `function`, else the only public one, else @main, and returns an array or a tuple of
+    them. For a tensor of strings it takes bytes, a list of them, or an array of bytes.
+    """
+    if isinstance(path_or_text, bytes | bytearray | memoryview):
+        return Loaded(bytes(path_or_text), "<source>", function or "")
+    if not isinstance(path_or_text, str | os.PathLike):
+        raise TypeError(f"load needs a path, text or bytecode, but got {path_or_text!r}")
+    text = os.fspath(path_or_text)
+    has_syntax = isinstance(path_or_text, str) and ("\n" in text or "{" in text)
+    if has_syntax and not os.path.exists(text):
+        return Loaded(text.encode(), "<source>", function or "")
+    return Loaded(Path(text).read_bytes(), text, function or "")

@@ -1,0 +1,35 @@
+"""What holds for the whole process: threads, memory and the cache."""
+
+import os
+
+from . import _native
+from ._types import as_integer
+
+_CACHE_MEGABYTES = 256
+_MAX_THREADS = 1024
+
+
+def set_threads(n: int) -> None:
+    """Sets the most threads that a call uses. 0 restores the default, which is all cores."""
+    n = as_integer(n, "the number of threads")
+    if n < 0:
+        raise ValueError(f"the number of threads must not be negative, but is {n}")
+    _native.set_threads(min(n, _MAX_THREADS))
+
+
+def release_memory() -> None:
+    """Returns to the system the memory that is kept for later calls, which is at most 512 MB."""
+    _native.release_memory()
+
+
+def get_cache() -> tuple[bytes, int]:
+    """Returns the cache's folder, which is empty for none, and its limit in bytes."""
+    base = os.environ.get("XDG_CACHE_HOME", "")
+    if not os.path.isabs(base):
+        base = os.path.expanduser("~/.cache")
+    default = os.path.join(base, "vox") if os.path.isabs(base) else ""
+    limit = os.environ.get("VOX_CACHE_MB") or str(_CACHE_MEGABYTES)
+    if not limit.isdecimal():
+        raise ValueError(f"VOX_CACHE_MB must be a whole number, but is {limit!r}")
+    size = min(int(limit) << 20, 1 << 62)
+    return os.fsencode((os.environ.get("VOX_CACHE_DIR") or default) if size else ""), size
