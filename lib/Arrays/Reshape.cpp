@@ -20,14 +20,21 @@ static SmallVector<ReassociationIndices> groupUnitDims(ArrayRef<Size> shape) {
   return groups;
 }
 
+static Shape dropOnes(ArrayRef<Size> sizes) {
+  return llvm::filter_to_vector<5>(sizes,
+                                   [](Size size) { return !size.is(1); });
+}
+
+static bool areKnownEqual(Size x, Size y) { return (x == y).is(1); }
+
+static bool differOnlyByOnes(ArrayRef<Size> a, ArrayRef<Size> b) {
+  return llvm::equal(dropOnes(a), dropOnes(b), areKnownEqual);
+}
+
 Value ArrayBuilder::reshape(const Array &tensor, ArrayRef<Size> shape) {
-  auto dropOnes = [](ArrayRef<Size> sizes) {
-    return llvm::filter_to_vector(sizes, [](Size size) { return !size.is(1); });
-  };
-  SmallVector<Size> core = dropOnes(tensor.shape);
-  if (!llvm::equal(core, dropOnes(shape),
-                   [](Size x, Size y) { return (x == y).is(1); }))
+  if (!differOnlyByOnes(tensor.shape, shape))
     return reshape(tensor.value, shape);
+  Shape core = dropOnes(tensor.shape);
   auto getType = [&](ArrayRef<Size> sizes) {
     return RankedTensorType::get(getStaticShape(sizes), tensor.getElement());
   };
@@ -102,6 +109,10 @@ static Value splitRows(ArrayBuilder &b, const Array &input, ArrayRef<Size> shape
 }
 
 FailureOr<Array> ArrayBuilder::resolveAndReshape(Array input, Shape shape) {
+  if (llvm::equal(input.shape, shape, areKnownEqual))
+    return input;
+  if (differOnlyByOnes(input.shape, shape))
+    return describe(reshape(input, shape), shape);
   if (failed(resolveReshape(*this, input, shape)))
     return failure();
   // A static result tells the one dynamic size of the input.

@@ -29,7 +29,8 @@ def _apply_to_volume(op: str, x: Tracer, clauses: dict[str, Clause]) -> Tracer:
     if x.ndim == 5:
         return require_current().apply_op(op, [x], clauses)
     is_first = clauses.get("data_format") == "NCDHW"
-    y = require_current().apply_op(op, [x[None, None] if is_first else x[None, ..., None]], clauses)
+    volume = x.reshape((1, 1, *x.shape) if is_first else (1, *x.shape, 1))
+    y = require_current().apply_op(op, [volume], clauses)
     if op == "extract_volume_patches":
         return y.reshape(y.shape[1:])
     return y.reshape(y.shape[2:] if is_first else y.shape[1:-1])

@@ -1,6 +1,6 @@
 """Values nested in tuples, lists and dicts."""
 
-import copy
+from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
@@ -18,10 +18,10 @@ def map_leaves(function: Callable[[Any], Any], tree: Any, depth: int = 0) -> Any
     if depth == MAX_DEPTH:
         raise refuse_depth()
     if isinstance(tree, dict):
-        mapped = copy.copy(tree)
-        for key, value in tree.items():
-            mapped[key] = map_leaves(function, value, depth + 1)
-        return mapped
+        mapped = {key: map_leaves(function, value, depth + 1) for key, value in tree.items()}
+        if isinstance(tree, defaultdict):
+            return type(tree)(tree.default_factory, mapped)
+        return type(tree)(mapped)
     items = [map_leaves(function, item, depth + 1) for item in tree]
     return type(tree)(*items) if hasattr(tree, "_fields") else type(tree)(items)
 

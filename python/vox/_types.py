@@ -91,7 +91,7 @@ def as_integer(value: Any, name: str) -> int:
 def as_axis(axis: Any, rank: int) -> int:
     integer = as_integer(axis, "an axis")
     if not -rank <= integer < rank:
-        raise np.exceptions.AxisError(integer, rank)
+        raise ValueError(f"axis {integer} is out of bounds for an array of rank {rank}")
     return integer % rank
 
 

@@ -5,6 +5,7 @@
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/PatternMatch.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
+#include "mlir/Transforms/InliningUtils.h"
 
 using namespace mlir;
 using namespace mlir::vox::rt;
@@ -14,7 +15,19 @@ using namespace mlir::vox::rt;
 #define GET_OP_CLASSES
 #include "Dialect/Runtime/RuntimeOps.cpp.inc"
 
+namespace {
+struct RuntimeInlinerInterface final : DialectInlinerInterface {
+  explicit RuntimeInlinerInterface(Dialect *dialect)
+      : DialectInlinerInterface(dialect) {}
+
+  bool isLegalToInline(Operation *op, Region *, bool, IRMapping &) const final {
+    return isa<CheckOp>(op);
+  }
+};
+} // namespace
+
 void RuntimeDialect::initialize() {
+  addInterfaces<RuntimeInlinerInterface>();
   addOperations<
 #define GET_OP_LIST
 #include "Dialect/Runtime/RuntimeOps.cpp.inc"

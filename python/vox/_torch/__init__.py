@@ -15,8 +15,7 @@ NAME = "PyTorch"
 
 
 def get_dtype(array: Any) -> DType:
-    if array.layout != torch.strided or array.is_nested:
-        raise TypeError(f"Vox takes only dense tensors, but this one has layout {array.layout}")
+    memory.require_dense(array)
     try:
         return as_dtype(array.dtype)
     except TypeError:

@@ -57,6 +57,12 @@ def get_target(device: torch.device) -> Target:
     return CUDA_BACK_END, f"sm_{major}{minor}"
 
 
+def require_dense(tensor: torch.Tensor) -> None:
+    if tensor.layout != torch.strided or tensor.is_nested:
+        kind = "nested" if tensor.is_nested else str(tensor.layout)
+        raise TypeError(f"Vox takes only dense tensors, but this one is {kind}")
+
+
 def _is_lazy(tensor: torch.Tensor) -> bool:
     """Whether a flag, and not the memory, says what the elements are."""
     return tensor.is_neg() or tensor.is_conj() or tensor._is_zerotensor()
@@ -100,6 +106,7 @@ def run(
     """Returns the results, which are new unless they are given."""
     is_on_host = True
     for tensor in tensors:
+        require_dense(tensor)
         is_on_host &= tensor.is_cpu
     if any([_is_lazy(tensor) or not tensor.is_contiguous() for tensor in tensors]):
         program, tensors = _as_stored(program, tensors)

@@ -24,6 +24,11 @@ def _take_range(x: "tracers.Tracer", axis: int, item: slice) -> "tracers.Tracer"
     if step == 1 and not any(present):
         return x
     trace = traces.require_current()
+    start = 0 if item.start is None else item.start
+    if x.type.shape[axis] == DYNAMIC and step == 1 and isinstance(start, int):
+        # As in x[:1] or x[-1:], whose size of 1 is meant to be broadcast.
+        if isinstance(item.stop, int | None) and item.stop == (start + 1 or None) and start < _FAR:
+            return trace.apply("expand_dims", [_take_index(x, axis, start)], [axis])
     bounds = [
         trace.as_size(max(-_FAR, min(bound, _FAR)) if isinstance(bound, int) else bound)
         for bound in (item.start, item.stop)
