@@ -72,7 +72,7 @@ def _replay(operator: Operator, values: Mapping[int, Any]) -> Any:
     def find(leaf: Any) -> Any:
         if not isinstance(leaf, Tensor):
             return leaf
-        if values.get(id(leaf)) is None or (leaf.ndim and leaf.device != first.device):
+        if id(leaf) not in values or (leaf.ndim and leaf.device != first.device):
             raise ValueError(f"an operand of {name} is left to PyTorch")
         return values[id(leaf)] if common is None else values[id(leaf)].astype(common)
 
@@ -117,6 +117,10 @@ class Node:
     def replay(self, inputs: Sequence[Tracer]) -> Tracer:
         values = {id(fake): tracer for fake, tracer in zip(self._fakes, inputs)}
         for operator in self._operators:
+            # A max pool's indices are missing, which matters only if the result needs them.
+            if any(values.get(id(leaf), True) is None for leaf in get_leaves(operator.args)):
+                values.update(dict.fromkeys(map(id, get_leaves(operator.result))))
+                continue
             values.update(zip(map(id, get_leaves(operator.result)), _replay(operator, values)))
         result: Tracer | None = values.get(id(self._result))
         if result is None or result.type != self.example.type:
