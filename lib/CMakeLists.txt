@@ -93,6 +93,7 @@ vox_library(Conversion
     Conversion/Upstream/Regularize.cpp
     Conversion/Upstream/RegularizeLinalg.cpp
     Conversion/Upstream/ResolveSizes.cpp
+    Conversion/Upstream/SinkTransposes.cpp
     Conversion/Upstream/VerifyProgram.cpp
     Conversion/VoxToLinalg/DecodeRaw.cpp
     Conversion/VoxToLinalg/Diagonals.cpp

@@ -12,7 +12,7 @@ Array ArrayBuilder::transpose(const Array &input, ArrayRef<int64_t> order) {
     return input;
   SmallVector<Size> shape = applyPermutation(input.shape, order);
   auto op = create<linalg::TransposeOp>(
-      input.value, empty(shape, input.getElement()), order);
+      describe(input.value, input.shape).value, empty(shape, input.getElement()), order);
   return describe(op->getResult(0), shape);
 }
 

@@ -81,8 +81,8 @@ describeTarget(const CompileOptions &options) {
 CacheEntry::CacheEntry(const CacheOptions &cache, ModuleOp module,
                        const CompileOptions &options)
     : cache(cache) {
-  // A hit would leave out the remarks.
-  if (cache.folder.empty() || options.explain)
+  // A hit would leave out what the passes print.
+  if (cache.folder.empty() || options.explain || options.hasPassFlags)
     return;
   fs::file_status folder;
   if (fs::create_directories(cache.folder, true, fs::owner_all) ||

@@ -1,6 +1,7 @@
 //===- Program.cpp - From text or bytecode to machine code ----------------===//
 
 #include "vox/Compiler/Program.h"
+#include "Codegen/LLVM/TargetMachine.h"
 #include "Compiler/Cache.h"
 #include "Compiler/Source.h"
 #include "Conversion/TFToVox/Export.h"
@@ -17,6 +18,7 @@
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Target/LLVMIR/Dialect/All.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/TargetParser/Triple.h"
 
 using namespace mlir;
 using namespace mlir::vox;
@@ -88,6 +90,12 @@ LogicalResult Program::report(llvm::Error error) {
   return emitError(UnknownLoc::get(&context), llvm::toString(std::move(error)));
 }
 
+LogicalResult Program::requireUnused() {
+  return isUsedUp ? report(llvm::createStringError(
+                        "the program has been compiled already"))
+                  : success();
+}
+
 LogicalResult Program::parse(StringRef source, StringRef name) {
   // Resources in bytecode are read in place, and may ask for any alignment.
   auto copy = llvm::WritableMemoryBuffer::getNewUninitMemBuffer(
@@ -124,6 +132,8 @@ LogicalResult Program::prepare() {
 }
 
 FailureOr<func::FuncOp> Program::select(const EntryOptions &options) {
+  if (failed(requireUnused()))
+    return failure();
   FailureOr<func::FuncOp> entry =
       findEntry(*module, options.function, "--function");
   ArgShapes shapes;
@@ -153,6 +163,9 @@ std::optional<Artifact> Program::emit(OutputKind kind,
     (void)report(llvm::createStringError("--emit=ptx needs --target=cuda"));
     return std::nullopt;
   }
+  if (failed(requireUnused()))
+    return std::nullopt;
+  isUsedUp = true;
   std::optional<CompiledProgram> compiled = lowerToLLVM(*module, options);
   Artifact artifact;
   if (!compiled ||
@@ -167,7 +180,13 @@ std::unique_ptr<Executable> Program::compile(const CompileOptions &options,
   FailureOr<func::FuncOp> entry = select({});
   if (failed(entry))
     return nullptr;
+  if (getTriple(options.triple).getArch() != getTriple("").getArch()) {
+    (void)report(llvm::createStringError("code for " + options.triple +
+                                         " can't run in this process"));
+    return nullptr;
+  }
   exportOnly(*entry);
+  isUsedUp = true;
   // The function's own name need not be an identifier.
   constexpr StringLiteral kName = "main";
   CacheEntry cached(cache, *module, options);

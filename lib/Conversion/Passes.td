@@ -30,6 +30,31 @@ def VerifyProgramPass : Pass<"vox-verify-program", "ModuleOp"> {
   let dependentDialects = ["VoxDialect"];
 }
 
+def SinkTransposesPass : Pass<"vox-sink-transposes", "func::FuncOp"> {
+  let summary = "Compute in the order that transposed tensors are stored in";
+  let description = [{
+    A vector that is read across a transposition takes one load for each lane.
+    This moves each `linalg.transpose` past the ops that use it, until it meets
+    its inverse, a reduction, a result, or an op that needs its own order.
+
+    ```mlir
+    %t = linalg.transpose ins(%x ...) permutation = [0, 4, 1, 2, 3]
+    %y = vox.avg_pool3d %t ksize = [1, 1, 2, 2, 2] ... data_format = NCDHW
+    ```
+
+    becomes
+
+    ```mlir
+    %p = vox.avg_pool3d %x ksize = [1, 2, 2, 2, 1] ...
+    %y = linalg.transpose ins(%p ...) permutation = [0, 4, 1, 2, 3]
+    ```
+
+    The Python package runs it for arrays whose axes are permuted in memory.
+  }];
+  let dependentDialects = [
+    "arith::ArithDialect", "linalg::LinalgDialect", "tensor::TensorDialect"];
+}
+
 def ExpandAffinePass : Pass<"vox-expand-affine", "ModuleOp"> {
   let summary = "Lower a program's affine ops to arith and scf";
   let description = [{

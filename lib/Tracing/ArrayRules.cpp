@@ -1,6 +1,7 @@
 //===- ArrayRules.cpp - Steps that measure, rearrange and reduce ----------===//
 
 #include "Tracing/Trace.h"
+#include "Utils/Scalar.h"
 
 using namespace mlir;
 using namespace mlir::vox;
@@ -61,6 +62,38 @@ static LogicalResult takeWindows(Trace &t) {
       t.b.describe(t.b.generate(shape, input.getElement(), read), shape));
 }
 
+/// Correlates each channel of [N, C, ...] with its own weights in [C, ...]. The
+/// numbers are the stride and the dilation along each further axis.
+static LogicalResult filterChannels(Trace &t) {
+  ArrayBuilder &b = t.b;
+  const Array &input = t.operands[0], &weights = t.operands[1];
+  Shape shape = input.shape, kept{weights.shape.front()};
+  SmallVector<AffineExpr> source = b.getIdentity(input.value), weight{source[1]};
+  for (auto [i, taps] : llvm::enumerate(ArrayRef(weights.shape).drop_front())) {
+    int64_t stride = t.step->numbers[2 * i], gap = t.step->numbers[2 * i + 1];
+    Size span = (taps - 1) * gap + 1, &size = shape[i + 2];
+    if (failed(b.require(span <= size, "a window of {} doesn't fit a size of {}",
+                         {span, size})))
+      return failure();
+    size = (size - span) / stride + 1;
+    source[i + 2] = source[i + 2] * stride;
+    if (taps.is(1))
+      continue;
+    weight.push_back(b.builder.getAffineDimExpr(shape.size() + kept.size() - 1));
+    source[i + 2] = source[i + 2] + weight.back() * gap;
+    kept.push_back(taps);
+  }
+  Type type = widen(input.getElement());
+  Type sumType = getSumType(type, product(ArrayRef(kept).drop_front()));
+  Value sums = b.combine(
+      {input.value, b.reshape(weights, kept)}, {source, weight},
+      b.fill(shape, b.zero(sumType)), [&](ValueRange x) {
+        Scalar term{&b, b.convert(x[0], type)}, by{&b, b.convert(x[1], type)};
+        return b.add(x[2], b.convertTerm((term * by).value, sumType));
+      });
+  return t.define(b.describe(b.convert(sums, input.getElement()), shape));
+}
+
 /// The numbers are whether the dimensions are kept, and then the axes.
 static Trace::Rule reduction(Reduction kind) {
   return [=](Trace &t) {
@@ -114,6 +147,7 @@ void vox::addArrayRules(Trace::Rules &rules) {
       {"slice", takeRange},
       {"index", takeIndex},
       {"windows", takeWindows},
+      {"filter", filterChannels},
 
       {"sum", reduction(Reduction::Sum)},
       {"mean", reduction(Reduction::Mean)},

@@ -149,6 +149,36 @@ static PyObject *differentiate(PyObject *, PyObject *arguments) {
   return hasFailed ? raiseMessages(program) : store(program);
 }
 
+/// Returns each result as it is stored, and the permutation that restores it.
+static PyObject *sinkTransposes(PyObject *, PyObject *bytes) {
+  StringRef code;
+  if (!toBytes(bytes, &code))
+    return nullptr;
+  Program program;
+  PassManager pm(&program.getContext());
+  pm.addNestedPass<func::FuncOp>(createSinkTransposesPass());
+  if (failed(program.parse(code, "")) || failed(program.prepare()) ||
+      failed(pm.run(program.getModule())))
+    return raiseMessages(program);
+  func::FuncOp entry = *program.select({});
+  SmallVector<ArrayRef<int64_t>> permutations(entry.getNumResults());
+  if (entry.getBody().hasOneBlock()) {
+    Operation *returned = entry.front().getTerminator();
+    for (auto [result, permutation] :
+         llvm::zip_equal(returned->getOpOperands(), permutations))
+      if (auto op = result.get().getDefiningOp<linalg::TransposeOp>()) {
+        permutation = op.getPermutation();
+        result.set(op.getInput());
+      }
+    entry.setType(FunctionType::get(entry.getContext(), entry.getArgumentTypes(),
+                                    returned->getOperandTypes()));
+  }
+  return Py_BuildValue(
+      "NN", store(program), toTuple(permutations, [](ArrayRef<int64_t> axes) {
+        return toTuple(axes, PyLong_FromLongLong);
+      }));
+}
+
 /// Text is for users to keep, so it has none of the internal ops.
 static PyObject *toMlir(PyObject *, PyObject *bytes) {
   StringRef code;
@@ -203,6 +233,7 @@ bool python::addPrograms(PyObject *module) {
       {"declare", declare, METH_VARARGS, nullptr},
       {"specialize", specialize, METH_VARARGS, nullptr},
       {"differentiate", differentiate, METH_VARARGS, nullptr},
+      {"sink_transposes", sinkTransposes, METH_O, nullptr},
       {"to_mlir", toMlir, METH_O, nullptr},
       {"compile", compile, METH_VARARGS, nullptr},
       {}};

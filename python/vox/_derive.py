@@ -108,7 +108,7 @@ def find_order(shape: Sequence[int], strides: Sequence[int]) -> tuple[int, ...] 
 
 @_remember
 def reading(program: Program, layouts: tuple[Layout, ...]) -> Program:
-    """Takes each argument as it lies in memory."""
+    """Takes each argument as it lies in memory, and leaves the results in the same order."""
     if all(layout == PLAIN for layout in layouts):
         return program
 
@@ -128,4 +128,7 @@ def reading(program: Program, layouts: tuple[Layout, ...]) -> Program:
         parts = zip(stored, program.arguments, layouts)
         return trace.call(program, [restore(trace, x, t.dtype, layout) for x, t, layout in parts])
 
-    return record(list(map(get_stored_type, program.arguments, layouts)), read)
+    reader = record(list(map(get_stored_type, program.arguments, layouts)), read)
+    if not any(layout.order for layout in layouts):
+        return reader
+    return Program(*_native.sink_transposes(reader.code))

@@ -40,6 +40,9 @@ def specialize(source: bytes, name: bytes, function: str, shapes: str | None, /)
     """Returns an entry alone, with `shapes` as --arg-shapes and its types inferred."""
 
 def differentiate(code: bytes, wrt: tuple[int, ...], with_results: bool, /) -> Stored: ...
+def sink_transposes(code: bytes, /) -> tuple[Stored, tuple[Shape, ...]]:
+    """Also returns the transposition that each result still needs, which may be empty."""
+
 def to_mlir(code: bytes, /) -> str: ...
 def compile(
     code: bytes, target: tuple[str, str], cache: bytes, cache_size: int, explain: bool, /

@@ -93,14 +93,12 @@ def _as_stored(program: Program, arrays: Sequence[Any]) -> tuple[Program, list[A
     return _derive.reading(program, tuple(layouts)), views
 
 
-def _prepare(
-    program: Program, arrays: Sequence[Any]
-) -> tuple["_native.Executable", list[Any], Sequence[Shape]]:
+def _prepare(program: Program, arrays: Sequence[Any]) -> tuple[Program, list[Any], Sequence[Shape]]:
     views = list(arrays)
     if not all(map(_is_plain, views)):
         program, views = _as_stored(program, views)
-    executable = program.compile(CPU).executable
-    return executable, views, program.result_shapes or _native.get_shapes(executable, views, 0)
+    shapes = program.result_shapes or _native.get_shapes(program.compile(CPU).executable, views, 0)
+    return program, views, shapes
 
 
 def _allocate(shape: Shape, result: Type) -> Array:
@@ -112,9 +110,11 @@ def _allocate(shape: Shape, result: Type) -> Array:
 
 
 def call(program: Program, arrays: Sequence[Any]) -> Sequence[Any]:
-    executable, views, shapes = _prepare(program, arrays)
+    program, views, shapes = _prepare(program, arrays)
     results: list[Any] = list(map(_allocate, shapes, program.results))
-    _native.run(executable, views, results)
+    _native.run(program.compile(CPU).executable, views, results)
+    if program.transpositions:
+        return [x.transpose(axes) if axes else x for x, axes in zip(results, program.transpositions)]
     return results
 
 
@@ -129,9 +129,12 @@ def call_into(program: Program, arrays: Sequence[Any], out: Any) -> None:
         raise TypeError(f"out must be a NumPy array, but is a {type(out).__name__}")
     if not out.flags.writeable:
         raise ValueError("out is read-only")
-    executable, views, (shape,) = _prepare(program, arrays)
-    check_out(Type(out.shape, get_dtype(out)), Type(shape, program.results[0].dtype))
-    if _is_plain(out) and not any(np.may_share_memory(out, view) for view in views):
-        _native.run(executable, views, [out])
+    reader, views, (shape,) = _prepare(program, arrays)
+    (axes,) = reader.transpositions or [range(len(shape))]
+    expected = Type(tuple(shape[axis] for axis in axes), program.results[0].dtype)
+    check_out(Type(out.shape, get_dtype(out)), expected)
+    stored = out.transpose(np.argsort(axes))
+    if _is_plain(stored) and not any(np.may_share_memory(out, view) for view in views):
+        _native.run(reader.compile(CPU).executable, views, [stored])
     else:
         out[...] = call(program, arrays)[0]

@@ -22,8 +22,10 @@ class Compiled(NamedTuple):
 class Program:
     """Takes arrays and returns arrays. It is compiled when it is first needed."""
 
-    def __init__(self, stored: "_native.Stored") -> None:
+    def __init__(self, stored: "_native.Stored", transpositions: Sequence[Shape] = ()) -> None:
         self.code = stored[0]
+        # If there are any, the caller still has to apply one to each result.
+        self.transpositions = transpositions if any(transpositions) else ()
         self.arguments, self.results = (
             tuple(Type(shape, from_element(element)) for shape, element in types)
             for types in stored[1:]

@@ -78,6 +78,8 @@ private:
   LogicalResult record(Diagnostic &diagnostic);
   LogicalResult report(const Message &message);
   LogicalResult report(llvm::Error error);
+  /// Fails once the program is used up.
+  LogicalResult requireUnused();
 
   raw_ostream &log;
   std::vector<Message> messages;
@@ -85,6 +87,7 @@ private:
   std::shared_ptr<llvm::SourceMgr> sources;
   std::optional<SourceMgrDiagnosticHandler> printer;
   OwningOpRef<ModuleOp> module;
+  bool isUsedUp = false;
 };
 
 } // namespace mlir::vox

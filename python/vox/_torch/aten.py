@@ -263,20 +263,12 @@ def _filter(
     output_padding: Sequence[int],
     groups: int,
 ) -> Any:
-    """A convolution of each channel by itself, along one axis."""
+    """A convolution of each channel by itself."""
     channels, ksize, rank = x.shape[1], weight.shape[2:], x.ndim - 2
     _require(not transposed and weight.shape[:2] == (channels, 1), "a filter across channels")
-    _require(sum(taps > 1 for taps in ksize) == 1, "a filter along several axes")
-    along, taps = max(enumerate(ksize), key=lambda pair: pair[1])
-    steps, gap = _for_each(stride, rank), _for_each(dilation, rank)[along]
     x = np.pad(x, [(0, 0)] * 2 + [(amount, amount) for amount in _for_each(padding, rank)])
-    x = x[..., *(slice(None, None, 1 if i == along else step) for i, step in enumerate(steps))]
-    if channels == 1 and gap == 1:
-        y = _ops.correlate1d(x, weight.reshape(taps), along + 2, stride=steps[along])
-    else:
-        wide = np.float32 if x.itemsize == 2 else x.dtype
-        windows = _unfold(x.astype(wide), along + 2, (taps - 1) * gap + 1, steps[along])[..., ::gap]
-        y = (windows * weight.astype(wide).reshape(channels, *[1] * rank, taps)).sum(-1)
+    steps = [n for pair in zip(_for_each(stride, rank), _for_each(dilation, rank)) for n in pair]
+    y = require_current().apply("filter", [x, weight.reshape(channels, *ksize)], steps)
     return y if bias is None else y + bias.reshape(channels, *[1] * rank)
 
 

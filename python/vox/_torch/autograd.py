@@ -16,7 +16,12 @@ _programs: dict[str, Program] = {}
 
 _library = torch.library.Library("vox", "DEF")
 _library.define("call(str program, Tensor[] arguments) -> Tensor[]")
-_library.impl("call", lambda key, x: memory.run(_programs[key], x), "CompositeExplicitAutograd")
+_library.impl(
+    "call",
+    # A compiler relies on the strides that the fake results have.
+    lambda key, x: [result.contiguous() for result in memory.run(_programs[key], x)],
+    "CompositeExplicitAutograd",
+)
 torch.library.register_fake("vox::call", lambda key, x: memory.allocate_abstract(_programs[key], x))
 
 

@@ -75,7 +75,7 @@ def can_write(out: torch.Tensor, tensors: Sequence[torch.Tensor]) -> bool:
 
     own = get_span(out)
     is_apart = all(s.stop <= own.start or own.stop <= s.start for s in map(get_span, tensors))
-    return is_apart and out.is_contiguous() and not _is_lazy(out)
+    return is_apart and all(x.is_contiguous() for x in (out, *tensors)) and not _is_lazy(out)
 
 
 def _as_stored(
@@ -103,19 +103,19 @@ def _allocate(shape: Shape, dtype: torch.dtype, device: torch.device) -> torch.T
 def run(
     program: Program, tensors: Sequence[torch.Tensor], results: list[torch.Tensor] | None = None
 ) -> list[torch.Tensor]:
-    """Returns the results, which are new unless they are given."""
+    """Returns the results, which are new unless they are given. Then all must be contiguous."""
     is_on_host = True
     for tensor in tensors:
         require_dense(tensor)
         is_on_host &= tensor.is_cpu
+    if not is_on_host and find_device(tensors).type == "meta":
+        return allocate_abstract(program, tensors)
     if any([_is_lazy(tensor) or not tensor.is_contiguous() for tensor in tensors]):
         program, tensors = _as_stored(program, tensors)
     if is_on_host:
         device, stream, executable = _HOST, 0, program.compile(CPU).executable
     else:
         device = find_device(tensors)
-        if device.type == "meta":
-            return allocate_abstract(program, tensors)
         stream = torch.cuda.current_stream(device).cuda_stream
         executable, places = program.compile(get_target(device))
         tensors = [x.to(_HOST if on_host else device) for x, on_host in zip(tensors, places)]
@@ -125,6 +125,10 @@ def run(
         results = [_allocate(s, DTYPES[t.dtype], device) for s, t in zip(shapes, program.results)]
     outputs: list[object] = list(map(to_dlpack, results))
     _native.run(executable, args, outputs, stream, torch.get_num_threads(), _openmp)
+    for result, axes in zip(results, program.transpositions):
+        # A view would not do, for the reason that `_allocate` gives.
+        if axes:
+            result.as_strided_([result.size(i) for i in axes], [result.stride(i) for i in axes])
     return results
 
 

@@ -81,6 +81,7 @@ TAKEN = {
     "diagonal": (lambda x: (x.diagonal(1, 2, 0) * 2, x[0].trace(), x.diag_embed(-1)), (3, 4, 5)),
     "conv1d": (lambda x, w: F.conv1d(x, w, stride=2, padding=2), (2, 1, 11), (1, 1, 4)),
     "depthwise": (depthwise, (2, 3, 5, 4, 9), (3, 3)),
+    "two axes": (lambda x, w: F.conv2d(x, w, groups=2), (1, 2, 5, 6), (2, 1, 2, 3)),
     "pads": (
         lambda x: F.avg_pool2d(F.pad(F.pad(F.pad(x, (1, -1), value=2), (2, 1, 0, 3), "reflect"), (1, 0, 2, 2), "replicate"), 2),
         (2, 2, 5, 6),
@@ -205,6 +206,6 @@ def test_monai(check):
     a, b = (tensor(1, 1, 16, 16, 16, seed=seed, dtype=torch.float32) for seed in range(2))
     tolerances = {"atol": 1e-4, "rtol": 1e-3}
     assert check(monai.losses.LocalNormalizedCrossCorrelationLoss(3, 5), a, b, **tolerances)
-    check(monai.losses.SSIMLoss(3, win_size=5), a, b, **tolerances)
+    assert check(monai.losses.SSIMLoss(3, win_size=5), a, b, **tolerances)
     unet = monai.networks.nets.BasicUNet(3, features=(2,) * 6).double()
     assert check(unet, tensor(1, 1, 32, 16, 16))
