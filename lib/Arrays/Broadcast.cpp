@@ -69,7 +69,8 @@ FailureOr<Shape> ArrayBuilder::broadcastShapes(ArrayRef<Shape> shapes) {
 }
 
 std::pair<Value, SmallVector<AffineExpr>>
-ArrayBuilder::broadcast(const Array &tensor, ArrayRef<Size> shape, size_t kept) {
+ArrayBuilder::broadcast(const Array &tensor, ArrayRef<Size> shape,
+                        size_t kept) {
   Shape full = tensor.shape, steps(full.size(), 1);
   size_t first = shape.size() + kept - full.size();
   SmallVector<AffineExpr> position;
@@ -138,8 +139,7 @@ ArrayBuilder::broadcastAndZip(ArrayRef<Array> inputs, Type element,
   for (const Array &input : inputs)
     std::tie(sources.emplace_back(), positions.emplace_back()) =
         broadcast(input, *shape);
-  return describe(
-      combine(sources, positions, empty(*shape, element),
-              [&](ValueRange x) { return compute(x.drop_back()); }),
-      *shape);
+  return describe(combine(sources, positions, empty(*shape, element),
+                          [&](ValueRange x) { return compute(x.drop_back()); }),
+                  *shape);
 }

@@ -11,8 +11,9 @@ Array ArrayBuilder::transpose(const Array &input, ArrayRef<int64_t> order) {
   if (isIdentityPermutation(order))
     return input;
   SmallVector<Size> shape = applyPermutation(input.shape, order);
-  auto op = create<linalg::TransposeOp>(
-      describe(input.value, input.shape).value, empty(shape, input.getElement()), order);
+  auto op =
+      create<linalg::TransposeOp>(describe(input.value, input.shape).value,
+                                  empty(shape, input.getElement()), order);
   return describe(op->getResult(0), shape);
 }
 

@@ -75,9 +75,10 @@ Array ArrayBuilder::reduce(Reduction kind, const Array &input,
     result.value = map(result.value, type, [&](Value element) {
       Scalar total{this, element, isUnsigned};
       if (kind == Reduction::Mean)
-        total = total / vox::convert(
-                            {this, fromSize(count, builder.getI64Type()), false},
-                            total.getType(), isUnsigned);
+        total =
+            total /
+            vox::convert({this, fromSize(count, builder.getI64Type()), false},
+                         total.getType(), isUnsigned);
       return vox::convert(total, type, isUnsigned).value;
     });
   return describe(reshape(result, shape), shape);

@@ -49,7 +49,8 @@ Value ArrayBuilder::reshape(const Array &tensor, ArrayRef<Size> shape) {
 }
 
 /// Replaces the -1 in `shape`, if it has one, and checks the rest.
-static LogicalResult resolveReshape(ArrayBuilder &b, const Array &input, Shape &shape) {
+static LogicalResult resolveReshape(ArrayBuilder &b, const Array &input,
+                                    Shape &shape) {
   Size elements = product(input.shape);
   Shape asked = shape, known;
   Size unknowns = 0;
@@ -70,8 +71,8 @@ static LogicalResult resolveReshape(ArrayBuilder &b, const Array &input, Shape &
         llvm::map_to_vector(sizes, [](Size s) { return max(s, 1); }));
   };
   if (!unknowns.is(0)) {
-    Size available = select(product(known) == 0,
-                            countNonZero(input.shape), elements);
+    Size available =
+        select(product(known) == 0, countNonZero(input.shape), elements);
     Size missing = available / countNonZero(known);
     for (auto [size, given] : llvm::zip_equal(shape, known))
       size = select(size == given, size, missing);
@@ -85,7 +86,8 @@ static LogicalResult resolveReshape(ArrayBuilder &b, const Array &input, Shape &
 
 /// Splits the last dimension of `input`, if that is all that the reshape turns
 /// out to do. It then needs no division by the length of a row.
-static Value splitRows(ArrayBuilder &b, const Array &input, ArrayRef<Size> shape) {
+static Value splitRows(ArrayBuilder &b, const Array &input,
+                       ArrayRef<Size> shape) {
   Value general = b.reshape(input, shape);
   size_t outer = input.shape.size() - 1;
   if (input.getRank() < 2 || shape.size() <= outer ||
@@ -125,11 +127,11 @@ FailureOr<Array> ArrayBuilder::resolveAndReshape(Array input, Shape shape) {
     Size others = product(input.shape);
     if (others.is(0) || !(elements % others).is(0))
       return fail("{} elements can't be made of rows of {}",
-                    {elements, others});
+                  {elements, others});
     size = elements / others;
     input.value =
         cast(input.value, RankedTensorType::get(getStaticShape(input.shape),
-                                                  input.getElement()));
+                                                input.getElement()));
   }
   return describe(splitRows(*this, input, shape), shape);
 }

@@ -22,11 +22,10 @@ void Slice::takeRange(unsigned dim, std::optional<Size> begin,
   offsets[dim] = from;
   strides[dim] = stride;
   sizes[dim] = ceilDiv(max(select(isBackward, from - to, to - from), 0),
-                             max(max(stride, 0 - stride), 1));
+                       max(max(stride, 0 - stride), 1));
 }
 
-LogicalResult Slice::takeIndex(ArrayBuilder &b, unsigned dim,
-                               Size index) {
+LogicalResult Slice::takeIndex(ArrayBuilder &b, unsigned dim, Size index) {
   Size size = std::exchange(sizes[dim], 1);
   Size offset = offsets[dim] = select(index < 0, index + size, index);
   return b.require((0 <= offset) & (offset < size),

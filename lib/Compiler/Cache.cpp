@@ -15,10 +15,10 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/BLAKE3.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
-#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Target/TargetMachine.h"
 
 #include <dlfcn.h>
@@ -69,13 +69,12 @@ describeTarget(const CompileOptions &options) {
   auto features =
       llvm::to_vector(llvm::split((*machine)->getTargetFeatureString(), ','));
   llvm::sort(features);
-  return llvm::formatv("{0} {1} {2} {3} {4} {5} {6} {7} {8} {9}",
-                       (*machine)->getTargetTriple().str(),
-                       (*machine)->getTargetCPU(), llvm::join(features, ","),
-                       cpu.l1Bytes, cpu.l2Bytes,
-                       static_cast<int>(options.backend), options.useThreads,
-                       options.prefix, options.gpuArch,
-                       isCuda(options.backend) ? findLibdevice() : "");
+  return llvm::formatv(
+      "{0} {1} {2} {3} {4} {5} {6} {7} {8} {9}",
+      (*machine)->getTargetTriple().str(), (*machine)->getTargetCPU(),
+      llvm::join(features, ","), cpu.l1Bytes, cpu.l2Bytes,
+      static_cast<int>(options.backend), options.useThreads, options.prefix,
+      options.gpuArch, isCuda(options.backend) ? findLibdevice() : "");
 }
 
 CacheEntry::CacheEntry(const CacheOptions &cache, ModuleOp module,
@@ -110,9 +109,9 @@ std::optional<std::string> CacheEntry::read() const {
       status.getSize() > cache.maxBytes)
     return std::nullopt;
   // A volatile file is read and not mapped, which is safe if it shrinks.
-  auto buffer = llvm::MemoryBuffer::getOpenFile(
-      file, path, status.getSize(), /*RequiresNullTerminator=*/true,
-      /*IsVolatile=*/true);
+  auto buffer = llvm::MemoryBuffer::getOpenFile(file, path, status.getSize(),
+                                                /*RequiresNullTerminator=*/true,
+                                                /*IsVolatile=*/true);
   if (!buffer)
     return std::nullopt;
   auto [checksum, object] = (*buffer)->getBuffer().split('\n');

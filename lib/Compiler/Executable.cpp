@@ -44,8 +44,8 @@ static llvm::Error addLibraries(orc::LLJIT &jit) {
     main.addGenerator(std::move(*generator));
   }
   auto define = [&](StringRef name, auto *function) {
-    return orc::SymbolMap::value_type(jit.mangleAndIntern(name),
-                     orc::ExecutorSymbolDef::fromPtr(function));
+    return orc::SymbolMap::value_type(
+        jit.mangleAndIntern(name), orc::ExecutorSymbolDef::fromPtr(function));
   };
   // The emulator is found by the run path of dlopen's caller, which is us.
   auto *open = +[](const char *name, int flags) {
@@ -79,9 +79,9 @@ llvm::Expected<std::unique_ptr<Executable>> Executable::load(StringRef object,
   auto find = [&](const Twine &name, auto *&function) -> llvm::Error {
     llvm::Expected<orc::ExecutorAddr> address = loaded->jit->lookup(name.str());
     if (!address)
-      return llvm::createStringError("the compiled code doesn't load: " +
-                                     toString(address.takeError()) + " " +
-                                     *cause);
+      return llvm::createStringError(
+          "the compiled code doesn't load: " + toString(address.takeError()) +
+          " " + *cause);
     function = address->toPtr<std::remove_reference_t<decltype(function)>>();
     return llvm::Error::success();
   };

@@ -118,9 +118,9 @@ llvm::Function *Exporter::startExport(const Signature &signature,
                                       llvm::FunctionType *type) {
   std::string name = symbol.str();
   auto fail = [&](StringRef reason) {
-    emitError(signature.loc) << "@" << signature.name
-                             << " would be exported as '" << name << "', "
-                             << reason;
+    emitError(signature.loc)
+        << "@" << signature.name << " would be exported as '" << name << "', "
+        << reason;
     return nullptr;
   };
   if (!isIdentifier(name))
@@ -227,7 +227,7 @@ LogicalResult vox::translateWithExports(ModuleOp module,
             signature,
             options.prefix + exportName.value_or(signature.name).str(),
             shapes->getAttrOfType<DenseBoolArrayAttr>(kEntryAttr),
- isDescribed(signature, compiled.signatures))))
+            isDescribed(signature, compiled.signatures))))
       return failure();
   }
   return success();

@@ -25,7 +25,8 @@ static constexpr char kAbiHeader[] = {
 #include "Runtime/ABI.h.inc"
 };
 
-static constexpr StringLiteral kConventions = R"(/* Each function returns 0 for success, 1 for an error, and 2 if `call` is NULL
+static constexpr StringLiteral kConventions =
+    R"(/* Each function returns 0 for success, 1 for an error, and 2 if `call` is NULL
  * or its size is too small. It may be called from many threads at once.
  *
  * The caller owns all memory. An argument may have any strides. A result is

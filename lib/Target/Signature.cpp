@@ -39,8 +39,9 @@ static LogicalResult addParameters(func::FuncOp function, Type declared,
                                    DLDeviceType device,
                                    SmallVector<Signature::Parameter> &list) {
   auto fail = [&] {
-    return emitError(function.getLoc()) << title << " of @" << function.getName()
-                                        << " has type " << declared << ", ";
+    return emitError(function.getLoc())
+           << title << " of @" << function.getName() << " has type " << declared
+           << ", ";
   };
   TensorType tensor = asTensor(declared);
   if (tensor && !tensor.hasRank())
@@ -58,9 +59,10 @@ static LogicalResult addParameters(func::FuncOp function, Type declared,
   }
   Builder builder(function);
   RankedTensorType offsets = type.clone(builder.getI64Type());
+  list.push_back({offsets, title + ", where each string begins in the data",
+                  kDLCPU, VoxRoleBegins});
   list.push_back(
-      {offsets, title + ", where each string begins in the data", kDLCPU, VoxRoleBegins});
-  list.push_back({offsets, title + ", where each string ends", kDLCPU, VoxRoleEnds});
+      {offsets, title + ", where each string ends", kDLCPU, VoxRoleEnds});
   list.push_back({RankedTensorType::get(ShapedType::kDynamic,
                                         builder.getIntegerType(8, false)),
                   title + ", the data", device, VoxRoleData});

@@ -54,8 +54,8 @@ int vox::voxCompileMain(int argc, char **argv) {
   flags.parse(argc, argv, "Compiles a Vox program to a library with a C ABI\n");
   if (threads != 0 && threads != 1)
     return failed(report("--threads can only be 1 here, but is " +
-                               llvm::Twine(threads) +
-                               "; other counts go in VoxCall::threads"));
+                         llvm::Twine(threads) +
+                         "; other counts go in VoxCall::threads"));
 
   SmallVector<std::string> paths{output};
   if (!header.empty())

@@ -18,7 +18,7 @@ llvm::Error Device::check(int error) {
 
 llvm::Error Device::open(bool isEmulated) {
   if (const char *problem =
- loadDriver(&driver, isEmulated ? VOX_CUDA_EMULATOR : VOX_CUDA_DRIVER))
+          loadDriver(&driver, isEmulated ? VOX_CUDA_EMULATOR : VOX_CUDA_DRIVER))
     return llvm::createStringError("there is no usable CUDA driver: %s",
                                    problem);
   int device = 0, error = driver.cuInit(0);

@@ -3,8 +3,8 @@
 #ifndef VOX_LIB_TOOLS_DEVICE_H
 #define VOX_LIB_TOOLS_DEVICE_H
 
-#include "Tools/Tensor.h"
 #include "Runtime/Driver.h"
+#include "Tools/Tensor.h"
 
 namespace mlir::vox {
 

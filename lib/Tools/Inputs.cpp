@@ -2,9 +2,9 @@
 
 #include "Tools/Inputs.h"
 #include "Dialect/Vox/IR/Elements.h"
-#include "Tools/Npy.h"
 #include "Target/ArgShapes.h"
 #include "Target/Signature.h"
+#include "Tools/Npy.h"
 
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"

@@ -76,6 +76,6 @@ int vox::voxOptMain(int argc, char **argv) {
   }
   std::string text;
   llvm::raw_string_ostream stream(text);
-  return        failed(MlirOptMain(stream, std::move(source), registry, config)) ||
+  return failed(MlirOptMain(stream, std::move(source), registry, config)) ||
          failed(report(writeFiles(OutputFile{output, {text}})));
 }

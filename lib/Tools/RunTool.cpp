@@ -121,7 +121,7 @@ LogicalResult Runner::prepareEntry() {
     if (failed(readArguments(*entry)))
       return failure();
     entry = program.select(
-{entry->getName().str(), std::nullopt, request.entry.vjp});
+        {entry->getName().str(), std::nullopt, request.entry.vjp});
   }
   if (failed(entry) || failed(checkCounts(*entry)) ||
       failed(readArguments(*entry)))
@@ -152,7 +152,8 @@ LogicalResult Runner::call(bool onlyShapes) {
   call.size = sizeof(call);
   call.threads = request.threads;
   auto function = onlyShapes ? &Executable::getShapes : &Executable::run;
-  if (std::invoke(function, *executable, argumentViews.data(), resultViews.data(), &call) == VoxSuccess)
+  if (std::invoke(function, *executable, argumentViews.data(),
+                  resultViews.data(), &call) == VoxSuccess)
     return device ? report(device->wait()) : success();
   llvm::errs() << call.error << "\n";
   return failure();
@@ -271,7 +272,13 @@ int vox::voxRunMain(int argc, char **argv) {
     return failed(
         report("--threads must not be negative, but is " + Twine(threads)));
 
-  RunRequest request{flags.source, flags.getEntryOptions(), flags.getCompileOptions(), inputs, outputs, threads, benchmark};
+  RunRequest request{flags.source,
+                     flags.getEntryOptions(),
+                     flags.getCompileOptions(),
+                     inputs,
+                     outputs,
+                     threads,
+                     benchmark};
   request.options.useThreads = threads != 1;
   return failed(Runner(request).run());
 }

@@ -8,9 +8,9 @@ using namespace mlir::vox;
 
 /// For each dimension of the first operand, whether `axes` name it.
 static SmallVector<bool> markAxes(Trace &t, ArrayRef<int64_t> axes) {
-  return llvm::map_to_vector(llvm::seq(t.operands[0].getRank()), [&](int64_t i) {
-    return llvm::is_contained(axes, i);
-  });
+  return llvm::map_to_vector(
+      llvm::seq(t.operands[0].getRank()),
+      [&](int64_t i) { return llvm::is_contained(axes, i); });
 }
 
 static SmallVector<Array, 0> getArrays(Trace &t) {
@@ -68,29 +68,33 @@ static LogicalResult filterChannels(Trace &t) {
   ArrayBuilder &b = t.b;
   const Array &input = t.operands[0], &weights = t.operands[1];
   Shape shape = input.shape, kept{weights.shape.front()};
-  SmallVector<AffineExpr> source = b.getIdentity(input.value), weight{source[1]};
+  SmallVector<AffineExpr> source = b.getIdentity(input.value),
+                          weight{source[1]};
   for (auto [i, taps] : llvm::enumerate(ArrayRef(weights.shape).drop_front())) {
     int64_t stride = t.step->numbers[2 * i], gap = t.step->numbers[2 * i + 1];
     Size span = (taps - 1) * gap + 1, &size = shape[i + 2];
-    if (failed(b.require(span <= size, "a window of {} doesn't fit a size of {}",
+    if (failed(b.require(span <= size,
+                         "a window of {} doesn't fit a size of {}",
                          {span, size})))
       return failure();
     size = (size - span) / stride + 1;
     source[i + 2] = source[i + 2] * stride;
     if (taps.is(1))
       continue;
-    weight.push_back(b.builder.getAffineDimExpr(shape.size() + kept.size() - 1));
+    weight.push_back(
+        b.builder.getAffineDimExpr(shape.size() + kept.size() - 1));
     source[i + 2] = source[i + 2] + weight.back() * gap;
     kept.push_back(taps);
   }
   Type type = widen(input.getElement());
   Type sumType = getSumType(type, product(ArrayRef(kept).drop_front()));
-  Value sums = b.combine(
-      {input.value, b.reshape(weights, kept)}, {source, weight},
-      b.fill(shape, b.zero(sumType)), [&](ValueRange x) {
-        Scalar term{&b, b.convert(x[0], type)}, by{&b, b.convert(x[1], type)};
-        return b.add(x[2], b.convertTerm((term * by).value, sumType));
-      });
+  Value sums =
+      b.combine({input.value, b.reshape(weights, kept)}, {source, weight},
+                b.fill(shape, b.zero(sumType)), [&](ValueRange x) {
+                  Scalar term{&b, b.convert(x[0], type)},
+                      by{&b, b.convert(x[1], type)};
+                  return b.add(x[2], b.convertTerm((term * by).value, sumType));
+                });
   return t.define(b.describe(b.convert(sums, input.getElement()), shape));
 }
 

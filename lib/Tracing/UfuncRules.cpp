@@ -86,8 +86,9 @@ static X raise(X x, X y) {
 static X hypotenuse(X x, X y) {
   X larger = max(absolute(x), absolute(y)), one = x.like(1);
   X unit = select((x.like(0) < larger) & ~isInfinite(larger), larger, one);
-  X length = unit * ((x / unit) * (x / unit) + (y / unit) * (y / unit))
-                        .apply<math::SqrtOp>();
+  X length =
+      unit *
+      ((x / unit) * (x / unit) + (y / unit) * (y / unit)).apply<math::SqrtOp>();
   return select(isInfinite(x) | isInfinite(y), getExtreme(x, true), length);
 }
 

@@ -49,15 +49,18 @@ const char *getCapsuleName() {
 /// Returns a capsule that owns `object`.
 template <typename T>
 PyObject *wrap(std::unique_ptr<T> object) {
-  return PyCapsule_New(object.release(), getCapsuleName<T>(), [](PyObject *self) {
-    delete static_cast<T *>(PyCapsule_GetPointer(self, getCapsuleName<T>()));
-  });
+  return PyCapsule_New(object.release(), getCapsuleName<T>(),
+                       [](PyObject *self) {
+                         delete static_cast<T *>(
+                             PyCapsule_GetPointer(self, getCapsuleName<T>()));
+                       });
 }
 
 /// The converters below are for PyArg_ParseTuple's "O&".
 template <typename T>
 int unwrap(PyObject *capsule, T **object) {
-  *object = static_cast<T *>(PyCapsule_GetPointer(capsule, getCapsuleName<T>()));
+  *object =
+      static_cast<T *>(PyCapsule_GetPointer(capsule, getCapsuleName<T>()));
   return *object != nullptr;
 }
 

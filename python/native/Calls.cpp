@@ -124,8 +124,8 @@ static PyObject *getShapes(PyObject *, PyObject *arguments) {
   SharedExecutable *executable = nullptr;
   PyObject *list = nullptr;
   unsigned long long stream = 0;
-  if (!PyArg_ParseTuple(arguments, "O&OK", unwrap<SharedExecutable>, &executable,
-                        &list, &stream))
+  if (!PyArg_ParseTuple(arguments, "O&OK", unwrap<SharedExecutable>,
+                        &executable, &list, &stream))
     return nullptr;
   const VoxSignature &signature = (*executable)->getSignature();
   Views args(signature.args, signature.num_args);

@@ -27,9 +27,18 @@ PyMODINIT_FUNC PyInit__native() {
       {"opt_main", runTool<voxOptMain>, METH_VARARGS, nullptr},
       {"run_main", runTool<voxRunMain>, METH_VARARGS, nullptr},
       {}};
-  static PyModuleDef definition = {PyModuleDef_HEAD_INIT, "vox._native", nullptr, -1, tools, nullptr, nullptr, nullptr, nullptr};
+  static PyModuleDef definition = {PyModuleDef_HEAD_INIT,
+                                   "vox._native",
+                                   nullptr,
+                                   -1,
+                                   tools,
+                                   nullptr,
+                                   nullptr,
+                                   nullptr,
+                                   nullptr};
   PyObject *module = PyModule_Create(&definition);
-  if (module && PyModule_AddStringConstant(module, "VERSION", VOX_VERSION) == 0 &&
+  if (module &&
+      PyModule_AddStringConstant(module, "VERSION", VOX_VERSION) == 0 &&
       addCalls(module) && addPrograms(module) && addXla(module))
     return module;
   Py_XDECREF(module);

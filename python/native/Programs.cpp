@@ -20,7 +20,8 @@ using namespace mlir::vox;
 using namespace mlir::vox::python;
 
 static std::string join(ArrayRef<Message> messages) {
-  return llvm::join(llvm::map_range(messages, std::mem_fn(&Message::str)), "\n");
+  return llvm::join(llvm::map_range(messages, std::mem_fn(&Message::str)),
+                    "\n");
 }
 
 static PyObject *raiseMessages(const Program &program) {
@@ -49,7 +50,8 @@ static PyObject *store(Program &program) {
   llvm::raw_string_ostream stream(code);
   if (failed(entry) || failed(writeBytecodeToFile(program.getModule(), stream)))
     return raiseMessages(program);
-  return Py_BuildValue("y#NN", code.data(), static_cast<Py_ssize_t>(code.size()),
+  return Py_BuildValue("y#NN", code.data(),
+                       static_cast<Py_ssize_t>(code.size()),
                        toTuple(entry->getArgumentTypes(), describeType),
                        toTuple(entry->getResultTypes(), describeType));
 }
@@ -170,13 +172,14 @@ static PyObject *sinkTransposes(PyObject *, PyObject *bytes) {
         permutation = op.getPermutation();
         result.set(op.getInput());
       }
-    entry.setType(FunctionType::get(entry.getContext(), entry.getArgumentTypes(),
+    entry.setType(FunctionType::get(entry.getContext(),
+                                    entry.getArgumentTypes(),
                                     returned->getOperandTypes()));
   }
-  return Py_BuildValue(
-      "NN", store(program), toTuple(permutations, [](ArrayRef<int64_t> axes) {
-        return toTuple(axes, PyLong_FromLongLong);
-      }));
+  return Py_BuildValue("NN", store(program),
+                       toTuple(permutations, [](ArrayRef<int64_t> axes) {
+                         return toTuple(axes, PyLong_FromLongLong);
+                       }));
 }
 
 /// Text is for users to keep, so it has none of the internal ops.
@@ -218,10 +221,12 @@ static PyObject *compile(PyObject *, PyObject *arguments) {
   if (!executable)
     return raiseMessages(program);
   const VoxSignature &signature = executable->getSignature();
-  PyObject *isOnHost = toTuple(
-      ArrayRef(signature.args, signature.num_args),
-      [](const VoxParameter &arg) { return PyBool_FromLong(arg.device == kDLCPU); });
-  return Py_BuildValue("NNN", wrap(std::make_unique<SharedExecutable>(executable)),
+  PyObject *isOnHost = toTuple(ArrayRef(signature.args, signature.num_args),
+                               [](const VoxParameter &arg) {
+                                 return PyBool_FromLong(arg.device == kDLCPU);
+                               });
+  return Py_BuildValue("NNN",
+                       wrap(std::make_unique<SharedExecutable>(executable)),
                        isOnHost, toText(join(program.getMessages())));
 }
 

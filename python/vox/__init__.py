@@ -1,12 +1,12 @@
 """Compiles programs of windows over volumes, for NumPy, PyTorch and JAX.
 
-    half = vox.avg_pool3d(scan, 2)
+half = vox.avg_pool3d(scan, 2)
 
-    @vox.jit
-    def contrast(x):
-        return abs(x - vox.avg_pool3d(x, 5, 1, "SAME")).mean()
+@vox.jit
+def contrast(x):
+    return abs(x - vox.avg_pool3d(x, 5, 1, "SAME")).mean()
 
-    slope = vox.grad(contrast)(scan)
+slope = vox.grad(contrast)(scan)
 """
 
 from . import _native

@@ -42,9 +42,9 @@ def _as_pair(value: Any, name: str) -> list[int]:
     return [as_integer(item, name) for item in (value if _is_sequence(value) else [value] * 2)]
 
 
-def get_window(
-    sizes_name: str, ksize: Any, strides: Any, padding: Any, dilations: Any, layout: str = "NDHWC"
-) -> dict[str, Clause]:
+def get_window(sizes_name: str, window: Sequence[Any], layout: str = "NDHWC") -> dict[str, Clause]:
+    ksize, strides, padding, dilations = window
+
     def place(spatial: list[Any], other: Any) -> list[Any]:
         return [other, *spatial, other] if layout == "NDHWC" else [other, other, *spatial]
 

@@ -73,7 +73,9 @@ class Traces:
         self._traces: dict[Hashable, Traced] = {}
 
     @staticmethod
-    def _get_key(constants: Hashable, arrays: Sequence[Any], shapes: Sequence[Shape | int]) -> Hashable:
+    def _get_key(
+        constants: Hashable, arrays: Sequence[Any], shapes: Sequence[Shape | int]
+    ) -> Hashable:
         return constants, *shapes, *[array.dtype for array in arrays]
 
     def has(self, constants: Hashable, arrays: Sequence[Any], shapes: Sequence[Shape]) -> bool:
@@ -165,7 +167,9 @@ class Function:
         program, arrays = self._find_program(args, kwargs)
         return program.explain(choose_framework(arrays).get_target(arrays))
 
-    def _find_program(self, args: Sequence[Any], kwargs: dict[str, Any]) -> tuple[Program, list[Any]]:
+    def _find_program(
+        self, args: Sequence[Any], kwargs: dict[str, Any]
+    ) -> tuple[Program, list[Any]]:
         def check(traced: Traced, arrays: list[Any]) -> tuple[Program, list[Any]]:
             if self.dynamic:
                 target = choose_framework(arrays).get_target(arrays)

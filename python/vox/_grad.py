@@ -16,14 +16,18 @@ from ._types import as_integer, get_kind
 class Gradient(Function):
     """Traces a function by itself, differentiates that program, and calls the result."""
 
-    def __init__(self, f: Callable[..., Any], argnums: Any, has_aux: bool, with_value: bool) -> None:
+    def __init__(
+        self, f: Callable[..., Any], argnums: Any, has_aux: bool, with_value: bool
+    ) -> None:
         if not callable(f):
             raise TypeError(f"grad needs a function, but got {f!r}")
         super().__init__(self._differentiate, isinstance(f, Function) and f.dynamic)
         functools.update_wrapper(self, f, updated=())
         self._f, self._has_aux, self._with_value = f, has_aux, with_value
         self._is_single = not isinstance(argnums, Sequence)
-        self._argnums = [as_integer(i, "argnums") for i in ([argnums] if self._is_single else argnums)]
+        self._argnums = [
+            as_integer(i, "argnums") for i in ([argnums] if self._is_single else argnums)
+        ]
 
     def _reduce(self) -> tuple[Any, ...]:
         argnums = self._argnums[0] if self._is_single else self._argnums
@@ -68,7 +72,9 @@ class Gradient(Function):
                 results.append(leaf)
 
         with Trace(outer) as inner:
-            variables = self._map_variables(lambda x: x if x is None else inner.add_captured(x), args)
+            variables = self._map_variables(
+                lambda x: x if x is None else inner.add_captured(x), args
+            )
             wrt = tuple(range(len(inner.captured)))
             value, aux = self._split(self._f(*variables, **kwargs))
             map_leaves(take_result, (value, aux))
@@ -90,7 +96,9 @@ class Gradient(Function):
         return ((value, aux), gradient) if self._with_value else (gradient, aux)
 
 
-def grad(f: Callable[..., Any], argnums: int | Sequence[int] = 0, *, has_aux: bool = False) -> Function:
+def grad(
+    f: Callable[..., Any], argnums: int | Sequence[int] = 0, *, has_aux: bool = False
+) -> Function:
     """Returns a compiled function that gives the gradient of `f`, which returns one float.
 
     The gradient is nested as the argument at `argnums` is. For several, it is a tuple of those.

@@ -64,7 +64,9 @@ def _push_forward(
     results = _primitive.bind(*primals, program=program, wrt=wrt)
     program = _resolve(program, wrt)
     given = {i: tangent for i, tangent in enumerate(tangents) if type(tangent) is not ad.Zero}
-    if any(dtype.kind == "c" for _, dtype in [*program.results, *(program.arguments[i] for i in given)]):
+    if any(
+        dtype.kind == "c" for _, dtype in [*program.results, *(program.arguments[i] for i in given)]
+    ):
         raise TypeError("only real floats have gradients, but an argument or a result is complex")
     pushed = []
     if given and program.float_results:
@@ -74,7 +76,9 @@ def _push_forward(
     return results, [found.get(i, zero) for i, zero in enumerate(zeros)]
 
 
-def _transpose(cotangents: Sequence[Any], *args: Any, program: Program, wrt: tuple[int, ...]) -> list[Any]:
+def _transpose(
+    cotangents: Sequence[Any], *args: Any, program: Program, wrt: tuple[int, ...]
+) -> list[Any]:
     count = len(program.arguments) if wrt else 0
     linear = [i for i, arg in enumerate(args) if ad.is_undefined_primal(arg)]
     if not wrt or min(linear) < count:
@@ -125,14 +129,17 @@ def _narrow(program: Program, has_x64: bool) -> Program:
     """Unless JAX has 64-bit types, the program takes and gives narrower ones in their place."""
 
     def narrow(types: Sequence[Any]) -> tuple[DType, ...]:
-        return tuple(as_dtype(jax.dtypes.canonicalize_dtype(to_numpy_dtype(t.dtype))) for t in types)
+        return tuple(
+            as_dtype(jax.dtypes.canonicalize_dtype(to_numpy_dtype(t.dtype))) for t in types
+        )
 
     return _derive.converting(program, narrow(program.arguments), narrow(program.results))
 
 
 def call(program: Program, arrays: Sequence[Any]) -> Sequence[Any]:
     arrays = [
-        a if isinstance(a, jax.Array) else np.asarray(a, to_numpy_dtype(get_dtype(a))) for a in arrays
+        a if isinstance(a, jax.Array) else np.asarray(a, to_numpy_dtype(get_dtype(a)))
+        for a in arrays
     ]
     results: Sequence[Any] = _jit(_narrow(program, jax.config.jax_enable_x64), ())(*arrays)
     return results

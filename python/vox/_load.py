@@ -56,7 +56,9 @@ class Loaded(Function):
     def _convert_all(self, args: Sequence[Any], kwargs: dict[str, Any]) -> list[Any]:
         if kwargs or len(args) != len(self._declared):
             found = f"{len(args)}" + (f" and {', '.join(kwargs)}=" if kwargs else "")
-            raise TypeError(f"{self.__name__} takes {len(self._declared)} arguments, but got {found}")
+            raise TypeError(
+                f"{self.__name__} takes {len(self._declared)} arguments, but got {found}"
+            )
         return [_convert(value, dtype) for value, (_, dtype) in zip(args, self._declared)]
 
     def _specialize(self, types: Sequence[Type]) -> Program:

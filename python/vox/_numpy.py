@@ -106,7 +106,8 @@ def _allocate(shape: Shape, result: Type) -> Array:
     size = math.prod(shape) * dtype.itemsize
     if size < MIN_POOLED_BYTES:
         return np.empty(shape, dtype)
-    return np.ndarray(shape, dtype, _native.Block(size))
+    block: Any = _native.Block(size)
+    return np.ndarray(shape, dtype, block)
 
 
 def call(program: Program, arrays: Sequence[Any]) -> Sequence[Any]:
@@ -114,7 +115,9 @@ def call(program: Program, arrays: Sequence[Any]) -> Sequence[Any]:
     results: list[Any] = list(map(_allocate, shapes, program.results))
     _native.run(program.compile(CPU).executable, views, results)
     if program.transpositions:
-        return [x.transpose(axes) if axes else x for x, axes in zip(results, program.transpositions)]
+        return [
+            x.transpose(axes) if axes else x for x, axes in zip(results, program.transpositions)
+        ]
     return results
 
 
@@ -130,7 +133,7 @@ def call_into(program: Program, arrays: Sequence[Any], out: Any) -> None:
     if not out.flags.writeable:
         raise ValueError("out is read-only")
     reader, views, (shape,) = _prepare(program, arrays)
-    (axes,) = reader.transpositions or [range(len(shape))]
+    (axes,) = reader.transpositions or [tuple(range(len(shape)))]
     expected = Type(tuple(shape[axis] for axis in axes), program.results[0].dtype)
     check_out(Type(out.shape, get_dtype(out)), expected)
     stored = out.transpose(np.argsort(axes))

@@ -36,11 +36,13 @@ def _apply_to_volume(op: str, x: Tracer, clauses: dict[str, Clause]) -> Tracer:
     return y.reshape(y.shape[2:] if is_first else y.shape[1:-1])
 
 
-def _pool(x: Tracer, op: str, window: tuple[Any, ...], layout: Any, flags: dict[str, Any]) -> Tracer:
+def _pool(
+    x: Tracer, op: str, window: tuple[Any, ...], layout: Any, flags: dict[str, Any]
+) -> Tracer:
     if op == "avg_pool3d" and x.dtype.kind in "iu" and x.itemsize == 8:
         raise TypeError(f"avg_pool3d needs floats or integers of up to 32 bits, but got {x.dtype}")
     layout = as_name(layout, "layout", ("NDHWC", "NCDHW"))
-    clauses = {**get_window("ksize", *window, layout), "data_format": layout}
+    clauses = {**get_window("ksize", window, layout), "data_format": layout}
     return _apply_to_volume(op, x, clauses | {k: as_flag(v, k) for k, v in flags.items()})
 
 
@@ -65,7 +67,9 @@ def avg_pool3d(
     `ceil_mode` rounds the number of windows up.
     """
     flags = {"ceil_mode": ceil_mode, "count_include_pad": count_include_pad}
-    return call_op(_pool, [x], ("avg_pool3d", (ksize, strides, padding, dilations), layout, flags), out)
+    return call_op(
+        _pool, [x], ("avg_pool3d", (ksize, strides, padding, dilations), layout, flags), out
+    )
 
 
 @public
@@ -82,11 +86,13 @@ def max_pool3d(
 ) -> Any:
     """Returns the maximum of each of `avg_pool3d`'s windows. Padding never wins, and a NaN does."""
     flags = {"ceil_mode": ceil_mode}
-    return call_op(_pool, [x], ("max_pool3d", (ksize, strides, padding, dilations), layout, flags), out)
+    return call_op(
+        _pool, [x], ("max_pool3d", (ksize, strides, padding, dilations), layout, flags), out
+    )
 
 
 def _extract(x: Tracer, *window: Any) -> Tracer:
-    return _apply_to_volume("extract_volume_patches", x, get_window("ksizes", *window))
+    return _apply_to_volume("extract_volume_patches", x, get_window("ksizes", window))
 
 
 @public
@@ -112,7 +118,7 @@ def _fold(patches: Tracer, sizes: Any, window: tuple[Any, ...], reduction: Any) 
     _require_kind(op, patches, *(("f", "floats") if reduction == "MEAN" else ("fiu", "numbers")))
     if patches.ndim not in (4, 5):
         raise ValueError(f"{op} needs patches of rank 5 or 4, but got {patches.type}")
-    clauses = {**get_window("ksizes", *window), "reduction": reduction}
+    clauses = {**get_window("ksizes", window), "reduction": reduction}
     sizes = sizes.shape[1:] if isinstance(sizes, Tracer) else sizes
     if patches.ndim == 5:
         return require_current().apply_op(op, [patches], clauses, sizes)
@@ -155,11 +161,14 @@ def _diagonals(x: Tracer, padding_value: Tracer, k: Any, align: Any) -> Tracer:
 
 
 def _diagonals_padded_with(x: Tracer, padding_value: Any, k: Any, align: Any) -> Tracer:
-    if not isinstance(padding_value, int | float | complex | np.generic):
-        raise TypeError(f"padding_value must be a number, but is {padding_value!r}")
+    kinds = (int, float, np.number, np.bool_, *[complex] * (x.dtype.kind == "c"))
+    if not isinstance(padding_value, kinds):
+        raise TypeError(
+            f"padding_value must be a number of {get_name(x.dtype)}, but is {padding_value!r}"
+        )
     if x.dtype.kind in "iu":
-        limits = np.iinfo(x.dtype)
-        if not (limits.min <= padding_value <= limits.max and padding_value % 1 == 0):
+        limits: Any = np.iinfo(x.dtype)
+        if not (limits.min <= padding_value <= limits.max and not np.mod(padding_value, 1)):
             raise ValueError(f"padding_value must fit {x.dtype}, but is {padding_value}")
     return _diagonals(x, as_tracer(padding_value, x.dtype), k, align)
 
@@ -173,7 +182,9 @@ def matrix_diag_part(
     A band is [..., diagonals, length], highest first. `align` names the side that short
     superdiagonals, and then short subdiagonals, are pushed to. The rest is `padding_value`.
     """
-    if isinstance(padding_value, Tracer) or (find_framework(padding_value) and not np.isscalar(padding_value)):
+    if isinstance(padding_value, Tracer) or (
+        find_framework(padding_value) and not np.isscalar(padding_value)
+    ):
         return call_op(_diagonals, [x, padding_value], (k, align), out)
     return call_op(_diagonals_padded_with, [x], (padding_value, k, align), out)
 
@@ -199,7 +210,9 @@ def _decode(data: Tracer, dtype: Any, little_endian: Any, fixed_length: Any) -> 
     if data.dtype is not STRING and not (data.dtype.kind in "iu" and data.itemsize == 1):
         raise TypeError(f"decode_raw needs bytes or an array of uint8, but got {data.type}")
     is_big = isinstance(dtype, str | np.dtype) and str(dtype).startswith(">")
-    clauses: dict[str, Clause] = {"little_endian": as_flag(little_endian, "little_endian") and not is_big}
+    clauses: dict[str, Clause] = {
+        "little_endian": as_flag(little_endian, "little_endian") and not is_big
+    }
     if fixed_length is not None:
         clauses["fixed_length"] = as_integer(fixed_length, "fixed_length")
     return require_current().apply_op("decode_raw", [data], clauses, dtype=as_dtype(dtype))

@@ -23,10 +23,14 @@ def test_numpy(name, order, dynamic):
     same(vox.jit(PROGRAMS[name], dynamic=dynamic)(stored(x, order)), PROGRAMS[name](x))
 
 
-@pytest.mark.parametrize("order", [(4, 3, 2, 1, 0), (0, 4, 1, 2, 3), (0, 2, 3, 1, 4), (1, 0, 2, 4, 3)])
+@pytest.mark.parametrize(
+    "order", [(4, 3, 2, 1, 0), (0, 4, 1, 2, 3), (0, 2, 3, 1, 4), (1, 0, 2, 4, 3)]
+)
 def test_ops_and_their_gradients(order):
     def f(x):
-        means = vox.avg_pool3d(x, (3, 2, 1), (1, 2, 1), [(1, 0), (0, 1), (0, 0)], dilations=(1, 2, 1))
+        means = vox.avg_pool3d(
+            x, (3, 2, 1), (1, 2, 1), [(1, 0), (0, 1), (0, 0)], dilations=(1, 2, 1)
+        )
         peaks = vox.max_pool3d(np.pad(x, 1, "edge"), (1, 2, 3), 2, "SAME", layout="NCDHW")
         return means, peaks, vox.correlate1d(x, [1, 2], 2), vox.extract_volume_patches(x, 2)
 

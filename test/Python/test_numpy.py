@@ -63,14 +63,16 @@ def test_type_promotion():
     def f(*arrays):
         pairs = list(itertools.combinations(arrays, 2))
         mixed = [(x + y, np.where(arrays[1] > 1, x, y), x == y) for x, y in pairs]
-        return mixed, [(x * 2, x * 0.5, x * np.float64(2), 1 / x, x.sum(), x.mean()) for x in arrays]
+        return mixed, [
+            (x * 2, x * 0.5, x * np.float64(2), 1 / x, x.sum(), x.mean()) for x in arrays
+        ]
 
     agree(f, *arrays)
 
 
 def test_integers_that_no_type_holds_together():
     x, y = np.array([-1, 2**62, 5]), np.array([2**64 - 1, 2**62 + 1, 5], np.uint64)
-    agree(lambda x, y, z: (x < y, y <= x, z < 300, z == -1, -1 < z), x, y, x.astype("u1"))
+    agree(lambda x, y, z: (x < y, y <= x, z < 300, z == -1, z > -1), x, y, x.astype("u1"))
     with pytest.raises(OverflowError):
         vox.jit(lambda z: z + 300)(x.astype("u1"))
 
@@ -89,8 +91,21 @@ def test_complex_numbers():
 
 PROGRAMS = {
     "operators": lambda x: (-x, +x, abs(x), 2 - x, x**2, x**3, abs(x) ** 0.5, 2**x, x**-1, x // 1),
-    "broadcasts": lambda x: (x * x[0], x + x[:, :1], x - x.mean(1, keepdims=True), x * [1, 2, 3, 4]),
-    "indices": lambda x: (x[1], x[-1, 2], x[..., -1], x[None, :, None, 1], x[0, 0, 0], x[()], x[...]),
+    "broadcasts": lambda x: (
+        x * x[0],
+        x + x[:, :1],
+        x - x.mean(1, keepdims=True),
+        x * [1, 2, 3, 4],
+    ),
+    "indices": lambda x: (
+        x[1],
+        x[-1, 2],
+        x[..., -1],
+        x[None, :, None, 1],
+        x[0, 0, 0],
+        x[()],
+        x[...],
+    ),
     "slices": lambda x: (x[1:], x[:, -2:], x[::-1, ::2], x[..., 3:0:-2], x[9:], x[:, :99], x[:-1]),
     "shapes": lambda x: (
         x.reshape(-1),
@@ -119,7 +134,12 @@ PROGRAMS = {
         x.astype("i1").max(0),
         np.maximum.reduce(x),
     ),
-    "choices": lambda x: (np.where(x > 0, x, 0), np.where(x, 1, 2.5), x.clip(-1, 1), np.clip(x, None, x[0])),
+    "choices": lambda x: (
+        np.where(x > 0, x, 0),
+        np.where(x, 1, 2.5),
+        x.clip(-1, 1),
+        np.clip(x, None, x[0]),
+    ),
     "joins": lambda x: (
         np.concatenate([x, x[:, :2].astype("f8")], 1),
         np.concatenate([x, x], None),

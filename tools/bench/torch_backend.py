@@ -21,7 +21,9 @@ Model = Callable[..., Tensor]
 def ssim(blur: Model, x: Tensor, y: Tensor) -> Tensor:
     a, b = blur(x), blur(y)
     aa, bb, ab = blur(x * x) - a * a, blur(y * y) - b * b, blur(x * y) - a * b
-    return ((2 * a * b + 1e-4) * (2 * ab + 9e-4) / ((a * a + b * b + 1e-4) * (aa + bb + 9e-4))).mean()
+    return (
+        (2 * a * b + 1e-4) * (2 * ab + 9e-4) / ((a * a + b * b + 1e-4) * (aa + bb + 9e-4))
+    ).mean()
 
 
 def pool(x: Tensor) -> Tensor:
@@ -45,7 +47,11 @@ def list_models() -> Iterator[tuple[str, Model, Sequence[tuple[int, ...]]]]:
     taps = torch.softmax(-(torch.arange(-5.0, 6) ** 2) / 4.5, 0).repeat(3, 1, 1, 1)
     blur = functools.partial(filter_by_axes, taps)
     yield "2-D SSIM with depthwise filters", functools.partial(ssim, blur), [(4, 3, 256, 256)] * 2
-    yield "MONAI's local NCC loss", monai.losses.LocalNormalizedCrossCorrelationLoss(3, 9), [small] * 2
+    yield (
+        "MONAI's local NCC loss",
+        monai.losses.LocalNormalizedCrossCorrelationLoss(3, 9),
+        [small] * 2,
+    )
     yield "MONAI's SSIM loss", monai.losses.SSIMLoss(3), [small] * 2
     yield "MONAI's DenseNet121", monai.networks.nets.DenseNet121(3, 1, 2), [(2, *small[1:])]
     layers = [nn.Conv2d(1, 8, 3), nn.ReLU(), nn.MaxPool2d(2), nn.Flatten(), nn.Linear(1352, 10)]
@@ -73,7 +79,9 @@ def time_model(name: str, model: Model, shapes: Sequence[tuple[int, ...]]) -> No
     torch.manual_seed(0)
     inputs = [torch.rand(shape, requires_grad=True) for shape in shapes]
     ways = {"eager": model, **{b: torch.compile(model, backend=b) for b in ("inductor", "vox")}}
-    calls: dict[str, Callable[[], Any]] = {k: functools.partial(step, v, inputs) for k, v in ways.items()}
+    calls: dict[str, Callable[[], Any]] = {
+        k: functools.partial(step, v, inputs) for k, v in ways.items()
+    }
     verdicts = Verdicts()
     logging.getLogger("vox").handlers = [verdicts]
     (value, gradients), (our_value, our_gradients) = calls["eager"](), calls["vox"]()
@@ -87,7 +95,9 @@ def time_model(name: str, model: Model, shapes: Sequence[tuple[int, ...]]) -> No
 
 if __name__ == "__main__":
     logging.getLogger("vox").setLevel(logging.INFO)
-    print_head("Milliseconds", "Eager", "Inductor", "Vox", "Over eager", "Over Inductor", "Regions taken")
+    print_head(
+        "Milliseconds", "Eager", "Inductor", "Vox", "Over eager", "Over Inductor", "Regions taken"
+    )
     for entry in list_models():
         if re.search("".join(sys.argv[1:]), entry[0]):
             time_model(*entry)

@@ -2,4 +2,6 @@
 
 #include "Tools/Tools.h"
 
-int main(int argc, char **argv) { return mlir::vox::voxCompileMain(argc, argv); }
+int main(int argc, char **argv) {
+  return mlir::vox::voxCompileMain(argc, argv);
+}

@@ -13,10 +13,12 @@ using namespace mlir::vox::tf;
 using X = Scalar;
 
 /// Applies `formula` to `inputs`, which stand for the op's first operands.
-static LogicalResult applyToElements(Importer &b, ArrayRef<Array> inputs,
-                                     function_ref<Scalar(ArrayRef<Scalar>)> formula) {
+static LogicalResult
+applyToElements(Importer &b, ArrayRef<Array> inputs,
+                function_ref<Scalar(ArrayRef<Scalar>)> formula) {
   Type type = b.getResultElement(), found;
-  FailureOr<Array> result = b.broadcastAndZip(inputs, type, [&](ValueRange elements) {
+  FailureOr<Array> result =
+      b.broadcastAndZip(inputs, type, [&](ValueRange elements) {
         SmallVector<Scalar> scalars;
         for (auto [i, element] : llvm::enumerate(elements))
           scalars.push_back(convert({&b, element, b.isUnsigned(i)},

@@ -82,9 +82,8 @@ static LogicalResult importStridedSlice(Importer &b) {
       if (failed(b.require((stride < 0) | (0 < stride),
                            "strides[" + Twine(i) + "] must not be 0")))
         return failure();
-      slice.takeRange(dim,
-                isOpenBegin[i] ? std::nullopt : std::optional(begin),
-                isOpenEnd[i] ? std::nullopt : std::optional(end), stride);
+      slice.takeRange(dim, isOpenBegin[i] ? std::nullopt : std::optional(begin),
+                      isOpenEnd[i] ? std::nullopt : std::optional(end), stride);
       shape.push_back(slice.sizes[dim++]);
     }
   }

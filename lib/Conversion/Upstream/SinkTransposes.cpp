@@ -111,7 +111,8 @@ Value Sinker::transpose(Value tensor, ArrayRef<int64_t> permutation) {
     return empty;
   if (auto fill = tensor.getDefiningOp<linalg::FillOp>())
     return b.create<linalg::FillOp>(fill.value(), empty).getResult(0);
-  return b.create<linalg::TransposeOp>(tensor, empty, permutation)->getResult(0);
+  return b.create<linalg::TransposeOp>(tensor, empty, permutation)
+      ->getResult(0);
 }
 
 void Sinker::replace(Operation *op, Value stored, ArrayRef<int64_t> order) {
@@ -210,7 +211,8 @@ void Sinker::sink(linalg::GenericOp op) {
   auto outputs = MutableArrayRef(maps).take_back(op.getNumDpsInits());
   auto isPlain = [](AffineMap map) { return map.isProjectedPermutation(); };
   bool isNested =
-      op.getBody()->walk([](linalg::LinalgOp) { return WalkResult::interrupt(); })
+      op.getBody()
+          ->walk([](linalg::LinalgOp) { return WalkResult::interrupt(); })
           .wasInterrupted();
   if (read.dims < 2 || isNested || !llvm::all_of(outputs, isPlain)) {
     op.setIndexingMapsAttr(b.builder.getAffineMapArrayAttr(maps));
@@ -232,8 +234,9 @@ void Sinker::sink(linalg::GenericOp op) {
   for (auto [map, init, result] :
        llvm::zip_equal(outputs, op.getDpsInitsMutable(), op->getResults())) {
     Order order = sortByKeys(llvm::map_to_vector(
-        llvm::seq(map.getNumResults()),
-        [&, map = map](unsigned dim) { return read.places[map.getDimPosition(dim)]; }));
+        llvm::seq(map.getNumResults()), [&, map = map](unsigned dim) {
+          return read.places[map.getDimPosition(dim)];
+        }));
     map = map.getSubMap(llvm::to_vector_of<unsigned>(order));
     b.builder.setInsertionPoint(op);
     init.set(transpose(init.get(), order));
@@ -242,7 +245,8 @@ void Sinker::sink(linalg::GenericOp op) {
   for (AffineMap &map : maps)
     map = map.compose(AffineMap::getPermutationMap(newLoops, op.getContext()));
   op.setIndexingMapsAttr(b.builder.getAffineMapArrayAttr(maps));
-  op.walk([&](linalg::IndexOp index) { index.setDim(newLoops[index.getDim()]); });
+  op.walk(
+      [&](linalg::IndexOp index) { index.setDim(newLoops[index.getDim()]); });
 }
 
 void Sinker::sink(tensor::PadOp op, const Order &order) {
@@ -345,8 +349,8 @@ void Sinker::visit(Operation *op) {
   bool takesAll =
       isa<tensor::ConcatOp>(op) || op->hasTrait<OpTrait::Elementwise>();
   std::optional<Order> found;
-  for (Value operand : op->getOperands().take_front(
-           takesAll ? op->getNumOperands() : 1))
+  for (Value operand :
+       op->getOperands().take_front(takesAll ? op->getNumOperands() : 1))
     found = found ? found : getOrder(operand);
   if (!found)
     return;

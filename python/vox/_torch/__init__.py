@@ -47,7 +47,9 @@ def _as_tensors(arrays: Sequence[Any]) -> Sequence[torch.Tensor]:
             raise TypeError("a call with tensors can't take strings")
         dtype = as_dtype(array.dtype)
         array = np.array(array, to_numpy_dtype(dtype), order="C")
-        tensor = torch.as_tensor(array.view(np.int16) if dtype is BFLOAT16 else array, device=device)
+        tensor = torch.as_tensor(
+            array.view(np.int16) if dtype is BFLOAT16 else array, device=device
+        )
         return tensor.view(torch.bfloat16) if dtype is BFLOAT16 else tensor
 
     return list(map(convert, arrays))

@@ -66,7 +66,7 @@ def _pull_back(ctx: Any, needs: Sequence[bool], cotangents: Sequence[Tensor | No
 
 
 class _Call(torch.autograd.Function):
-    """Serves `backward` alone, at half the cost of a call of the next."""
+    """Serves `backward` alone. It is quicker to call than a function with `setup_context`."""
 
     @staticmethod
     def forward(ctx: Any, program: Program, *tensors: Tensor) -> tuple[Tensor, ...]:
@@ -78,7 +78,9 @@ class _Call(torch.autograd.Function):
         return None, *_pull_back(ctx, ctx.needs_input_grad[1:], cotangents)
 
 
-class _TransformedCall(_Call):
+class _TransformedCall(torch.autograd.Function):
+    backward = staticmethod(_Call.backward)
+
     @staticmethod
     def forward(program: Program, *tensors: Tensor) -> tuple[Tensor, ...]:
         return _dispatch(program, tensors)

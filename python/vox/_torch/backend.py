@@ -13,7 +13,7 @@ import torch
 from torch import fx
 
 from . import timing
-from .nodes import Node, analyze
+from .nodes import Example, Node, analyze
 from .regions import Region, partition
 
 # A region is compiled for its sizes. A graph that sees more than these many leaves the rest eager.
@@ -32,7 +32,8 @@ def _choose(region: Region, nodes: Sequence[Node], measures: bool) -> timing.Run
         return None
     # The backward pass reads the inputs, where PyTorch's might not have.
     later = nodes[nodes.index(region.nodes[0]) :]
-    written = {x.example.storage for node in later if node.mutates for x in node.inputs[:1]}
+    changed = [x for node in later if node.mutates for x in (node, *node.inputs[:1])]
+    written = {x.example.storage for x in changed if isinstance(x.example, Example)}
     if region.requires_grad and any(x.example.storage in written for x in region.inputs):
         _log.info("left to PyTorch, since an input is changed later: %s", region)
         return None
@@ -54,7 +55,9 @@ def _choose(region: Region, nodes: Sequence[Node], measures: bool) -> timing.Run
     theirs_seconds, our_seconds = timing.measure([eager, ours], inputs)
     wins = our_seconds < MAX_SHARE * theirs_seconds
     verdict = "taken" if wins else "left to PyTorch"
-    _log.info("%s, at %.3g ms against %.3g: %s", verdict, our_seconds * 1e3, theirs_seconds * 1e3, region)
+    _log.info(
+        "%s, at %.3g ms against %.3g: %s", verdict, our_seconds * 1e3, theirs_seconds * 1e3, region
+    )
     return ours if wins else None
 
 

@@ -65,7 +65,7 @@ def require_dense(tensor: torch.Tensor) -> None:
 
 def _is_lazy(tensor: torch.Tensor) -> bool:
     """Whether a flag, and not the memory, says what the elements are."""
-    return tensor.is_neg() or tensor.is_conj() or tensor._is_zerotensor()
+    return bool(tensor.is_neg() or tensor.is_conj() or tensor._is_zerotensor())
 
 
 def can_write(out: torch.Tensor, tensors: Sequence[torch.Tensor]) -> bool:
@@ -85,7 +85,9 @@ def _as_stored(
     views, layouts = [], []
     for tensor in tensors:
         if _is_lazy(tensor):
-            tensor = torch.empty(tensor.shape, dtype=tensor.dtype, device=tensor.device).copy_(tensor)
+            tensor = torch.empty(tensor.shape, dtype=tensor.dtype, device=tensor.device).copy_(
+                tensor
+            )
         order = _derive.find_order(tensor.shape, tensor.stride())
         views.append(tensor.permute(order) if order else tensor)
         layouts.append(_derive.Layout(order))

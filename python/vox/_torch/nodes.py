@@ -3,6 +3,7 @@
 A node is any of PyTorch's thousands of spellings. Underneath, each is a few of ATen's operators.
 """
 
+import contextlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from operator import setitem
@@ -19,6 +20,13 @@ from .._tracing import Trace, Tracer
 from .._tree import get_leaves, map_leaves
 from .._types import Shape, Type, as_dtype, get_kind
 from . import aten
+from .aten_windows import WINDOWS
+
+_MODULES = {
+    *("_operator", "torch", "torch._ops.aten", "torch.functional", "torch.nn.functional"),
+    *("torch._C._linalg", "torch._C._nn", "torch._C._special"),
+}
+_RULES = aten.POINTWISE | aten.COMPARISONS | aten.OTHERS | WINDOWS
 
 
 class Example(NamedTuple):
@@ -65,7 +73,9 @@ def _replay(operator: Operator, values: Mapping[int, Any]) -> Any:
     result_type = Type(tuple(first.shape), as_dtype(first.dtype))
     common = None
     if name in aten.POINTWISE or name in aten.COMPARISONS:
-        common = as_dtype(torch.result_type(*operator.args) if name in aten.COMPARISONS else first.dtype)
+        common = as_dtype(
+            torch.result_type(*operator.args) if name in aten.COMPARISONS else first.dtype
+        )
         is_half = name in aten.POINTWISE and get_kind(common) == "f" and common.itemsize == 2
         common = np.dtype(np.float32) if is_half else common
 
@@ -80,11 +90,10 @@ def _replay(operator: Operator, values: Mapping[int, Any]) -> Any:
     if name in aten.SAME_ELEMENTS:
         reshape = np.broadcast_to if name == "expand" else np.reshape
         result = reshape(args[0], result_type.shape)
+    elif name in _RULES:
+        result = _RULES[name](*args, **kwargs)
     else:
-        rules = aten.POINTWISE | aten.COMPARISONS | aten.OTHERS | aten.WINDOWS
-        if name not in rules:
-            raise ValueError(f"{name} is left to PyTorch")
-        result = rules[name](*args, **kwargs)
+        raise ValueError(f"{name} is left to PyTorch")
     value, *others = get_leaves(result)
     # Integers overflow and divide in PyTorch's own ways.
     if get_kind(result_type.dtype) not in "fb" or value.shape != result_type.shape:
@@ -112,10 +121,10 @@ class Node:
 
     @property
     def has_window(self) -> bool:
-        return any(operator.name in aten.WINDOWS for operator in self._operators)
+        return any(operator.name in WINDOWS for operator in self._operators)
 
     def replay(self, inputs: Sequence[Tracer]) -> Tracer:
-        values = {id(fake): tracer for fake, tracer in zip(self._fakes, inputs)}
+        values: dict[int, Any] = {id(fake): tracer for fake, tracer in zip(self._fakes, inputs)}
         for operator in self._operators:
             # A max pool's indices are missing, which matters only if the result needs them.
             if any(values.get(id(leaf), True) is None for leaf in get_leaves(operator.args)):
@@ -125,7 +134,9 @@ class Node:
         result: Tracer | None = values.get(id(self._result))
         if result is None or result.type != self.example.type:
             raise ValueError(f"{self.source.name} is left to PyTorch")
-        is_cut = any(node.example.requires_grad for node in self.inputs) > self.example.requires_grad
+        is_cut = (
+            any(node.example.requires_grad for node in self.inputs) > self.example.requires_grad
+        )
         return stop_gradient(result) if is_cut else result
 
     def record(self, nodes: Mapping[fx.Node, "Node"], mode: FakeTensorMode) -> None:
@@ -168,10 +179,37 @@ def _bind_sizes(graph: fx.Graph, args: Sequence[Any]) -> dict[Any, int]:
     pairs: list[tuple[Any, Any]] = []
     for source, value in zip(graph.find_nodes(op="placeholder"), args):
         example = source.meta.get("example_value")
-        if type(example) is FakeTensor and example.layout == torch.strided and not example.is_nested:
+        if (
+            type(example) is FakeTensor
+            and example.layout == torch.strided
+            and not example.is_nested
+        ):
             pairs += zip((*example.shape, *example.stride()), (*value.shape, *value.stride()))
         pairs.append((example, value))
     return {size.node.expr: value for size, value in pairs if isinstance(size, torch.SymInt)}
+
+
+def _is_pytorchs(source: fx.Node) -> bool:
+    """Another's function may have a gradient or an effect of its own, which no operator shows."""
+    if source.op == "call_method":
+        return source.target not in ("requires_grad_", "detach_")
+    return source.op == "call_function" and getattr(source.target, "__module__", "") in _MODULES
+
+
+def _examine(node: Node, nodes: Mapping[fx.Node, Node], mode: FakeTensorMode, trace: Trace) -> None:
+    source = node.source
+    if source.op == "placeholder" or isinstance(node.example, int):
+        node.is_pure = True
+        return
+    node.mutates = source.target in (setitem, "__setitem__")
+    # What gives no tensor may change a global mode, so it isn't tried.
+    gives_tensors = any(isinstance(x, Tensor) for x in get_leaves(source.meta.get("example_value")))
+    is_known = all(nodes[operand].example is not None for operand in source.all_input_nodes)
+    if gives_tensors and is_known and _is_pytorchs(source):
+        node.record(nodes, mode)
+    if node.is_pure and node.inputs and isinstance(node.example, Example):
+        node.replay([trace.add_argument(operand.example.type) for operand in node.inputs])
+        node.is_supported = 0 not in node.example.shape
 
 
 def analyze(graph: fx.Graph, args: Sequence[Any]) -> list[Node]:
@@ -181,25 +219,10 @@ def analyze(graph: fx.Graph, args: Sequence[Any]) -> list[Node]:
     with Trace() as scratch:
         for source in graph.nodes:
             node = nodes[source] = Node(source)
-            operands = [nodes[operand] for operand in source.all_input_nodes]
+            operands = (nodes[operand] for operand in source.all_input_nodes)
             node.inputs = [operand for operand in operands if isinstance(operand.example, Example)]
-            value = source.meta.get("example_value")
             # Whatever goes wrong with a node, PyTorch still runs it.
-            try:
-                node.example = _describe(value, sizes)
-                if source.op == "placeholder" or isinstance(node.example, int):
-                    node.is_pure = True
-                    continue
-                # Anything else may change a global mode, so it isn't tried.
-                writes = source.target in (setitem, "__setitem__")
-                gives_tensors = any(isinstance(leaf, Tensor) for leaf in get_leaves(value))
-                node.mutates = writes
-                if source.op in ("call_function", "call_method") and gives_tensors:
-                    if all(operand.example is not None for operand in operands):
-                        node.record(nodes, mode)
-                if node.is_pure and node.inputs and isinstance(node.example, Example):
-                    node.replay([scratch.add_argument(x.example.type) for x in node.inputs])
-                    node.is_supported = 0 not in node.example.shape
-            except Exception:
-                continue
+            with contextlib.suppress(Exception):
+                node.example = _describe(source.meta.get("example_value"), sizes)
+                _examine(node, nodes, mode, scratch)
     return list(nodes.values())

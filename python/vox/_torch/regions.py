@@ -74,7 +74,9 @@ class Region:
         inverses = [order and tuple(map(int, np.argsort(order))) for order in orders]
 
         def vox_region(*tensors: Tensor) -> Sequence[Tensor]:
-            results = autograd.call(program, [x.detach() if c else x for x, c in zip(tensors, cut_inputs)])
+            results = autograd.call(
+                program, [x.detach() if c else x for x, c in zip(tensors, cut_inputs)]
+            )
             results = [x.contiguous() for x in results]
             results = [x.permute(order) if order else x for x, order in zip(results, inverses)]
             return [x.detach() if is_cut else x for x, is_cut in zip(results, cut_outputs)]

@@ -69,19 +69,11 @@ def as_tracer(value: Any, dtype: DType | None = None) -> "Tracer":
     return result
 
 
-_FUNCTIONS[np.shape] = lambda a: a.shape
-_FUNCTIONS[np.ndim] = lambda a: a.ndim
-_FUNCTIONS[np.size] = lambda a, axis=None: a.size if axis is None else a.shape[axis]
-_FUNCTIONS[np.copy] = lambda a: a.copy()
-_FUNCTIONS[np.astype] = lambda x, dtype, copy=True: x.astype(dtype, copy=copy)
-_FUNCTIONS[np.ravel] = lambda a: reshape(a, -1)
-_FUNCTIONS[np.zeros_like] = lambda a, dtype=None: full_like(a, 0, dtype)
-_FUNCTIONS[np.ones_like] = lambda a, dtype=None: full_like(a, 1, dtype)
-
-
 @_implements(np.full_like)
 def full_like(a: "Tracer", fill_value: Any, dtype: Any = None) -> "Tracer":
-    return broadcast_to(as_tracer(fill_value, a.dtype if dtype is None else as_dtype(dtype)), a.shape)
+    return broadcast_to(
+        as_tracer(fill_value, a.dtype if dtype is None else as_dtype(dtype)), a.shape
+    )
 
 
 @_implements(np.real)
@@ -161,7 +153,9 @@ def squeeze(a: "Tracer", axis: Any = None) -> "Tracer":
     shape = a.type.shape
     if axis is None and DYNAMIC in shape:
         raise TypeError(f"squeeze needs an axis for {a}, whose sizes are dynamic")
-    axes = [i for i, size in enumerate(shape) if size == 1] if axis is None else as_axes(axis, a.ndim)
+    axes = (
+        [i for i, size in enumerate(shape) if size == 1] if axis is None else as_axes(axis, a.ndim)
+    )
     if any(shape[i] not in (1, DYNAMIC) for i in axes):
         raise ValueError(f"can't squeeze axis {axis} of {a}")
     return reshape(a, [size for i, size in enumerate(a.shape) if i not in axes])
@@ -196,7 +190,7 @@ def _as_pairs(values: Any, rank: int, name: str) -> list[list[Any]]:
 
     def measure(value: Any) -> tuple[int, ...]:
         if isinstance(value, np.ndarray):
-            return value.shape
+            return tuple(value.shape)
         return (len(value), *measure(value[0])) if isinstance(value, tuple | list) and value else ()
 
     leaves = list(values.flat) if isinstance(values, np.ndarray) else get_leaves(values)
@@ -211,7 +205,10 @@ def _pad_with_constants(x: "Tracer", widths: list[list[Any]], constant_values: A
     def pad_once(x: "Tracer", amounts: Sequence[Any], value: Any) -> "Tracer":
         return _apply("pad", [x, as_tracer(value, x.dtype).reshape(()), *_as_sizes(amounts)])
 
-    values, amounts = get_leaves(_as_pairs(constant_values, x.ndim, "constant_values")), get_leaves(widths)
+    values, amounts = (
+        get_leaves(_as_pairs(constant_values, x.ndim, "constant_values")),
+        get_leaves(widths),
+    )
     if values and all(value is values[0] for value in values):
         return pad_once(x, amounts, values[0])
     for i, value in enumerate(values):
@@ -228,7 +225,9 @@ def _pad_with_elements(x: "Tracer", widths: list[list[int]], mode: str) -> "Trac
         return pad_once(x, widths, mode)
     shape = x.type.shape
     if mode == "reflect" and any(size == 1 and any(pair) for size, pair in zip(shape, widths)):
-        x = pad_once(x, [pair if size == 1 else [0, 0] for size, pair in zip(shape, widths)], "edge")
+        x = pad_once(
+            x, [pair if size == 1 else [0, 0] for size, pair in zip(shape, widths)], "edge"
+        )
         widths = [[0, 0] if size == 1 else pair for size, pair in zip(shape, widths)]
     # The op mirrors once, and NumPy as often as it takes.
     limits = [max(size - (mode == "reflect"), 1) if size > 0 else 1 << 63 for size in shape]
@@ -240,14 +239,18 @@ def _pad_with_elements(x: "Tracer", widths: list[list[int]], mode: str) -> "Trac
 
 
 @_implements(np.pad)
-def pad(array: "Tracer", pad_width: Any, mode: str = "constant", *, constant_values: Any = 0) -> "Tracer":
+def pad(
+    array: "Tracer", pad_width: Any, mode: str = "constant", *, constant_values: Any = 0
+) -> "Tracer":
     x = as_tracer(array).copy()
     widths = _as_pairs(pad_width, x.ndim, "pad_width")
     if mode == "constant":
         return _pad_with_constants(x, widths, constant_values)
     if mode not in ("edge", "reflect", "symmetric"):
         raise TypeError(f"np.pad's mode={mode!r} is not supported inside vox.jit")
-    return _pad_with_elements(x, [[as_integer(w, "pad_width") for w in pair] for pair in widths], mode)
+    return _pad_with_elements(
+        x, [[as_integer(w, "pad_width") for w in pair] for pair in widths], mode
+    )
 
 
 def _reduce(step: str, a: "Tracer", axis: Any = None, *, keepdims: bool = False) -> "Tracer":
@@ -302,3 +305,13 @@ def std(
     a: "Tracer", axis: Any = None, dtype: Any = None, *, ddof: float = 0, keepdims: bool = False
 ) -> Any:
     return np.sqrt(var(a, axis, dtype, ddof=ddof, keepdims=keepdims))
+
+
+_FUNCTIONS[np.shape] = lambda a: a.shape
+_FUNCTIONS[np.ndim] = lambda a: a.ndim
+_FUNCTIONS[np.size] = lambda a, axis=None: a.size if axis is None else a.shape[axis]
+_FUNCTIONS[np.copy] = lambda a: a.copy()
+_FUNCTIONS[np.astype] = lambda x, dtype, copy=True: x.astype(dtype, copy=copy)
+_FUNCTIONS[np.ravel] = lambda a: reshape(a, -1)
+_FUNCTIONS[np.zeros_like] = lambda a, dtype=None: full_like(a, 0, dtype)
+_FUNCTIONS[np.ones_like] = lambda a, dtype=None: full_like(a, 1, dtype)

@@ -16,6 +16,12 @@ def _is_integer(item: Any) -> bool:
     return isinstance(item, int | np.integer | tracers.Size) and not isinstance(item, bool)
 
 
+def _selects_one(start: Any, stop: Any) -> bool:
+    """As in x[:1] or x[-1:], whose size of 1 is meant to be broadcast, and so has to be static."""
+    are_fixed = isinstance(start, int) and isinstance(stop, int | None)
+    return are_fixed and abs(start) < _FAR and stop == (start + 1 or None)
+
+
 def _take_range(x: "tracers.Tracer", axis: int, item: slice) -> "tracers.Tracer":
     step = 1 if item.step is None else as_integer(item.step, "a slice's step")
     if step == 0:
@@ -25,10 +31,8 @@ def _take_range(x: "tracers.Tracer", axis: int, item: slice) -> "tracers.Tracer"
         return x
     trace = traces.require_current()
     start = 0 if item.start is None else item.start
-    if x.type.shape[axis] == DYNAMIC and step == 1 and isinstance(start, int):
-        # As in x[:1] or x[-1:], whose size of 1 is meant to be broadcast.
-        if isinstance(item.stop, int | None) and item.stop == (start + 1 or None) and start < _FAR:
-            return trace.apply("expand_dims", [_take_index(x, axis, start)], [axis])
+    if x.type.shape[axis] == DYNAMIC and step == 1 and _selects_one(start, item.stop):
+        return trace.apply("expand_dims", [_take_index(x, axis, start)], [axis])
     bounds = [
         trace.as_size(max(-_FAR, min(bound, _FAR)) if isinstance(bound, int) else bound)
         for bound in (item.start, item.stop)

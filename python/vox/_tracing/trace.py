@@ -93,7 +93,9 @@ class Trace:
         operands = [*tensors, *map(self.as_size, sizes)]
         return self.apply(f"vox.{name}", operands, [len(tensors)], dtype, f"{{{text}}}".encode())
 
-    def call(self, program: Program, arguments: Sequence["tracers.Tracer"]) -> list["tracers.Tracer"]:
+    def call(
+        self, program: Program, arguments: Sequence["tracers.Tracer"]
+    ) -> list["tracers.Tracer"]:
         return self.apply_all("call", arguments, data=program.code)
 
     def add_argument(self, type: Type) -> "tracers.Tracer":

@@ -173,7 +173,9 @@ def apply_operator(ufunc: np.ufunc, operands: Sequence[Any]) -> Any:
     return result
 
 
-def apply_method(ufunc: np.ufunc, method: str, inputs: Sequence[Any], kwargs: dict[str, Any]) -> Any:
+def apply_method(
+    ufunc: np.ufunc, method: str, inputs: Sequence[Any], kwargs: dict[str, Any]
+) -> Any:
     if method == "reduce" and ufunc in _REDUCTIONS:
         return functions.call(_REDUCTIONS[ufunc], inputs, {"axis": 0, **kwargs})
     if method != "__call__":

@@ -22,7 +22,9 @@ def run(f, inputs):
     results = f(*inputs)
     results = list(results) if isinstance(results, tuple | list) else [results]
     variables = [*inputs, *(f.parameters() if isinstance(f, nn.Module) else [])]
-    terms = [(y * tensor(*y.shape, seed=5).to(y).detach()).sum() for y in results if y.requires_grad]
+    terms = [
+        (y * tensor(*y.shape, seed=5).to(y).detach()).sum() for y in results if y.requires_grad
+    ]
     gradients = terms and torch.autograd.grad(sum(terms), variables, allow_unused=True)
     return results, gradients, [(y.stride(), y.requires_grad) for y in results if 1 not in y.shape]
 
@@ -46,7 +48,9 @@ def ssim(a, b):
     ma, mb = F.avg_pool3d(a, 3, 1), F.avg_pool3d(b, 3, 1)
     va, vb = F.avg_pool3d(a * a, 3, 1) - ma**2, F.avg_pool3d(b * b, 3, 1) - mb**2
     cov = F.avg_pool3d(a * b, 3, 1) - ma * mb
-    return ((2 * ma * mb + 1e-4) * (2 * cov + 9e-4) / ((ma**2 + mb**2 + 1e-4) * (va + vb + 9e-4))).mean()
+    return (
+        (2 * ma * mb + 1e-4) * (2 * cov + 9e-4) / ((ma**2 + mb**2 + 1e-4) * (va + vb + 9e-4))
+    ).mean()
 
 
 def depthwise(x, w):
@@ -57,14 +61,20 @@ def depthwise(x, w):
 def arithmetic(x):
     y = F.avg_pool2d(x, 2)
     z = torch.where(y > 0, y.relu() + y.clamp(-1, 1), 2 - y.sigmoid()).add(y, alpha=2)
-    z = torch.maximum(z, y.abs().rsqrt()) + F.leaky_relu(y).erf() + y.masked_fill(y < 1, 3) * (y != 0)
+    z = (
+        torch.maximum(z, y.abs().rsqrt())
+        + F.leaky_relu(y).erf()
+        + y.masked_fill(y < 1, 3) * (y != 0)
+    )
     return z.std(1) + z.var((1, 2), keepdim=True).mean() + z.amax(1) + z.min() + F.mse_loss(y, z)
 
 
 def layouts(x):
     y = F.max_pool2d(x, 2)
     z = torch.cat([y[:, 1:].flip(2), y[:, 0, None].repeat(1, 2, 1, 1)], 1)
-    return torch.stack([z, z.expand(2, -1, -1, -1, -1).sum(0)], -1).permute(1, 0, 2, 4, 3).flatten(2)
+    return (
+        torch.stack([z, z.expand(2, -1, -1, -1, -1).sum(0)], -1).permute(1, 0, 2, 4, 3).flatten(2)
+    )
 
 
 TAKEN = {
@@ -83,7 +93,14 @@ TAKEN = {
     "depthwise": (depthwise, (2, 3, 5, 4, 9), (3, 3)),
     "two axes": (lambda x, w: F.conv2d(x, w, groups=2), (1, 2, 5, 6), (2, 1, 2, 3)),
     "pads": (
-        lambda x: F.avg_pool2d(F.pad(F.pad(F.pad(x, (1, -1), value=2), (2, 1, 0, 3), "reflect"), (1, 0, 2, 2), "replicate"), 2),
+        lambda x: F.avg_pool2d(
+            F.pad(
+                F.pad(F.pad(x, (1, -1), value=2), (2, 1, 0, 3), "reflect"),
+                (1, 0, 2, 2),
+                "replicate",
+            ),
+            2,
+        ),
         (2, 2, 5, 6),
     ),
     "arithmetic": (arithmetic, (2, 3, 6, 6)),
@@ -140,6 +157,21 @@ def test_an_input_that_is_changed_before_the_backward_pass(check):
     assert not check(f, tensor(3, 4))
 
 
+class Reversed(torch.autograd.Function):
+    forward = staticmethod(lambda ctx, x: x * 1)
+    backward = staticmethod(lambda ctx, g: -g)
+
+
+@torch.compiler.allow_in_graph
+def reverse_gradient(x):
+    return Reversed.apply(x)
+
+
+def test_gradients_of_the_users_own(check):
+    assert len(check(lambda x: F.avg_pool1d(reverse_gradient(x.exp()), 2), tensor(2, 4))) == 1
+    assert len(check(lambda x: F.avg_pool1d(Reversed.apply(x.exp()), 2), tensor(2, 4))) == 1
+
+
 def test_channels_last_stays_so(check):
     x = tensor(2, 3, 4, 6, 6).detach().to(memory_format=torch.channels_last_3d).requires_grad_()
     assert check(lambda x: F.avg_pool3d(x, 2) + 1, x)
@@ -147,7 +179,12 @@ def test_channels_last_stays_so(check):
 
 @pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float16])
 def test_half_precision(dtype, check):
-    assert check(lambda x: F.avg_pool2d(x * 0.1, 2).tanh(), tensor(2, 3, 6, 6, dtype=dtype), atol=1e-2, rtol=0)
+    assert check(
+        lambda x: F.avg_pool2d(x * 0.1, 2).tanh(),
+        tensor(2, 3, 6, 6, dtype=dtype),
+        atol=1e-2,
+        rtol=0,
+    )
 
 
 def test_a_model_with_state_and_random_numbers(check):

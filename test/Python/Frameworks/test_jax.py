@@ -46,7 +46,9 @@ def test_arrays_in_and_out(dtype):
         lambda f: lambda x, y: jax.vmap(f, (1, None))(jnp.stack([x, y, -x], 1), y),
         lambda f: lambda x, y: jax.vmap(jax.grad(f))(jnp.stack([x, y]), jnp.stack([y, y])),
         lambda f: lambda x, y: jax.grad(lambda v: jax.vmap(f)(v, v).sum())(x[None]),
-        lambda f: lambda x, y: jax.lax.scan(lambda v, _: (v - jax.grad(f)(v, y) / 99, 0), x, length=2)[0],
+        lambda f: lambda x, y: jax.lax.scan(
+            lambda v, _: (v - jax.grad(f)(v, y) / 99, 0), x, length=2
+        )[0],
     ],
 )
 def test_transforms(transform):
@@ -72,8 +74,16 @@ def test_errors():
     for call, kind, message in [
         (lambda: jax.jit(lambda x: vox.avg_pool3d(x, 5, 1))(X), ValueError, "spans 5"),
         (lambda: vox.avg_pool3d(X, 2, out=X), TypeError, "out="),
-        (lambda: jax.grad(lambda x: vox.jit(lambda y: y * x)(Y).sum())(X), TypeError, "closes over"),
-        (lambda: jax.grad(lambda x: abs(vox.jit(lambda y: y * 1j)(x)).sum())(X), TypeError, "complex"),
+        (
+            lambda: jax.grad(lambda x: vox.jit(lambda y: y * x)(Y).sum())(X),
+            TypeError,
+            "closes over",
+        ),
+        (
+            lambda: jax.grad(lambda x: abs(vox.jit(lambda y: y * 1j)(x)).sum())(X),
+            TypeError,
+            "complex",
+        ),
     ]:
         with pytest.raises(kind, match=message):
             call()

@@ -33,7 +33,9 @@ def test_tensors_in_and_out(dtype):
     x = tensor(2, 3, 6, 6, 6, dtype=dtype)
     expected = F.avg_pool3d(x.double(), 3, 2, 1).to(dtype)
     for stored in (x, x.to(memory_format=torch.channels_last_3d), torch._neg_view(-x)):
-        assert_close(vox.avg_pool3d(stored, 3, 2, 1, layout="NCDHW", count_include_pad=True), expected)
+        assert_close(
+            vox.avg_pool3d(stored, 3, 2, 1, layout="NCDHW", count_include_pad=True), expected
+        )
 
 
 def test_the_other_ops():
@@ -85,7 +87,9 @@ def test_gradients_of_ops():
         lambda f: torch.func.hessian(f),
         lambda f: lambda x, y: torch.func.jvp(f, (x, y), (y, x)),
         lambda f: lambda x, y: torch.vmap(f, (1, None))(torch.stack([x, y, -x], 1), y),
-        lambda f: lambda x, y: torch.vmap(torch.func.grad(f))(torch.stack([x, y]), torch.stack([y, y])),
+        lambda f: lambda x, y: torch.vmap(torch.func.grad(f))(
+            torch.stack([x, y]), torch.stack([y, y])
+        ),
         lambda f: lambda x, y: torch.func.grad(lambda v: torch.vmap(f)(v, v).sum())(x[None]),
         lambda f: lambda x, y: torch.autograd.functional.jvp(f, (x, y), (y, x)),
     ],
@@ -120,7 +124,10 @@ def test_torch_compile_around_them(backend):
     for shape, size in [((1, 2, 2, 4, 2), 2), ((2, 3, 4, 6, 2), 3)]:
         x, y = (tensor(*shape, seed=i, requires_grad=True) for i in range(2))
         got, expected = compiled(x, y, size), f(x, y, size)
-        assert_close([got, torch.autograd.grad(got, (x, y))], [expected, torch.autograd.grad(expected, (x, y))])
+        assert_close(
+            [got, torch.autograd.grad(got, (x, y))],
+            [expected, torch.autograd.grad(expected, (x, y))],
+        )
 
 
 def test_an_exported_module_keeps_its_gradient():
@@ -165,5 +172,7 @@ class Pairs(torch.utils.data.Dataset):
 def test_data_loader_workers(method):
     data = Pairs()
     data[0]
-    loader = torch.utils.data.DataLoader(data, None, num_workers=2, multiprocessing_context=method, timeout=120)
+    loader = torch.utils.data.DataLoader(
+        data, None, num_workers=2, multiprocessing_context=method, timeout=120
+    )
     assert_close(list(loader), [list(data[i]) for i in range(4)], rtol=0, atol=0)

@@ -50,7 +50,10 @@ def emulated(monkeypatch):
             self = torch.Tensor._make_subclass(cls, empty(values.shape))
             address, size = ctypes.c_uint64(), ctypes.c_size_t(values.nbytes)
             assert driver.cuMemAllocAsync(ctypes.byref(address), size, None) == 0
-            assert driver.cuMemcpyHtoDAsync_v2(address, ctypes.c_void_p(values.data_ptr()), size, None) == 0
+            assert (
+                driver.cuMemcpyHtoDAsync_v2(address, ctypes.c_void_p(values.data_ptr()), size, None)
+                == 0
+            )
             shape = (ctypes.c_int64 * values.ndim)(*values.shape)
             self.described = DLTensor(address, (2, 1), values.ndim, (2, 32, 1, 0), shape)
             return self
@@ -79,7 +82,9 @@ def emulated(monkeypatch):
     monkeypatch.setattr(autograd, "is_plain", lambda tensors: True)
     monkeypatch.setattr(memory, "CUDA_BACK_END", "cuda-emulated")
     monkeypatch.setattr(memory, "_allocate", allocate)
-    monkeypatch.setattr(memory, "to_dlpack", lambda x: new_capsule(ctypes.byref(x.described), b"dltensor", None))
+    monkeypatch.setattr(
+        memory, "to_dlpack", lambda x: new_capsule(ctypes.byref(x.described), b"dltensor", None)
+    )
     yield Emulated
     memory.get_target.cache_clear()
     driver.cuCtxPopCurrent_v2(ctypes.byref(context))
