@@ -167,8 +167,9 @@ def _diagonals_padded_with(x: Tracer, padding_value: Any, k: Any, align: Any) ->
             f"padding_value must be a number of {get_name(x.dtype)}, but is {padding_value!r}"
         )
     if x.dtype.kind in "iu":
-        limits: Any = np.iinfo(x.dtype)
-        if not (limits.min <= padding_value <= limits.max and not np.mod(padding_value, 1)):
+        limits = np.iinfo(x.dtype)
+        number: Any = padding_value
+        if not limits.min <= number <= limits.max or number % 1:
             raise ValueError(f"padding_value must fit {x.dtype}, but is {padding_value}")
     return _diagonals(x, as_tracer(padding_value, x.dtype), k, align)
 

@@ -94,7 +94,7 @@ def _repeat(x: Any, counts: Sequence[int]) -> Any:
     return copies.reshape([count * size for count, size in zip(counts, sizes)])
 
 
-def _pad(x: Any, amounts: Sequence[int], mode: str, **options: Any) -> Any:
+def _pad(x: Any, amounts: Sequence[int], mode: Any, **options: Any) -> Any:
     """The amounts start at the last axis, and a negative one crops."""
     pairs = [(0, 0)] * (x.ndim - len(amounts) // 2) + list(zip(amounts[::2], amounts[1::2]))[::-1]
     x = np.pad(x, [(max(low, 0), max(high, 0)) for low, high in pairs], mode, **options)
