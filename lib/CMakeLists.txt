@@ -251,6 +251,7 @@ vox_library(Tracing INTERNAL
   SOURCES
     Tracing/ArrayRules.cpp
     Tracing/ProgramRules.cpp
+    Tracing/Results.cpp
     Tracing/Trace.cpp
     Tracing/UfuncRules.cpp
   LINK Vox::Compiler)

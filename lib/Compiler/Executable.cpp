@@ -61,36 +61,35 @@ llvm::Expected<std::unique_ptr<Executable>> Executable::load(StringRef object,
                                                              StringRef symbol) {
   initializeTargets();
   std::unique_ptr<Executable> loaded(new Executable);
-  llvm::Error error = orc::LLJITBuilder()
-                          .setPlatformSetUp(orc::setUpInactivePlatform)
-                          .create()
-                          .moveInto(loaded->jit);
-  if (error)
+  if (llvm::Error error = orc::LLJITBuilder()
+                              .setPlatformSetUp(orc::setUpInactivePlatform)
+                              .create()
+                              .moveInto(loaded->jit))
     return error;
+  orc::LLJIT &jit = *loaded->jit;
   // By default the session prints why an object doesn't link.
-  auto cause = std::make_shared<std::string>();
-  loaded->jit->getExecutionSession().setErrorReporter(
-      [cause](llvm::Error error) { *cause = toString(std::move(error)); });
-  if ((error = addLibraries(*loaded->jit)) ||
-      (error = loaded->jit->addObjectFile(
-           llvm::MemoryBuffer::getMemBufferCopy(object))))
-    return error;
+  auto problems = std::make_shared<SmallVector<std::string>>();
+  auto note = [problems](llvm::Error error) {
+    if (error)
+      problems->push_back(toString(std::move(error)));
+  };
+  jit.getExecutionSession().setErrorReporter(note);
+  note(addLibraries(jit));
+  note(jit.addObjectFile(llvm::MemoryBuffer::getMemBufferCopy(object)));
 
-  auto find = [&](const Twine &name, auto *&function) -> llvm::Error {
-    llvm::Expected<orc::ExecutorAddr> address = loaded->jit->lookup(name.str());
-    if (!address)
-      return llvm::createStringError(
-          "the compiled code doesn't load: " + toString(address.takeError()) +
-          " " + *cause);
-    function = address->toPtr<std::remove_reference_t<decltype(function)>>();
-    return llvm::Error::success();
+  auto find = [&](const Twine &name, auto *&function) {
+    orc::ExecutorAddr address;
+    note(jit.lookup(name.str()).moveInto(address));
+    function = address.toPtr<std::remove_reference_t<decltype(function)>>();
   };
   const VoxSignature *(*describe)() = nullptr;
-  if ((error = find(symbol, loaded->body)) ||
-      (error = find(symbol + kShapesExportSuffix, loaded->shapes)) ||
-      (error = find(symbol + kSignatureExportSuffix, describe)) ||
-      (error = find(kUnloadSymbol, loaded->unload)))
-    return error;
+  find(symbol, loaded->body);
+  find(symbol + kShapesExportSuffix, loaded->shapes);
+  find(symbol + kSignatureExportSuffix, describe);
+  find(kUnloadSymbol, loaded->unload);
+  if (!problems->empty())
+    return llvm::createStringError("the compiled code doesn't load: " +
+                                   problems->front());
   loaded->signature = describe();
   return loaded;
 }

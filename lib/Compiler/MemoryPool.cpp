@@ -39,7 +39,7 @@ public:
   /// The latest idle block that fits with little to spare, or null.
   Header *take(size_t bytes) {
     std::scoped_lock lock(mutex);
-    auto found = llvm::find_if(idle, [&](Header *block) {
+    auto *found = llvm::find_if(idle, [&](Header *block) {
       return block->bytes >= bytes && block->bytes - bytes <= bytes / 4;
     });
     if (found == idle.end())

@@ -7,7 +7,7 @@
 
 #include <stdbool.h>
 
-enum { MaxThreads = 1024 };
+enum { MaxThreads = 1024 }; // NOLINT(performance-enum-size): this is C too.
 
 /// A caller that predates the last fields may have left anything in them.
 static inline bool __vox_is_lending(const VoxCall *call) {

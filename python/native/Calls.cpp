@@ -116,7 +116,7 @@ static PyObject *raiseError(const VoxCall &call) {
   StringRef message = call.error;
   message.consume_front("error: ");
   if (message.contains("out of memory"))
-    return PyErr_Format(PyExc_MemoryError, "%s", message.data());
+    return PyErr_Format(PyExc_MemoryError, "%s", message.str().c_str());
   return raiseValueError(message);
 }
 

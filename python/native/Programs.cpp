@@ -7,6 +7,7 @@
 #include "Binding.h"
 #include "Conversion/Passes.h"
 #include "Target/Signature.h"
+#include "Tracing/Results.h"
 #include "Tracing/Trace.h"
 
 #include "mlir/Bytecode/BytecodeWriter.h"
@@ -39,8 +40,9 @@ static PyObject *describeType(Type type) {
                       return PyLong_FromLongLong(
                           ShapedType::isDynamic(size) ? -1 : size);
                     });
-  return Py_BuildValue("NN", shape,
-                       toText(debugString(getElementTypeOrSelf(type))));
+  return Py_BuildValue(
+      "NN", shape,
+      toText(debugString(tensor ? tensor.getElementType() : type)));
 }
 
 /// Returns (bytecode, argument types, result types).
@@ -151,35 +153,44 @@ static PyObject *differentiate(PyObject *, PyObject *arguments) {
   return hasFailed ? raiseMessages(program) : store(program);
 }
 
-/// Returns each result as it is stored, and the permutation that restores it.
+static PyObject *toInts(ArrayRef<int64_t> integers) {
+  return toTuple(integers, PyLong_FromLongLong);
+}
+
+static FailureOr<func::FuncOp> open(Program &program, StringRef code) {
+  if (failed(program.parse(code, "")) || failed(program.prepare()))
+    return failure();
+  return program.select({});
+}
+
 static PyObject *sinkTransposes(PyObject *, PyObject *bytes) {
   StringRef code;
   if (!toBytes(bytes, &code))
     return nullptr;
   Program program;
-  PassManager pm(&program.getContext());
-  pm.addNestedPass<func::FuncOp>(createSinkTransposesPass());
-  if (failed(program.parse(code, "")) || failed(program.prepare()) ||
-      failed(pm.run(program.getModule())))
+  FailureOr<func::FuncOp> entry = open(program, code);
+  if (failed(entry))
     return raiseMessages(program);
-  func::FuncOp entry = *program.select({});
-  SmallVector<ArrayRef<int64_t>> permutations(entry.getNumResults());
-  if (entry.getBody().hasOneBlock()) {
-    Operation *returned = entry.front().getTerminator();
-    for (auto [result, permutation] :
-         llvm::zip_equal(returned->getOpOperands(), permutations))
-      if (auto op = result.get().getDefiningOp<linalg::TransposeOp>()) {
-        permutation = op.getPermutation();
-        result.set(op.getInput());
-      }
-    entry.setType(FunctionType::get(entry.getContext(),
-                                    entry.getArgumentTypes(),
-                                    returned->getOperandTypes()));
-  }
-  return Py_BuildValue("NN", store(program),
-                       toTuple(permutations, [](ArrayRef<int64_t> axes) {
-                         return toTuple(axes, PyLong_FromLongLong);
-                       }));
+  auto permutations = leaveTranspositionsToCaller(*entry);
+  if (failed(permutations))
+    return raiseMessages(program);
+  return Py_BuildValue("NN", store(program), toTuple(*permutations, toInts));
+}
+
+static PyObject *deriveSizes(PyObject *, PyObject *bytes) {
+  StringRef code;
+  if (!toBytes(bytes, &code))
+    return nullptr;
+  Program program;
+  FailureOr<func::FuncOp> entry = open(program, code);
+  if (failed(entry))
+    return raiseMessages(program);
+  auto steps = deriveResultSizes(*entry);
+  if (failed(steps))
+    Py_RETURN_NONE;
+  return toTuple(*steps, [](const SizeStep &step) {
+    return Py_BuildValue("NN", toText(step.name), toInts(step.operands));
+  });
 }
 
 /// Text is for users to keep, so it has none of the internal ops.
@@ -191,8 +202,7 @@ static PyObject *toMlir(PyObject *, PyObject *bytes) {
   PassManager pm(&program.getContext());
   pm.addPass(createCSEPass());
   pm.addPass(createChecksToAssertsPass());
-  if (failed(program.parse(code, "")) || failed(program.prepare()) ||
-      failed(pm.run(program.getModule())))
+  if (failed(open(program, code)) || failed(pm.run(program.getModule())))
     return raiseMessages(program);
   return toText(debugString(program.getModule()) + "\n");
 }
@@ -239,6 +249,7 @@ bool python::addPrograms(PyObject *module) {
       {"specialize", specialize, METH_VARARGS, nullptr},
       {"differentiate", differentiate, METH_VARARGS, nullptr},
       {"sink_transposes", sinkTransposes, METH_O, nullptr},
+      {"derive_sizes", deriveSizes, METH_O, nullptr},
       {"to_mlir", toMlir, METH_O, nullptr},
       {"compile", compile, METH_VARARGS, nullptr},
       {}};

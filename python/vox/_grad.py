@@ -9,7 +9,7 @@ import numpy as np
 from . import _derive
 from ._function import Function, Traced
 from ._tracing import Trace, Tracer, as_tracer, get_current
-from ._tree import map_leaves
+from ._tree import get_leaves, map_leaves
 from ._types import as_integer, get_kind
 
 
@@ -65,20 +65,13 @@ class Gradient(Function):
         outer = get_current()
         assert outer is not None
         args = tuple(self._map_variables(lambda x: x if x is None else as_tracer(x), args))
-        results: list[Tracer] = []
-
-        def take_result(leaf: Any) -> None:
-            if isinstance(leaf, Tracer):
-                results.append(leaf)
-
         with Trace(outer) as inner:
             variables = self._map_variables(
                 lambda x: x if x is None else inner.add_captured(x), args
             )
             wrt = tuple(range(len(inner.captured)))
             value, aux = self._split(self._f(*variables, **kwargs))
-            map_leaves(take_result, (value, aux))
-            program = inner.finish(results)
+            program = inner.finish([x for x in get_leaves((value, aux)) if isinstance(x, Tracer)])
         if not wrt:
             raise TypeError(f"argnums has {self._argnums}, which names no array")
 

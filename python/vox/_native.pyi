@@ -43,6 +43,9 @@ def differentiate(code: bytes, wrt: tuple[int, ...], with_results: bool, /) -> S
 def sink_transposes(code: bytes, /) -> tuple[Stored, tuple[Shape, ...]]:
     """Also returns the transposition that each result still needs, which may be empty."""
 
+def derive_sizes(code: bytes, /) -> tuple[tuple[str, tuple[int, ...]], ...] | None:
+    """Returns the steps of lib/Tracing/Results.h, if there are such."""
+
 def to_mlir(code: bytes, /) -> str: ...
 def compile(
     code: bytes, target: tuple[str, str], cache: bytes, cache_size: int, explain: bool, /

@@ -26,7 +26,10 @@ def map_leaves(function: Callable[[Any], Any], tree: Any, depth: int = 0) -> Any
     return type(tree)(*items) if hasattr(tree, "_fields") else type(tree)(items)
 
 
-def get_leaves(tree: Any) -> list[Any]:
-    leaves: list[Any] = []
-    map_leaves(leaves.append, tree)
-    return leaves
+def get_leaves(tree: Any, depth: int = 0) -> list[Any]:
+    if not isinstance(tree, tuple | list | dict):
+        return [tree]
+    if depth == MAX_DEPTH:
+        raise refuse_depth()
+    items = tree.values() if isinstance(tree, dict) else tree
+    return [leaf for item in items for leaf in get_leaves(item, depth + 1)]

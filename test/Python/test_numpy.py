@@ -153,6 +153,13 @@ PROGRAMS = {
         np.pad(x, [(0, 1), (2, 0), (1, 1)], constant_values=[(1, 2), (3, 4), (5, 6)]),
         *(np.pad(x, [(1, 0), (2, 2), (0, 3)], mode) for mode in ("edge", "reflect", "symmetric")),
     ),
+    "differences": lambda x: (
+        np.diff(x),
+        np.diff(x, 2, 1),
+        np.diff(x > 0),
+        x.round(),
+        np.round(x, 1),
+    ),
     "products": lambda x: (x @ x[0].T, x[0, 0] @ x[0].T, x @ x[0, 0], x[0, 0] @ x[0, 0]),
     "casts": lambda x: (x.astype(int), abs(x).astype("u1") << 2, x.astype(bool), x.astype("f2")),
 }

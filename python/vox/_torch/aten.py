@@ -59,6 +59,7 @@ POINTWISE: dict[str, Rule] = {
     "mul": np.multiply,
     "div": _divide,
     "neg": np.negative,
+    "sign": lambda x: np.where(x > 0, 1, np.where(x < 0, -1, 0)),
     "pow": _power,
     "rsqrt": lambda x: 1 / np.sqrt(x),
     "erf": _step("erf"),

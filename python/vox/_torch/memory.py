@@ -14,6 +14,7 @@ from .. import _derive, _native
 from .._numpy import MIN_POOLED_BYTES
 from .._program import CPU, Program, Target
 from .._types import ELEMENTS, STRING, Shape, get_name
+from .sizes import infer_shapes
 
 DTYPES = {dtype: getattr(torch, get_name(dtype)) for dtype in ELEMENTS if dtype is not STRING}
 CUDA_BACK_END = "cuda"
@@ -137,6 +138,6 @@ def run(
 def allocate_abstract(program: Program, tensors: Sequence[torch.Tensor]) -> list[torch.Tensor]:
     """Returns the results for tensors that have no data."""
     device = find_device(tensors)
-    shapes = program.infer_shapes([tuple(map(int, x.shape)) for x in tensors], get_target(device))
+    shapes = infer_shapes(program, [x.shape for x in tensors], get_target(device))
     types = zip(shapes, program.results)
     return [torch.empty(shape, dtype=DTYPES[t.dtype], device=device) for shape, t in types]

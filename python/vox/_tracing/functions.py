@@ -106,6 +106,26 @@ def clip(a: Any, a_min: Any = None, a_max: Any = None, *, min: Any = None, max: 
     return a if high is None else np.minimum(a, high)
 
 
+@_implements(np.round, np.around)
+def round_to(a: Any, decimals: int = 0) -> Any:
+    if get_kind(a.dtype) in "biu" and decimals >= 0:
+        return a.copy()
+    scale = 10.0 ** abs(as_integer(decimals, "decimals"))
+    return (np.rint(a * scale) / scale if decimals >= 0 else np.rint(a / scale) * scale).astype(
+        a.dtype
+    )
+
+
+@_implements(np.diff)
+def diff(a: Any, n: int = 1, axis: int = -1) -> Any:
+    if as_integer(n, "n") < 0:
+        raise ValueError(f"diff's n must not be negative, but is {n}")
+    before = (slice(None),) * as_axis(axis, a.ndim)
+    for _ in range(n):
+        a = (np.not_equal if a.dtype == bool else np.subtract)(a[*before, 1:], a[*before, :-1])
+    return a
+
+
 @_implements(np.reshape)
 def reshape(a: "Tracer", shape: Any, order: str = "C") -> "Tracer":
     sizes = _as_sizes(shape)

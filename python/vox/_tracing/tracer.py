@@ -124,6 +124,7 @@ class Tracer:
     min, max, all, any = _method(np.min), _method(np.max), _method(np.all), _method(np.any)
     var, std, clip = _method(np.var), _method(np.std), _method(np.clip)
     ravel, squeeze, swapaxes = _method(np.ravel), _method(np.squeeze), _method(np.swapaxes)
+    round = _method(np.round)
     conj = conjugate = _operator(np.conjugate)
 
     __add__, __radd__, __iadd__ = _operators(np.add)

@@ -130,6 +130,22 @@ def test_torch_compile_around_them(backend):
         )
 
 
+def test_one_graph_serves_all_sizes():
+    nested = vox.jit(lambda x: {"pad": np.pad(x, 1)[1:], "none": None}, dynamic=True)
+
+    def f(x):
+        y = vox.avg_pool3d(nested(x)["pad"], 3, 2, 1, ceil_mode=True).sin()
+        return vox.matrix_diag_part(vox.extract_volume_patches(y, 2, 1, "SAME")[..., 0])
+
+    torch._dynamo.reset()
+    compiled = torch.compile(f, fullgraph=True, backend="aot_eager")
+    for size in range(4, 20):
+        x = tensor(size, 5, 6, requires_grad=True)
+        got, expected = compiled(x), f(x)
+        assert_close(got, expected)
+        assert_close(*(torch.autograd.grad(y.sum(), x) for y in (got, expected)))
+
+
 def test_an_exported_module_keeps_its_gradient():
     class Model(torch.nn.Module):
         def forward(self, x, y):
