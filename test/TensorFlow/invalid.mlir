@@ -1,6 +1,6 @@
 // RUN: vox-opt %s --vox-import-tf --split-input-file --verify-diagnostics
 // RUN: echo 'func.func @f() { tf_executor.graph {' | not vox-opt --vox-import-tf 2>&1 | FileCheck %s
-// CHECK: -:1:18: error: {{.*}}run_pass_pipeline(text, "tf-standard-pipeline")
+// CHECK: <stdin>:1:18: error: {{.*}}run_pass_pipeline(text, "tf-standard-pipeline")
 
 func.func @all_in_one_go(%x: tensor<4xf32>, %v: tensor<!tf_type.resource<tensor<f32>>>) {
   // expected-error @+1 {{'tf.Cumsum' op is not supported}}
