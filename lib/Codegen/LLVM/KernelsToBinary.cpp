@@ -63,6 +63,12 @@ static LogicalResult convertToNVVM(gpu::GPUModuleOp module, bool hasLibdevice) {
   if (failed(applyFullConversion(module, target, std::move(patterns))))
     return failure();
   replaceBF16(module);
+  // Upstream defines dynamic shared memory as a variable of no size, and LLVM
+  // and ptxas take any access to that for out of bounds.
+  for (auto global : module.getOps<LLVM::GlobalOp>())
+    if (global.getAddrSpace() ==
+        static_cast<unsigned>(NVVM::NVVMMemorySpace::Shared))
+      global.setLinkage(LLVM::Linkage::External);
   SmallVector<UnrealizedConversionCastOp> casts;
   module.walk([&](UnrealizedConversionCastOp op) { casts.push_back(op); });
   reconcileUnrealizedCasts(casts);
