@@ -53,6 +53,9 @@ private:
   SymbolTable &kernels;
   Indices tileSize;
   std::optional<SharedMemory> shared;
+  /// Symbols are found by a value's address, which a later version must not
+  /// reuse. So these are erased last.
+  SmallVector<gpu::LaunchOp> outlined;
 };
 } // namespace
 
@@ -82,7 +85,7 @@ void LaunchEmitter::launch(
   b.setInsertionPointAfter(op);
   gpu::LaunchFuncOp::create(b, function, op.getGridSizeOperandValues(),
                             op.getBlockSizeOperandValues(), bytes, operands);
-  op.erase();
+  outlined.push_back(op);
 }
 
 static MemRefType getSharedType(int64_t size, Type element) {
@@ -183,6 +186,8 @@ LogicalResult LaunchEmitter::emit() {
       b.areNonNegative(room),
       [&] { emitVersion(job.memory, {0, kNarrowLimit}); },
       [&] { emitVersion(job.memory, {0}); });
+  for (gpu::LaunchOp op : outlined)
+    op.erase();
   return success();
 }
 
