@@ -1,11 +1,13 @@
 """Checks Vox's GPU libraries, then times them beside PyTorch, XLA and a plain copy."""
 
 import argparse
+import contextlib
 import ctypes
 import os
 import re
 import sys
-import time
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 from statistics import geometric_mean, median
 
@@ -24,13 +26,35 @@ from steps import WORKLOADS, split_strings  # noqa: E402
 
 IS_EMULATED = (HERE / EMULATOR).exists()
 SCALE, TORCH_DEVICE = (1, "cpu") if IS_EMULATED else (16, "cuda")
+
+
+class DeviceTorch(Torch):
+    def __init__(self, compiles):
+        from torch._inductor import config
+
+        super().__init__(compiles, TORCH_DEVICE)
+        # What is tuned while other processes use the GPU must not be kept.
+        config.autotune_local_cache = False
+
+    def constant(self, array):
+        """Hidden from the trace, which would upload it again in each call."""
+        from torch.utils._python_dispatch import _disable_current_modes
+
+        with _disable_current_modes():
+            return super().constant(array)
+
+
+class DeviceXla(Xla):
+    def __init__(self):
+        super().__init__(waits=False)
+        assert IS_EMULATED or self.jax.default_backend() == "gpu", "JAX doesn't use the GPU"
+
+
 PEERS = {
-    "PyTorch": lambda: Torch(device=TORCH_DEVICE),
-    "torch.compile": lambda: Torch(compiles=True, device=TORCH_DEVICE),
-    "XLA": lambda: Xla(waits=False),
+    "PyTorch": lambda: DeviceTorch(compiles=False),
+    "torch.compile": lambda: DeviceTorch(compiles=True),
+    "XLA": DeviceXla,
 }
-# Compiling for the peers is what takes time. Past this, each tries only one spelling.
-SECONDS_PER_WORKLOAD = 15
 
 
 def run_checks(device, pattern):
@@ -55,7 +79,7 @@ def time_calls(device, call):
     events, elapsed = [ctypes.c_void_p(), ctypes.c_void_p()], ctypes.c_float()
     for event in events:
         device.call("cuEventCreate", ctypes.byref(event), 0)
-    times, calls = [], 1 if IS_EMULATED else 10
+    times, calls = [], 1 if IS_EMULATED else 30
     for _ in range(1 if IS_EMULATED else 7):
         device.call("cuEventRecord", events[0], None)
         for _ in range(calls):
@@ -98,38 +122,50 @@ def time_copy(device, size):
     return milliseconds
 
 
-def time_peer(device, peer, workload, x, expected, deadline):
+def time_peer(device, peer, workload, x, expected):
+    """The best of all spellings. With none, the lead is unknown too."""
     times = []
-    for program in peer.spell(workload):
+    for i, program in enumerate(peer.spell(workload)):
         try:
             call = peer.prepare(program, workload, [x])
             check(workload, [peer.to_numpy(peer.as_tuple(call())[0][: len(expected)])], [expected])
             times.append(time_calls(device, call))
         except Exception as error:
-            print(f"  a spelling failed: {str(error)[:100]}", file=sys.stderr)
-        if times and time.monotonic() > deadline:
-            break
-    return min(times, default=np.inf)
+            print(f"  {type(peer).__name__}'s spelling {i} failed: {str(error)[:100]}")
+    return min(times, default=np.nan)
+
+
+def fill_cache(name):
+    """Runs torch.compile, which takes most of the time, and leaves its kernels on disk."""
+    os.environ["TORCHINDUCTOR_COMPILE_THREADS"] = "1"
+    peer, workload = PEERS["torch.compile"](), WORKLOADS[name]
+    x = np.concatenate([workload.make_input()] * SCALE)
+    for program in peer.spell(workload):
+        # The timed run reports any failure.
+        with contextlib.suppress(Exception):
+            peer.prepare(program, workload, [x])()
+    peer.xp.cuda.empty_cache()
 
 
 def run_timings(device, pattern, names):
     paths = [path for path in sorted(HERE.glob("workloads/*.so")) if re.search(pattern, path.stem)]
     if not paths:
         return
+    if "torch.compile" in names:
+        with ProcessPoolExecutor(min(os.cpu_count(), 12), get_context("spawn")) as pool:
+            list(pool.map(fill_cache, [path.stem for path in paths]))
     peers, leads, shares = [PEERS[name]() for name in names], [], []
     print("Milliseconds" + (", emulated: they say nothing of a GPU" if IS_EMULATED else ""))
     print(" | ".join(["Workload", *names, "Copy", "Vox", "Lead", "Of the copy's bandwidth"]))
-    deadline = time.monotonic()
     for path in paths:
         workload, numpy = WORKLOADS[path.stem], Peer()
-        deadline += SECONDS_PER_WORKLOAD
         x = workload.make_input()
         expected = numpy.prepare(next(numpy.spell(workload)), workload, [x])()[0]
         x = np.concatenate([x] * SCALE)
         vox = time_vox(device, path, x, expected)
         copy = time_copy(device, workload.bytes_read([x]) + expected.nbytes * SCALE)
-        times = [time_peer(device, peer, workload, x, expected, deadline) for peer in peers]
-        leads.append(min(times, default=np.nan) / vox)
+        times = [time_peer(device, peer, workload, x, expected) for peer in peers]
+        leads.append(np.min(times or np.nan) / vox)
         shares.append(copy / vox)
         cells = [f"{value:.3f}" for value in (*times, copy, vox)]
         print(" | ".join([path.stem, *cells, f"{leads[-1]:.2f}x", f"{shares[-1]:.0%}"]), flush=True)
