@@ -59,8 +59,7 @@ def find_framework(value: Any) -> Framework | None:
 def choose_framework(arrays: Sequence[Any]) -> Framework:
     """Returns the one whose arrays a call gives back."""
     chosen = None
-    for array in arrays:
-        found = find_framework(array)
+    for found in map(find_framework, arrays):
         if found is chosen or found is None or (chosen and found.NAME == "NumPy"):
             continue
         if chosen and chosen.NAME != "NumPy":

@@ -103,7 +103,7 @@ class Traces:
 def get_shape(array: Any) -> Shape:
     shape = array.shape
     # This also makes torch.compile commit to the sizes that it would leave symbolic.
-    return shape if type(array) is np.ndarray else tuple(map(int, shape))
+    return shape if type(shape) is tuple else tuple(map(int, shape))
 
 
 def _describe(tree: Any, arrays: list[Any], depth: int = 0) -> Hashable:

@@ -37,13 +37,15 @@ def _apply_to_volume(op: str, x: Tracer, clauses: dict[str, Clause]) -> Tracer:
 
 
 def _pool(
-    x: Tracer, op: str, window: tuple[Any, ...], layout: Any, flags: dict[str, Any]
+    x: Tracer, op: str, window: tuple[Any, ...], layout: Any, flags: tuple[Any, ...]
 ) -> Tracer:
     if op == "avg_pool3d" and x.dtype.kind in "iu" and x.itemsize == 8:
         raise TypeError(f"avg_pool3d needs floats or integers of up to 32 bits, but got {x.dtype}")
     layout = as_name(layout, "layout", ("NDHWC", "NCDHW"))
     clauses = {**get_window("ksize", window, layout), "data_format": layout}
-    return _apply_to_volume(op, x, clauses | {k: as_flag(v, k) for k, v in flags.items()})
+    for name, flag in zip(("ceil_mode", "count_include_pad"), flags):
+        clauses[name] = as_flag(flag, name)
+    return _apply_to_volume(op, x, clauses)
 
 
 @public
@@ -66,10 +68,8 @@ def avg_pool3d(
     one integer, three, or three pairs. Padding counts in the mean only with `count_include_pad`.
     `ceil_mode` rounds the number of windows up.
     """
-    flags = {"ceil_mode": ceil_mode, "count_include_pad": count_include_pad}
-    return call_op(
-        _pool, [x], ("avg_pool3d", (ksize, strides, padding, dilations), layout, flags), out
-    )
+    window, flags = (ksize, strides, padding, dilations), (ceil_mode, count_include_pad)
+    return call_op(_pool, [x], ("avg_pool3d", window, layout, flags), out)
 
 
 @public
@@ -85,10 +85,8 @@ def max_pool3d(
     out: Any = None,
 ) -> Any:
     """Returns the maximum of each of `avg_pool3d`'s windows. Padding never wins, and a NaN does."""
-    flags = {"ceil_mode": ceil_mode}
-    return call_op(
-        _pool, [x], ("max_pool3d", (ksize, strides, padding, dilations), layout, flags), out
-    )
+    window, flags = (ksize, strides, padding, dilations), (ceil_mode,)
+    return call_op(_pool, [x], ("max_pool3d", window, layout, flags), out)
 
 
 def _extract(x: Tracer, *window: Any) -> Tracer:

@@ -36,7 +36,10 @@ def to_constant(array: Any) -> np.ndarray[Any, Any]:
 
 
 def _as_tensors(arrays: Sequence[Any]) -> Sequence[torch.Tensor]:
-    if all(isinstance(array, torch.Tensor) for array in arrays):
+    for array in arrays:
+        if not isinstance(array, torch.Tensor):
+            break
+    else:
         return arrays
     device = memory.find_device(arrays)
 

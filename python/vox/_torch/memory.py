@@ -98,7 +98,7 @@ def _as_stored(
 def _allocate(shape: Shape, dtype: torch.dtype, device: torch.device) -> torch.Tensor:
     size = math.prod(shape) * dtype.itemsize
     if size < MIN_POOLED_BYTES or device is not _HOST:
-        return torch.empty(shape, dtype=dtype, device=device)
+        return torch.empty(size=shape, dtype=dtype, device=device)
     # Unlike a view, this may be changed in place after an autograd.Function has returned it.
     return torch.frombuffer(_native.Block(size), dtype=dtype).resize_(shape)
 
@@ -107,13 +107,14 @@ def run(
     program: Program, tensors: Sequence[torch.Tensor], results: list[torch.Tensor] | None = None
 ) -> list[torch.Tensor]:
     """Returns the results, which are new unless they are given. Then all must be contiguous."""
-    is_on_host = True
+    is_on_host = is_row_major = True
     for tensor in tensors:
         require_dense(tensor)
         is_on_host &= tensor.is_cpu
+        is_row_major &= tensor.is_contiguous() and not _is_lazy(tensor)
     if not is_on_host and find_device(tensors).type == "meta":
         return allocate_abstract(program, tensors)
-    if any([_is_lazy(tensor) or not tensor.is_contiguous() for tensor in tensors]):
+    if not is_row_major:
         program, tensors = _as_stored(program, tensors)
     if is_on_host:
         device, stream, executable = _HOST, 0, program.compile(CPU).executable
