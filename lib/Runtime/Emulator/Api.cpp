@@ -23,6 +23,7 @@ static std::atomic<bool> isInitialized;
 static std::array<int, 2> devices{0, 1};
 static thread_local std::vector<void *> contexts;
 static int64_t modulesLoaded, launches, synchronizations;
+static void *lastStream;
 
 /// Runs what needs a current context.
 template <typename Body>
@@ -123,7 +124,7 @@ int cuModuleGetFunction(void **function, void *module, const char *name) {
 
 int cuLaunchKernel(void *function, unsigned gridX, unsigned gridY,
                    unsigned gridZ, unsigned blockX, unsigned blockY,
-                   unsigned blockZ, unsigned sharedBytes, void *,
+                   unsigned blockZ, unsigned sharedBytes, void *stream,
                    void **parameters, void **) {
   if (gridX == 0 || gridX > INT32_MAX || blockX == 0 || blockX > 1024 ||
       sharedBytes > 48 << 10 || gridY != 1 || gridZ != 1 || blockY != 1 ||
@@ -131,6 +132,7 @@ int cuLaunchKernel(void *function, unsigned gridX, unsigned gridY,
     return InvalidValue;
   return inContext([&] {
     ++launches;
+    lastStream = stream;
     return launch(*static_cast<Kernel *>(function), gridX, blockX, sharedBytes,
                   parameters);
   });
@@ -202,6 +204,12 @@ int cuEventElapsedTime(float *milliseconds, const Clock::time_point *start,
 void voxEmulatorCount(std::array<int64_t, 4> *counts) {
   std::scoped_lock lock(mutex);
   *counts = {countAllocations(), modulesLoaded, launches, synchronizations};
+}
+
+/// For tests: the stream of the latest launch.
+void *voxEmulatorLastStream() {
+  std::scoped_lock lock(mutex);
+  return lastStream;
 }
 
 } // extern "C"
