@@ -26,6 +26,25 @@ MAX_SHARE = 0.9
 _log = logging.getLogger("vox")
 
 
+def _try_out(region: Region, nodes: Sequence[Node], measures: bool) -> timing.Run | None:
+    inputs = timing.make_inputs([node.example for node in region.inputs])
+    eager = region.build_eager({x.source: x.example for x in nodes if isinstance(x.example, int)})
+    if measures and timing.is_quicker(eager, inputs, MIN_SECONDS):
+        _log.info("left to PyTorch, since it is tiny: %s", region)
+        return None
+    ours = region.build()
+    # This compiles it, forward and backward.
+    timing.measure([ours], inputs, rounds=1)
+    if not measures:
+        _log.info("taken: %s", region)
+        return ours
+    theirs_ms, our_ms = (1e3 * seconds for seconds in timing.measure([eager, ours], inputs))
+    wins = our_ms < MAX_SHARE * theirs_ms
+    verdict = "taken" if wins else "left to PyTorch"
+    _log.info("%s, at %.3g ms against %.3g: %s", verdict, our_ms, theirs_ms, region)
+    return ours if wins else None
+
+
 def _choose(region: Region, nodes: Sequence[Node], measures: bool) -> timing.Run | None:
     """Returns Vox's function for the region, if that is the one to use."""
     if not any(node.has_window for node in region.computed):
@@ -38,27 +57,11 @@ def _choose(region: Region, nodes: Sequence[Node], measures: bool) -> timing.Run
         _log.info("left to PyTorch, since an input is changed later: %s", region)
         return None
 
-    inputs = timing.make_inputs([node.example for node in region.inputs])
-    eager = region.build_eager({x.source: x.example for x in nodes if isinstance(x.example, int)})
-    if measures and timing.is_quicker(eager, inputs, MIN_SECONDS):
-        _log.info("left to PyTorch, since it is tiny: %s", region)
-        return None
     try:
-        ours = region.build()
-        timing.measure([ours], inputs, rounds=1)
-    except (TypeError, ValueError) as error:
-        _log.info("left to PyTorch, since it doesn't compile: %s: %s", region, error)
+        return _try_out(region, nodes, measures)
+    except (MemoryError, RuntimeError, TypeError, ValueError) as error:
+        _log.info("left to PyTorch, since its trial failed: %s: %s", region, error)
         return None
-    if not measures:
-        _log.info("taken: %s", region)
-        return ours
-    theirs_seconds, our_seconds = timing.measure([eager, ours], inputs)
-    wins = our_seconds < MAX_SHARE * theirs_seconds
-    verdict = "taken" if wins else "left to PyTorch"
-    _log.info(
-        "%s, at %.3g ms against %.3g: %s", verdict, our_seconds * 1e3, theirs_seconds * 1e3, region
-    )
-    return ours if wins else None
 
 
 def _rewrite(module: fx.GraphModule, args: Sequence[Any], measures: bool) -> Callable[..., Any]:

@@ -230,6 +230,14 @@ def test_timing_takes_ssim_and_leaves_what_is_tiny(check):
         assert not check(lambda x: F.avg_pool1d(x, 2), tensor(1, 4), measure=True)
 
 
+def test_a_region_that_fails_its_trial_stays_with_pytorch(check, monkeypatch):
+    def run_out_of_memory(*args):
+        raise MemoryError
+
+    monkeypatch.setattr("vox._native.run", run_out_of_memory)
+    assert not check(lambda x: F.avg_pool1d(x, 2), tensor(2, 4))
+
+
 def test_the_entry_point_needs_no_import():
     script = """
         import torch
