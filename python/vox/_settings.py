@@ -7,6 +7,11 @@ from ._types import as_integer
 
 _CACHE_MEGABYTES = 256
 _MAX_THREADS = 1024
+_FIRST_PROCESS = os.getpid()
+
+
+def is_forked() -> bool:
+    return os.getpid() != _FIRST_PROCESS
 
 
 def set_threads(n: int) -> None:

@@ -3,7 +3,6 @@
 import ctypes
 import functools
 import math
-import os
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,6 +12,7 @@ from torch.utils.dlpack import to_dlpack
 from .. import _derive, _native
 from .._numpy import MIN_POOLED_BYTES
 from .._program import CPU, Program, Target
+from .._settings import is_forked
 from .._types import ELEMENTS, STRING, Shape, get_name
 from .sizes import infer_shapes
 
@@ -27,14 +27,7 @@ def _find_openmp() -> int:
     return ctypes.cast(function, ctypes.c_void_p).value or 0 if function else 0
 
 
-def _forget_openmp() -> None:
-    """After a fork, OpenMP waits for threads that are gone."""
-    global _openmp
-    _openmp = 0
-
-
 _openmp = _find_openmp()
-os.register_at_fork(after_in_child=_forget_openmp)
 
 
 def find_device(arrays: Sequence[Any]) -> torch.device:
@@ -128,7 +121,9 @@ def run(
         shapes = program.result_shapes or _native.get_shapes(executable, args, stream)
         results = [_allocate(s, DTYPES[t.dtype], device) for s, t in zip(shapes, program.results)]
     outputs: list[object] = list(map(to_dlpack, results))
-    _native.run(executable, args, outputs, stream, torch.get_num_threads(), _openmp)
+    # After a fork, OpenMP would wait for threads that are gone.
+    openmp = 0 if is_forked() else _openmp
+    _native.run(executable, args, outputs, stream, torch.get_num_threads(), openmp)
     for result, axes in zip(results, program.transpositions):
         # A view would not do, for the reason that `_allocate` gives.
         if axes:

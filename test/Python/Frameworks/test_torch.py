@@ -5,7 +5,7 @@ import pytest
 import torch
 import torch.nn.functional as F
 import vox
-from helpers import ncc, random
+from helpers import ncc, python, random
 from torch.autograd import forward_ad
 from torch.testing import assert_close
 
@@ -192,3 +192,16 @@ def test_data_loader_workers(method):
         data, None, num_workers=2, multiprocessing_context=method, timeout=120
     )
     assert_close(list(loader), [list(data[i]) for i in range(4)], rtol=0, atol=0)
+
+
+def test_a_fork_after_pytorch_has_started_its_threads():
+    script = """
+        import multiprocessing, torch, vox
+        x = torch.rand(128, 128, 128).exp()
+        def work():
+            print(*vox.avg_pool3d(x, 3, 1).shape)
+        child = multiprocessing.get_context("fork").Process(target=work, daemon=True)
+        child.start()
+        child.join(60)
+    """
+    assert python(script) == "126 126 126\n"
