@@ -223,11 +223,20 @@ def test_new_sizes_double_backward_and_inference(caplog):
     assert all(message.startswith("taken") for message in caplog.messages)
 
 
-def test_timing_takes_ssim_and_leaves_what_is_tiny(check):
+def test_timing_takes_ssim(check):
     a, b = (tensor(1, 1, 48, 48, 48, seed=seed) for seed in range(2))
     assert len(check(ssim, a, b, measure=True)) == 1
-    with torch.no_grad():
-        assert not check(lambda x: F.avg_pool1d(x, 2), tensor(1, 4), measure=True)
+
+
+@pytest.mark.parametrize(
+    "theirs, ours, is_taken", [(1e-3, 8e-4, True), (1e-3, 9.5e-4, False), (1e-5, 1e-6, False)]
+)
+def test_a_region_must_win_clearly_and_not_be_tiny(theirs, ours, is_taken, check, monkeypatch):
+    def time_once(run, inputs, cotangents):
+        return theirs if isinstance(run, torch.fx.GraphModule) else ours
+
+    monkeypatch.setattr("vox._torch.timing._time_once", time_once)
+    assert len(check(lambda x: F.avg_pool1d(x, 2), tensor(1, 4), measure=True)) == is_taken
 
 
 def test_a_region_that_fails_its_trial_stays_with_pytorch(check, monkeypatch):
