@@ -13,9 +13,8 @@ extern "C" {
 }
 
 using namespace mlir;
+using namespace mlir::vox;
 
-/// malloc itself reuses what is smaller.
-static constexpr size_t kMinPooledBytes = 128 << 10;
 static constexpr size_t kMaxIdleBytes = 512 << 20, kMaxIdleBlocks = 32;
 
 namespace {

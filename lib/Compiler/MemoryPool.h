@@ -12,6 +12,9 @@
 
 namespace mlir::vox {
 
+/// malloc itself reuses what is smaller.
+constexpr size_t kMinPooledBytes = 128 << 10;
+
 /// Like malloc and free. A block starts on a cache line.
 void *allocatePooled(size_t bytes);
 void freePooled(void *memory);

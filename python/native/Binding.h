@@ -28,6 +28,14 @@ bool addXla(PyObject *module);
 /// What vox.set_threads() was given.
 extern std::atomic<int32_t> maxThreads;
 
+inline VoxCall startCall(void *stream) {
+  VoxCall call{};
+  call.size = sizeof(call);
+  call.threads = maxThreads;
+  call.stream = stream;
+  return call;
+}
+
 /// XLA keeps an executable for longer than Python does.
 using SharedExecutable = std::shared_ptr<const Executable>;
 
@@ -98,6 +106,10 @@ PyObject *toTuple(const Range &items, Convert convert) {
     PyTuple_SetItem(tuple, i++, element);
   }
   return tuple;
+}
+
+inline PyObject *toInts(ArrayRef<int64_t> integers) {
+  return toTuple(integers, PyLong_FromLongLong);
 }
 
 /// A message may quote bytes that aren't UTF-8.

@@ -104,14 +104,6 @@ bool Views::addAll(PyObject *list, bool isWritten) {
   });
 }
 
-static VoxCall startCall(unsigned long long stream) {
-  VoxCall call{};
-  call.size = sizeof(call);
-  call.threads = maxThreads;
-  call.stream = llvm::bit_cast<void *>(stream);
-  return call;
-}
-
 static PyObject *raiseError(const VoxCall &call) {
   StringRef message = call.error;
   message.consume_front("error: ");
@@ -135,14 +127,14 @@ static PyObject *getShapes(PyObject *, PyObject *arguments) {
   for (const VoxParameter &result :
        ArrayRef(signature.results, signature.num_results))
     results.addShape(ArrayRef(result.shape, result.rank));
-  VoxCall call = startCall(stream);
+  VoxCall call = startCall(llvm::bit_cast<void *>(stream));
   if (withoutGil([&] {
         return (*executable)
             ->getShapes(args.tensors.data(), results.tensors.data(), &call);
       }))
     return raiseError(call);
   return toTuple(results.tensors, [](const DLTensor &tensor) {
-    return toTuple(ArrayRef(tensor.shape, tensor.ndim), PyLong_FromLongLong);
+    return toInts(ArrayRef(tensor.shape, tensor.ndim));
   });
 }
 
@@ -174,7 +166,7 @@ static PyObject *run(PyObject *, PyObject *arguments) {
   if (!args.addAll(inputs, /*isWritten=*/false) ||
       !results.addAll(outputs, /*isWritten=*/true))
     return nullptr;
-  VoxCall call = startCall(stream);
+  VoxCall call = startCall(llvm::bit_cast<void *>(stream));
   if (threads && (!call.threads || threads < call.threads))
     call.threads = threads;
   if (openMp) {
@@ -246,5 +238,7 @@ bool python::addCalls(PyObject *module) {
   static PyType_Spec block = {"vox._native.Block", sizeof(PooledBuffer), 0,
                               Py_TPFLAGS_DEFAULT, slots};
   return PyModule_AddFunctions(module, functions) == 0 &&
+         PyModule_AddIntConstant(module, "MIN_POOLED_BYTES", kMinPooledBytes) ==
+             0 &&
          PyModule_AddObject(module, "Block", PyType_FromSpec(&block)) == 0;
 }

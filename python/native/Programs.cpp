@@ -93,15 +93,22 @@ static PyObject *finishTrace(PyObject *, PyObject *arguments) {
                                         : store(trace->program);
 }
 
-/// Leaves only the entry that `options` select, with its final types.
-static LogicalResult isolate(Program &program, const EntryOptions &options) {
-  FailureOr<func::FuncOp> entry = program.select(options);
-  if (failed(entry))
-    return failure();
-  program.exportOnly(*entry);
-  if (failed(program.prepare()))
-    return failure();
-  return Signature::get(*program.select({}));
+/// Stores only the entry that `options` select, with its final types.
+static PyObject *isolate(StringRef source, StringRef name,
+                         const EntryOptions &options) {
+  Program program;
+  LogicalResult result = withoutGil([&]() -> LogicalResult {
+    if (failed(program.parse(source, name)))
+      return failure();
+    FailureOr<func::FuncOp> entry = program.select(options);
+    if (failed(entry))
+      return failure();
+    program.exportOnly(*entry);
+    if (failed(program.prepare()))
+      return failure();
+    return Signature::get(*program.select({}));
+  });
+  return failed(result) ? raiseMessages(program) : store(program);
 }
 
 static PyObject *declare(PyObject *, PyObject *arguments) {
@@ -129,12 +136,7 @@ static PyObject *specialize(PyObject *, PyObject *arguments) {
   EntryOptions options{function, std::nullopt, std::nullopt};
   if (shapes)
     options.argShapes = shapes;
-  Program program;
-  bool hasFailed = withoutGil([&] {
-    return failed(program.parse(source, name)) ||
-           failed(isolate(program, options));
-  });
-  return hasFailed ? raiseMessages(program) : store(program);
+  return isolate(source, name, options);
 }
 
 static PyObject *differentiate(PyObject *, PyObject *arguments) {
@@ -145,47 +147,31 @@ static PyObject *differentiate(PyObject *, PyObject *arguments) {
                         &withResults))
     return nullptr;
   VjpOptions vjp{{wrt.begin(), wrt.end()}, withResults != 0};
-  Program program;
-  bool hasFailed = withoutGil([&] {
-    return failed(program.parse(code, "")) ||
-           failed(isolate(program, {"", std::nullopt, vjp}));
-  });
-  return hasFailed ? raiseMessages(program) : store(program);
+  return isolate(code, "", {"", std::nullopt, vjp});
 }
 
-static PyObject *toInts(ArrayRef<int64_t> integers) {
-  return toTuple(integers, PyLong_FromLongLong);
-}
-
-static FailureOr<func::FuncOp> open(Program &program, StringRef code) {
-  if (failed(program.parse(code, "")) || failed(program.prepare()))
-    return failure();
-  return program.select({});
-}
-
-static PyObject *sinkTransposes(PyObject *, PyObject *bytes) {
+/// A function of bytecode, which `Use` gets with its calls inlined.
+template <PyObject *(*Use)(Program &, func::FuncOp)>
+static PyObject *withEntry(PyObject *, PyObject *bytes) {
   StringRef code;
   if (!toBytes(bytes, &code))
     return nullptr;
   Program program;
-  FailureOr<func::FuncOp> entry = open(program, code);
-  if (failed(entry))
+  if (failed(program.parse(code, "")) || failed(program.prepare()))
     return raiseMessages(program);
-  auto permutations = leaveTranspositionsToCaller(*entry);
+  FailureOr<func::FuncOp> entry = program.select({});
+  return failed(entry) ? raiseMessages(program) : Use(program, *entry);
+}
+
+static PyObject *sinkTransposes(Program &program, func::FuncOp entry) {
+  auto permutations = leaveTranspositionsToCaller(entry);
   if (failed(permutations))
     return raiseMessages(program);
   return Py_BuildValue("NN", store(program), toTuple(*permutations, toInts));
 }
 
-static PyObject *deriveSizes(PyObject *, PyObject *bytes) {
-  StringRef code;
-  if (!toBytes(bytes, &code))
-    return nullptr;
-  Program program;
-  FailureOr<func::FuncOp> entry = open(program, code);
-  if (failed(entry))
-    return raiseMessages(program);
-  auto steps = deriveResultSizes(*entry);
+static PyObject *deriveSizes(Program &, func::FuncOp entry) {
+  auto steps = deriveResultSizes(entry);
   if (failed(steps))
     Py_RETURN_NONE;
   return toTuple(*steps, [](const SizeStep &step) {
@@ -194,15 +180,11 @@ static PyObject *deriveSizes(PyObject *, PyObject *bytes) {
 }
 
 /// Text is for users to keep, so it has none of the internal ops.
-static PyObject *toMlir(PyObject *, PyObject *bytes) {
-  StringRef code;
-  if (!toBytes(bytes, &code))
-    return nullptr;
-  Program program;
+static PyObject *toMlir(Program &program, func::FuncOp) {
   PassManager pm(&program.getContext());
   pm.addPass(createCSEPass());
   pm.addPass(createChecksToAssertsPass());
-  if (failed(open(program, code)) || failed(pm.run(program.getModule())))
+  if (failed(pm.run(program.getModule())))
     return raiseMessages(program);
   return toText(debugString(program.getModule()) + "\n");
 }
@@ -248,9 +230,9 @@ bool python::addPrograms(PyObject *module) {
       {"declare", declare, METH_VARARGS, nullptr},
       {"specialize", specialize, METH_VARARGS, nullptr},
       {"differentiate", differentiate, METH_VARARGS, nullptr},
-      {"sink_transposes", sinkTransposes, METH_O, nullptr},
-      {"derive_sizes", deriveSizes, METH_O, nullptr},
-      {"to_mlir", toMlir, METH_O, nullptr},
+      {"sink_transposes", withEntry<sinkTransposes>, METH_O, nullptr},
+      {"derive_sizes", withEntry<deriveSizes>, METH_O, nullptr},
+      {"to_mlir", withEntry<toMlir>, METH_O, nullptr},
       {"compile", compile, METH_VARARGS, nullptr},
       {}};
   return PyModule_AddFunctions(module, functions) == 0;

@@ -61,10 +61,7 @@ static ffi::Error call(DLDevice device, void *stream, std::string_view key,
   for (int64_t i : llvm::seq(signature.num_results))
     results.push_back(
         view(**outputs.get<ffi::AnyBuffer>(i), signature.results[i], device));
-  VoxCall state{};
-  state.size = sizeof(state);
-  state.threads = maxThreads;
-  state.stream = stream;
+  VoxCall state = startCall(stream);
   return executable->run(args.data(), results.data(), &state)
              ? ffi::Error::InvalidArgument(state.error)
              : ffi::Error::Success();

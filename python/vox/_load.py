@@ -13,7 +13,7 @@ from ._function import ARRAY, Function, Traced
 from ._numpy import Strings
 from ._program import Program
 from ._tracing import Tracer, as_tracer, get_current
-from ._types import DYNAMIC, STRING, DType, Type, from_element, get_kind, get_name, to_numpy_dtype
+from ._types import DYNAMIC, STRING, DType, Type, from_element, get_name, holds_kind, to_numpy_dtype
 
 
 def _pack(results: Sequence[Any]) -> Any:
@@ -33,8 +33,7 @@ def _convert(value: Any, dtype: DType) -> Any:
     found = np.asarray(value)
     if isinstance(value, np.generic):
         return found
-    ranks = {"b": 0, "i": 1, "u": 1, "f": 2, "c": 3}
-    if found.size and ranks.get(found.dtype.kind, len(ranks)) > ranks[get_kind(dtype)]:
+    if found.size and not holds_kind(dtype, found.dtype):
         raise TypeError(f"an argument must hold {get_name(dtype)}, but is {value!r}")
     return np.asarray(value, to_numpy_dtype(dtype))
 

@@ -3,6 +3,8 @@
 from typing import NewType
 
 VERSION: str
+# The system would map a larger result anew for each call, page by page.
+MIN_POOLED_BYTES: int
 
 Trace = NewType("Trace", object)
 Executable = NewType("Executable", object)

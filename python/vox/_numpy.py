@@ -14,8 +14,6 @@ from ._types import STRING, DType, Shape, Type, as_dtype, to_numpy_dtype
 Array = np.ndarray[Any, Any]
 
 NAME = "NumPy"
-# The system would map a larger result anew for each call, page by page.
-MIN_POOLED_BYTES = 128 << 10
 
 
 class Strings:
@@ -104,7 +102,7 @@ def _prepare(program: Program, arrays: Sequence[Any]) -> tuple[Program, list[Any
 def _allocate(shape: Shape, result: Type) -> Array:
     dtype = to_numpy_dtype(result.dtype)
     size = math.prod(shape) * dtype.itemsize
-    if size < MIN_POOLED_BYTES:
+    if size < _native.MIN_POOLED_BYTES:
         return np.empty(shape, dtype)
     block: Any = _native.Block(size)
     return np.ndarray(shape, dtype, block)

@@ -11,7 +11,7 @@ from ._numpy import Strings, view_bytes
 from ._op import call_op, public
 from ._tracing import Tracer, as_tracer
 from ._tracing.trace import Clause, require_current
-from ._types import STRING, as_axis, as_dtype, as_integer, get_kind, get_name
+from ._types import STRING, as_axis, as_dtype, as_integer, get_kind, get_name, holds_kind
 
 Sizes = SupportsIndex | Sequence[SupportsIndex]
 Padding = str | SupportsIndex | Sequence[Sizes]
@@ -189,9 +189,7 @@ def matrix_diag_part(
 
 
 def _set_diagonals(x: Tracer, diagonal: Tracer, k: Any, align: Any) -> Tracer:
-    kinds = "bifc"
-    have, want = (kinds.index(get_kind(a.dtype).replace("u", "i")) for a in (diagonal, x))
-    if have > want:
+    if not holds_kind(x.dtype, diagonal.dtype):
         raise TypeError(f"can't store a diagonal of {diagonal.type} in {x.type}")
     operands = [x, diagonal.astype(x.dtype)]
     return require_current().apply_op("matrix_set_diag", operands, get_band(k, align))

@@ -54,6 +54,12 @@ def get_kind(dtype: DType) -> str:
     return "f" if dtype == BFLOAT16 else dtype.kind
 
 
+def holds_kind(dtype: DType, other: DType) -> bool:
+    """Whether `dtype` is no lower than `other` among bools, integers, floats and complex numbers."""
+    ranks = {"b": 0, "i": 1, "u": 1, "f": 2, "c": 3}
+    return ranks.get(get_kind(other), len(ranks)) <= ranks[get_kind(dtype)]
+
+
 def as_dtype(dtype: Any) -> DType:
     """Takes NumPy's, PyTorch's or JAX's name for a type, and drops its byte order."""
     if type(dtype).__module__ == "torch":

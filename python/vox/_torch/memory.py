@@ -10,7 +10,6 @@ import torch
 from torch.utils.dlpack import to_dlpack
 
 from .. import _derive, _native
-from .._numpy import MIN_POOLED_BYTES
 from .._program import CPU, Program, Target
 from .._settings import is_forked
 from .._types import ELEMENTS, STRING, Shape, get_name
@@ -90,7 +89,7 @@ def _as_stored(
 
 def _allocate(shape: Shape, dtype: torch.dtype, device: torch.device) -> torch.Tensor:
     size = math.prod(shape) * dtype.itemsize
-    if size < MIN_POOLED_BYTES or device is not _HOST:
+    if size < _native.MIN_POOLED_BYTES or device is not _HOST:
         return torch.empty(size=shape, dtype=dtype, device=device)
     # Unlike a view, this may be changed in place after an autograd.Function has returned it.
     return torch.frombuffer(_native.Block(size), dtype=dtype).resize_(shape)
