@@ -137,6 +137,7 @@ vox_library(Codegen
     Codegen/Analysis/EqualSizes.cpp
     Codegen/Analysis/Index.cpp
     Codegen/Analysis/Nest.cpp
+    Codegen/Analysis/Reach.cpp
     Codegen/Analysis/Run.cpp
     Codegen/Analysis/StageGraph.cpp
     Codegen/Analysis/Sweep.cpp
@@ -202,9 +203,24 @@ vox_library(Codegen
     Codegen/Schedule/Vectors.cpp
   LINK Vox::KernelDialect Vox::RuntimeDialect Vox::Utils)
 
+vox_tablegen(lib/Blocks/Passes.td
+  .h.inc "-gen-pass-decls -name VoxBlocks")
+vox_library(Blocks
+  SOURCES
+    Blocks/BlockEmitter.cpp
+    Blocks/BlockGraph.cpp
+    Blocks/Bounds.cpp
+    Blocks/CutBlocks.cpp
+    Blocks/ExposeReductions.cpp
+    Blocks/Motion.cpp
+    Blocks/Pieces.cpp
+    Blocks/SpellAsReads.cpp
+    Blocks/SweepFunctions.cpp
+  LINK Vox::Codegen)
+
 vox_library(Pipelines
   SOURCES Pipelines/InitAll.cpp Pipelines/Pipelines.cpp
-  LINK Vox::Codegen Vox::Differentiation Vox::Transforms)
+  LINK Vox::Blocks Vox::Differentiation Vox::Transforms)
 
 vox_library(CAPI
   SOURCES CAPI/Vox.cpp

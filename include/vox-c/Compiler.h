@@ -42,6 +42,9 @@ typedef struct {
   size_t numWrt;
   bool vjp, withResults;
   bool explain;
+  /// The value of --blocks, which may be empty. The program then has sweeps, and
+  /// no code of its own.
+  const char *blocks;
 } MlirVoxCompileOptions;
 
 typedef enum {
@@ -62,6 +65,33 @@ typedef struct {
 /// The messages of a compilation and, if it succeeded, its code.
 typedef struct MlirVoxProgram MlirVoxProgram;
 
+/// How the parts of a total are joined, element by element. Max and Min keep a
+/// NaN, and MaxNumber and MinNumber drop it.
+typedef enum {
+  MlirVoxCombinerNone,
+  MlirVoxCombinerSum,
+  MlirVoxCombinerProduct,
+  MlirVoxCombinerMax,
+  MlirVoxCombinerMin,
+  MlirVoxCombinerMaxNumber,
+  MlirVoxCombinerMinNumber,
+  MlirVoxCombinerAnd,
+  MlirVoxCombinerOr,
+  MlirVoxCombinerXor
+} MlirVoxCombiner;
+
+/// One pass over the blocks of a space. All of it lasts as long as the program.
+typedef struct {
+  /// What vox-compile exports as NAME_sweepK_regions and NAME_sweepK.
+  const MlirVoxProgram *regions, *block;
+  /// Tensors are numbered: the entry's arguments, then its results, and then the
+  /// totals of its reductions.
+  const unsigned *reads, *writes;
+  size_t numReads, numWrites;
+  /// For each write. A result has none.
+  const MlirVoxCombiner *combiners;
+} MlirVoxSweep;
+
 // NOLINTEND(modernize-*, performance-enum-size)
 
 /// Compiles the entry of `source`, which is text, bytecode or a TensorFlow
@@ -75,10 +105,14 @@ size_t mlirVoxProgramGetNumMessages(const MlirVoxProgram *program);
 MlirVoxMessage mlirVoxProgramGetMessage(const MlirVoxProgram *program,
                                         size_t index);
 
-/// NULL if the compilation failed.
+/// 0 without the option `blocks`, or if the compilation failed.
+size_t mlirVoxProgramGetNumSweeps(const MlirVoxProgram *program);
+MlirVoxSweep mlirVoxProgramGetSweep(const MlirVoxProgram *program, size_t index);
+
+/// NULL if the compilation failed, or gave sweeps.
 const VoxSignature *mlirVoxProgramGetSignature(const MlirVoxProgram *program);
 
-/// The C ABI's NAME_shapes and NAME. They return 2 if the compilation failed.
+/// The C ABI's NAME_shapes and NAME. They return 2 if there is no signature.
 int mlirVoxProgramGetShapes(const MlirVoxProgram *program, const DLTensor *args,
                             DLTensor *results, VoxCall *call);
 int mlirVoxProgramRun(const MlirVoxProgram *program, const DLTensor *args,

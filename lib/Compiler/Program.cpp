@@ -157,6 +157,19 @@ FailureOr<func::FuncOp> Program::select(const EntryOptions &options) {
   return module->lookupSymbol<func::FuncOp>((name + kVjpSuffix).str());
 }
 
+FailureOr<std::vector<BlockSweep>> Program::cut(func::FuncOp entry,
+                                                StringRef axes) {
+  exportOnly(entry);
+  FunctionType type = entry.getFunctionType();
+  if (failed(requireUnused()) || failed(prepare()))
+    return failure();
+  FailureOr<std::vector<BlockSweep>> found = cutEntry(*module, axes);
+  isUsedUp = failed(found);
+  if (succeeded(found))
+    std::tie(cutType, sweeps) = std::pair(type, *found);
+  return found;
+}
+
 std::optional<Artifact> Program::emit(OutputKind kind,
                                       const CompileOptions &options) {
   if (kind == OutputKind::Ptx && options.backend != Backend::Cuda) {
@@ -166,12 +179,15 @@ std::optional<Artifact> Program::emit(OutputKind kind,
   if (failed(requireUnused()))
     return std::nullopt;
   isUsedUp = true;
-  std::optional<CompiledProgram> compiled = lowerToLLVM(*module, options);
+  std::optional<CompiledProgram> compiled = lowerToLLVM(*module, options, /*isCut=*/cutType != nullptr);
   Artifact artifact;
   if (!compiled ||
       failed(report(emitFile(*compiled, kind).moveInto(artifact.code))))
     return std::nullopt;
-  artifact.header = emitHeader(compiled->signatures, options.prefix);
+  artifact.header =
+      cutType ? emitSweepsHeader(compiled->signatures, options.prefix, cutType,
+                                 sweeps)
+              : emitHeader(compiled->signatures, options.prefix);
   return artifact;
 }
 
@@ -193,7 +209,7 @@ std::unique_ptr<Executable> Program::compile(const CompileOptions &options,
   std::optional<std::string> object = cached.read();
   if (!object) {
     std::optional<CompiledProgram> compiled =
-        lowerToLLVM(*module, options, kName);
+        lowerToLLVM(*module, options, /*isCut=*/cutType != nullptr, kName);
     if (!compiled)
       return nullptr;
     cached.write(object.emplace(emitObjectForJit(*compiled)));

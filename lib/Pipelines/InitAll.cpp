@@ -1,6 +1,7 @@
 //===- InitAll.cpp - All of Vox in one call -------------------------------===//
 
 #include "vox/InitAll.h"
+#include "Blocks/Passes.h"
 #include "Codegen/Passes.h"
 #include "Conversion/Passes.h"
 #include "Dialect/Kernel/Kernel.h"
@@ -25,6 +26,7 @@ void vox::registerVoxDialects(DialectRegistry &registry) {
 void vox::registerVoxPasses() {
   static std::once_flag once;
   std::call_once(once, [] {
+    registerVoxBlocksPasses();
     registerVoxCodegenPasses();
     registerVoxConversionPasses();
     registerVoxDialectPasses();

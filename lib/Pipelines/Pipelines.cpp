@@ -2,6 +2,7 @@
 
 #include "vox/Pipelines/Pipelines.h"
 
+#include "Blocks/Passes.h"
 #include "Codegen/Passes.h"
 #include "Conversion/Passes.h"
 #include "Differentiation/Passes.h"
@@ -36,8 +37,7 @@ static void addToLinalg(OpPassManager &pm) {
   pm.addPass(createLowerOpsPass());
 }
 
-/// Leaves linalg ops whose sizes don't depend on each other's results.
-static void addToPlainLinalg(OpPassManager &pm, Abi abi) {
+void vox::addToUpstream(OpPassManager &pm, Abi abi) {
   pm.addPass(createVerifyProgramPass(
       {/*isForRunner=*/abi == Abi::MemRef, /*needsRanks=*/true}));
   pm.addPass(createExpandAffinePass());
@@ -46,6 +46,10 @@ static void addToPlainLinalg(OpPassManager &pm, Abi abi) {
   addToLinalg(pm);
   pm.addPass(createExpandScalarsPass());
   pm.addPass(createRegularizePass());
+}
+
+/// Leaves linalg ops whose sizes don't depend on each other's results.
+static void addToPlainLinalg(OpPassManager &pm, Abi abi) {
   if (abi == Abi::C)
     pm.addPass(createSplitEntriesPass());
   pm.addPass(createSymbolDCEPass());
@@ -57,6 +61,18 @@ static void addToPlainLinalg(OpPassManager &pm, Abi abi) {
     pm.addPass(createPruneShapeFunctionsPass());
     pm.addPass(createCanonicalizerPass());
   }
+}
+
+void vox::addBlockPreparation(OpPassManager &pm) {
+  addToUpstream(pm, Abi::C);
+  pm.addNestedPass<func::FuncOp>(createSpellAsReadsPass());
+  // The entries of the C ABI are made afterward, for each sweep.
+  addToPlainLinalg(pm, Abi::MemRef);
+  OpPassManager &functions = pm.nest<func::FuncOp>();
+  functions.addPass(createSplitWindowsPass());
+  functions.addPass(createToGatherFormPass());
+  addCleanup(functions);
+  functions.addPass(createExposeReductionsPass());
 }
 
 static void addBufferization(OpPassManager &pm, Abi abi) {
@@ -206,6 +222,7 @@ void vox::buildConvertVoxToLinalgPipeline(OpPassManager &pm) {
 
 void vox::buildLowerToAffinePipeline(OpPassManager &pm) {
   addPreparation(pm, Abi::MemRef);
+  addToUpstream(pm, Abi::MemRef);
   addToAffine(pm, Abi::MemRef);
   addCleanup(pm);
   pm.addPass(createChecksToAssertsPass());
@@ -214,12 +231,14 @@ void vox::buildLowerToAffinePipeline(OpPassManager &pm) {
 void vox::buildLowerToCpuPipeline(OpPassManager &pm,
                                   const CpuPipelineOptions &options) {
   addPreparation(pm, Abi::MemRef);
+  addToUpstream(pm, Abi::MemRef);
   addToCpu(pm, Abi::MemRef, options);
 }
 
 void vox::buildLowerToCudaPipeline(OpPassManager &pm,
                                    const CudaPipelineOptions &options) {
   addPreparation(pm, Abi::MemRef);
+  addToUpstream(pm, Abi::MemRef);
   addToCuda(pm, Abi::MemRef, options, /*emulate=*/false);
 }
 

@@ -14,8 +14,15 @@ enum class Abi : uint8_t { MemRef, C };
 /// that needs a check is folded away.
 void addPreparation(OpPassManager &pm, Abi abi);
 
-/// Each lowers a prepared module to the LLVM dialect, with the entries that the
-/// C ABI calls.
+/// Checks a prepared module at run time, and leaves only upstream's ops, in the
+/// forms that the code generator trusts.
+void addToUpstream(OpPassManager &pm, Abi abi);
+
+/// Takes a prepared module to where cutIntoBlocks() starts.
+void addBlockPreparation(OpPassManager &pm);
+
+/// Each goes on from addToUpstream() to the LLVM dialect, with the entries that
+/// the C ABI calls.
 void addReferenceLowering(OpPassManager &pm);
 void addCpuLowering(OpPassManager &pm, const CpuPipelineOptions &options);
 void addCudaLowering(OpPassManager &pm, const CudaPipelineOptions &options,

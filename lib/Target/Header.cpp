@@ -38,6 +38,16 @@ static constexpr StringLiteral kConventions =
  * sizes. NAME fills results[i].data. NAME_signature describes both arrays. */
 )";
 
+static constexpr StringLiteral kSweepConventions = R"(
+/* Run the sweeps in order, each on blocks that cover its space once. A block or
+ * a region has a row for each dimension: where it begins, and where it ends.
+ * Blocks are cropped to the space, so one from 0 to INT64_MAX tells the size of
+ * the space and of all that the sweep writes. An empty space takes one block.
+ *
+ * The elements that are read may reach further than their region, along the
+ * axes that are cut. Their origin is the position of the first. */
+)";
+
 static constexpr StringLiteral kPostamble = R"(
 #ifdef __cplusplus
 }
@@ -58,13 +68,14 @@ static void describe(raw_ostream &os, StringRef array,
   }
 }
 
-std::string vox::emitHeader(ArrayRef<Signature> signatures, StringRef prefix) {
+static std::string writeHeader(ArrayRef<Signature> signatures, StringRef prefix,
+ StringRef moreConventions) {
   std::string text;
   llvm::raw_string_ostream os(text);
   StringRef types(kAbiHeader, sizeof(kAbiHeader));
   os << kPreamble
      << types.slice(types.find("#ifndef VOX_CALL"), types.find("// NOLINTEND"))
-     << kConventions;
+     << kConventions << moreConventions;
   for (const Signature &signature : signatures) {
     os << "\n/* @" << signature.name << "\n";
     describe(os, "args", signature.arguments);
@@ -79,4 +90,62 @@ std::string vox::emitHeader(ArrayRef<Signature> signatures, StringRef prefix) {
   }
   os << kPostamble;
   return text;
+}
+
+std::string vox::emitHeader(ArrayRef<Signature> signatures, StringRef prefix) {
+  return writeHeader(signatures, prefix, "");
+}
+
+static std::string nameTensor(FunctionType type, unsigned number) {
+  for (auto [kind, count] : {std::pair("argument ", type.getNumInputs()),
+                             std::pair("result ", type.getNumResults())}) {
+    if (number < count)
+      return kind + std::to_string(number);
+    number -= count;
+  }
+  return "total " + std::to_string(number);
+}
+
+/// Says what each parameter of the two functions of `sweep` is.
+static void setTitles(Signature &regions, Signature &block, FunctionType type,
+                      const BlockSweep &sweep) {
+  static constexpr StringLiteral kJoins[] = {
+      "", "sum", "product", "maximum", "minimum", "fmax", "fmin", "and", "or",
+      "xor"};
+  for (Signature *signature : {&regions, &block}) {
+    signature->arguments[0].title = "the sizes of all whole arguments, in a row";
+    signature->arguments[1].title = "the block";
+  }
+  Signature::Parameter *region = regions.results.begin();
+  Signature::Parameter *argument = block.arguments.begin() + 2;
+  region++->title = "the block, cropped to the space";
+  for (auto [i, read] : llvm::enumerate(sweep.reads)) {
+    std::string name = "region " + std::to_string(i);
+    region++->title = name + ", which is read of " + nameTensor(type, read.tensor);
+    argument++->title = "the origin of the elements for " + name;
+    argument++->title = "those elements of " + nameTensor(type, read.tensor);
+  }
+  for (auto [write, result] : llvm::zip_equal(sweep.writes, block.results)) {
+    std::string name = nameTensor(type, write.tensor);
+    region++->title = "the region that is written of " + name;
+    result.title = "that region of " + name;
+    if (write.combiner != Combiner::None)
+      result.title += (", to be joined with the other blocks' by " +
+                       kJoins[llvm::to_underlying(write.combiner)]).str();
+  }
+}
+
+std::string vox::emitSweepsHeader(ArrayRef<Signature> signatures,
+                                  StringRef prefix, FunctionType type,
+                                  ArrayRef<BlockSweep> sweeps) {
+  SmallVector<Signature, 0> titled(signatures);
+  auto find = [&](StringRef name) {
+    return llvm::find_if(titled, [&](auto &other) { return other.name == name; });
+  };
+  // A caller may have selected one function alone.
+  for (const BlockSweep &sweep : sweeps)
+    if (Signature *regions = find(sweep.getRegionsName()), *block = find(sweep.name);
+        regions != titled.end() && block != titled.end())
+      setTitles(*regions, *block, type, sweep);
+  return writeHeader(titled, prefix, kSweepConventions);
 }

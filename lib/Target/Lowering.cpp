@@ -1,8 +1,10 @@
 //===- Lowering.cpp - From a module to optimized LLVM IR ------------------===//
 
 #include "Target/Lowering.h"
+#include "Blocks/Passes.h"
 #include "Codegen/LLVM/TargetMachine.h"
 #include "Conversion/Passes.h"
+#include "Dialect/Vox/IR/Elements.h"
 #include "Pipelines/Stages.h"
 #include "Target/Exports.h"
 #include "Target/MachineCode.h"
@@ -45,6 +47,27 @@ static LogicalResult collectSignatures(ModuleOp module, DLDeviceType device,
   return success();
 }
 
+FailureOr<std::vector<BlockSweep>> vox::cutEntry(ModuleOp module,
+                                                 StringRef axes) {
+  SmallVector<Signature, 1> signatures;
+  if (failed(collectSignatures(module, kDLCPU, signatures)))
+    return failure();
+  assert(signatures.size() == 1 && "expected one public function");
+  std::string name = signatures.front().name;
+  auto entry = module.lookupSymbol<func::FuncOp>(name);
+  FunctionType declared = entry.getFunctionType();
+  if (llvm::any_of(declared.getInputs(), hasStrings))
+    return emitError(entry.getLoc(), "@")
+           << name << " can't be split into blocks: it takes strings, where "
+           << "it could take rows of bytes";
+  nameLocations(entry);
+  PassManager pm(module.getContext());
+  addBlockPreparation(pm);
+  if (failed(pm.run(module)))
+    return failure();
+  return cutIntoBlocks(module.lookupSymbol<func::FuncOp>(name), declared, axes);
+}
+
 static void addLowering(PassManager &pm, const CompileOptions &options) {
   if (options.backend == Backend::Reference)
     return addReferenceLowering(pm);
@@ -64,7 +87,7 @@ static void addLowering(PassManager &pm, const CompileOptions &options) {
 
 std::optional<CompiledProgram>
 vox::lowerToLLVM(ModuleOp module, const CompileOptions &options,
-                 std::optional<StringRef> exportName) {
+                 bool isCut, std::optional<StringRef> exportName) {
   MLIRContext *context = module.getContext();
   CompiledProgram compiled;
   if (llvm::Error error = createMachine(options.triple, options.cpu)
@@ -74,7 +97,13 @@ vox::lowerToLLVM(ModuleOp module, const CompileOptions &options,
   }
 
   PassManager preparation(context), lowering(context);
-  addImportAndPreparation(preparation);
+  if (isCut) {
+    // Only the unsigned types of the signatures are left to go.
+    lowering.addPass(createLowerOpsPass());
+  } else {
+    addImportAndPreparation(preparation);
+    addToUpstream(lowering, Abi::C);
+  }
   addLowering(lowering, options);
   DLDeviceType device = isCuda(options.backend) ? kDLCUDA : kDLCPU;
 

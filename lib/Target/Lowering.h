@@ -4,6 +4,7 @@
 #define VOX_LIB_TARGET_LOWERING_H
 
 #include "Target/Signature.h"
+#include "vox/Compiler/Blocks.h"
 #include "vox/Compiler/Options.h"
 
 #include "mlir/IR/BuiltinOps.h"
@@ -37,10 +38,14 @@ struct CompiledProgram {
 /// Adds the passes that give the public functions their final types.
 void addImportAndPreparation(OpPassManager &pm);
 
-/// Uses up `module`. What is returned refers to its context. `exportName`
-/// stands for the name of the only public function in its symbols.
+/// Replaces the only public function of a prepared module with its sweeps.
+FailureOr<std::vector<BlockSweep>> cutEntry(ModuleOp module, StringRef axes);
+
+/// Uses up `module`, which `isCut` if it has been through cutEntry(). What is
+/// returned refers to its context. `exportName` stands for the name of the only
+/// public function in its symbols.
 std::optional<CompiledProgram>
-lowerToLLVM(ModuleOp module, const CompileOptions &options,
+lowerToLLVM(ModuleOp module, const CompileOptions &options, bool isCut,
             std::optional<StringRef> exportName = std::nullopt);
 
 } // namespace mlir::vox

@@ -12,17 +12,20 @@ using namespace mlir;
 using namespace mlir::vox;
 namespace cl = llvm::cl;
 
-static std::optional<Artifact> compileFile(StringRef path,
-                                           const EntryOptions &entry,
-                                           OutputKind kind,
-                                           const CompileOptions &options) {
+static std::optional<Artifact>
+compileFile(StringRef path, const EntryOptions &entry,
+            std::optional<StringRef> blocks, OutputKind kind,
+            const CompileOptions &options) {
   Program program(llvm::errs());
   std::unique_ptr<llvm::MemoryBuffer> source = readSource(path);
-  // Otherwise there need not be an entry.
-  bool selects = !entry.function.empty() || entry.argShapes || entry.vjp;
-  if (!source || failed(program.parse(std::move(source))) ||
-      (selects && failed(program.select(entry))))
+  if (!source || failed(program.parse(std::move(source))))
     return std::nullopt;
+  // Otherwise there need not be an entry.
+  if (!entry.function.empty() || entry.argShapes || entry.vjp || blocks) {
+    FailureOr<func::FuncOp> selected = program.select(entry);
+    if (failed(selected) || (blocks && failed(program.cut(*selected, *blocks))))
+      return std::nullopt;
+  }
   return program.emit(kind, options);
 }
 
@@ -51,6 +54,10 @@ int vox::voxCompileMain(int argc, char **argv) {
   cl::opt<int32_t> threads(
       "threads", cl::value_desc("1"), flags.in,
       cl::desc("Use only the calling thread (default: each call decides)"));
+  cl::opt<std::string> blocks(
+      "blocks", cl::ValueOptional, cl::value_desc("1:2:3,none"), flags.in,
+      cl::desc("Export functions that compute the entry block by block, with "
+               "these axes of each argument cut (default: all)"));
   flags.parse(argc, argv, "Compiles a Vox program to a library with a C ABI\n");
   if (threads != 0 && threads != 1)
     return failed(report("--threads can only be 1 here, but is " +
@@ -67,7 +74,8 @@ int vox::voxCompileMain(int argc, char **argv) {
   options.triple = triple;
   options.useThreads = threads != 1;
   std::optional<Artifact> artifact =
-      compileFile(flags.source, flags.getEntryOptions(), kind, options);
+      compileFile(flags.source, flags.getEntryOptions(),
+ blocks.getNumOccurrences() ? std::optional<StringRef>(blocks) : std::nullopt, kind, options);
   if (!artifact)
     return 1;
   SmallVector<OutputFile> files{

@@ -189,13 +189,59 @@ static PyObject *toMlir(Program &program, func::FuncOp) {
   return toText(debugString(program.getModule()) + "\n");
 }
 
+static FailureOr<std::vector<BlockSweep>> cut(Program &program, StringRef code, StringRef axes) {
+  if (failed(program.parse(code, "")))
+    return failure();
+  FailureOr<func::FuncOp> entry = program.select({});
+  if (failed(entry))
+    return failure();
+  return program.cut(*entry, axes);
+}
+
+static PyObject *describeSweep(ModuleOp module, const BlockSweep &sweep) {
+  auto describeRead = [](const BlockSweep::Read &read) {
+    return Py_BuildValue("IN", read.tensor, toTuple(read.steps, [](auto &steps) {
+                           return toTuple(steps, PyFloat_FromDouble);
+                         }));
+  };
+  auto function = module.lookupSymbol<func::FuncOp>(sweep.name);
+  auto describeWrite = [&](size_t i) {
+    const BlockSweep::Write &write = sweep.writes[i];
+    Type element = getElementTypeOrSelf(function.getResultTypes()[i]);
+    return Py_BuildValue("IiNN", write.tensor, static_cast<int>(write.combiner),
+                         toTuple(write.dims, PyLong_FromLong),
+                         toText(debugString(element)));
+  };
+  return Py_BuildValue("NNINN", toText(sweep.name),
+                       toText(sweep.getRegionsName()), sweep.rank,
+                       toTuple(sweep.reads, describeRead),
+                       toTuple(llvm::seq(sweep.writes.size()), describeWrite));
+}
+
+static PyObject *planSweeps(PyObject *, PyObject *arguments) {
+  StringRef code;
+  const char *axes = nullptr;
+  if (!PyArg_ParseTuple(arguments, "O&s", toBytes, &code, &axes))
+    return nullptr;
+  Program program;
+  FailureOr<std::vector<BlockSweep>> sweeps = withoutGil([&] {
+    return cut(program, code, axes);
+  });
+  if (failed(sweeps))
+    return raiseMessages(program);
+  return toTuple(*sweeps, [&](const BlockSweep &sweep) {
+    return describeSweep(program.getModule(), sweep);
+  });
+}
+
 static PyObject *compile(PyObject *, PyObject *arguments) {
   StringRef code, folder;
   const char *target = nullptr, *arch = nullptr;
+  const char *axes = nullptr, *function = nullptr;
   unsigned long long maxBytes = 0;
   int explains = 0;
-  if (!PyArg_ParseTuple(arguments, "O&(ss)O&Kp", toBytes, &code, &target, &arch,
-                        toBytes, &folder, &maxBytes, &explains))
+  if (!PyArg_ParseTuple(arguments, "O&(ss)O&Kp|(ss)", toBytes, &code, &target, &arch,
+                        toBytes, &folder, &maxBytes, &explains, &axes, &function))
     return nullptr;
   CompileOptions options;
   options.backend = llvm::StringSwitch<Backend>(target)
@@ -206,7 +252,9 @@ static PyObject *compile(PyObject *, PyObject *arguments) {
   options.explain = explains;
   Program program;
   SharedExecutable executable = withoutGil([&]() -> SharedExecutable {
-    if (failed(program.parse(code, "")))
+    if (axes ? failed(cut(program, code, axes)) ||
+                   failed(program.select({function, std::nullopt, std::nullopt}))
+             : failed(program.parse(code, "")))
       return nullptr;
     return program.compile(options, {folder.str(), maxBytes});
   });
@@ -233,6 +281,7 @@ bool python::addPrograms(PyObject *module) {
       {"sink_transposes", withEntry<sinkTransposes>, METH_O, nullptr},
       {"derive_sizes", withEntry<deriveSizes>, METH_O, nullptr},
       {"to_mlir", withEntry<toMlir>, METH_O, nullptr},
+      {"plan_sweeps", planSweeps, METH_VARARGS, nullptr},
       {"compile", compile, METH_VARARGS, nullptr},
       {}};
   return PyModule_AddFunctions(module, functions) == 0;

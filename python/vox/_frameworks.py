@@ -12,7 +12,7 @@ from ._types import DType
 
 
 class Framework(Protocol):
-    """What `_numpy`, `_torch` and `_jax` have. Each also takes NumPy's arrays among its own."""
+    """What `_numpy`, `_torch`, `_jax` and `_dask` have. Each also takes NumPy's arrays."""
 
     NAME: str
 
@@ -38,10 +38,12 @@ def _classify(value: Any) -> Framework | None:
         return _load("_torch")
     if "jax" in sys.modules and isinstance(value, sys.modules["jax"].Array):
         return _load("_jax")
+    if "dask.array" in sys.modules and isinstance(value, sys.modules["dask.array"].Array):
+        return _load("_dask")
     is_array = hasattr(type(value), "__dlpack__") or hasattr(type(value), "__array__")
     if is_array and not isinstance(value, np.generic):
         name = f"{type(value).__module__}.{type(value).__qualname__}"
-        raise TypeError(f"Vox takes the arrays of NumPy, PyTorch and JAX, but this is a {name}")
+        raise TypeError(f"Vox takes the arrays of NumPy, PyTorch, JAX and Dask, but this is a {name}")
     return None
 
 

@@ -13,7 +13,7 @@ from ._function import ARRAY, Function, Traced
 from ._numpy import Strings
 from ._program import Program
 from ._tracing import Tracer, as_tracer, get_current
-from ._types import DYNAMIC, STRING, DType, Type, from_element, get_name, holds_kind, to_numpy_dtype
+from ._types import DYNAMIC, STRING, DType, Type, format_shapes, from_element, get_name, holds_kind, to_numpy_dtype
 
 
 def _pack(results: Sequence[Any]) -> Any:
@@ -68,8 +68,7 @@ class Loaded(Function):
             if found.dtype != dtype or not fits or any(a != b and min(a, b) >= 0 for a, b in sizes):
                 kind = ValueError if found.dtype == dtype else TypeError
                 raise kind(f"argument {i} of {self.__name__} must be {expected}, but is {found}")
-        shapes = ("x".join("?" if n == DYNAMIC else str(n) for n in t.shape) for t in types)
-        return Program(_native.specialize(*self._source, ",".join(shapes) if types else None))
+        return Program(_native.specialize(*self._source, format_shapes([t.shape for t in types])))
 
     def _inline(self, /, *args: Any, **kwargs: Any) -> Any:
         trace = get_current()

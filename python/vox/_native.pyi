@@ -1,6 +1,6 @@
 """The compiler. A program is bytecode here, and a fault in one raises ValueError."""
 
-from typing import NewType
+from typing import Any, NewType
 
 VERSION: str
 # The system would map a larger result anew for each call, page by page.
@@ -49,10 +49,22 @@ def derive_sizes(code: bytes, /) -> tuple[tuple[str, tuple[int, ...]], ...] | No
     """Returns the steps of lib/Tracing/Results.h, if there are such."""
 
 def to_mlir(code: bytes, /) -> str: ...
+def plan_sweeps(code: bytes, axes: str, /) -> tuple[tuple[Any, ...], ...]:
+    """Returns each BlockSweep of vox/Compiler/Blocks.h, with the element of each write."""
+
 def compile(
-    code: bytes, target: tuple[str, str], cache: bytes, cache_size: int, explain: bool, /
+    code: bytes,
+    target: tuple[str, str],
+    cache: bytes,
+    cache_size: int,
+    explain: bool,
+    blocks: tuple[str, str] = ...,
+    /,
 ) -> tuple[Executable, tuple[bool, ...], str]:
-    """Also returns whether each argument lives on the CPU, and the remarks."""
+    """Also returns whether each argument lives on the CPU, and the remarks.
+
+    `blocks` is the value of --blocks, and the function of a sweep.
+    """
 
 def get_shapes(executable: Executable, args: list[object], stream: int, /) -> tuple[Shape, ...]:
     """An argument is a DLPack capsule, a buffer of the right type, or only a shape."""

@@ -99,8 +99,8 @@ def _prepare(program: Program, arrays: Sequence[Any]) -> tuple[Program, list[Any
     return program, views, shapes
 
 
-def _allocate(shape: Shape, result: Type) -> Array:
-    dtype = to_numpy_dtype(result.dtype)
+def allocate(shape: Shape, element: DType) -> Array:
+    dtype = to_numpy_dtype(element)
     size = math.prod(shape) * dtype.itemsize
     if size < _native.MIN_POOLED_BYTES:
         return np.empty(shape, dtype)
@@ -110,7 +110,7 @@ def _allocate(shape: Shape, result: Type) -> Array:
 
 def call(program: Program, arrays: Sequence[Any]) -> Sequence[Any]:
     program, views, shapes = _prepare(program, arrays)
-    results: list[Any] = list(map(_allocate, shapes, program.results))
+    results: list[Any] = [allocate(shape, t.dtype) for shape, t in zip(shapes, program.results)]
     _native.run(program.compile(CPU).executable, views, results)
     if program.transpositions:
         return [

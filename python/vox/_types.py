@@ -2,6 +2,7 @@
 
 import operator
 import sys
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -40,6 +41,12 @@ class Type(NamedTuple):
         return f"{get_name(self.dtype)}[{sizes}]"
 
 
+def format_shapes(shapes: Sequence[Shape]) -> str | None:
+    """Returns the value of --arg-shapes, if there are arguments."""
+    words = ["x".join("?" if n == DYNAMIC else str(n) for n in shape) for shape in shapes]
+    return ",".join(words) if words else None
+
+
 def from_element(element: str) -> DType:
     if element not in _DTYPES:
         raise TypeError(f"an array can't hold {element}")
@@ -76,7 +83,7 @@ def as_dtype(dtype: Any) -> DType:
 
 
 def to_numpy_dtype(dtype: DType) -> DType:
-    if dtype is not BFLOAT16:
+    if dtype != BFLOAT16:
         return dtype
     if "ml_dtypes" not in sys.modules:
         raise TypeError("a NumPy array of bfloat16 needs `import ml_dtypes`")

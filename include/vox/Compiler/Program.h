@@ -12,6 +12,7 @@
 #ifndef VOX_COMPILER_PROGRAM_H
 #define VOX_COMPILER_PROGRAM_H
 
+#include "vox/Compiler/Blocks.h"
 #include "vox/Compiler/Executable.h"
 #include "vox/Compiler/Options.h"
 
@@ -61,6 +62,10 @@ public:
   /// Imports, inlines and infers shapes, which gives the public functions their
   /// final types. No handle to a function stays valid.
   LogicalResult prepare();
+  /// Replaces `entry` and all other public functions with the two of each of its
+  /// sweeps. `axes` is the value of --blocks. What is left to do with the
+  /// program is to select one by name, to emit and to compile.
+  FailureOr<std::vector<BlockSweep>> cut(func::FuncOp entry, StringRef axes);
 
   /// Uses up the program, and gives a file with all its public functions.
   std::optional<Artifact> emit(OutputKind kind,
@@ -87,6 +92,9 @@ private:
   std::shared_ptr<llvm::SourceMgr> sources;
   std::optional<SourceMgrDiagnosticHandler> printer;
   OwningOpRef<ModuleOp> module;
+  /// Once the program has been cut: the type that its entry had, and its sweeps.
+  FunctionType cutType;
+  std::vector<BlockSweep> sweeps;
   bool isUsedUp = false;
 };
 

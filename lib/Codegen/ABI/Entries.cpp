@@ -1,5 +1,6 @@
 //===- Entries.cpp - The functions behind the C ABI -----------------------===//
 
+#include "Codegen/ABI/Entries.h"
 #include "Codegen/Passes.h"
 #include "Utils/TensorBuilder.h"
 
@@ -23,7 +24,7 @@ static void updateType(func::FuncOp function) {
       function.getContext(), function.front().getArgumentTypes(), results));
 }
 
-static void boxScalars(func::FuncOp function) {
+void vox::boxScalars(func::FuncOp function) {
   auto builder = OpBuilder::atBlockBegin(&function.front());
   for (BlockArgument argument : function.getArguments()) {
     Type type = argument.getType();

@@ -92,6 +92,8 @@ public:
 
   /// `value` as a polynomial in the variables and in symbols.
   Index getIndex(Value value);
+  /// Adds what `condition` asks for to `guard`.
+  void parseCondition(Value condition, Guard &guard);
   /// Whether `op` only does arithmetic that getIndex() looks through.
   bool isPolynomial(Operation *op) const { return polynomialOps.contains(op); }
   /// Whether `op` only serves the bounds of guards.
@@ -130,7 +132,6 @@ private:
   std::optional<Index> parse(Operation *op);
   std::optional<Index> floorDiv(const Index &dividend, const Index &divisor);
   std::optional<Index> mod(const Index &dividend, const Index &divisor);
-  void parseCondition(Value condition, Guard &guard);
   /// Returns the ops in `block`, once its short loops have been unrolled.
   int64_t analyze(Block &block, SmallVector<Variable, 0> &around,
                   bool isGuarded);

@@ -6,34 +6,6 @@
 using namespace mlir;
 using namespace mlir::vox;
 
-static std::optional<StageGraph::Reach>
-findReach(const Nest &reader, const Nest::Access &access, const Index &index) {
-  SmallVector<Nest::Variable, 0> variables = reader.dims;
-  llvm::append_range(variables, access.loops);
-  auto linear = reader.decompose(index, variables);
-  if (!linear || llvm::any_of(linear->first, [](int64_t step) {
-        return step > kMaxStep || step < -kMaxStep;
-      }))
-    return std::nullopt;
-
-  ArrayRef<int64_t> steps = linear->first;
-  StageGraph::Reach reach{llvm::to_vector(steps.take_front(reader.dims.size())),
-                          {linear->second, linear->second}};
-  for (auto [step, loop] :
-       llvm::zip_equal(steps.drop_front(reader.dims.size()), access.loops)) {
-    Index turns = loop.extent;
-    if (step != 0 && !reader.decompose(turns, {})) {
-      int64_t most = reader.indices.getInterval(turns).high;
-      if (most > kMaxStep)
-        return std::nullopt;
-      turns = most;
-    }
-    Index &end = step > 0 ? reach.offsets.high : reach.offsets.low;
-    end = end + (turns - 1) * step;
-  }
-  return reach;
-}
-
 unsigned StageGraph::addNode(Node node) {
   for (Value value : node.values) {
     numbers[value] = nodes.size();
@@ -62,7 +34,7 @@ StageGraph::StageGraph(kernel::GraphOp op)
         addNode({nullptr, {source}, getExtents(indices, source)});
       Read read{numbers.at(source), {}};
       for (const Index &index : access.position)
-        read.axes.push_back(findReach(nest, access, index));
+        read.axes.push_back(findReach(nest, access.loops, index));
       if (!llvm::is_contained(nodes[read.source].readers, reader))
         nodes[read.source].readers.push_back(reader);
       nodes[reader].reads.push_back(std::move(read));

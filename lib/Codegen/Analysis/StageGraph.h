@@ -3,32 +3,16 @@
 #ifndef VOX_LIB_CODEGEN_ANALYSIS_STAGEGRAPH_H
 #define VOX_LIB_CODEGEN_ANALYSIS_STAGEGRAPH_H
 
-#include "Codegen/Analysis/Nest.h"
+#include "Codegen/Analysis/Reach.h"
 #include "Dialect/Kernel/Kernel.h"
 
 namespace mlir::vox {
-
-/// Larger steps could overflow when they are multiplied along a chain.
-constexpr int64_t kMaxStep = int64_t{1} << 30;
-
-/// From `low` to `high`, both included.
-struct Span {
-  Index low, high;
-};
 
 /// The stages of a kernel, and after them the memory that they read.
 class StageGraph {
 public:
   explicit StageGraph(kernel::GraphOp op);
   StageGraph(const StageGraph &) = delete;
-
-  /// The indices along one axis that a position of the reader reads: a multiple
-  /// of each of its dimensions, plus `offsets`. A window of 3 with stride 2
-  /// and one cell of padding has the step 2 and the offsets -1 to 1.
-  struct Reach {
-    SmallVector<int64_t> steps;
-    Span offsets;
-  };
 
   struct Read {
     unsigned source;

@@ -18,7 +18,7 @@ static std::optional<unsigned> getSingleDim(ArrayRef<int64_t> steps) {
 /// The steps of what `reach` reads, from those of each axis of its reader.
 template <typename Range>
 static std::optional<SmallVector<int64_t>>
-composeSteps(const StageGraph::Reach &reach, Range &&reader, size_t rank) {
+composeSteps(const Reach &reach, Range &&reader, size_t rank) {
   SmallVector<int64_t> steps(rank);
   for (auto [factor, readerSteps] : llvm::zip_equal(reach.steps, reader))
     for (auto [step, readerStep] : llvm::zip_equal(steps, readerSteps)) {
@@ -154,17 +154,9 @@ std::optional<Span> Sweep::unite(const Span &a, const Span &b) const {
   return Span{*lower < 0 ? b.low : a.low, *higher > 0 ? b.high : a.high};
 }
 
-Span Sweep::follow(const Part &reader, const StageGraph::Reach &reach,
+Span Sweep::follow(const Part &reader, const Reach &reach,
                    Span Axis::*which) const {
-  Span span = reach.offsets;
-  for (auto [step, axis] : llvm::zip_equal(reach.steps, reader.axes)) {
-    if (step == 0)
-      continue;
-    const Span &from = axis.*which;
-    span.low = span.low + (step > 0 ? from.low : from.high) * step;
-    span.high = span.high + (step > 0 ? from.high : from.low) * step;
-  }
-  return span;
+  return reach.follow([&](unsigned dim) { return reader.axes[dim].*which; });
 }
 
 /// A loss reads plane 0 of a map while its gradient needs plane 4 already, so a

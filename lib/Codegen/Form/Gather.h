@@ -13,6 +13,9 @@ namespace mlir::vox {
 constexpr size_t kMaxBodyOps = 400;
 size_t countOps(Operation *op);
 
+/// Past this, a concatenation is faster as copies than as a chain of tests.
+constexpr size_t kMaxJoinedInputs = 8;
+
 /// Whether `loop` has a few turns, known now, as most windows do.
 bool isShortLoop(scf::ForOp loop);
 

@@ -122,9 +122,7 @@ static Value readJoined(TensorBuilder &b, ValueRange inputs,
 }
 
 static Value convert(TensorBuilder &b, tensor::ConcatOp op) {
-  // Past this, one copy after another beats a chain of tests.
-  constexpr size_t kMaxInputs = 8;
-  if (op.getInputs().size() > kMaxInputs)
+  if (op.getInputs().size() > kMaxJoinedInputs)
     return nullptr;
   Shape shape = b.getShape(op.getInputs().front()), sizes;
   for (Value input : op.getInputs())

@@ -1,0 +1,60 @@
+//===- Blocks.h - A program that runs block by block ----------------------===//
+
+#ifndef VOX_COMPILER_BLOCKS_H
+#define VOX_COMPILER_BLOCKS_H
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace mlir::vox {
+
+/// How the parts of a total are joined, element by element. Max and Min keep a
+/// NaN, and MaxNumber and MinNumber drop it.
+enum class Combiner : uint8_t {
+  None,
+  Sum,
+  Product,
+  Max,
+  Min,
+  MaxNumber,
+  MinNumber,
+  And,
+  Or,
+  Xor
+};
+
+/// One pass over the blocks of a space. Tensors are numbered: the entry's
+/// arguments, then its results, and then the totals of its reductions.
+struct BlockSweep {
+  struct Read {
+    unsigned tensor;
+    /// For each axis, about how far the region moves when the block moves by
+    /// one along each dimension. It serves to choose the size of blocks.
+    std::vector<std::vector<double>> steps;
+  };
+
+  struct Write {
+    unsigned tensor;
+    /// None for a result, of which no two blocks give the same element.
+    Combiner combiner;
+    /// For each axis, the dimension of the space that it is, or -1 if each
+    /// block gives all of it.
+    std::vector<int> dims;
+  };
+
+  /// The function that computes a block.
+  std::string name;
+  /// The function that says which regions a block reads and writes.
+  std::string getRegionsName() const { return name + "_regions"; }
+
+  /// Of the space.
+  unsigned rank;
+  /// A tensor that is read in places far apart comes once for each.
+  std::vector<Read> reads;
+  std::vector<Write> writes;
+};
+
+} // namespace mlir::vox
+
+#endif // VOX_COMPILER_BLOCKS_H

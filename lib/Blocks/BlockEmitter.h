@@ -1,0 +1,57 @@
+//===- BlockEmitter.h - The ops that compute one block --------------------===//
+
+#ifndef VOX_LIB_BLOCKS_BLOCKEMITTER_H
+#define VOX_LIB_BLOCKS_BLOCKEMITTER_H
+
+#include "Blocks/Pieces.h"
+#include "Utils/TensorBuilder.h"
+
+#include "mlir/IR/IRMapping.h"
+
+namespace mlir::vox {
+
+/// Builds, where `bounds` does, a smaller copy of each op for each of its pieces.
+class BlockEmitter {
+public:
+  BlockEmitter(BoundsBuilder &bounds, const Pieces &pieces)
+      : bounds(bounds), b(bounds, bounds.getLoc()), graph(bounds.graph),
+        pieces(pieces) {}
+
+  /// Says where a stored piece is: in `region`, which starts at `origin`. Both
+  /// are in terms of the stored tensor.
+  void bind(const Piece &piece, Value region, ArrayRef<Index> origin) {
+    held[&piece] = {{region}, Indices(origin)};
+  }
+  /// Builds all pieces. Returns the copies of those of `effects` that read data,
+  /// and the others as they are.
+  SmallVector<Operation *> emitPieces(ArrayRef<Operation *> effects);
+  /// The block of a result, or the part of a total. `piece` holds what it walks.
+  Value emitRoot(const BlockGraph::Root &root, const Piece &piece);
+
+private:
+  struct Held {
+    SmallVector<Value> tensors;
+    Indices origin;
+  };
+
+  Shape getShape(const Piece &piece);
+  Value getTensor(const Piece &piece, Value whole) const;
+  Value toValue(const Index &index) { return bounds.emit(index); }
+  void emitGather(const Piece &piece, Nest &nest);
+  Shape locate(const Piece &source, ArrayRef<Index> position);
+  /// Exactly `wanted`, from a piece that holds it.
+  Value crop(const Piece &piece, const Piece &wanted);
+  Value reduce(Operation *op, Value terms);
+  void mapWholeInputs(Operation *op);
+
+  BoundsBuilder &bounds;
+  TensorBuilder b;
+  BlockGraph &graph;
+  const Pieces &pieces;
+  DenseMap<const Piece *, Held> held;
+  IRMapping mapping;
+};
+
+} // namespace mlir::vox
+
+#endif // VOX_LIB_BLOCKS_BLOCKEMITTER_H
