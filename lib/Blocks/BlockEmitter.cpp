@@ -76,6 +76,9 @@ void BlockEmitter::emitGather(const Piece &piece, Nest &nest) {
       if (std::optional<Atom> atom = dim.index.getAtom())
         shift[*atom] = whole;
     }
+    IRMapping mapping;
+    for (Value input : getInputs(op))
+      mapping.map(input, wholes.lookupOrDefault(input));
     SmallVector<Value> elements = inlineGather(bounds, op, position, mapping);
     bool hasPlainLoops = true;
     for (auto &[turning, variable] : nest.loops) {
@@ -142,7 +145,7 @@ Value BlockEmitter::reduce(Operation *op, Value terms) {
 void BlockEmitter::mapWholeInputs(Operation *op) {
   for (Value input : getInputs(op))
     if (graph.findTensor(input))
-      mapping.map(input, b.cast(getTensor(pieces.getWhole(input), input),
+      wholes.map(input, b.cast(getTensor(pieces.getWhole(input), input),
                                 input.getType()));
 }
 
@@ -166,7 +169,7 @@ BlockEmitter::emitPieces(ArrayRef<Operation *> effects) {
       copies.push_back(op);
     } else if (isEffect || !needed.empty()) {
       mapWholeInputs(op);
-      Operation *copy = bounds.clone(*op, mapping);
+      Operation *copy = bounds.clone(*op, wholes);
       if (isEffect)
         copies.push_back(copy);
     }

@@ -49,7 +49,8 @@ private:
   BlockGraph &graph;
   const Pieces &pieces;
   DenseMap<const Piece *, Held> held;
-  IRMapping mapping;
+  /// What is computed from data, but not piece by piece.
+  IRMapping wholes;
 };
 
 } // namespace mlir::vox

@@ -137,7 +137,7 @@ LogicalResult Pieces::followAccesses(Piece &piece, Nest &nest) {
     if (!motion && !graph.indices.isNonNegative(dim.extent - 1))
       reader.margin = b.min(reader.margin, dim.extent - 1);
 
-  DenseMap<Value, const Piece *> firstBranches;
+  DenseMap<Value, const Piece *> firstReads;
   for (const Nest::Access &access : nest.accesses) {
     const BlockGraph::Tensor *source = graph.findTensor(access.source);
     if (!source) {
@@ -178,10 +178,9 @@ LogicalResult Pieces::followAccesses(Piece &piece, Nest &nest) {
       wanted.bounds.margin = read.margin;
     const Piece *found = piece.sources[access.op] =
         request(std::move(wanted), access.isGuarded
-                                       ? firstBranches.lookup(access.source)
+                                       ? firstReads.lookup(access.source)
                                        : nullptr);
-    if (access.isGuarded)
-      firstBranches.try_emplace(access.source, found);
+    firstReads.try_emplace(access.source, found);
   }
   return success();
 }

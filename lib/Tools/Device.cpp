@@ -46,13 +46,13 @@ llvm::Error Device::allocate(Tensor &tensor, DLTensor &view) {
 llvm::Error Device::upload(Tensor &tensor, DLTensor &view) {
   if (llvm::Error error = allocate(tensor, view))
     return error;
-  MutableArrayRef<char> bytes = tensor.getBytes();
+  ArrayRef<char> bytes = tensor.getBytes();
   return check(driver.cuMemcpyHtoDAsync(allocations.back(), bytes.data(),
                                         bytes.size(), nullptr));
 }
 
 llvm::Error Device::download(Tensor &tensor, const DLTensor &view) {
-  MutableArrayRef<char> bytes = tensor.getBytes();
+  MutableArrayRef<char> bytes = tensor.getMutableBytes();
   int error = driver.cuMemcpyDtoHAsync(
       bytes.data(), llvm::bit_cast<uint64_t>(view.data), bytes.size(), nullptr);
   return error ? check(error) : wait();

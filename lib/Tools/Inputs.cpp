@@ -21,7 +21,7 @@ static llvm::Expected<File> readFile(StringRef path) {
 
 static llvm::Expected<NpyArray> readNpy(StringRef path) {
   llvm::Expected<File> file = readFile(path);
-  return file ? parseNpy((*file)->getBuffer()) : file.takeError();
+  return file ? parseNpy(std::move(*file)) : file.takeError();
 }
 
 /// Makes strings of `shape` that follow each other in `data`.
@@ -33,7 +33,7 @@ splitStrings(ArrayRef<int64_t> shape, Tensor data,
     llvm::Expected<Tensor> offsets = Tensor::allocate({kDLInt, 64, 1}, shape);
     if (!offsets)
       return offsets.takeError();
-    MutableArrayRef<char> bytes = offsets->getBytes();
+    MutableArrayRef<char> bytes = offsets->getMutableBytes();
     int64_t end = 0;
     for (size_t i : llvm::seq(bytes.size() / sizeof(end))) {
       int64_t begin = std::exchange(end, end + getLength(i));
@@ -57,7 +57,7 @@ static llvm::Expected<Input> joinFiles(ArrayRef<int64_t> shape,
   llvm::Expected<Tensor> data = Tensor::allocate(kByteType, total);
   if (!data)
     return data.takeError();
-  char *next = data->getBytes().data();
+  char *next = data->getMutableBytes().data();
   for (const File &file : files)
     next = llvm::copy(file->getBuffer(), next);
   return splitStrings(shape, std::move(*data), getLength);

@@ -140,7 +140,8 @@ static void transpose(const char *from, MutableArrayRef<char> to,
   }
 }
 
-llvm::Expected<NpyArray> vox::parseNpy(StringRef file) {
+llvm::Expected<NpyArray> vox::parseNpy(std::unique_ptr<llvm::MemoryBuffer> buffer) {
+  StringRef file = buffer->getBuffer();
   llvm::Expected<StringRef> text = takeHeader(file);
   llvm::Expected<Header> header = text ? parseHeader(*text) : text.takeError();
   if (!header)
@@ -160,23 +161,27 @@ llvm::Expected<NpyArray> vox::parseNpy(StringRef file) {
   SmallVector<int64_t> shape = header->shape;
   if (header->stringSize)
     shape.push_back(itemSize);
+  int64_t wordSize =
+      header->type.bits / (header->type.code == kDLComplex ? 16 : 8);
+  if (!header->isFortran && !header->isSwapped &&
+      llvm::isAddrAligned(llvm::Align(wordSize), file.data())) {
+    size_t start = buffer->getBufferSize() - file.size();
+    return NpyArray{{header->type, shape, std::move(buffer), start},
+                    header->stringSize.has_value()};
+  }
+
   llvm::Expected<Tensor> tensor = Tensor::allocate(header->type, shape);
   if (!tensor)
     return tensor.takeError();
-  MutableArrayRef<char> data = tensor->getBytes();
+  MutableArrayRef<char> data = tensor->getMutableBytes();
   if (header->isFortran && bytes > 0)
     transpose(file.begin(), data, header->shape, itemSize);
   else
     llvm::copy(file, data.begin());
 
-  int64_t wordSize =
-      header->type.bits / (header->type.code == kDLComplex ? 16 : 8);
   if (header->isSwapped)
     for (char *word = data.begin(); word != data.end(); word += wordSize)
       std::reverse(word, word + wordSize);
-  if (header->type.code == VoxBoolCode)
-    for (char &byte : data)
-      byte = static_cast<char>(byte != 0);
   return NpyArray{std::move(*tensor), header->stringSize.has_value()};
 }
 

@@ -29,7 +29,7 @@ llvm::Expected<Tensor> Tensor::allocate(DLDataType type,
 }
 
 DLTensor Tensor::getView() {
-  return {data ? data->getBufferStart() : nullptr,
+  return {data ? const_cast<char *>(getBytes().data()) : nullptr,
           {kDLCPU, 0},
           static_cast<int>(shape.size()),
           type,

@@ -17,13 +17,22 @@ struct Tensor {
   static llvm::Expected<Tensor> allocate(DLDataType type,
                                          ArrayRef<int64_t> shape);
 
-  MutableArrayRef<char> getBytes() const { return data->getBuffer(); }
+  ArrayRef<char> getBytes() const {
+    return {data->getBufferStart() + start, data->getBufferEnd()};
+  }
+  /// Only for a tensor that was allocated.
+  MutableArrayRef<char> getMutableBytes() const {
+    assert(start == 0 && "a file is read-only");
+    return {const_cast<char *>(getBytes().data()), getBytes().size()};
+  }
   /// Refers to this tensor's shape and data.
   DLTensor getView();
 
   DLDataType type;
   SmallVector<int64_t> shape;
-  std::unique_ptr<llvm::WritableMemoryBuffer> data;
+  /// Memory of its own, or a mapped file whose elements follow `start` bytes.
+  std::unique_ptr<llvm::MemoryBuffer> data;
+  size_t start = 0;
 };
 
 inline bool operator==(DLDataType a, DLDataType b) {

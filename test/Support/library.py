@@ -165,10 +165,11 @@ class Library:
 
     def load(self, path, header, device):
         self.symbols, self.device = ctypes.CDLL(str(path)), device
+        self.comments = {text.split()[0]: text for text in header.split("/* @")[1:]}
         # For each argument of a function, and then each result.
         self.places = {
-            text.split()[0]: [place == "GPU" for place in re.findall(r"on the (.PU)$", text, re.M)]
-            for text in header.split("/* @")[1:]
+            name: [place == "GPU" for place in re.findall(r"on the (.PU)$", text, re.M)]
+            for name, text in self.comments.items()
         }
 
     @property
