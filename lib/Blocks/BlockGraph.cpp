@@ -5,6 +5,7 @@
 #include "Codegen/Form/Gather.h"
 #include "Codegen/Form/LinalgBody.h"
 #include "Codegen/Form/Views.h"
+#include "Dialect/Runtime/Runtime.h"
 
 #include "mlir/IR/Matchers.h"
 #include "mlir/Transforms/RegionUtils.h"
@@ -239,10 +240,28 @@ void BlockGraph::schedule(Operation *op, Wait &floor) {
   }
 }
 
+bool BlockGraph::isEarly(Value value) const {
+  auto query = value.getDefiningOp<tensor::DimOp>();
+  if (query && query.getConstantIndex())
+    return isa<BlockArgument>(query.getSource()) || isEarly(query.getSource());
+  return !waits.contains(value);
+}
+
 BlockGraph::BlockGraph(func::FuncOp function,
                        ArrayRef<llvm::SmallBitVector> axes)
-    : equal(function.front().getTerminator()), indices(&equal),
+    : indices(&equal),
+      ops(llvm::make_pointer_range(function.front().without_terminator())),
       numStored(function.getNumArguments() + function.getNumResults()) {
+  for (Value argument : function.getArguments())
+    waits.try_emplace(argument);
+  for (Operation *op : ops) {
+    if (isGather(op) || !hasEarlyInputs(op))
+      for (Value value : op->getResults())
+        waits.try_emplace(value);
+    else if (auto check = dyn_cast<rt::CheckOp>(op))
+      equal.assume(check.getCondition());
+  }
+
   for (auto [argument, isCut] :
        llvm::zip_equal(function.getArguments(), axes)) {
     Tensor tensor{getExtents(indices, argument), isCut};
@@ -251,20 +270,9 @@ BlockGraph::BlockGraph(func::FuncOp function,
         tensor.isCut.reset(dim);
     tensors[argument] = tensor;
     stored[argument] = {tensor, argument.getArgNumber(), 0};
-    waits[argument];
   }
-  llvm::append_range(
-      ops, llvm::make_pointer_range(function.front().without_terminator()));
-  for (Operation *op : ops) {
+  for (Operation *op : ops)
     addTensors(op);
-    auto query = dyn_cast<tensor::DimOp>(op);
-    if (query && isa<BlockArgument>(query.getSource()) &&
-        query.getConstantIndex())
-      continue;
-    if (isGather(op) || !hasEarlyInputs(op))
-      for (Value value : op->getResults())
-        waits[value];
-  }
   for (auto [i, result] :
        llvm::enumerate(function.front().getTerminator()->getOperands()))
     addResult(getReshapedSource(result), function.getNumArguments() + i);

@@ -72,7 +72,7 @@ public:
   static SmallVector<std::optional<unsigned>> getKeptDims(Operation *op);
 
   /// Whether `value` follows from the arguments' sizes alone.
-  bool isEarly(Value value) const { return !waits.contains(value); }
+  bool isEarly(Value value) const;
   bool isEarly(const Index &index) const;
   bool hasEarlyInputs(Operation *op) const;
   /// The checks, and other ops with effects, that a sweep of `level` runs.

@@ -1,6 +1,7 @@
 //===- CutBlocks.cpp - From an entry to the functions of its sweeps -------===//
 
 #include "Blocks/Passes.h"
+#include "Blocks/Pieces.h"
 #include "Blocks/SweepFunctions.h"
 #include "Codegen/Form/Views.h"
 #include "Dialect/Runtime/Runtime.h"
@@ -144,6 +145,11 @@ vox::cutIntoBlocks(func::FuncOp entry, FunctionType declared, StringRef text) {
   if (failed(axes))
     return failure();
   BlockGraph graph(entry, *axes);
+  for (Operation *op : graph.getOps())
+    if (Nest *nest = graph.findNest(op))
+      for (const Index &extent : nest->getExtents())
+        if (!graph.isEarly(extent))
+          return refuseToCut(op) << "its shape depends on data";
   auto arguments = llvm::to_vector(entry.getArguments());
   int64_t numSizes = 0;
   for (const llvm::SmallBitVector &isCut : *axes)

@@ -2,6 +2,7 @@
 
 #include "Blocks/Pieces.h"
 #include "Blocks/Passes.h"
+#include "Codegen/Form/Views.h"
 
 using namespace mlir;
 using namespace mlir::vox;
@@ -109,7 +110,7 @@ const Piece *Pieces::request(Piece wanted, const Piece *neighbour) {
 LogicalResult Pieces::requestWhole(Operation *user, Value value) {
   if (graph.isEarly(value))
     return success();
-  const BlockGraph::Tensor *tensor = graph.findTensor(value);
+  const BlockGraph::Tensor *tensor = graph.findTensor(getReshapedSource(value));
   if (tensor && tensor->isCut.any())
     return refuseToCut(user) << "it needs all of a " << value.getType()
                              << " at once";
@@ -191,10 +192,6 @@ LogicalResult Pieces::visit(Operation *op) {
   for (Piece *piece : SmallVector<Piece *>(getComputed(op))) {
     if (isReduction)
       piece->sources[op] = request(getTerms(*piece));
-    if (nest && !llvm::all_of(nest->getExtents(), [&](const Index &extent) {
-          return graph.isEarly(extent);
-        }))
-      return refuseToCut(op) << "its shape depends on data";
     if (nest && failed(followAccesses(*piece, *nest)))
       return failure();
   }

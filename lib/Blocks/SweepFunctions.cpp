@@ -184,11 +184,6 @@ BlockSweep::Write SweepBuilder::addWrite(const BlockGraph::Root &root,
 }
 
 FailureOr<BlockSweep> SweepBuilder::build(const std::string &name) {
-  for (const BlockGraph::Root &root : sweep.roots)
-    for (const Index &extent : graph.findTensor(root.walked)->extents)
-      if (!graph.isEarly(extent))
-        return refuseToCut(root.value.getDefiningOp())
-               << "its shape depends on data";
   BlockSweep built{name, static_cast<unsigned>(sweep.space.size()), {}, {}};
   readBlock();
   regions = compute;

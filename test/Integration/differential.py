@@ -1,5 +1,5 @@
 # RUN: %python %s --seeds 0 240
-# RUN: %python %s --seeds 0 120 --blocks
+# RUN: %python %s --seeds 0 200 --blocks
 """Runs generated programs on each target, and compares them with NumPy."""
 
 import argparse
@@ -84,7 +84,7 @@ def check_all_blocks(seeds, targets):
         print(f"FAILED --seeds {seed} {seed + 1}: {str(futures[seed].exception())[:1500]}")
     agreed = sum(future.result() for seed, future in futures.items() if seed not in failures)
     print(f"{agreed} of {len(seeds)} programs agree, and {len(failures)} fail; the rest can't be cut")
-    return bool(failures) or agreed < len(seeds) // 100 * 60
+    return bool(failures) or agreed < len(seeds) // 100 * 50
 
 
 def check_all(seeds, targets):

@@ -25,10 +25,10 @@ public:
 
   /// The one size that stands for all that equal `size`: a constant, if any is.
   Value getLeader(Value size) const;
-
-private:
+  /// Learns from `condition`, which is known to hold.
   void assume(Value condition);
 
+private:
   DenseMap<Key, Value> leaders;
 };
 
