@@ -39,7 +39,8 @@ class Kernel:
     def compute(self, block: int, *pieces: Any) -> Array | list[Array]:
         """A part of a total gets an axis in front for each dimension that it is one along."""
         plan, rest = self.sweep.plan, iter(pieces)
-        arguments: list[object] = [self.sweep.sizes, self.blocks[block]]
+        # An array that has come over the network may not be aligned.
+        arguments: list[object] = [self.sweep.sizes.copy(), self.blocks[block].copy()]
         for source in self.sources:
             origin, elements = source.assemble(block, rest)
             arguments += [np.array(origin, np.int64), elements]
