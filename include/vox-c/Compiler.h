@@ -42,8 +42,8 @@ typedef struct {
   size_t numWrt;
   bool vjp, withResults;
   bool explain;
-  /// The value of --blocks, which may be empty. The program then has sweeps, and
-  /// no code of its own.
+  /// The value of --blocks, which may be empty. The program then has sweeps,
+  /// and no code of its own.
   const char *blocks;
 } MlirVoxCompileOptions;
 
@@ -84,8 +84,8 @@ typedef enum {
 typedef struct {
   /// What vox-compile exports as NAME_sweepK_regions and NAME_sweepK.
   const MlirVoxProgram *regions, *block;
-  /// Tensors are numbered: the entry's arguments, then its results, and then the
-  /// totals of its reductions.
+  /// Tensors are numbered: the entry's arguments, then its results, and then
+  /// the totals of its reductions.
   const unsigned *reads, *writes;
   size_t numReads, numWrites;
   /// For each write. A result has none.
@@ -107,7 +107,8 @@ MlirVoxMessage mlirVoxProgramGetMessage(const MlirVoxProgram *program,
 
 /// 0 without the option `blocks`, or if the compilation failed.
 size_t mlirVoxProgramGetNumSweeps(const MlirVoxProgram *program);
-MlirVoxSweep mlirVoxProgramGetSweep(const MlirVoxProgram *program, size_t index);
+MlirVoxSweep mlirVoxProgramGetSweep(const MlirVoxProgram *program,
+                                    size_t index);
 
 /// NULL if the compilation failed, or gave sweeps.
 const VoxSignature *mlirVoxProgramGetSignature(const MlirVoxProgram *program);

@@ -14,7 +14,8 @@ static Indices getBegin(const Piece &piece) {
 
 Shape BlockEmitter::getShape(const Piece &piece) {
   Shape shape;
-  for (auto [span, motion] : llvm::zip_equal(piece.bounds.spans, piece.motions)) {
+  for (auto [span, motion] :
+       llvm::zip_equal(piece.bounds.spans, piece.motions)) {
     Index size = span.high - span.low + 1;
     shape.push_back(b.get(
         toValue(motion ? bounds.choose(piece.bounds.margin, size, 0) : size)));
@@ -49,10 +50,12 @@ Shape BlockEmitter::locate(const Piece &source, ArrayRef<Index> position) {
     found.append(reshapePosition(
         b, emitAll(position.slice(done, dim - done)),
         emitAll(ArrayRef(from.extents).slice(done, dim - done)),
-        emitAll(ArrayRef(to.extents).slice(found.size(), axis - found.size()))));
+        emitAll(
+            ArrayRef(to.extents).slice(found.size(), axis - found.size()))));
     done = dim + 1;
   };
-  for (auto [dim, axis] : llvm::zip(from.isCut.set_bits(), to.isCut.set_bits())) {
+  for (auto [dim, axis] :
+       llvm::zip(from.isCut.set_bits(), to.isCut.set_bits())) {
     reshapeUpTo(dim, axis);
     found.push_back(b.get(toValue(position[dim] - origin[axis])));
   }
@@ -146,7 +149,7 @@ void BlockEmitter::mapWholeInputs(Operation *op) {
   for (Value input : getInputs(op))
     if (graph.findTensor(input))
       wholes.map(input, b.cast(getTensor(pieces.getWhole(input), input),
-                                input.getType()));
+                               input.getType()));
 }
 
 SmallVector<Operation *>

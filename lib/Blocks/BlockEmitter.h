@@ -10,7 +10,8 @@
 
 namespace mlir::vox {
 
-/// Builds, where `bounds` does, a smaller copy of each op for each of its pieces.
+/// Builds, where `bounds` does, a smaller copy of each op for each of its
+/// pieces.
 class BlockEmitter {
 public:
   BlockEmitter(BoundsBuilder &bounds, const Pieces &pieces)
@@ -22,10 +23,11 @@ public:
   void bind(const Piece &piece, Value region, ArrayRef<Index> origin) {
     held[&piece] = {{region}, Indices(origin)};
   }
-  /// Builds all pieces. Returns the copies of those of `effects` that read data,
-  /// and the others as they are.
+  /// Builds all pieces. Returns the copies of those of `effects` that read
+  /// data, and the others as they are.
   SmallVector<Operation *> emitPieces(ArrayRef<Operation *> effects);
-  /// The block of a result, or the part of a total. `piece` holds what it walks.
+  /// The block of a result, or the part of a total. `piece` holds what it
+  /// walks.
   Value emitRoot(const BlockGraph::Root &root, const Piece &piece);
 
 private:

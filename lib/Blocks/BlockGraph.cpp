@@ -152,9 +152,9 @@ Value BlockGraph::findReshapedSource(Value copy) const {
       !llvm::equal(read.op->getResults(), nest.getBody().back().getOperands()))
     return nullptr;
   Indices from = tensors.at(read.source).extents, to = nest.getExtents();
-  bool isReshape =
-      product(from) == product(to) &&
-      getLinearIndex(read.position, from) == getLinearIndex(nest.getPosition(), to);
+  bool isReshape = product(from) == product(to) &&
+                   getLinearIndex(read.position, from) ==
+                       getLinearIndex(nest.getPosition(), to);
   return isReshape ? read.source : nullptr;
 }
 

@@ -4,8 +4,8 @@
 // is what moves along a cut axis of a source. A reduction along a cut dimension
 // has a total, which the caller joins from the parts that the blocks give.
 //
-// Each result and each total is written by a sweep, which walks the space of its
-// cut dimensions. What needs a total has to wait for a later sweep:
+// Each result and each total is written by a sweep, which walks the space of
+// its cut dimensions. What needs a total has to wait for a later sweep:
 //
 //   z = (x - mean(x)) / std(x)    sweep 0   reads x              sums x
 //                                 sweep 1   reads x and a sum    sums squares
@@ -25,8 +25,8 @@ namespace mlir::vox {
 
 class BlockGraph {
 public:
-  /// `function` has one block, and returns ops in gather form. `axes` has those of
-  /// each argument that are cut.
+  /// `function` has one block, and returns ops in gather form. `axes` has those
+  /// of each argument that are cut.
   BlockGraph(func::FuncOp function, ArrayRef<llvm::SmallBitVector> axes);
   BlockGraph(const BlockGraph &) = delete;
 

@@ -1,9 +1,9 @@
 //===- Bounds.h - What an access reads for a whole box --------------------===//
 //
 // A kernel's tiles need only linear indices (Analysis/Reach.h), since they can
-// fall back on a whole axis that is in memory anyway. A block can't. So quotients,
-// mirrored borders and branches are followed too, by interval arithmetic that runs
-// when the block is known.
+// fall back on a whole axis that is in memory anyway. A block can't. So
+// quotients, mirrored borders and branches are followed too, by interval
+// arithmetic that runs when the block is known.
 //
 //===----------------------------------------------------------------------===//
 
@@ -43,8 +43,8 @@ public:
     SmallVector<std::optional<Span>, 0> spans;
     Index margin;
   };
-  /// What `access` reads of a source of `extents`, for all of `reader`. Only the
-  /// `wanted` axes are worked out.
+  /// What `access` reads of a source of `extents`, for all of `reader`. Only
+  /// the `wanted` axes are worked out.
   Read follow(Nest &nest, const Nest::Access &access, const Bounds &reader,
               ArrayRef<Index> extents, const llvm::SmallBitVector &wanted);
 

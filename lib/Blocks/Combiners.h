@@ -14,10 +14,10 @@ namespace mlir::vox {
 inline Combiner classifyCombiner(Operation *op) {
   using namespace arith;
   Type type = op->getResult(0).getType();
-  bool isPlain = isa<BFloat16Type, Float16Type, Float32Type, Float64Type>(type) ||
-                 llvm::any_of(ArrayRef({8U, 16U, 32U, 64U}), [&](unsigned bits) {
-                   return type.isInteger(bits);
-                 });
+  bool isPlain =
+      isa<BFloat16Type, Float16Type, Float32Type, Float64Type>(type) ||
+      llvm::any_of(ArrayRef({8U, 16U, 32U, 64U}),
+                   [&](unsigned bits) { return type.isInteger(bits); });
   // To a caller, true is 1. To these ops, it is -1 or wraps.
   if (!isPlain && (!type.isInteger(1) || isa<AddIOp, MaxSIOp, MinSIOp>(op)))
     return Combiner::None;

@@ -56,6 +56,8 @@ static LogicalResult verifyEntry(func::FuncOp entry) {
   };
   if (!entry.getBody().hasOneBlock())
     return fail() << "it has branches";
+  if (entry.getNumResults() == 0)
+    return fail() << "it has no result";
   if (!SymbolTable::symbolKnownUseEmpty(entry, entry->getParentOp()))
     return fail() << "it calls itself";
   if (!llvm::all_of(entry.getArgumentTypes(), llvm::IsaPred<RankedTensorType>))
@@ -68,7 +70,8 @@ static LogicalResult verifyEntry(func::FuncOp entry) {
   return success();
 }
 
-/// Makes the sizes of `arguments` come from `sizes`. Returns the checks of those.
+/// Makes the sizes of `arguments` come from `sizes`. Returns the checks of
+/// those.
 static SmallVector<Operation *> readSizes(ArrayRef<BlockArgument> arguments,
                                           BlockArgument sizes) {
   SmallVector<Operation *> checks;
@@ -76,8 +79,8 @@ static SmallVector<Operation *> readSizes(ArrayRef<BlockArgument> arguments,
   TensorBuilder b(builder, sizes.getLoc(), "",
                   [&](OpBuilder &, Location loc, Value condition,
                       StringRef message, ValueRange values) {
-                    checks.push_back(rt::CheckOp::create(builder, loc, condition,
-                                                         message, values));
+                    checks.push_back(rt::CheckOp::create(
+                        builder, loc, condition, message, values));
                   });
   int64_t next = 0;
   for (BlockArgument argument : arguments) {

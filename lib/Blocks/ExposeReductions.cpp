@@ -8,6 +8,7 @@
 
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Transforms/RegionUtils.h"
+#include "llvm/ADT/SetOperations.h"
 
 namespace mlir::vox {
 #define GEN_PASS_DEF_EXPOSEREDUCTIONSPASS
@@ -88,13 +89,19 @@ Fold::Fold(Nest &nest, scf::ForOp outermost)
 bool Fold::isWorthExposing() {
   if (!combiner || classifyCombiner(combiner) == Combiner::None)
     return false;
+  // A tap goes over all of its weights, and is part of a window all the same.
+  Nest::Dependencies carriers, taps;
   for (const Nest::Access &access : nest.accesses)
     for (const Index &index : access.position)
       if (std::optional<unsigned> carrier = findCarrier(nest, variables, index))
-        if (*carrier >= nest.dims.size() &&
-            estimateLarge(nest, variables[*carrier].extent) > kFewTurns)
-          return true;
-  return false;
+        llvm::set_union(*carrier < nest.dims.size() ? taps : carriers,
+                        nest.getDependencies(index));
+  return llvm::any_of(
+      llvm::drop_begin(variables, nest.dims.size()), [&](const auto &loop) {
+        std::optional<Atom> atom = loop.index.getAtom();
+        return atom && carriers.contains(*atom) && !taps.contains(*atom) &&
+               estimateLarge(nest, loop.extent) > kFewTurns;
+      });
 }
 
 SmallVector<unsigned> Fold::findOrder() {

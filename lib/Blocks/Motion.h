@@ -1,7 +1,7 @@
 //===- Motion.h - Roughly, how an index follows a position ----------------===//
 //
-// Nothing that is computed depends on this. It decides which dimensions are cut,
-// and which reads are near enough to share a region.
+// Nothing that is computed depends on this. It decides which dimensions are
+// cut, and which reads are near enough to share a region.
 //
 //===----------------------------------------------------------------------===//
 
@@ -22,7 +22,8 @@ struct Motion {
   Motion(Nest &nest, ArrayRef<Nest::Variable> variables, const Index &index);
 
   void add(const Motion &other, double factor);
-  /// The same, in terms of what the variables follow, of which there are `rank`.
+  /// The same, in terms of what the variables follow, of which there are
+  /// `rank`.
   Motion compose(ArrayRef<Motion> variables, size_t rank) const;
 
   bool moves() const;
@@ -34,9 +35,8 @@ struct Motion {
 
 /// The position in `variables` of the one that takes `index` furthest, if it
 /// depends on any. In `2 * output + tap`, that is usually the output.
-std::optional<unsigned> findCarrier(Nest &nest,
-                                    ArrayRef<Nest::Variable> variables,
-                                    const Index &index);
+std::optional<unsigned>
+findCarrier(Nest &nest, ArrayRef<Nest::Variable> variables, const Index &index);
 
 /// The dimensions of `nest`, and then the loops around `access`.
 SmallVector<Nest::Variable, 0> getVariables(const Nest &nest,

@@ -15,8 +15,8 @@ namespace mlir::vox {
 /// after the op has been lowered.
 void nameLocations(func::FuncOp function);
 
-/// What --vox-cut-blocks does. `declared` is the type that `entry` had before it
-/// lost its unsigned types, which the new functions get back.
+/// What --vox-cut-blocks does. `declared` is the type that `entry` had before
+/// it lost its unsigned types, which the new functions get back.
 FailureOr<std::vector<BlockSweep>>
 cutIntoBlocks(func::FuncOp entry, FunctionType declared, StringRef axes);
 

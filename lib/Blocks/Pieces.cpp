@@ -78,9 +78,8 @@ static bool moveTogether(const Piece &a, const Piece &b, double distance) {
 const Piece *Pieces::request(Piece wanted, const Piece *neighbour) {
   SmallVector<Piece *> &list =
       wanted.stored ? stored : computed[wanted.value.getDefiningOp()];
-  auto others = llvm::filter_to_vector(list, [&](Piece *other) {
-    return other->stored == wanted.stored;
-  });
+  auto others = llvm::filter_to_vector(
+      list, [&](Piece *other) { return other->stored == wanted.stored; });
   auto find = [&](function_ref<bool(Piece *)> test) {
     Piece **found = llvm::find_if(others, test);
     return found == others.end() ? nullptr : *found;
@@ -112,8 +111,8 @@ LogicalResult Pieces::requestWhole(Operation *user, Value value) {
     return success();
   const BlockGraph::Tensor *tensor = graph.findTensor(getReshapedSource(value));
   if (tensor && tensor->isCut.any())
-    return refuseToCut(user) << "it needs all of a " << value.getType()
-                             << " at once";
+    return refuseToCut(user)
+           << "it needs all of a " << value.getType() << " at once";
   wholes[value] = request(getAll(value));
   return success();
 }
@@ -165,10 +164,9 @@ LogicalResult Pieces::followAccesses(Piece &piece, Nest &nest) {
                << "it may read anywhere along axis " << axis << " of a "
                << access.source.getType();
       if (source->isCut[axis] && isDrivenByLoop(nest, access, index))
-        return refuseToCut(nest.op)
-               << "it goes over axis " << axis << " of a "
-               << access.source.getType()
-               << " in a way that can't be taken by parts";
+        return refuseToCut(nest.op) << "it goes over axis " << axis << " of a "
+                                    << access.source.getType()
+                                    << " in a way that can't be taken by parts";
       if (span)
         wanted.bounds.spans[axis] = *span;
       else
@@ -178,9 +176,8 @@ LogicalResult Pieces::followAccesses(Piece &piece, Nest &nest) {
     if (llvm::any_of(wanted.motions, [](const auto &m) { return m; }))
       wanted.bounds.margin = read.margin;
     const Piece *found = piece.sources[access.op] =
-        request(std::move(wanted), access.isGuarded
-                                       ? firstReads.lookup(access.source)
-                                       : nullptr);
+        request(std::move(wanted),
+                access.isGuarded ? firstReads.lookup(access.source) : nullptr);
     firstReads.try_emplace(access.source, found);
   }
   return success();

@@ -1,8 +1,9 @@
 //===- Pieces.h - What one block needs of each tensor ---------------------===//
 //
 // From the roots back to what is stored, each op asks its sources for the boxes
-// that it reads. Boxes that move together become one. Others stay apart, and are
-// computed twice: for `x - x[0]`, one box around both would reach back to plane 0.
+// that it reads. Boxes that move together become one. Others stay apart, and
+// are computed twice: for `x - x[0]`, one box around both would reach back to
+// plane 0.
 //
 //===----------------------------------------------------------------------===//
 
@@ -26,7 +27,8 @@ struct Piece {
   /// For each axis, how it follows the block. Nothing if all of it is needed.
   SmallVector<std::optional<Motion>, 0> motions = {};
   /// The piece that each tensor.extract reads. A reduction has its terms here.
-  DenseMap<Operation *, const Piece *> sources = DenseMap<Operation *, const Piece *>();
+  DenseMap<Operation *, const Piece *> sources =
+      DenseMap<Operation *, const Piece *>();
 };
 
 class Pieces {

@@ -87,12 +87,11 @@ struct SpellAsReads final : vox::impl::SpellAsReadsPassBase<SpellAsReads> {
     for (Operation &op : llvm::make_early_inc_range(function.front())) {
       OpBuilder builder(&op);
       TensorBuilder b(builder, op.getLoc());
-      if (Value result =
-              TypeSwitch<Operation *, Value>(&op)
-                  .Case<tensor::ConcatOp, tensor::ExtractOp,
-                        tensor::InsertSliceOp>(
-                      [&](auto op) { return respell(b, op); })
-                  .Default(nullptr))
+      if (Value result = TypeSwitch<Operation *, Value>(&op)
+                             .Case<tensor::ConcatOp, tensor::ExtractOp,
+                                   tensor::InsertSliceOp>(
+                                 [&](auto op) { return respell(b, op); })
+                             .Default(nullptr))
         b.replace(&op, result);
     }
     boxScalars(function);

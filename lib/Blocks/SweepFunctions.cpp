@@ -49,15 +49,16 @@ private:
 } // namespace
 
 Value SweepBuilder::addPositions(ArrayRef<int64_t> shape) {
-  Value argument =
-      body.addArgument(RankedTensorType::get(shape, bounds.getI64Type()), b.loc);
+  Value argument = body.addArgument(
+      RankedTensorType::get(shape, bounds.getI64Type()), b.loc);
   compute.arguments.push_back(argument);
   compute.positions.push_back(argument);
   return argument;
 }
 
 Index SweepBuilder::getPosition(Value positions, ArrayRef<Size> at) {
-  return graph.indices.getSymbol(b.getValue(b.toSize(b.extract(positions, at))));
+  return graph.indices.getSymbol(
+      b.getValue(b.toSize(b.extract(positions, at))));
 }
 
 /// A block is cropped to the space, so a caller needn't mind the edges.
@@ -92,8 +93,7 @@ Value SweepBuilder::describe(ArrayRef<Span> box) {
   SmallVector<Value> ends;
   for (const Span &span : box)
     for (const Index &end : {span.low, span.high + 1})
-      ends.push_back(b.fromSize(b.get(bounds.emit(end)),
-                                bounds.getI64Type()));
+      ends.push_back(b.fromSize(b.get(bounds.emit(end)), bounds.getI64Type()));
   auto type = RankedTensorType::get({static_cast<int64_t>(box.size()), 2},
                                     bounds.getI64Type());
   return b.create<tensor::FromElementsOp>(type, ends);
@@ -103,16 +103,17 @@ void SweepBuilder::check(ArrayRef<Index> margins, const Twine &message,
                          ArrayRef<Index> values) {
   Value holds = bounds.areNonNegative(margins);
   compute.effects.push_back(b.create<rt::CheckOp>(
-      holds, message.str(), llvm::map_to_vector(values, [&](const Index &value) {
-        return bounds.emit(value);
-      })));
+      holds, message.str(),
+      llvm::map_to_vector(
+          values, [&](const Index &value) { return bounds.emit(value); })));
 }
 
 BlockSweep::Read SweepBuilder::addRead(const Piece &piece,
                                        BlockEmitter &emitter) {
   const BlockGraph::Stored &stored = *piece.stored;
   size_t rank = stored.extents.size();
-  BlockSweep::Read read{stored.number, {rank, std::vector<double>(sweep.space.size())}};
+  BlockSweep::Read read{stored.number,
+                        {rank, std::vector<double>(sweep.space.size())}};
   SmallVector<int64_t> shape;
   SmallVector<Span, 0> needed;
   auto dim = graph.findTensor(piece.value)->isCut.set_bits_begin();
@@ -122,8 +123,9 @@ BlockSweep::Read SweepBuilder::addRead(const Piece &piece,
     if (!stored.isCut[axis])
       continue;
     shape.back() = ShapedType::kDynamic;
-    span = {bounds.choose(piece.bounds.margin, piece.bounds.spans[*dim].low, 0),
-            bounds.choose(piece.bounds.margin, piece.bounds.spans[*dim].high, -1)};
+    span = {
+        bounds.choose(piece.bounds.margin, piece.bounds.spans[*dim].low, 0),
+        bounds.choose(piece.bounds.margin, piece.bounds.spans[*dim].high, -1)};
     if (const std::optional<Motion> &motion = piece.motions[*dim++])
       read.steps[axis].assign(motion->steps.begin(), motion->steps.end());
   }
@@ -138,7 +140,8 @@ BlockSweep::Read SweepBuilder::addRead(const Piece &piece,
        llvm::enumerate(needed, getExtents(graph.indices, region))) {
     Index first = getPosition(given, Size(static_cast<int64_t>(axis)));
     std::string subject = ("along axis " + Twine(axis) + ", region " +
-                           Twine(numReads) + " must hold {} up to {}").str();
+                           Twine(numReads) + " must hold {} up to {}")
+                              .str();
     Index end = span.high + 1;
     // Nothing is read of an empty region, wherever it is.
     Index isRead = stored.isCut[axis] ? piece.bounds.margin : 0;
@@ -153,7 +156,8 @@ BlockSweep::Read SweepBuilder::addRead(const Piece &piece,
             {span.low, end, size});
   }
   ++numReads;
-  emitter.bind(piece, retype(region, getElementTypeOrSelf(piece.value)), origin);
+  emitter.bind(piece, retype(region, getElementTypeOrSelf(piece.value)),
+               origin);
   return read;
 }
 
@@ -209,12 +213,10 @@ FailureOr<BlockSweep> SweepBuilder::build(const std::string &name) {
   return built;
 }
 
-FailureOr<BlockSweep> vox::buildSweep(BlockGraph &graph,
-                                      const BlockGraph::Sweep &sweep,
-                                      const std::string &name,
-                                      BlockArgument sizes,
-                                      FunctionType declared,
-                                      SmallVectorImpl<Outline> &outlines) {
+FailureOr<BlockSweep>
+vox::buildSweep(BlockGraph &graph, const BlockGraph::Sweep &sweep,
+                const std::string &name, BlockArgument sizes,
+                FunctionType declared, SmallVectorImpl<Outline> &outlines) {
   SweepBuilder builder(graph, sweep, sizes, declared);
   FailureOr<BlockSweep> built = builder.build(name);
   outlines.append({builder.regions, builder.compute});

@@ -24,9 +24,10 @@ struct Outline {
   SmallVector<Operation *> effects;
 };
 
-/// Builds both functions of `sweep` at the end of `entry`, which gains arguments
-/// for them, and adds them to `outlines`. `sizes` is an argument with the sizes
-/// of the whole arguments, and `declared` the type that the caller knows.
+/// Builds both functions of `sweep` at the end of `entry`, which gains
+/// arguments for them, and adds them to `outlines`. `sizes` is an argument with
+/// the sizes of the whole arguments, and `declared` the type that the caller
+/// knows.
 FailureOr<BlockSweep> buildSweep(BlockGraph &graph,
                                  const BlockGraph::Sweep &sweep,
                                  const std::string &name, BlockArgument sizes,

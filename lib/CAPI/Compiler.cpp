@@ -62,7 +62,8 @@ static CacheOptions getCacheOptions(const MlirVoxCompileOptions &given) {
 
 /// Leaves the entry as the only public function, or else cuts it into sweeps.
 static FailureOr<std::vector<BlockSweep>>
-prepare(Program &program, StringRef source, const MlirVoxCompileOptions &given) {
+prepare(Program &program, StringRef source,
+        const MlirVoxCompileOptions &given) {
   if (failed(program.parse(source, given.name ? given.name : "<source>")))
     return failure();
   FailureOr<func::FuncOp> entry = program.select(getEntryOptions(given));
@@ -91,7 +92,8 @@ compile(StringRef source, const MlirVoxCompileOptions &given,
 static std::unique_ptr<MlirVoxProgram>
 compileSweeps(StringRef source, const MlirVoxCompileOptions &given) {
   Program program;
-  std::optional<std::vector<BlockSweep>> sweeps = prepare(program, source, given);
+  std::optional<std::vector<BlockSweep>> sweeps =
+      prepare(program, source, given);
   auto compiled = std::make_unique<MlirVoxProgram>();
   compiled->messages = program.getMessages();
   for (const BlockSweep &sweep : sweeps.value_or(std::vector<BlockSweep>())) {
@@ -156,8 +158,8 @@ size_t mlirVoxProgramGetNumSweeps(const MlirVoxProgram *program) {
 MlirVoxSweep mlirVoxProgramGetSweep(const MlirVoxProgram *program,
                                     size_t index) {
   const CompiledSweep &sweep = ArrayRef(program->sweeps)[index];
-  return {sweep.regions.get(), sweep.block.get(),  sweep.reads.data(),
-          sweep.writes.data(), sweep.reads.size(), sweep.writes.size(),
+  return {sweep.regions.get(),   sweep.block.get(),  sweep.reads.data(),
+          sweep.writes.data(),   sweep.reads.size(), sweep.writes.size(),
           sweep.combiners.data()};
 }
 

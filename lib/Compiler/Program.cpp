@@ -179,15 +179,15 @@ std::optional<Artifact> Program::emit(OutputKind kind,
   if (failed(requireUnused()))
     return std::nullopt;
   isUsedUp = true;
-  std::optional<CompiledProgram> compiled = lowerToLLVM(*module, options, /*isCut=*/cutType != nullptr);
+  std::optional<CompiledProgram> compiled =
+      lowerToLLVM(*module, options, /*isCut=*/cutType != nullptr);
   Artifact artifact;
   if (!compiled ||
       failed(report(emitFile(*compiled, kind).moveInto(artifact.code))))
     return std::nullopt;
-  artifact.header =
-      cutType ? emitSweepsHeader(compiled->signatures, options.prefix, cutType,
-                                 sweeps)
-              : emitHeader(compiled->signatures, options.prefix);
+  artifact.header = cutType ? emitSweepsHeader(compiled->signatures,
+                                               options.prefix, cutType, sweeps)
+                            : emitHeader(compiled->signatures, options.prefix);
   return artifact;
 }
 

@@ -69,7 +69,7 @@ static void describe(raw_ostream &os, StringRef array,
 }
 
 static std::string writeHeader(ArrayRef<Signature> signatures, StringRef prefix,
- StringRef moreConventions) {
+                               StringRef moreConventions) {
   std::string text;
   llvm::raw_string_ostream os(text);
   StringRef types(kAbiHeader, sizeof(kAbiHeader));
@@ -110,10 +110,11 @@ static std::string nameTensor(FunctionType type, unsigned number) {
 static void setTitles(Signature &regions, Signature &block, FunctionType type,
                       const BlockSweep &sweep) {
   static constexpr StringLiteral kJoins[] = {
-      "", "sum", "product", "maximum", "minimum", "fmax", "fmin", "and", "or",
-      "xor"};
+      "",     "sum",  "product", "maximum", "minimum",
+      "fmax", "fmin", "and",     "or",      "xor"};
   for (Signature *signature : {&regions, &block}) {
-    signature->arguments[0].title = "the sizes of all whole arguments, in a row";
+    signature->arguments[0].title =
+        "the sizes of all whole arguments, in a row";
     signature->arguments[1].title = "the block";
   }
   Signature::Parameter *region = regions.results.begin();
@@ -121,7 +122,8 @@ static void setTitles(Signature &regions, Signature &block, FunctionType type,
   region++->title = "the block, cropped to the space";
   for (auto [i, read] : llvm::enumerate(sweep.reads)) {
     std::string name = "region " + std::to_string(i);
-    region++->title = name + ", which is read of " + nameTensor(type, read.tensor);
+    region++->title =
+        name + ", which is read of " + nameTensor(type, read.tensor);
     argument++->title = "the origin of the elements for " + name;
     argument++->title = "those elements of " + nameTensor(type, read.tensor);
   }
@@ -131,7 +133,8 @@ static void setTitles(Signature &regions, Signature &block, FunctionType type,
     result.title = "that region of " + name;
     if (write.combiner != Combiner::None)
       result.title += (", to be joined with the other blocks' by " +
-                       kJoins[llvm::to_underlying(write.combiner)]).str();
+                       kJoins[llvm::to_underlying(write.combiner)])
+                          .str();
   }
 }
 
@@ -140,11 +143,13 @@ std::string vox::emitSweepsHeader(ArrayRef<Signature> signatures,
                                   ArrayRef<BlockSweep> sweeps) {
   SmallVector<Signature, 0> titled(signatures);
   auto find = [&](StringRef name) {
-    return llvm::find_if(titled, [&](auto &other) { return other.name == name; });
+    return llvm::find_if(titled,
+                         [&](auto &other) { return other.name == name; });
   };
   // A caller may have selected one function alone.
   for (const BlockSweep &sweep : sweeps)
-    if (Signature *regions = find(sweep.getRegionsName()), *block = find(sweep.name);
+    if (Signature *regions = find(sweep.getRegionsName()),
+        *block = find(sweep.name);
         regions != titled.end() && block != titled.end())
       setTitles(*regions, *block, type, sweep);
   return writeHeader(titled, prefix, kSweepConventions);

@@ -10,7 +10,8 @@ namespace mlir::vox {
 
 std::string emitHeader(ArrayRef<Signature> signatures, StringRef prefix);
 
-/// The same for the functions of `sweeps`, which an entry of `type` was cut into.
+/// The same for the functions of `sweeps`, which an entry of `type` was cut
+/// into.
 std::string emitSweepsHeader(ArrayRef<Signature> signatures, StringRef prefix,
                              FunctionType type, ArrayRef<BlockSweep> sweeps);
 

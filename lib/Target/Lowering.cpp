@@ -86,8 +86,8 @@ static void addLowering(PassManager &pm, const CompileOptions &options) {
 }
 
 std::optional<CompiledProgram>
-vox::lowerToLLVM(ModuleOp module, const CompileOptions &options,
-                 bool isCut, std::optional<StringRef> exportName) {
+vox::lowerToLLVM(ModuleOp module, const CompileOptions &options, bool isCut,
+                 std::optional<StringRef> exportName) {
   MLIRContext *context = module.getContext();
   CompiledProgram compiled;
   if (llvm::Error error = createMachine(options.triple, options.cpu)

@@ -12,10 +12,11 @@ using namespace mlir;
 using namespace mlir::vox;
 namespace cl = llvm::cl;
 
-static std::optional<Artifact>
-compileFile(StringRef path, const EntryOptions &entry,
-            std::optional<StringRef> blocks, OutputKind kind,
-            const CompileOptions &options) {
+static std::optional<Artifact> compileFile(StringRef path,
+                                           const EntryOptions &entry,
+                                           std::optional<StringRef> blocks,
+                                           OutputKind kind,
+                                           const CompileOptions &options) {
   Program program(llvm::errs());
   std::unique_ptr<llvm::MemoryBuffer> source = readSource(path);
   if (!source || failed(program.parse(std::move(source))))
@@ -75,7 +76,9 @@ int vox::voxCompileMain(int argc, char **argv) {
   options.useThreads = threads != 1;
   std::optional<Artifact> artifact =
       compileFile(flags.source, flags.getEntryOptions(),
- blocks.getNumOccurrences() ? std::optional<StringRef>(blocks) : std::nullopt, kind, options);
+                  blocks.getNumOccurrences() ? std::optional<StringRef>(blocks)
+                                             : std::nullopt,
+                  kind, options);
   if (!artifact)
     return 1;
   SmallVector<OutputFile> files{

@@ -140,7 +140,8 @@ static void transpose(const char *from, MutableArrayRef<char> to,
   }
 }
 
-llvm::Expected<NpyArray> vox::parseNpy(std::unique_ptr<llvm::MemoryBuffer> buffer) {
+llvm::Expected<NpyArray>
+vox::parseNpy(std::unique_ptr<llvm::MemoryBuffer> buffer) {
   StringRef file = buffer->getBuffer();
   llvm::Expected<StringRef> text = takeHeader(file);
   llvm::Expected<Header> header = text ? parseHeader(*text) : text.takeError();

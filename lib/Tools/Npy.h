@@ -13,8 +13,8 @@ struct NpyArray {
   bool hasStrings;
 };
 
-/// Reads formats 1.0 to 3.0, in either byte order and either memory order. If the
-/// elements are as a tensor has them, they stay in `buffer`.
+/// Reads formats 1.0 to 3.0, in either byte order and either memory order. If
+/// the elements are as a tensor has them, they stay in `buffer`.
 llvm::Expected<NpyArray> parseNpy(std::unique_ptr<llvm::MemoryBuffer> buffer);
 
 /// The bytes that go in front of the elements of `tensor`.

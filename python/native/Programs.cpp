@@ -189,7 +189,8 @@ static PyObject *toMlir(Program &program, func::FuncOp) {
   return toText(debugString(program.getModule()) + "\n");
 }
 
-static FailureOr<std::vector<BlockSweep>> cut(Program &program, StringRef code, StringRef axes) {
+static FailureOr<std::vector<BlockSweep>> cut(Program &program, StringRef code,
+                                              StringRef axes) {
   if (failed(program.parse(code, "")))
     return failure();
   FailureOr<func::FuncOp> entry = program.select({});
@@ -200,7 +201,8 @@ static FailureOr<std::vector<BlockSweep>> cut(Program &program, StringRef code, 
 
 static PyObject *describeSweep(ModuleOp module, const BlockSweep &sweep) {
   auto describeRead = [](const BlockSweep::Read &read) {
-    return Py_BuildValue("IN", read.tensor, toTuple(read.steps, [](auto &steps) {
+    return Py_BuildValue("IN", read.tensor,
+                         toTuple(read.steps, [](auto &steps) {
                            return toTuple(steps, PyFloat_FromDouble);
                          }));
   };
@@ -224,9 +226,8 @@ static PyObject *planSweeps(PyObject *, PyObject *arguments) {
   if (!PyArg_ParseTuple(arguments, "O&s", toBytes, &code, &axes))
     return nullptr;
   Program program;
-  FailureOr<std::vector<BlockSweep>> sweeps = withoutGil([&] {
-    return cut(program, code, axes);
-  });
+  FailureOr<std::vector<BlockSweep>> sweeps =
+      withoutGil([&] { return cut(program, code, axes); });
   if (failed(sweeps))
     return raiseMessages(program);
   return toTuple(*sweeps, [&](const BlockSweep &sweep) {
@@ -240,8 +241,9 @@ static PyObject *compile(PyObject *, PyObject *arguments) {
   const char *axes = nullptr, *function = nullptr;
   unsigned long long maxBytes = 0;
   int explains = 0;
-  if (!PyArg_ParseTuple(arguments, "O&(ss)O&Kp|(ss)", toBytes, &code, &target, &arch,
-                        toBytes, &folder, &maxBytes, &explains, &axes, &function))
+  if (!PyArg_ParseTuple(arguments, "O&(ss)O&Kp|(ss)", toBytes, &code, &target,
+                        &arch, toBytes, &folder, &maxBytes, &explains, &axes,
+                        &function))
     return nullptr;
   CompileOptions options;
   options.backend = llvm::StringSwitch<Backend>(target)
@@ -252,9 +254,10 @@ static PyObject *compile(PyObject *, PyObject *arguments) {
   options.explain = explains;
   Program program;
   SharedExecutable executable = withoutGil([&]() -> SharedExecutable {
-    if (axes ? failed(cut(program, code, axes)) ||
-                   failed(program.select({function, std::nullopt, std::nullopt}))
-             : failed(program.parse(code, "")))
+    if (axes
+            ? failed(cut(program, code, axes)) ||
+                  failed(program.select({function, std::nullopt, std::nullopt}))
+            : failed(program.parse(code, "")))
       return nullptr;
     return program.compile(options, {folder.str(), maxBytes});
   });

@@ -43,7 +43,9 @@ def _classify(value: Any) -> Framework | None:
     is_array = hasattr(type(value), "__dlpack__") or hasattr(type(value), "__array__")
     if is_array and not isinstance(value, np.generic):
         name = f"{type(value).__module__}.{type(value).__qualname__}"
-        raise TypeError(f"Vox takes the arrays of NumPy, PyTorch, JAX and Dask, but this is a {name}")
+        raise TypeError(
+            f"Vox takes the arrays of NumPy, PyTorch, JAX and Dask, but this is a {name}"
+        )
     return None
 
 

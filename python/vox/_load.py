@@ -13,7 +13,17 @@ from ._function import ARRAY, Function, Traced
 from ._numpy import Strings
 from ._program import Program
 from ._tracing import Tracer, as_tracer, get_current
-from ._types import DYNAMIC, STRING, DType, Type, format_shapes, from_element, get_name, holds_kind, to_numpy_dtype
+from ._types import (
+    DYNAMIC,
+    STRING,
+    DType,
+    Type,
+    format_shapes,
+    from_element,
+    get_name,
+    holds_kind,
+    to_numpy_dtype,
+)
 
 
 def _pack(results: Sequence[Any]) -> Any:

@@ -9,6 +9,7 @@ import numpy as np
 
 from . import _derive, _native
 from ._program import CPU, Program, Target
+from ._settings import get_thread_limit
 from ._types import STRING, DType, Shape, Type, as_dtype, to_numpy_dtype
 
 Array = np.ndarray[Any, Any]
@@ -111,7 +112,7 @@ def allocate(shape: Shape, element: DType) -> Array:
 def call(program: Program, arrays: Sequence[Any]) -> Sequence[Any]:
     program, views, shapes = _prepare(program, arrays)
     results: list[Any] = [allocate(shape, t.dtype) for shape, t in zip(shapes, program.results)]
-    _native.run(program.compile(CPU).executable, views, results)
+    _native.run(program.compile(CPU).executable, views, results, 0, get_thread_limit())
     if program.transpositions:
         return [
             x.transpose(axes) if axes else x for x, axes in zip(results, program.transpositions)
@@ -136,6 +137,6 @@ def call_into(program: Program, arrays: Sequence[Any], out: Any) -> None:
     check_out(Type(out.shape, get_dtype(out)), expected)
     stored = out.transpose(np.argsort(axes))
     if _is_plain(stored) and not any(np.may_share_memory(out, view) for view in views):
-        _native.run(reader.compile(CPU).executable, views, [stored])
+        _native.run(reader.compile(CPU).executable, views, [stored], 0, get_thread_limit())
     else:
         out[...] = call(program, arrays)[0]

@@ -1,4 +1,4 @@
-"""The ops. Each takes NumPy's, PyTorch's or JAX's arrays, and gives back the same kind."""
+"""The ops. Each takes the arrays of NumPy, PyTorch, JAX or Dask, and gives back the same kind."""
 
 from collections.abc import Sequence
 from typing import Any, SupportsIndex

@@ -1,6 +1,7 @@
 """What holds for the whole process: threads, memory and the cache."""
 
 import os
+import sys
 
 from . import _native
 from ._types import as_integer
@@ -20,6 +21,12 @@ def set_threads(n: int) -> None:
     if n < 0:
         raise ValueError(f"the number of threads must not be negative, but is {n}")
     _native.set_threads(min(n, _MAX_THREADS))
+
+
+def get_thread_limit() -> int:
+    """Returns 1 in a task of a Dask cluster, which has one on each core, and else 0 for none."""
+    state = getattr(sys.modules.get("distributed.utils"), "thread_state", None)
+    return int(hasattr(state, "key"))
 
 
 def release_memory() -> None:

@@ -42,6 +42,42 @@ static void run(MlirVoxProgram *program) {
   mlirVoxProgramDestroy(program);
 }
 
+static DLTensor view(void *data, DLDataType type, int rank, int64_t *shape) {
+  return (DLTensor){data, {kDLCPU, 0}, rank, type, shape, NULL, 0};
+}
+
+/// Computes element 1 of the diagonal of a 2x3 matrix, from one element of it.
+static void runBlock(MlirVoxProgram *program) {
+  MlirVoxSweep sweep = mlirVoxProgramGetSweep(program, 0);
+  printf("%d sweep reads %d: %u, and writes %d: %u, by %d\n",
+         (int)mlirVoxProgramGetNumSweeps(program), (int)sweep.numReads,
+         sweep.reads[0], (int)sweep.numWrites, sweep.writes[0],
+         sweep.combiners[0]);
+  const DLDataType i64 = {kDLInt, 64, 1}, f32 = {kDLFloat, 32, 1};
+  int64_t sizes[] = {2, 3}, block[] = {1, 100}, cropped[2], read[4], written[2];
+  int64_t two[] = {2}, oneBy2[] = {1, 2}, twoBy2[] = {2, 2}, ones[] = {1, 1};
+  DLTensor args[4] = {view(sizes, i64, 1, two), view(block, i64, 2, oneBy2)};
+  DLTensor regions[] = {view(cropped, i64, 2, oneBy2),
+                        view(read, i64, 2, twoBy2),
+                        view(written, i64, 2, oneBy2)};
+  VoxCall call = {.size = sizeof(call)};
+  int status = mlirVoxProgramRun(sweep.regions, args, regions, &call);
+  printf("status %d: [%d:%d] reads [%d:%d, %d:%d]\n", status, (int)written[0],
+         (int)written[1], (int)read[0], (int)read[1], (int)read[2],
+         (int)read[3]);
+
+  float element = 6, result = 0;
+  int64_t origin[] = {read[0], read[2]};
+  args[2] = view(origin, i64, 1, two);
+  args[3] = view(&element, f32, 2, ones);
+  DLTensor y = view(&result, f32, 1, ones);
+  for (int turn = 0; turn < 2; ++turn, --origin[1]) {
+    status = mlirVoxProgramRun(sweep.block, args, &y, &call);
+    printf("status %d: %g %s\n", status, result, call.error);
+  }
+  mlirVoxProgramDestroy(program);
+}
+
 int main(void) {
   const size_t size = sizeof(MlirVoxCompileOptions);
   run(compile((MlirVoxCompileOptions){.size = size, .argShapes = "?x3"}));
@@ -50,6 +86,13 @@ int main(void) {
   run(compile((MlirVoxCompileOptions){.size = 1}));
   mlirVoxProgramDestroy(compile(
       (MlirVoxCompileOptions){.size = size, .argShapes = "2x3", .vjp = true}));
+  runBlock(compile(
+      (MlirVoxCompileOptions){.size = size, .argShapes = "?x?", .blocks = ""}));
+  // A caller from before there were blocks has no such field.
+  run(compile(
+      (MlirVoxCompileOptions){.size = offsetof(MlirVoxCompileOptions, blocks),
+                              .argShapes = "?x3",
+                              .blocks = ""}));
   mlirVoxReleaseMemory();
   return 0;
 }

@@ -83,7 +83,9 @@ def check_all_blocks(seeds, targets):
     for seed in failures:
         print(f"FAILED --seeds {seed} {seed + 1}: {str(futures[seed].exception())[:1500]}")
     agreed = sum(future.result() for seed, future in futures.items() if seed not in failures)
-    print(f"{agreed} of {len(seeds)} programs agree, and {len(failures)} fail; the rest can't be cut")
+    print(
+        f"{agreed} of {len(seeds)} programs agree, and {len(failures)} fail; the rest can't be cut"
+    )
     return bool(failures) or agreed < len(seeds) // 100 * 50
 
 

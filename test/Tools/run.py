@@ -59,6 +59,15 @@ class Flags(Case):
     def test_prints_without_an_output(self):
         self.assertIn(b"2.200000e+01]]> : tensor<2x3xf32>", self.run_tool("--input=in.npy").stdout)
 
+    def test_maps_its_input(self):
+        matrix = np.lib.format.open_memmap("big.npy", "w+", np.float32, (256, 1 << 22))
+        matrix[255, 255] = 7
+        matrix.flush()
+        process = subprocess.Popen(["vox-run", "p.mlir", "--input=big.npy", "--output=big.npy"])
+        _, process.returncode, usage = os.wait4(process.pid, 0)
+        self.assertEqual((process.returncode, np.load("big.npy").tolist()), (0, [0] * 255 + [7]))
+        self.assertLess(usage.ru_maxrss * 1024, matrix.nbytes / 2)
+
     def test_threads_and_targets(self):
         for flag in ("--threads=1", "--threads=5", "--target=reference", "--arg-shapes=2x?x4"):
             self.gives(DIAGONALS, "--input=in.npy", flag)

@@ -51,7 +51,9 @@ class Stores:
         # Whether Dask reads and writes through TensorStore, instead of through Zarr-Python.
         self.uses_tensorstore = False
         z, y, x = (da.arange(n, chunks=c) for n, c in zip(SHAPE, CHUNKS))
-        tissue = 2000 + 1500 * da.sin(z / 31)[:, None, None] * da.cos(y / 17)[:, None] * da.sin(x / 23)
+        tissue = 2000 + 1500 * da.sin(z / 31)[:, None, None] * da.cos(y / 17)[:, None] * da.sin(
+            x / 23
+        )
         for seed, name in enumerate("ab"):
             noise = da.random.default_rng(seed).integers(0, 64, SHAPE, np.uint16, chunks=CHUNKS)
             self.write([tissue.astype(np.uint16) + noise], [name])
@@ -67,7 +69,9 @@ class Stores:
     def read(self, name: str) -> Any:
         if not self.uses_tensorstore:
             return da.from_zarr(self.folder / name)
-        return da.from_array(Reader(self.open(name)), CHUNKS, name, meta=np.empty((0, 0, 0), np.uint16))
+        return da.from_array(
+            Reader(self.open(name)), CHUNKS, name, meta=np.empty((0, 0, 0), np.uint16)
+        )
 
     def open(self, name: str) -> Any:
         files = {"driver": "file", "path": str(self.folder / name)}
@@ -137,7 +141,9 @@ def list_ssims(stores: Stores) -> dict[str, Way]:
         return values[HALO:-HALO, HALO:-HALO, HALO:-HALO].mean(dtype=np.float64).compute()
 
     def overlap() -> Any:
-        return da.map_overlap(ssim_map, a, b, depth=HALO, boundary="none", dtype=np.float32, box=scipy_box)
+        return da.map_overlap(
+            ssim_map, a, b, depth=HALO, boundary="none", dtype=np.float32, box=scipy_box
+        )
 
     return {
         "Vox": lambda: vox_ssim(a, b).compute(),

@@ -5,6 +5,7 @@ level is checked.
 """
 
 import argparse
+import functools
 import os
 import resource
 import signal
@@ -30,17 +31,29 @@ def pyramid(volume: Any) -> list[Any]:
     return levels
 
 
+@functools.cache
+def make_line(size: int, period: int, level: int | None) -> Array:
+    """A sawtooth or, with `level`, what the filter and the pyramid make of it."""
+    line = np.arange(size, dtype=float) % period
+    if level is not None:
+        box = np.ones(WINDOW)
+        line = np.convolve(line, box, "same") / np.convolve(np.ones(size), box, "same")
+        line = line.reshape(-1, 2**level).mean(axis=1)
+    return line.astype(np.float32)
+
+
 class Ramp:
     """A volume that is the sum of one line for each axis. It can be read, or written to check."""
 
     dtype, ndim = np.dtype(np.float32), 3
 
-    def __init__(self, lines: Sequence[Array]) -> None:
-        self.lines = [line.astype(self.dtype) for line in lines]
-        self.shape = tuple(map(len, lines))
+    def __init__(self, shape: Sequence[int], level: int | None = None) -> None:
+        self.whole, self.level = shape, level
+        self.shape = tuple(size >> (level or 0) for size in shape)
 
     def __getitem__(self, box: tuple[slice, ...]) -> Array:
-        z, y, x = (line[span] for line, span in zip(self.lines, box))
+        axes = zip(self.whole, (251, 241, 239), box)
+        z, y, x = (make_line(size, period, self.level)[span] for size, period, span in axes)
         block: Array = z[:, None, None] + (y[:, None] + x)
         return block
 
@@ -49,18 +62,6 @@ class Ramp:
         error -= found
         if not max(error.max(), -error.min()) < 0.01:
             raise AssertionError(f"the block at {box} is wrong")
-
-
-def make_ramps(shape: Sequence[int]) -> list[Ramp]:
-    """Returns the volume, and what each level must be."""
-    lines = [np.arange(size) % period for size, period in zip(shape, (251, 241, 239))]
-    box = np.ones(WINDOW)
-    level = [np.convolve(x, box, "same") / np.convolve(np.ones(len(x)), box, "same") for x in lines]
-    ramps = [Ramp(lines)]
-    for _ in range(LEVELS):
-        ramps.append(Ramp(level))
-        level = [x.reshape(-1, 2).mean(axis=1) for x in level]
-    return ramps
 
 
 def start_cluster(folder: str, memory: str = "1GB") -> Any:
@@ -90,7 +91,7 @@ def _inspect(dask_worker: Any) -> tuple[int, int]:
 
 def run(shape: Sequence[int], chunk: tuple[int, ...], kills: bool = False) -> Measured:
     """With `kills`, one worker gets SIGKILL once half of the blocks are done."""
-    volume, *levels = make_ramps(shape)
+    volume, levels = Ramp(shape), [Ramp(shape, level) for level in range(LEVELS)]
     with (
         tempfile.TemporaryDirectory() as folder,
         start_cluster(folder) as cluster,
@@ -120,7 +121,7 @@ def parse(text: str) -> tuple[int, ...]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    shapes = ["1536x1024x1024", "15360x1024x1024", "16384x1024x1024", "4096x2048x2048"]
+    shapes = ["1640x1024x1024", "16400x1024x1024", "4096x2048x2048"]
     parser.add_argument("shapes", nargs="*", default=shapes)
     parser.add_argument("--chunk", type=parse, default="32x256x256")
     parser.add_argument("--kill", action="store_true", help="kill a worker midway")

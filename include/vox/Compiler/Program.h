@@ -62,8 +62,8 @@ public:
   /// Imports, inlines and infers shapes, which gives the public functions their
   /// final types. No handle to a function stays valid.
   LogicalResult prepare();
-  /// Replaces `entry` and all other public functions with the two of each of its
-  /// sweeps. `axes` is the value of --blocks. What is left to do with the
+  /// Replaces `entry` and all other public functions with the two of each of
+  /// its sweeps. `axes` is the value of --blocks. What is left to do with the
   /// program is to select one by name, to emit and to compile.
   FailureOr<std::vector<BlockSweep>> cut(func::FuncOp entry, StringRef axes);
 
@@ -92,7 +92,8 @@ private:
   std::shared_ptr<llvm::SourceMgr> sources;
   std::optional<SourceMgrDiagnosticHandler> printer;
   OwningOpRef<ModuleOp> module;
-  /// Once the program has been cut: the type that its entry had, and its sweeps.
+  /// Once the program has been cut: the type that its entry had, and its
+  /// sweeps.
   FunctionType cutType;
   std::vector<BlockSweep> sweeps;
   bool isUsedUp = false;

@@ -17,7 +17,9 @@ Span Reach::follow(function_ref<Span(unsigned)> getSpan) const {
   return span;
 }
 
-std::optional<Reach> vox::findReach(const Nest &reader, ArrayRef<Nest::Variable> loops, const Index &index) {
+std::optional<Reach> vox::findReach(const Nest &reader,
+                                    ArrayRef<Nest::Variable> loops,
+                                    const Index &index) {
   SmallVector<Nest::Variable, 0> variables = reader.dims;
   llvm::append_range(variables, loops);
   auto linear = reader.decompose(index, variables);
@@ -28,7 +30,7 @@ std::optional<Reach> vox::findReach(const Nest &reader, ArrayRef<Nest::Variable>
 
   ArrayRef<int64_t> steps = linear->first;
   Reach reach{llvm::to_vector(steps.take_front(reader.dims.size())),
-                          {linear->second, linear->second}};
+              {linear->second, linear->second}};
   for (auto [step, loop] :
        llvm::zip_equal(steps.drop_front(reader.dims.size()), loops)) {
     Index turns = loop.extent;

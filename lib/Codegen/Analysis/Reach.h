@@ -19,15 +19,16 @@ struct Span {
 /// of each of its dimensions, plus `offsets`. A window of 3 with stride 2 and
 /// one cell of padding has the step 2 and the offsets -1 to 1.
 struct Reach {
-  /// What is read by all positions in the span `getSpan(dim)` of each dimension.
+  /// What is read by all positions in the span `getSpan(dim)` of each
+  /// dimension.
   Span follow(function_ref<Span(unsigned)> getSpan) const;
 
   SmallVector<int64_t> steps;
   Span offsets;
 };
 
-/// Returns nothing unless `index` is linear in the dimensions of `reader` and in
-/// `loops`, which stand around the access.
+/// Returns nothing unless `index` is linear in the dimensions of `reader` and
+/// in `loops`, which stand around the access.
 std::optional<Reach> findReach(const Nest &reader,
                                ArrayRef<Nest::Variable> loops,
                                const Index &index);

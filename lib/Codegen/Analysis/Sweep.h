@@ -108,8 +108,7 @@ private:
   void findSlidingAxes();
   void inferHeld();
   /// The offsets that `reach` reads, where the reader computes `which` span.
-  Span follow(const Part &reader, const Reach &reach,
-              Span Axis::*which) const;
+  Span follow(const Part &reader, const Reach &reach, Span Axis::*which) const;
   std::optional<Span> unite(const Span &a, const Span &b) const;
   Axis getWhole(const Index &extent) const;
 

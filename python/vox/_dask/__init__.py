@@ -40,7 +40,9 @@ def get_target(arrays: Sequence[Any]) -> Target:
 
 
 def to_constant(array: Any) -> _numpy.Array:
-    raise TypeError("a jitted function must take a Dask array as an argument, and not close over it")
+    raise TypeError(
+        "a jitted function must take a Dask array as an argument, and not close over it"
+    )
 
 
 def _as_lazy(array: Any) -> da.Array:

@@ -59,6 +59,7 @@ def read_again(array: da.Array, totals: Sequence[da.Array]) -> da.Array:
     shared = {name for name, layer in layers.items() if not all(key in copied for key in layer)}
     both = HighLevelGraph.merge(graph, gate.dask)
     merged = HighLevelGraph(
-        {**both.layers, name: tasks}, {**both.dependencies, name: {*shared, *gate.__dask_layers__()}}
+        {**both.layers, name: tasks},
+        {**both.dependencies, name: {*shared, *gate.__dask_layers__()}},
     )
     return da.Array(merged, name, array.chunks, meta=array)

@@ -5,20 +5,20 @@ import itertools
 import math
 import operator
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import dask.array as da
 import numpy as np
 from dask.base import tokenize
 from dask.highlevelgraph import HighLevelGraph
-from dask.task_spec import DataNode, Task, TaskRef
+from dask.task_spec import Task, TaskRef
 
 from .. import _native
 from .._numpy import Array
 from .._types import as_dtype, to_numpy_dtype
 from .again import TOTAL, read_again
-from .blocks import Chunks, choose_chunks, count_bytes, get_chunk_limit, list_blocks
-from .halos import Source, cut_rim
+from .blocks import Chunks, choose_chunks, count_bytes, get_chunk_limit, get_edges, list_blocks
+from .halos import Region, cut_rim, find_cover
 from .sweeps import Regions, Sweep, Write
 
 
@@ -26,31 +26,33 @@ def _get_reduced(sweep: Sweep, write: Write) -> list[int]:
     return [dim for dim in range(sweep.plan.rank) if dim not in write.dims]
 
 
-class Kernel:
-    """All that the tasks of a sweep share. Dask sends it to each worker once."""
+class Block(NamedTuple):
+    """All that a task needs but its data.
 
-    def __init__(self, sweep: Sweep, arrays: Sequence[da.Array], regions: Regions) -> None:
-        self.sweep, self.blocks, self.written = sweep, regions.blocks, regions.writes
-        self.sources = [
-            Source(array.chunks, to_numpy_dtype(as_dtype(array.dtype)), read)
-            for array, read in zip(arrays, regions.reads)
-        ]
+    The program is in each task. As a key of the graph, it would wait in the scheduler's queue for
+    its turn, while the chunks that it could reduce pile up.
+    """
 
-    def compute(self, block: int, *pieces: Any) -> Array | list[Array]:
-        """A part of a total gets an axis in front for each dimension that it is one along."""
+    sweep: Sweep
+    spans: list[list[int]]
+    reads: Sequence[Region]
+    shapes: Sequence[list[int]]
+
+    def compute(self, *pieces: Any) -> Array | list[Array]:
         plan, rest = self.sweep.plan, iter(pieces)
-        # An array that has come over the network may not be aligned.
-        arguments: list[object] = [self.sweep.sizes.copy(), self.blocks[block].copy()]
-        for source in self.sources:
-            origin, elements = source.assemble(block, rest)
+        block = np.array(self.spans, np.int64).reshape(-1, 2)
+        arguments: list[object] = [np.array(self.sweep.sizes, np.int64), block]
+        for region in self.reads:
+            origin, elements = region.assemble(rest)
             arguments += [np.array(origin, np.int64), elements]
         # Dask counts and spills these, so they aren't from Vox's pool.
         results = [
-            np.empty(np.diff(regions[block])[:, 0], to_numpy_dtype(write.dtype))
-            for regions, write in zip(self.written, plan.writes)
+            np.empty(shape, to_numpy_dtype(write.dtype))
+            for shape, write in zip(self.shapes, plan.writes)
         ]
         # Dask already runs a task on each core.
         _native.run(self.sweep.compile(plan.name), arguments, list(results), 0, 1)
+        # The parts of a total lie along axes in front of its own.
         parts = [
             result[(None,) * len(_get_reduced(self.sweep, write)) + (...,)]
             for result, write in zip(results, plan.writes)
@@ -64,21 +66,39 @@ def _list_references(name: str, numblocks: Sequence[int]) -> Array:
     return references.reshape(numblocks)
 
 
-def _list_pieces(
-    array: da.Array, source: Source, layer: dict[Any, Any], rims_name: str
-) -> Iterator[Array]:
-    """Yields the chunks and the rims that each block needs. The rims are added to `layer`."""
-    cover = source.find_cover()
+def _list_reads(
+    array: da.Array, regions: Array, layer: dict[Any, Any], rims_name: str
+) -> Iterator[tuple[Region, Array]]:
+    """Yields each block's region, and its chunks and rims. The rims are added to `layer`."""
+    cover, dtype = find_cover(array.chunks, regions), to_numpy_dtype(as_dtype(array.dtype))
+    edges = [get_edges(sizes).tolist() for sizes in array.chunks]
     chunks = rims = _list_references(array.name, array.numblocks)
     if cover.widths:
-        rims, cut = _list_references(rims_name, array.numblocks), functools.partial(cut_rim, widths=cover.widths)
+        rims = _list_references(rims_name, array.numblocks)
         for rim, chunk in zip(rims.flat, chunks.flat):
-            layer[rim.key] = Task(rim.key, cut, chunk)
-    for needed, whole in zip(cover.needed.tolist(), cover.whole.tolist()):
+            layer[rim.key] = Task(rim.key, cut_rim, chunk, cover.widths)
+    for spans, needed, whole in zip(regions.tolist(), cover.needed.tolist(), cover.whole.tolist()):
         pieces = rims[(*itertools.starmap(slice, needed), ...)].copy()
         inner = [slice(a - first, b - first) for (a, b), (first, _) in zip(whole, needed)]
         pieces[(*inner, ...)] = chunks[(*itertools.starmap(slice, whole), ...)]
-        yield pieces.ravel()
+        around = [along[first : stop + 1] for along, (first, stop) in zip(edges, needed)]
+        yield Region(spans, around, dtype), pieces.ravel()
+
+
+def _make_layer(
+    sweep: Sweep, arrays: Sequence[da.Array], regions: Regions, keys: Sequence[Any]
+) -> dict[Any, Any]:
+    layer: dict[Any, Any] = {}
+    reads = [
+        _list_reads(array, read, layer, f"vox-rim-{tokenize(keys[0], i)}")
+        for i, (array, read) in enumerate(zip(arrays, regions.reads))
+    ]
+    shapes = zip(*(np.diff(written)[..., 0].tolist() for written in regions.writes))
+    for key, spans, written, *read in zip(keys, regions.blocks.tolist(), shapes, *reads):
+        block = Block(sweep, spans, [region for region, _ in read], written)
+        pieces = itertools.chain.from_iterable(pieces for _, pieces in read)
+        layer[key] = Task(key, Block.compute, block, *pieces)
+    return layer
 
 
 def _join(combiner: np.ufunc, parts: Array, axis: Any, keepdims: bool) -> Any:
@@ -91,7 +111,6 @@ def _add_sweep(
 ) -> Iterator[da.Array]:
     """Yields each array that is written."""
     token = tokenize(sweep, [array.name for array in arrays], chunks)
-    kernel, shared = Kernel(sweep, arrays, regions), TaskRef(f"vox-kernel-{token}")
     indices = list(itertools.product(*(range(len(sizes)) for sizes in chunks)))
     writes, name = sweep.plan.writes, f"vox-block-{token}"
 
@@ -100,14 +119,7 @@ def _add_sweep(
         return [(name, *[0 if dim < 0 else index[dim] for dim in dims]) for index in indices]
 
     keys = get_keys(name, writes[0]) if len(writes) == 1 else [(name, *i) for i in indices]
-    layer: dict[Any, Any] = {shared.key: DataNode(shared.key, kernel)}
-    pieces = [
-        _list_pieces(array, source, layer, f"vox-rim-{tokenize(token, i)}")
-        for i, (array, source) in enumerate(zip(arrays, kernel.sources))
-    ]
-    for block, (key, *taken) in enumerate(zip(keys, *pieces)):
-        layer[key] = Task(key, Kernel.compute, shared, block, *itertools.chain(*taken))
-    graph = HighLevelGraph.from_collections(name, layer, arrays)
+    graph = HighLevelGraph.from_collections(name, _make_layer(sweep, arrays, regions, keys), arrays)
 
     for i, (write, region) in enumerate(zip(writes, whole.writes)):
         own, own_name = graph, name
@@ -121,12 +133,19 @@ def _add_sweep(
                 {**graph.layers, own_name: taking}, {**graph.dependencies, own_name: {name}}
             )
         parts = [(1,) * len(chunks[dim]) for dim in _get_reduced(sweep, write)]
-        sizes = [(n,) if dim < 0 else chunks[dim] for dim, n in zip(write.dims, region[0, :, 1].tolist())]
+        sizes = [
+            (n,) if dim < 0 else chunks[dim] for dim, n in zip(write.dims, region[0, :, 1].tolist())
+        ]
         dtype = to_numpy_dtype(write.dtype)
         array = da.Array(own, own_name, (*parts, *sizes), dtype)
         if write.combiner:
-            join, meta = functools.partial(_join, write.combiner), np.empty((0,) * len(sizes), dtype)
-            array = da.reduction(array, join, join, tuple(range(len(parts))), dtype=dtype, name=TOTAL, meta=meta)
+            join, meta = (
+                functools.partial(_join, write.combiner),
+                np.empty((0,) * len(sizes), dtype),
+            )
+            array = da.reduction(
+                array, join, join, tuple(range(len(parts))), dtype=dtype, name=TOTAL, meta=meta
+            )
         yield array
 
 
@@ -151,7 +170,9 @@ def run_sweeps(sweeps: Sequence[Sweep], arguments: Sequence[da.Array]) -> dict[i
         chunks = choose_chunks(sweep, arrays, whole.blocks[0, :, 1].tolist())
         regions = sweep.find_regions(list_blocks(chunks))
         weight = count_bytes(sweep, arrays, regions).max()
-        for write, array in zip(sweep.plan.writes, _add_sweep(sweep, arrays, chunks, whole, regions)):
+        for write, array in zip(
+            sweep.plan.writes, _add_sweep(sweep, arrays, chunks, whole, regions)
+        ):
             parts = math.prod(len(chunks[dim]) for dim in _get_reduced(sweep, write))
             is_slow = parts > 1 and parts * weight > get_chunk_limit()
             tensors[write.tensor] = array

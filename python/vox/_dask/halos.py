@@ -6,7 +6,7 @@ and all its neighbours take that.
 """
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -33,15 +33,22 @@ def cut_rim(chunk: Any, widths: Widths) -> dict[tuple[int, int], Array]:
     }
 
 
-def _take(piece: Any, box: list[slice]) -> Any:
+def _take(piece: Any, box: tuple[slice, ...]) -> Any:
     """`piece` is a chunk, or a rim that holds `box` of it."""
     if not isinstance(piece, dict):
-        return np.asarray(piece)[tuple(box)]
+        return np.asarray(piece)[box]
     for (axis, start), side in piece.items():
-        span = box[axis]
-        if start <= span.start and span.stop <= start + side.shape[axis]:
-            return side[(*box[:axis], slice(span.start - start, span.stop - start), *box[axis + 1 :])]
+        first, stop = box[axis].start - start, box[axis].stop - start
+        if first >= 0 and stop <= side.shape[axis]:
+            return side[(*box[:axis], slice(first, stop), *box[axis + 1 :])]
     raise AssertionError("no side of the rim holds the box")
+
+
+def _list_overlaps(span: list[int], edges: list[int]) -> Iterator[tuple[slice, slice]]:
+    """Yields what `span` shares with each chunk, from the start of the one and of the other."""
+    for start, end in itertools.pairwise(edges):
+        first, stop = max(start, span[0]), min(end, span[1])
+        yield slice(first - span[0], stop - span[0]), slice(first - start, stop - start)
 
 
 class Cover(NamedTuple):
@@ -50,55 +57,40 @@ class Cover(NamedTuple):
     needed: Array
     # Those of which more than the rim is needed.
     whole: Array
+    # Empty if no rims are cut.
     widths: Widths
 
 
-class Source:
-    """The regions that the blocks of a sweep read of one array."""
+def find_cover(chunks: Chunks, regions: Array) -> Cover:
+    needed, whole, widths, share = np.empty_like(regions), np.empty_like(regions), [], 0.0
+    is_read = (regions[..., 0] < regions[..., 1]).all(axis=1)
+    for axis, sizes in enumerate(chunks):
+        edges, longest, (begin, end) = get_edges(sizes), max(*sizes, 1), regions[:, axis].T
+        first = np.where(is_read, np.searchsorted(edges, begin, "right") - 1, 0)
+        stop = np.where(is_read, np.searchsorted(edges, end, "left"), 0)
+        # What is read from the start of the last chunk, and up to the end of the first.
+        sides = np.array([end - edges[stop - 1], edges[first + 1] - begin])
+        is_thin = (sides <= _THIN * longest) & (stop - first > 1)
+        needed[:, axis] = np.transpose([first, stop])
+        whole[:, axis] = np.transpose([first + is_thin[1], stop - is_thin[0]])
+        low, high = sides.max(axis=1, where=is_thin, initial=0).tolist()
+        widths.append((low, high))
+        share += (low + high) / longest
+    return Cover(needed, whole, tuple(widths)) if 0 < share < 1 else Cover(needed, needed, ())
 
-    def __init__(self, chunks: Chunks, dtype: DType, regions: Array) -> None:
-        self.edges, self.dtype, self.regions = list(map(get_edges, chunks)), dtype, regions
 
-    def _find_chunks(self, regions: Array) -> Array:
-        found = np.empty_like(regions)
-        for axis, edges in enumerate(self.edges):
-            found[:, axis, 0] = np.searchsorted(edges, regions[:, axis, 0], "right") - 1
-            found[:, axis, 1] = np.searchsorted(edges, regions[:, axis, 1], "left")
-        found[(regions[..., 0] == regions[..., 1]).any(axis=1)] = 0
-        return found
+class Region(NamedTuple):
+    # For each axis: the begin and the end, and the edges of the chunks that it lies in.
+    spans: list[list[int]]
+    edges: list[list[int]]
+    dtype: DType
 
-    def find_cover(self) -> Cover:
-        needed = self._find_chunks(self.regions)
-        whole, widths, share = needed.copy(), [], 0.0
-        for axis, edges in enumerate(self.edges):
-            (first, stop), (begin, end) = needed[:, axis].T, self.regions[:, axis].T
-            longest = max(np.diff(edges).max(), 1)
-            # The start of the last chunk, and the end of the first.
-            sides = np.array([end - edges[stop - 1], edges[first + 1] - begin])
-            is_thin = (sides <= _THIN * longest) & (stop - first > 1)
-            whole[:, axis, 1] -= is_thin[0]
-            whole[:, axis, 0] += is_thin[1]
-            low, high = sides.max(axis=1, where=is_thin, initial=0).tolist()
-            widths.append((low, high))
-            share += (low + high) / longest
-        return Cover(needed, whole, tuple(widths)) if 0 < share < 1 else Cover(needed, needed, ())
-
-    def assemble(self, block: int, pieces: Iterator[Any]) -> tuple[Sequence[int], Array]:
-        """Takes what the cover lists from `pieces`. Returns an origin, and the elements there."""
-        region = self.regions[block].tolist()
-        ranges = self._find_chunks(self.regions[block, None])[0].tolist()
-        starts = [edges[a : b + 1].tolist() for edges, (a, b) in zip(self.edges, ranges)]
-        if all(len(edges) == 2 for edges in starts):
-            return [edges[0] for edges in starts], np.require(next(pieces), self.dtype, "AE")
-        elements = allocate(tuple(end - begin for begin, end in region), self.dtype)
-        along = [
-            [
-                (slice(max(a, begin) - begin, min(b, end) - begin), slice(max(begin - a, 0), min(b, end) - a))
-                for a, b in itertools.pairwise(edges)
-            ]
-            for edges, (begin, end) in zip(starts, region)
-        ]
-        for spans in itertools.product(*along):
-            to, box = zip(*spans)
-            elements[to] = _take(next(pieces), list(box))
-        return [begin for begin, _ in region], elements
+    def assemble(self, pieces: Iterator[Any]) -> tuple[list[int], Array]:
+        """Takes its chunks or rims from `pieces`. Returns an origin, and the elements there."""
+        if all(len(edges) == 2 for edges in self.edges):
+            return [edges[0] for edges in self.edges], np.require(next(pieces), self.dtype, "AE")
+        elements = allocate(tuple(end - begin for begin, end in self.spans), self.dtype)
+        for overlaps in itertools.product(*map(_list_overlaps, self.spans, self.edges)):
+            in_region, in_chunk = zip(*overlaps)
+            elements[in_region] = _take(next(pieces), in_chunk)
+        return [begin for begin, _ in self.spans], elements

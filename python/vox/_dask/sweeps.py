@@ -66,7 +66,7 @@ class Sweep(NamedTuple):
     axes: str
     plan: Plan
     # Those of all arguments, in a row.
-    sizes: Array
+    sizes: Shape
 
     def compile(self, function: str) -> "_native.Executable":
         # A worker's threads all ask at once.
@@ -77,9 +77,9 @@ class Sweep(NamedTuple):
         reads, writes = self.plan.reads, self.plan.writes
         ranks = [self.plan.rank, *(len(r.steps) for r in reads), *(len(w.dims) for w in writes)]
         found = [np.empty((len(blocks), rank, 2), np.int64) for rank in ranks]
-        executable = self.compile(self.plan.regions_name)
+        executable, sizes = self.compile(self.plan.regions_name), np.array(self.sizes, np.int64)
         for block, *regions in zip(blocks, *found):
-            _native.run(executable, [self.sizes, block], regions)
+            _native.run(executable, [sizes, block], regions)
         return Regions(found[0], found[1 : 1 + len(reads)], found[1 + len(reads) :])
 
 
@@ -113,5 +113,5 @@ def find_sweeps(program: Program, arrays: Sequence[Any]) -> list[Sweep]:
     with contextlib.suppress(ValueError):
         if _plan(program.code, axes) == plans:
             code = program.code
-    sizes = np.array([size for shape in shapes for size in shape], np.int64)
+    sizes = sum(shapes, ())
     return [Sweep(code, axes, plan, sizes) for plan in plans]
