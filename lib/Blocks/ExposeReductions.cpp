@@ -1,4 +1,4 @@
-//===- ExposeReductions.cpp - Long loops as dimensions --------------------===//
+//===- ExposeReductions.cpp - The turns of a loop as a dimension ----------===//
 
 #include "Blocks/Combiners.h"
 #include "Blocks/Motion.h"
@@ -17,9 +17,6 @@ namespace mlir::vox {
 
 using namespace mlir;
 using namespace mlir::vox;
-
-/// A block reads so few elements itself, which beats waiting for a total.
-static constexpr int64_t kFewTurns = 16;
 
 static bool isAdditionTo(Value sum, Operation *part) {
   return part->hasOneUse() && sum.getDefiningOp<arith::AddFOp>() &&
@@ -99,8 +96,7 @@ bool Fold::isWorthExposing() {
   return llvm::any_of(
       llvm::drop_begin(variables, nest.dims.size()), [&](const auto &loop) {
         std::optional<Atom> atom = loop.index.getAtom();
-        return atom && carriers.contains(*atom) && !taps.contains(*atom) &&
-               estimateLarge(nest, loop.extent) > kFewTurns;
+        return atom && carriers.contains(*atom) && !taps.contains(*atom);
       });
 }
 

@@ -20,11 +20,11 @@ def SpellAsReadsPass : Pass<"vox-spell-as-reads", "func::FuncOp"> {
 }
 
 def ExposeReductionsPass : Pass<"vox-expose-reductions", "func::FuncOp"> {
-  let summary = "Take the long loops out of ops in gather form";
+  let summary = "Take the reductions out of ops in gather form";
   let description = [{
-    A loop that folds with an associative op, and that goes further along its
-    source than the op's own dimensions do, becomes a tensor of its terms and a
-    plain reduction. Its turns are then a dimension, which can be cut.
+    A loop that folds with an associative op becomes a tensor of its terms and a
+    plain reduction. Its turns are then a dimension, which can be cut. The taps
+    of a window stay a loop, unless they go further than its outputs do.
 
     ```
     y[i] = c + sum of f(x[k, i]) over k

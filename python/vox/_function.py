@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import os
 import sys
 import types
 import weakref
@@ -35,6 +36,19 @@ def give_name(function: Callable[..., Any]) -> str:
 
 def find_by_name(name: str) -> Callable[..., Any]:
     return _by_name[name]
+
+
+_restored: dict[bytes, Callable[..., Any]] = {}
+
+
+def _restore(identity: bytes, make: Callable[..., Any], arguments: Sequence[Any]) -> Any:
+    """Each task of a worker brings its own pickle of a function. They share one, and its code."""
+    function = _restored.get(identity)
+    if function is None:
+        if len(_restored) >= MAX_TRACES:
+            _restored.pop(next(iter(list(_restored))), None)
+        function = _restored.setdefault(identity, make(*arguments))
+    return function
 
 
 class Traced(NamedTuple):
@@ -131,6 +145,7 @@ class Function:
         functools.update_wrapper(self, function, updated=())
         self._function, self.dynamic = function, dynamic
         self._traces, self._name = Traces(), give_name(self)
+        self._identity = os.urandom(16)
 
     def __repr__(self) -> str:
         return f"<vox function {getattr(self, '__qualname__', self._function)}>"
@@ -144,7 +159,13 @@ class Function:
         found: object = sys.modules.get(self.__module__)
         for part in name.split("."):
             found = getattr(found, part, None)
-        return name if found is self else self._reduce()
+        if found is self and self.__module__ != "__main__":
+            return name
+        if found is self:
+            # A cluster's workers have another __main__, so Dask sends what is in it by value.
+            # Plain pickle still needs a name for that.
+            self.__dict__["__wrapped__"].__qualname__ = f"{name}.__wrapped__"
+        return _restore, (self._identity, *self._reduce())
 
     def _reduce(self) -> tuple[Any, ...]:
         return Function, (self._function, self.dynamic)

@@ -2,6 +2,8 @@
 
 import functools
 import hashlib
+import os
+import threading
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
@@ -17,6 +19,17 @@ CPU: Target = ("cpu", "")
 class Compiled(NamedTuple):
     executable: "_native.Executable"
     is_on_host: tuple[bool, ...]
+
+
+class Turns:
+    """Makes threads that all need the same code wait for the one that compiles it."""
+
+    def __init__(self) -> None:
+        self._locks: dict[int, threading.Lock] = {}
+
+    def take(self) -> threading.Lock:
+        # A forked child may inherit a lock that is held.
+        return self._locks.setdefault(os.getpid(), threading.Lock())
 
 
 class Program:
@@ -40,6 +53,7 @@ class Program:
         # The programs that `_derive` has made of this one.
         self.derived: dict[Hashable, Program] = {}
         self._compiled: dict[Target, Compiled] = {}
+        self._turns = Turns()
 
     def __repr__(self) -> str:
         return f"Program({self.key[:12]})"
@@ -52,8 +66,11 @@ class Program:
     def compile(self, target: Target) -> Compiled:
         compiled = self._compiled.get(target)
         if compiled is None:
-            executable, is_on_host, _ = _native.compile(self.code, target, *get_cache(), False)
-            compiled = self._compiled.setdefault(target, Compiled(executable, is_on_host))
+            with self._turns.take():
+                if target not in self._compiled:
+                    found = _native.compile(self.code, target, *get_cache(), False)
+                    self._compiled[target] = Compiled(*found[:2])
+            compiled = self._compiled[target]
         return compiled
 
     def explain(self, target: Target) -> str:

@@ -15,7 +15,7 @@ import ome_zarr.reader
 import pytest
 import vox
 import zarr
-from helpers import ROOT, ncc, random, same
+from helpers import ROOT, ncc, python, random, same
 
 X, Y = random(40, 50, 60), random(40, 50, 60, seed=1)
 
@@ -38,10 +38,15 @@ def test_results_match(client):
     same(dask.compute(*lazy), (function(X, Y), function(X, Y + 1)), 1e-4)
 
 
-def test_each_worker_compiles_once_and_starts_no_threads(client):
+@pytest.fixture
+def seen(client):
+    """Gives for each worker its compilations, and the threads of its calls, since last asked."""
+
     def watch():
         from vox import _native
 
+        if hasattr(_native, "seen"):
+            return _native.seen.clear()
         seen = _native.seen = []
         compile, run = _native.compile, _native.run
         _native.compile = lambda *args: seen.append("compile") or compile(*args)
@@ -54,13 +59,41 @@ def test_each_worker_compiles_once_and_starts_no_threads(client):
         return seen
 
     client.run(watch)
+    return lambda: client.run(take).values()
+
+
+def test_each_worker_compiles_once_and_starts_no_threads(client, seen):
     x = da.from_array(X, 10)
     for lazy in (x, x + 1):
         vox.max_pool3d(lazy, 5, 1, "SAME").compute()
-    for seen in client.run(take).values():
-        assert seen.count("compile") == 1 and set(seen) == {"compile", 1}
+    for calls in seen():
+        assert calls.count("compile") == 1 and set(calls) == {"compile", 1}
     x.map_blocks(lambda block: vox.avg_pool3d(block, 1), meta=X).compute()
-    assert {item for seen in client.run(take).values() for item in seen} == {"compile", 1}
+    assert {call for calls in seen() for call in calls} == {"compile", 1}
+
+
+NOTEBOOK = """
+import pickle, sys, distributed, numpy as np, vox, xarray
+
+@vox.jit
+def box(x):
+    return vox.avg_pool3d(x, 3, 1, "SAME")
+
+x = np.random.rand(12, 5, 5, 5)
+series = xarray.DataArray(x, dims=list("tzyx")).chunk(t=1)
+dims = {"input_core_dims": [list("zyx")], "output_core_dims": [list("zyx")]}
+with distributed.Client(sys.argv[1]):
+    lazy = xarray.apply_ufunc(
+        box, series, dask="parallelized", vectorize=True, output_dtypes=[float], **dims
+    )
+    assert np.array_equal(lazy.values, [box(volume) for volume in x])
+assert np.array_equal(pickle.loads(pickle.dumps(box))(x[0]), box(x[0]))
+"""
+
+
+def test_a_function_of_a_notebook_reaches_the_workers(client, seen):
+    python(NOTEBOOK, client.scheduler.address)
+    assert all(calls.count("compile") <= 1 for calls in seen())
 
 
 def run_past_memory(*flags):

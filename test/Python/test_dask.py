@@ -130,6 +130,7 @@ FUNCTIONS = {
     "layout": (lambda x: (x.transpose(2, 0, 1), x.reshape(-1)[5::3], x), X),
     "joined": (lambda x, y: np.concatenate([x[-3:], y, *[x[i : i + 1] for i in range(12)]]), X, Y),
     "strided": (vox.grad(lambda x: (x[::2, 1:] ** 2).sum()), X),
+    "frames": (lambda x, k: x[:5].mean(0) * k, X, np.float32(3)),
     "product": (lambda x, y: x[0] @ y[1].T, X, Y),
 }
 

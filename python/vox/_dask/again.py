@@ -17,6 +17,10 @@ from dask.task_spec import Task, TaskRef
 TOTAL = "vox-total"
 
 
+def is_total(layer: object) -> bool:
+    return str(layer).startswith(TOTAL)
+
+
 def _get_second(_: None, value: Any) -> Any:
     return value
 
@@ -29,13 +33,13 @@ def read_again(array: da.Array, totals: Sequence[da.Array]) -> da.Array:
     for name in pending:
         if name not in layers:
             layers[name] = graph.layers[name]
-            pending += [] if name.startswith(TOTAL) else graph.dependencies[name]
+            pending += [] if is_total(name) else graph.dependencies[name]
 
     nodes = convert_legacy_graph(
         {
             key: node
             for name, layer in layers.items()
-            if not name.startswith(TOTAL)
+            if not is_total(name)
             for key, node in layer.items()
         },
         {key for layer in layers.values() for key in layer},

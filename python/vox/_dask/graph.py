@@ -16,7 +16,7 @@ from dask.task_spec import Task, TaskRef
 from .. import _native
 from .._numpy import Array
 from .._types import as_dtype, to_numpy_dtype
-from .again import TOTAL, read_again
+from .again import TOTAL, is_total, read_again
 from .blocks import Chunks, choose_chunks, count_bytes, get_chunk_limit, get_edges, list_blocks
 from .halos import Region, cut_rim, find_cover
 from .sweeps import Regions, Sweep, Write
@@ -160,7 +160,7 @@ def run_sweeps(sweeps: Sequence[Sweep], arguments: Sequence[da.Array]) -> dict[i
         again = {
             number: read_again(tensors[number], [tensors[total] for total in sorted(awaited)])
             for number in numbers
-            if waits[number] != awaited and not tensors[number].name.startswith(TOTAL)
+            if waits[number] != awaited and not is_total(tensors[number].name)
             if tensors[number].npartitions > 1
         }
         arrays = [again.get(number, tensors[number]) for number in numbers]

@@ -2,7 +2,6 @@
 
 import contextlib
 import functools
-import threading
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -10,7 +9,7 @@ import numpy as np
 
 from .. import _native
 from .._numpy import Array
-from .._program import CPU, Program
+from .._program import CPU, Program, Turns
 from .._settings import get_cache
 from .._types import DType, Shape, format_shapes, from_element
 
@@ -20,7 +19,7 @@ _COMBINERS: tuple[np.ufunc | None, ...] = (
     *(None, np.add, np.multiply, np.maximum, np.minimum, np.fmax, np.fmin),
     *(np.bitwise_and, np.bitwise_or, np.bitwise_xor),
 )
-_compiling = threading.Lock()
+_turns = Turns()
 
 
 class Read(NamedTuple):
@@ -69,8 +68,7 @@ class Sweep(NamedTuple):
     sizes: Shape
 
     def compile(self, function: str) -> "_native.Executable":
-        # A worker's threads all ask at once.
-        with _compiling:
+        with _turns.take():
             return _compile(self.code, self.axes, function)
 
     def find_regions(self, blocks: Array) -> Regions:
