@@ -5,7 +5,7 @@ import re
 import pytest
 from helpers import ROOT, python
 
-PAGES = ["README.md", "docs/python.md"]
+PAGES = ["README.md", "docs/python.md", "docs/dask.md"]
 
 
 def run_page(page):

@@ -28,7 +28,7 @@ SHAPE, CHUNKS = (2048, 512, 512), (128, 256, 256)
 WINDOW, HALO = 7, 3
 # Dask's workers otherwise map each chunk's pages anew, which takes as long as unpacking it.
 REUSE_MEMORY = {"MALLOC_TRIM_THRESHOLD_": 1 << 30, "MALLOC_MMAP_MAX_": 0, "MALLOC_ARENA_MAX": 1}
-COPY = "A plain copy, as the limit"
+LIMIT = "No filter at all"
 Way = Callable[[], Any]
 
 
@@ -105,7 +105,7 @@ def vox_filter(x: Any) -> Any:
     return vox.avg_pool3d(np.pad(x, HALO, "symmetric"), WINDOW, 1)
 
 
-def list_filters(stores: Stores) -> dict[str, Way]:
+def list_filters(stores: Stores, finish: Callable[[Any], Any]) -> dict[str, Way]:
     x = stores.read("a")
 
     def overlap() -> Any:
@@ -114,10 +114,10 @@ def list_filters(stores: Stores) -> dict[str, Way]:
         )
 
     return {
-        "Vox": lambda: stores.write([vox_filter(x)]),
-        "`map_overlap` with SciPy": lambda: stores.write([overlap()]),
-        "dask-image": lambda: stores.write([round_back(image_box(x))]),
-        COPY: lambda: stores.write([x]),
+        "Vox": lambda: finish(vox_filter(x)),
+        "`map_overlap` with SciPy": lambda: finish(overlap()),
+        "dask-image": lambda: finish(round_back(image_box(x))),
+        LIMIT: lambda: finish(x),
     }
 
 
@@ -196,12 +196,12 @@ def list_pyramids(stores: Stores) -> dict[str, Way]:
 
 def compare(title: str, ways: dict[str, Way], stores: Stores, rounds: int) -> None:
     expected = None
-    for way in (way for name, way in ways.items() if name != COPY):
+    for way in (way for name, way in ways.items() if name != LIMIT):
         result = way()
         if isinstance(result, list):
             found = [zarr.open_array(stores.folder / name)[:140].astype(float) for name in result]
         else:
-            found = [np.array(result * 1e4)]
+            found = [np.array(result * (1e4 if result.dtype.kind == "f" else 1.0))]
         # A float that is a tie but for its rounding may go either way.
         for got, want in zip(found, expected := expected or found, strict=True):
             np.testing.assert_allclose(got, want, rtol=0, atol=1)
@@ -220,10 +220,15 @@ def compare(title: str, ways: dict[str, Way], stores: Stores, rounds: int) -> No
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("filter", nargs="?", default="")
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--default-allocator", action="store_true")
     options = parser.parse_args()
-    jobs = {"Box filter": list_filters, "SSIM": list_ssims, "Pyramid": list_pyramids}
+    jobs: dict[str, Callable[[Stores], dict[str, Way]]] = {
+        "Box filter, stored": lambda stores: list_filters(stores, lambda y: stores.write([y])),
+        "Box filter, its maximum": lambda stores: list_filters(stores, lambda y: y.max().compute()),
+        "SSIM": list_ssims,
+        "Pyramid": list_pyramids,
+    }
     environment = dask.config.get("distributed.nanny.pre-spawn-environ")
     if not options.default_allocator:
         environment = environment | REUSE_MEMORY
