@@ -66,6 +66,11 @@ def _list_references(name: str, numblocks: Sequence[int]) -> Array:
     return references.reshape(numblocks)
 
 
+def _as_index(spans: Sequence[Sequence[int]]) -> Any:
+    """Gives an array even at rank 0."""
+    return (*itertools.starmap(slice, spans), ...)
+
+
 def _list_reads(
     array: da.Array, regions: Array, layer: dict[Any, Any], rims_name: str
 ) -> Iterator[tuple[Region, Array]]:
@@ -78,9 +83,9 @@ def _list_reads(
         for rim, chunk in zip(rims.flat, chunks.flat):
             layer[rim.key] = Task(rim.key, cut_rim, chunk, cover.widths)
     for spans, needed, whole in zip(regions.tolist(), cover.needed.tolist(), cover.whole.tolist()):
-        pieces = rims[(*itertools.starmap(slice, needed), ...)].copy()
-        inner = [slice(a - first, b - first) for (a, b), (first, _) in zip(whole, needed)]
-        pieces[(*inner, ...)] = chunks[(*itertools.starmap(slice, whole), ...)]
+        pieces = rims[_as_index(needed)].copy()
+        inner = [(a - first, b - first) for (a, b), (first, _) in zip(whole, needed)]
+        pieces[_as_index(inner)] = chunks[_as_index(whole)]
         around = [along[first : stop + 1] for along, (first, stop) in zip(edges, needed)]
         yield Region(spans, around, dtype), pieces.ravel()
 
@@ -139,10 +144,8 @@ def _add_sweep(
         dtype = to_numpy_dtype(write.dtype)
         array = da.Array(own, own_name, (*parts, *sizes), dtype)
         if write.combiner:
-            join, meta = (
-                functools.partial(_join, write.combiner),
-                np.empty((0,) * len(sizes), dtype),
-            )
+            join = functools.partial(_join, write.combiner)
+            meta = np.empty((0,) * len(sizes), dtype)
             array = da.reduction(
                 array, join, join, tuple(range(len(parts))), dtype=dtype, name=TOTAL, meta=meta
             )

@@ -88,7 +88,8 @@ class Region(NamedTuple):
     def assemble(self, pieces: Iterator[Any]) -> tuple[list[int], Array]:
         """Takes its chunks or rims from `pieces`. Returns an origin, and the elements there."""
         if all(len(edges) == 2 for edges in self.edges):
-            return [edges[0] for edges in self.edges], np.require(next(pieces), self.dtype, "AE")
+            chunk = np.require(np.asarray(next(pieces)), self.dtype, "A")
+            return [edges[0] for edges in self.edges], chunk
         elements = allocate(tuple(end - begin for begin, end in self.spans), self.dtype)
         for overlaps in itertools.product(*map(_list_overlaps, self.spans, self.edges)):
             in_region, in_chunk = zip(*overlaps)
