@@ -197,10 +197,12 @@ BoundsBuilder::Read BoundsBuilder::follow(Nest &nest,
 
   for (auto [axis, index, extent] : llvm::enumerate(access.position, extents)) {
     std::optional<Span> &span = read.spans.emplace_back();
-    if (!wanted[axis] ||
-        (isAlwaysMade && (span = intervals.boundLinear(index))))
+    if (wanted[axis] && isAlwaysMade)
+      span = intervals.boundLinear(index);
+    if (!wanted[axis] || span)
       continue;
-    if ((span = intervals.bound(index))) {
+    span = intervals.bound(index);
+    if (span) {
       span = {max(span->low, 0), min(span->high, extent - 1)};
       require(span->high - span->low);
     }

@@ -56,7 +56,10 @@ static void runBlock(MlirVoxProgram *program) {
   const DLDataType i64 = {kDLInt, 64, 1}, f32 = {kDLFloat, 32, 1};
   int64_t sizes[] = {2, 3}, block[] = {1, 100}, cropped[2], read[4], written[2];
   int64_t two[] = {2}, oneBy2[] = {1, 2}, twoBy2[] = {2, 2}, ones[] = {1, 1};
-  DLTensor args[4] = {view(sizes, i64, 1, two), view(block, i64, 2, oneBy2)};
+  int64_t origin[2];
+  float element = 6, result = 0;
+  DLTensor args[] = {view(sizes, i64, 1, two), view(block, i64, 2, oneBy2),
+                     view(origin, i64, 1, two), view(&element, f32, 2, ones)};
   DLTensor regions[] = {view(cropped, i64, 2, oneBy2),
                         view(read, i64, 2, twoBy2),
                         view(written, i64, 2, oneBy2)};
@@ -66,10 +69,8 @@ static void runBlock(MlirVoxProgram *program) {
          (int)written[1], (int)read[0], (int)read[1], (int)read[2],
          (int)read[3]);
 
-  float element = 6, result = 0;
-  int64_t origin[] = {read[0], read[2]};
-  args[2] = view(origin, i64, 1, two);
-  args[3] = view(&element, f32, 2, ones);
+  origin[0] = read[0];
+  origin[1] = read[2];
   DLTensor y = view(&result, f32, 1, ones);
   for (int turn = 0; turn < 2; ++turn, --origin[1]) {
     status = mlirVoxProgramRun(sweep.block, args, &y, &call);
