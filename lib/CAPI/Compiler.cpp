@@ -14,7 +14,7 @@ static_assert(MlirVoxSeverityRemark ==
 
 static_assert(MlirVoxCombinerXor == llvm::to_underlying(Combiner::Xor));
 
-/// What callers from before there were sweeps give as the size.
+/// A caller's options may end before `blocks`.
 static constexpr size_t kLeastOptions = offsetof(MlirVoxCompileOptions, blocks);
 
 namespace {

@@ -89,7 +89,7 @@ int main(void) {
       (MlirVoxCompileOptions){.size = size, .argShapes = "2x3", .vjp = true}));
   runBlock(compile(
       (MlirVoxCompileOptions){.size = size, .argShapes = "?x?", .blocks = ""}));
-  // A caller from before there were blocks has no such field.
+  // A field past the given size is not read.
   run(compile(
       (MlirVoxCompileOptions){.size = offsetof(MlirVoxCompileOptions, blocks),
                               .argShapes = "?x3",
