@@ -60,6 +60,7 @@ vox_library(Arrays
   SOURCES
     Arrays/ArrayBuilder.cpp
     Arrays/Broadcast.cpp
+    Arrays/Contract.cpp
     Arrays/Formulas.cpp
     Arrays/Layout.cpp
     Arrays/Reduce.cpp
@@ -75,17 +76,24 @@ vox_library(Conversion
     Conversion/Checks/DropRepeatedChecks.cpp
     Conversion/Checks/IndexingMaps.cpp
     Conversion/Checks/InsertChecks.cpp
+    Conversion/TFToVox/BytesOps.cpp
+    Conversion/TFToVox/ChannelOps.cpp
+    Conversion/TFToVox/ControlOps.cpp
+    Conversion/TFToVox/Convolution.cpp
+    Conversion/TFToVox/DiagonalOps.cpp
     Conversion/TFToVox/ElementwiseOps.cpp
     Conversion/TFToVox/Export.cpp
+    Conversion/TFToVox/Headers.cpp
     Conversion/TFToVox/ImportFunctions.cpp
     Conversion/TFToVox/Importer.cpp
+    Conversion/TFToVox/IndexOps.cpp
     Conversion/TFToVox/LayoutOps.cpp
     Conversion/TFToVox/ProductOps.cpp
     Conversion/TFToVox/ReductionOps.cpp
     Conversion/TFToVox/ShapeOps.cpp
     Conversion/TFToVox/SliceOps.cpp
     Conversion/TFToVox/Unroll.cpp
-    Conversion/TFToVox/VoxOps.cpp
+    Conversion/TFToVox/WindowOps.cpp
     Conversion/Upstream/DecomposeOps.cpp
     Conversion/Upstream/ExpandAffine.cpp
     Conversion/Upstream/ExpandScalars.cpp
@@ -95,6 +103,7 @@ vox_library(Conversion
     Conversion/Upstream/ResolveSizes.cpp
     Conversion/Upstream/SinkTransposes.cpp
     Conversion/Upstream/VerifyProgram.cpp
+    Conversion/VoxToLinalg/Adjoints.cpp
     Conversion/VoxToLinalg/DecodeRaw.cpp
     Conversion/VoxToLinalg/Diagonals.cpp
     Conversion/VoxToLinalg/LowerOps.cpp
@@ -137,6 +146,7 @@ vox_library(Codegen
     Codegen/Analysis/EqualSizes.cpp
     Codegen/Analysis/Index.cpp
     Codegen/Analysis/Nest.cpp
+    Codegen/Analysis/Product.cpp
     Codegen/Analysis/Reach.cpp
     Codegen/Analysis/Run.cpp
     Codegen/Analysis/StageGraph.cpp
@@ -150,6 +160,8 @@ vox_library(Codegen
     Codegen/Emit/CPU/EmitCpu.cpp
     Codegen/Emit/CPU/Jam.cpp
     Codegen/Emit/CPU/NestEmitter.cpp
+    Codegen/Emit/CPU/PanelFunction.cpp
+    Codegen/Emit/CPU/ProductEmitter.cpp
     Codegen/Emit/CPU/ResultWriter.cpp
     Codegen/Emit/CPU/StepEmitter.cpp
     Codegen/Emit/CPU/Threads.cpp
@@ -165,12 +177,14 @@ vox_library(Codegen
     Codegen/Emit/Outline.cpp
     Codegen/Emit/Reductions.cpp
     Codegen/Emit/ToAffineLoops.cpp
+    Codegen/Form/FoldWeights.cpp
     Codegen/Form/FormKernels.cpp
     Codegen/Form/Fuse.cpp
     Codegen/Form/Gather.cpp
     Codegen/Form/InvertCounts.cpp
     Codegen/Form/LinalgBody.cpp
     Codegen/Form/MergeSiblings.cpp
+    Codegen/Form/PackProducts.cpp
     Codegen/Form/ReadPattern.cpp
     Codegen/Form/Recompute.cpp
     Codegen/Form/SplitReductions.cpp
@@ -194,6 +208,7 @@ vox_library(Codegen
     Codegen/Schedule/ChooseSchedule.cpp
     Codegen/Schedule/CpuCost.cpp
     Codegen/Schedule/CpuPlanner.cpp
+    Codegen/Schedule/CpuProducts.cpp
     Codegen/Schedule/CpuTiles.cpp
     Codegen/Schedule/CpuTraffic.cpp
     Codegen/Schedule/Cuts.cpp

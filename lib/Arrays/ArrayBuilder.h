@@ -1,7 +1,7 @@
 //===- ArrayBuilder.h - Tensors with NumPy's semantics --------------------===//
 //
 // What the front ends have in common. They read their own arguments, and leave
-// broadcasts, slices, layouts and reductions to this.
+// broadcasts, slices, layouts, reductions and contractions to this.
 //
 //===----------------------------------------------------------------------===//
 
@@ -58,6 +58,10 @@ public:
   FailureOr<Array> broadcastAndZip(ArrayRef<Array> inputs, Type element,
                                    function_ref<Value(ValueRange)> compute);
 
+  /// `dividend / divisor`, which has no remainder. Factors cancel, so that
+  /// `(n * 8) / 8` is known to be `n`.
+  Size divideExactly(Size dividend, Size divisor);
+
   using TensorBuilder::reshape;
   /// If only sizes of 1 come and go, reading the result needs no division.
   Value reshape(const Array &tensor, ArrayRef<Size> shape);
@@ -82,15 +86,33 @@ public:
   /// Returns the terms of each result.
   Size accumulate(Reduction kind, Array &tensor, ArrayRef<unsigned> axes,
                   bool isUnsigned);
+  /// The adjoint of a broadcast from `shape`, which has the input's rank.
+  Array sumTo(const Array &input, ArrayRef<Size> shape);
+
+  /// Sums the products of `factors`, which are read at `positions`, over the
+  /// loops past the rank of `shape`. Those have `terms` turns in all.
+  Array contract(ValueRange factors,
+                 ArrayRef<SmallVector<AffineExpr>> positions,
+                 ArrayRef<Size> shape, Size terms);
+  /// The dimensions before the last two are broadcast.
+  FailureOr<Array> multiplyMatrices(const Array &lhs, bool isLhsTransposed,
+                                    const Array &rhs, bool isRhsTransposed);
+  FailureOr<Array> einsum(StringRef equation, ArrayRef<Array> inputs);
+
+protected:
+  /// The sizes that broadcasts have given so far. Those that were built in a
+  /// region have to be forgotten after it.
+  using Sources = std::set<const void *>;
+  struct {
+    DenseMap<Value, Sources> sources;
+    std::map<Sources, Size> sizes;
+  } broadcasts;
 
 private:
-  using Sources = std::set<const void *>;
   Sources getSources(Size size);
   FailureOr<Size> broadcastSizes(Size a, Size b, size_t dim);
 
   DynamicSizes dynamicSizes;
-  DenseMap<Value, Sources> broadcastSources;
-  std::map<Sources, Size> broadcasts;
 };
 
 /// Starts as the whole of an array.
@@ -106,6 +128,8 @@ struct Slice {
   LogicalResult takeIndex(ArrayBuilder &b, unsigned dim, Size index);
   /// `shape` may differ from `sizes` by sizes of 1.
   FailureOr<Array> build(ArrayBuilder &b, ArrayRef<Size> shape) const;
+  /// The adjoint of that: the input's shape, with `part` among zeros.
+  Array spread(ArrayBuilder &b, const Array &part) const;
 
   const Array &input;
   Shape offsets, sizes, strides;

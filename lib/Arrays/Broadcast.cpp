@@ -10,7 +10,8 @@ using namespace mlir::vox;
 /// The sizes of arguments, and the like, that `size` is the broadcast of.
 ArrayBuilder::Sources ArrayBuilder::getSources(Size size) {
   Value value = getValue(size);
-  return broadcastSources.lookup_or(value, Sources{value.getAsOpaquePointer()});
+  return broadcasts.sources.lookup_or(value,
+                                      Sources{value.getAsOpaquePointer()});
 }
 
 /// Broadcasting is a union: that of a with (a with b) is that of a with b.
@@ -33,7 +34,8 @@ FailureOr<Size> ArrayBuilder::broadcastSizes(Size a, Size b, size_t dim) {
     for (Size size : {a, b})
       if (getSources(size).size() == both.size())
         return size;
-    if (auto found = broadcasts.find(both); found != broadcasts.end())
+    if (auto found = broadcasts.sizes.find(both);
+        found != broadcasts.sizes.end())
       return found->second;
   }
   if (failed(require((a == b) | (a == 1) | (b == 1),
@@ -46,8 +48,8 @@ FailureOr<Size> ArrayBuilder::broadcastSizes(Size a, Size b, size_t dim) {
     return b.is(1) ? a : b;
   Size size = select(a == 1, b, a);
   if (!both.empty()) {
-    broadcastSources[getValue(size)] = both;
-    broadcasts[both] = size;
+    broadcasts.sources[getValue(size)] = both;
+    broadcasts.sizes[both] = size;
   }
   return size;
 }

@@ -83,3 +83,40 @@ Array ArrayBuilder::reduce(Reduction kind, const Array &input,
     });
   return describe(reshape(result, shape), shape);
 }
+
+Array ArrayBuilder::sumTo(const Array &input, ArrayRef<Size> shape) {
+  auto isOne = llvm::map_to_vector(shape, [](Size size) { return size.is(1); });
+  Array sums = reduce(Reduction::Sum, input, isOne, /*keepsDims=*/true,
+                      /*isUnsigned=*/false);
+  // A dynamic size may prove to have been stretched too.
+  Shape turns;
+  Size isDone = true;
+  for (auto [from, to] : llvm::zip_equal(sums.shape, shape)) {
+    Size matches = to.getConstant() ? true : from == to;
+    turns.push_back(select(matches, 1, from));
+    isDone = isDone & matches;
+  }
+  if (isDone.is(1))
+    return describe(sums.value, shape);
+  Type type = input.getElement(), wide = getSumType(type, kMaxElements);
+  auto addUp = [&](ArrayRef<Size> position) {
+    auto step = [&](ValueRange partial,
+                    ArrayRef<Size> turn) -> SmallVector<Value> {
+      Shape at;
+      for (auto [index, offset] : llvm::zip_equal(position, turn))
+        at.push_back(index + offset);
+      Scalar term = vox::convert({this, extract(sums.value, at)}, wide, false);
+      return {(Scalar{this, partial.front()} + term).value};
+    };
+    Value total = foldPositions(turns, zero(wide), step).front();
+    return vox::convert({this, total}, type, false).value;
+  };
+  return describe(generate(shape, type,
+                           [&](ArrayRef<Size> at) {
+                             return choose(
+                                 isDone,
+                                 [&] { return extract(sums.value, at); },
+                                 [&] { return addUp(at); });
+                           }),
+                  shape);
+}

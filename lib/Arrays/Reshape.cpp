@@ -3,6 +3,8 @@
 #include "Arrays/ArrayBuilder.h"
 #include "Dialect/Vox/IR/Elements.h"
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
+
 using namespace mlir;
 using namespace mlir::vox;
 
@@ -48,6 +50,48 @@ Value ArrayBuilder::reshape(const Array &tensor, ArrayRef<Size> shape) {
   return value;
 }
 
+namespace {
+/// A size as a product.
+struct Factors {
+  Factors(ArrayBuilder &b, Size size) {
+    constexpr size_t kMaxFactors = 32;
+    values.push_back(b.getValue(size));
+    for (size_t i = 0; i < values.size();) {
+      auto multiply = values[i].getDefiningOp<arith::MulIOp>();
+      if (std::optional<int64_t> known = getConstantIntValue(values[i])) {
+        constant = constant * *known;
+        values.erase(values.begin() + i);
+      } else if (multiply && values.size() < kMaxFactors) {
+        values[i] = multiply.getLhs();
+        values.push_back(multiply.getRhs());
+      } else {
+        ++i;
+      }
+    }
+  }
+
+  Size constant = 1;
+  SmallVector<Value> values;
+};
+} // namespace
+
+Size ArrayBuilder::divideExactly(Size dividend, Size divisor) {
+  Factors factors(*this, dividend);
+  if (!divisor.getConstant() || !(factors.constant % divisor).is(0))
+    return dividend / divisor;
+  return product(get(getAsOpFoldResult(factors.values))) *
+         (factors.constant / divisor);
+}
+
+/// Whether `size` is a product of the sizes of tensors, and so is never -1.
+static bool isKnownSize(ArrayBuilder &b, Size size) {
+  Factors factors(b, size);
+  return factors.constant.getConstant() >= 0 &&
+         llvm::all_of(factors.values, [](Value factor) {
+           return factor.getDefiningOp<tensor::DimOp>();
+         });
+}
+
 /// Replaces the -1 in `shape`, if it has one, and checks the rest.
 static LogicalResult resolveReshape(ArrayBuilder &b, const Array &input,
                                     Shape &shape) {
@@ -55,9 +99,7 @@ static LogicalResult resolveReshape(ArrayBuilder &b, const Array &input,
   Shape asked = shape, known;
   Size unknowns = 0;
   for (Size size : shape) {
-    // A size of a tensor is never -1.
-    bool isDim = b.getValue(size).getDefiningOp<tensor::DimOp>();
-    Size isUnknown = isDim ? Size(false) : size == -1;
+    Size isUnknown = isKnownSize(b, size) ? Size(false) : size == -1;
     known.push_back(select(isUnknown, 1, size));
     unknowns = unknowns + select(isUnknown, 1, 0);
   }
@@ -73,7 +115,16 @@ static LogicalResult resolveReshape(ArrayBuilder &b, const Array &input,
   if (!unknowns.is(0)) {
     Size available =
         select(product(known) == 0, countNonZero(input.shape), elements);
-    Size missing = available / countNonZero(known);
+    Size missing = b.divideExactly(available, countNonZero(known));
+    // In `[n, -1]`, an `n` that the input has too cancels, even if it is 0.
+    if (Size first = known.front(); !input.shape.empty() &&
+                                    !first.getConstant() &&
+                                    areKnownEqual(first, input.shape.front())) {
+      Size rest = product(ArrayRef(input.shape).drop_front());
+      Size others = product(ArrayRef(known).drop_front());
+      if (rest.getConstant() > 0 && others.getConstant() > 0)
+        missing = rest / others;
+    }
     for (auto [size, given] : llvm::zip_equal(shape, known))
       size = select(size == given, size, missing);
   }

@@ -54,3 +54,22 @@ FailureOr<Array> Slice::build(ArrayBuilder &b, ArrayRef<Size> shape) const {
         part, b.getMixed(offsets), b.getMixed(sizes), b.getMixed(strides));
   return b.describe(b.reshape({part, sizes}, shape), shape);
 }
+
+Array Slice::spread(ArrayBuilder &b, const Array &part) const {
+  Value source = b.reshape(part, sizes), zero = b.zero(part.getElement());
+  auto read = [&](ArrayRef<Size> position) {
+    Shape at;
+    Size isInside = true;
+    for (auto [i, whole, offset, size, stride] :
+         llvm::zip_equal(position, input.shape, offsets, sizes, strides)) {
+      Size distance = select(stride < 0, offset - i, i - offset);
+      Size step = max(stride, 0 - stride);
+      Size index = at.emplace_back(floorDiv(distance, step));
+      if (!(size == whole).is(1))
+        isInside = isInside & (0 <= index) & (index < size) &
+                   (step.is(1) ? true : distance <= index * step);
+    }
+    return b.guard(isInside, [&] { return b.extract(source, at); }, zero);
+  };
+  return b.describe(b.generate(input.shape, zero.getType(), read), input.shape);
+}

@@ -4,8 +4,8 @@
 #include "Blocks/Motion.h"
 #include "Codegen/Form/Gather.h"
 #include "Codegen/Form/LinalgBody.h"
-#include "Codegen/Form/Views.h"
 #include "Dialect/Runtime/Runtime.h"
+#include "Utils/Structured.h"
 
 #include "mlir/IR/Matchers.h"
 #include "mlir/Transforms/RegionUtils.h"

@@ -3,9 +3,9 @@
 #include "Blocks/Passes.h"
 #include "Blocks/Pieces.h"
 #include "Blocks/SweepFunctions.h"
-#include "Codegen/Form/Views.h"
 #include "Dialect/Runtime/Runtime.h"
 #include "Utils/Entry.h"
+#include "Utils/Structured.h"
 #include "Utils/TensorBuilder.h"
 
 #include "llvm/ADT/ScopeExit.h"

@@ -2,7 +2,7 @@
 
 #include "Blocks/Pieces.h"
 #include "Blocks/Passes.h"
-#include "Codegen/Form/Views.h"
+#include "Utils/Structured.h"
 
 using namespace mlir;
 using namespace mlir::vox;

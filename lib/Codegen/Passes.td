@@ -29,6 +29,37 @@ def PruneShapeFunctionsPass : Pass<"vox-prune-shape-functions", "ModuleOp"> {
 // Forming kernels
 //===----------------------------------------------------------------------===//
 
+def PackProductsPass : Pass<"vox-pack-products", "func::FuncOp"> {
+  let summary = "Give each contraction the form that is computed in blocks";
+  let description = [{
+    A contraction is any linalg op, named or generic, that adds up products of
+    two inputs in f32 or f64: a matrix product, an einsum or a convolution. One
+    input is copied into panels that suit the processor's registers. So
+
+    ```
+    y[i, j] = sum(a[i, k] * b[k, j])
+    ```
+
+    becomes
+
+    ```
+    panels[p, k, l] = b[k, 16 * p + l]
+    y[i, j] = sum(a[i, k] * panels[j / 16, k, j % 16])
+    ```
+
+    A contraction is left as it is if it is small, or if only a few of its
+    elements are used.
+  }];
+  let options = [
+    Option<"triple", "triple", "std::string", "",
+           "The target (default: this host)">,
+    Option<"cpu", "cpu", "std::string", "",
+           "The processor (default: this host's)">];
+  let dependentDialects = [
+    "arith::ArithDialect", "linalg::LinalgDialect", "scf::SCFDialect",
+    "tensor::TensorDialect"];
+}
+
 def SplitWindowsPass : Pass<"vox-split-windows", "func::FuncOp"> {
   let summary = "Take pools one axis at a time, and long windows by blocks";
   let description = [{
@@ -65,6 +96,17 @@ def ToGatherFormPass : Pass<"vox-to-gather-form", "func::FuncOp"> {
   let dependentDialects = [
     "affine::AffineDialect", "arith::ArithDialect", "linalg::LinalgDialect",
     "scf::SCFDialect", "tensor::TensorDialect"];
+}
+
+def FoldWeightsPass : Pass<"vox-fold-weights", "func::FuncOp"> {
+  let summary = "Compute now what a model computes from its weights alone";
+  let description = [{
+    In a function with a product, an op in gather form that reads only constants
+    becomes a constant: the panels of a filter, or `gamma * rsqrt(variance)`.
+    A broadcast doesn't, nor does arithmetic on more than 65,536 elements.
+  }];
+  let dependentDialects = [
+    "arith::ArithDialect", "math::MathDialect", "tensor::TensorDialect"];
 }
 
 def TabulateCountsPass : Pass<"vox-tabulate-counts", "func::FuncOp"> {

@@ -116,6 +116,7 @@ static void addFusion(OpPassManager &pm, bool isForCpu) {
   functions.addPass(createCSEPass());
   functions.addPass(createToGatherFormPass());
   addCleanup(functions);
+  functions.addPass(createFoldWeightsPass());
   functions.addPass(createTabulateCountsPass());
   functions.addPass(createUnswitchPass());
   functions.addPass(createCanonicalizerPass());
@@ -176,6 +177,8 @@ static void addToAffine(OpPassManager &pm, Abi abi) {
 static void addToCpu(OpPassManager &pm, Abi abi,
                      const CpuPipelineOptions &options) {
   addToPlainLinalg(pm, abi);
+  pm.addNestedPass<func::FuncOp>(
+      createPackProductsPass({options.triple, options.cpu}));
   addFusion(pm, /*isForCpu=*/true);
   addBufferization(pm, abi);
   addDeallocation(pm);

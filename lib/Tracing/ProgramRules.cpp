@@ -9,6 +9,14 @@
 using namespace mlir;
 using namespace mlir::vox;
 
+DenseElementsAttr vox::getElements(RankedTensorType type, StringRef bytes) {
+  auto isTrue = [](char byte) { return byte != 0; };
+  return type.getElementType().isInteger(1)
+             ? DenseElementsAttr::get(type, llvm::map_to_vector(bytes, isTrue))
+             : DenseElementsAttr::getFromRawBuffer(
+                   type, {bytes.data(), bytes.size()});
+}
+
 /// The numbers are the shape, with -1 for a dynamic size.
 static LogicalResult addArgument(Trace &t) {
   auto shape = llvm::map_to_vector(t.step->numbers, [](int64_t size) {
@@ -21,12 +29,7 @@ static LogicalResult addArgument(Trace &t) {
 /// The numbers are the shape, and the data is the elements.
 static LogicalResult addConstant(Trace &t) {
   auto type = RankedTensorType::get(t.step->numbers, t.getSignlessElement());
-  ArrayRef<char> bytes(t.step->data.begin(), t.step->data.end());
-  auto isTrue = [](char byte) { return byte != 0; };
-  DenseElementsAttr elements =
-      t.element.isInteger(1)
-          ? DenseElementsAttr::get(type, llvm::map_to_vector(bytes, isTrue))
-          : DenseElementsAttr::getFromRawBuffer(type, bytes);
+  DenseElementsAttr elements = getElements(type, t.step->data);
   return t.define(t.b.describe(t.b.create<arith::ConstantOp>(elements)));
 }
 

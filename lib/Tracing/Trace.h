@@ -83,6 +83,9 @@ void addArrayRules(Trace::Rules &rules);
 void addProgramRules(Trace::Rules &rules);
 void addUfuncRules(Trace::Rules &rules);
 
+/// The constant whose elements NumPy stores as `bytes`.
+DenseElementsAttr getElements(RankedTensorType type, StringRef bytes);
+
 } // namespace mlir::vox
 
 #endif // VOX_LIB_TRACING_TRACE_H

@@ -2,6 +2,7 @@
 
 #include "Utils/Structured.h"
 
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/AffineExprVisitor.h"
 
 using namespace mlir;
@@ -27,6 +28,29 @@ bool vox::hasPlainOutputs(linalg::LinalgOp op) {
   return llvm::all_of(op.getDpsInitsMutable(), [&](OpOperand &init) {
     return op.getMatchingIndexingMap(&init).isProjectedPermutation();
   });
+}
+
+Value vox::getReshapedSource(Value tensor) {
+  while (isa_and_present<tensor::CastOp, tensor::CollapseShapeOp,
+                         tensor::ExpandShapeOp>(tensor.getDefiningOp()))
+    tensor = tensor.getDefiningOp()->getOperand(0);
+  return tensor;
+}
+
+Attribute vox::foldConstants(Operation *op, ArrayRef<Attribute> operands) {
+  if (op->getNumResults() != 1 || llvm::is_contained(operands, nullptr))
+    return nullptr;
+  // A folder may change its op, and looks past the constants at its operands.
+  Block arguments;
+  OwningOpRef<Operation *> copy = op->clone();
+  for (OpOperand &operand : copy.get()->getOpOperands())
+    operand.set(arguments.addArgument(operand.get().getType(), op->getLoc()));
+  SmallVector<OpFoldResult, 1> results;
+  if (failed(copy.get()->fold(operands, results)) || results.empty())
+    return nullptr;
+  if (auto same = dyn_cast<Value>(results.front()))
+    return operands[cast<BlockArgument>(same).getArgNumber()];
+  return cast<Attribute>(results.front());
 }
 
 std::optional<LinearExpr> vox::getLinear(AffineExpr expr, unsigned numDims) {

@@ -13,6 +13,13 @@ bool hasTensorsInBody(Operation *op);
 /// Whether `op` writes all of each output, one loop to a dimension.
 bool hasPlainOutputs(linalg::LinalgOp op);
 
+/// Looks through reshapes and casts.
+Value getReshapedSource(Value tensor);
+
+/// The one result of `op` for other `operands`. Null if one of those is, or if
+/// the op's folder has no answer.
+Attribute foldConstants(Operation *op, ArrayRef<Attribute> operands);
+
 /// A multiple of each dimension, plus a constant.
 struct LinearExpr {
   SmallVector<int64_t> steps;

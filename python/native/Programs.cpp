@@ -6,10 +6,12 @@
 
 #include "Binding.h"
 #include "Conversion/Passes.h"
+#include "Conversion/TFToVox/Export.h"
 #include "Target/Signature.h"
 #include "Tracing/Results.h"
 #include "Tracing/Trace.h"
 
+#include "mlir/AsmParser/AsmParser.h"
 #include "mlir/Bytecode/BytecodeWriter.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Support/DebugStringHelper.h"
@@ -137,6 +139,44 @@ static PyObject *specialize(PyObject *, PyObject *arguments) {
   if (shapes)
     options.argShapes = shapes;
   return isolate(source, name, options);
+}
+
+/// Takes (shape, element, bytes). Null if that raised an error.
+static DenseElementsAttr toConstant(PyObject *item, MLIRContext *context) {
+  SmallVector<int64_t> shape;
+  const char *element = nullptr;
+  StringRef data;
+  if (!PyArg_ParseTuple(item, "O&sO&", toIntegers, &shape, &element, toBytes,
+                        &data))
+    return nullptr;
+  return getElements(RankedTensorType::get(shape, parseType(element, context)),
+                     data);
+}
+
+static PyObject *importTensorFlow(PyObject *, PyObject *arguments) {
+  StringRef text, name;
+  PyObject *captures = nullptr;
+  if (!PyArg_ParseTuple(arguments, "O&O&O!", toBytes, &text, toBytes, &name,
+                        &PyTuple_Type, &captures))
+    return nullptr;
+  Program program;
+  if (failed(program.parse(text, name)))
+    return raiseMessages(program);
+  FailureOr<func::FuncOp> entry = program.select({});
+  if (failed(entry))
+    return raiseMessages(program);
+  Py_ssize_t count = PyTuple_Size(captures);
+  if (count > entry->getNumArguments())
+    return raiseValueError("the export lacks the arguments for its weights");
+  SmallVector<DenseElementsAttr> values(entry->getNumArguments() - count);
+  for (Py_ssize_t i : llvm::seq(count))
+    if (!values.emplace_back(
+            toConstant(PyTuple_GetItem(captures, i), &program.getContext())))
+      return nullptr;
+  tf::bindArguments(*entry, values);
+  return failed(withoutGil([&] { return program.prepare(); }))
+             ? raiseMessages(program)
+             : store(program);
 }
 
 static PyObject *differentiate(PyObject *, PyObject *arguments) {
@@ -280,6 +320,7 @@ bool python::addPrograms(PyObject *module) {
       {"finish_trace", finishTrace, METH_VARARGS, nullptr},
       {"declare", declare, METH_VARARGS, nullptr},
       {"specialize", specialize, METH_VARARGS, nullptr},
+      {"import_tensorflow", importTensorFlow, METH_VARARGS, nullptr},
       {"differentiate", differentiate, METH_VARARGS, nullptr},
       {"sink_transposes", withEntry<sinkTransposes>, METH_O, nullptr},
       {"derive_sizes", withEntry<deriveSizes>, METH_O, nullptr},

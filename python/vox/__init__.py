@@ -12,7 +12,7 @@ slope = vox.grad(contrast)(scan)
 from . import _native
 from ._function import Function, jit
 from ._grad import grad, value_and_grad
-from ._load import load
+from ._load import from_tensorflow, load
 from ._ops import (
     avg_pool3d,
     correlate1d,
@@ -34,6 +34,7 @@ __all__ = [
     "decode_raw",
     "extract_volume_patches",
     "fold_volume_patches",
+    "from_tensorflow",
     "grad",
     "jit",
     "load",

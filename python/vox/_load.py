@@ -26,10 +26,6 @@ from ._types import (
 )
 
 
-def _pack(results: Sequence[Any]) -> Any:
-    return results[0] if len(results) == 1 else tuple(results) or None
-
-
 def _convert(value: Any, dtype: DType) -> Any:
     """Python's numbers, lists and bytes take the declared type."""
     if isinstance(value, Tracer | Strings):
@@ -56,22 +52,25 @@ class Loaded(Function):
         self.__name__ = self.__qualname__ = name
         self.__doc__ = None
         self._source = (source, os.fsencode(name), entry)
-        self._declared = [(s, from_element(e)) for s, e in _native.declare(*self._source)]
+        self.declared = [(s, from_element(e)) for s, e in _native.declare(*self._source)]
         self._by_ranks: dict[Hashable, Traced] = {}
 
     def _reduce(self) -> tuple[Any, ...]:
         return Loaded, (self._source[0], self.__name__, self._source[2])
 
+    def _arrange(self, results: Sequence[Any]) -> Any:
+        return results[0] if len(results) == 1 else tuple(results) or None
+
     def _convert_all(self, args: Sequence[Any], kwargs: dict[str, Any]) -> list[Any]:
-        if kwargs or len(args) != len(self._declared):
+        if kwargs or len(args) != len(self.declared):
             found = f"{len(args)}" + (f" and {', '.join(kwargs)}=" if kwargs else "")
             raise TypeError(
-                f"{self.__name__} takes {len(self._declared)} arguments, but got {found}"
+                f"{self.__name__} takes {len(self.declared)} arguments, but got {found}"
             )
-        return [_convert(value, dtype) for value, (_, dtype) in zip(args, self._declared)]
+        return [_convert(value, dtype) for value, (_, dtype) in zip(args, self.declared)]
 
-    def _specialize(self, types: Sequence[Type]) -> Program:
-        for i, (found, (shape, dtype)) in enumerate(zip(types, self._declared)):
+    def specialize(self, types: Sequence[Type]) -> Program:
+        for i, (found, (shape, dtype)) in enumerate(zip(types, self.declared)):
             expected = Type(found.shape if shape is None else shape, dtype)
             sizes = zip(found.shape, expected.shape)
             fits = len(found.shape) == len(expected.shape)
@@ -87,7 +86,7 @@ class Loaded(Function):
         if any(isinstance(value, Strings) for value in values):
             raise TypeError(f"{self.__name__} takes strings, which is not supported inside vox.jit")
         tracers = list(map(as_tracer, values))
-        return _pack(trace.call(self._specialize([x.type for x in tracers]), tracers))
+        return self._arrange(trace.call(self.specialize([x.type for x in tracers]), tracers))
 
     def _use(
         self, args: Sequence[Any], kwargs: dict[str, Any], use: Callable[[Traced, list[Any]], Any]
@@ -95,10 +94,16 @@ class Loaded(Function):
         arrays = self._convert_all(args, kwargs)
         key = tuple([(array.ndim, array.dtype) for array in arrays])
         if key not in self._by_ranks:
-            types = [Type((DYNAMIC,) * array.ndim, get_dtype(array)) for array in arrays]
-            program = self._specialize(types)
-            self._by_ranks[key] = Traced(program, _pack([ARRAY] * len(program.results)))
+            self._by_ranks[key] = self.find_trace([Type(a.shape, get_dtype(a)) for a in arrays])
         return use(self._by_ranks[key], arrays)
+
+    def find_trace(self, types: Sequence[Type]) -> Traced:
+        """Returns the one for all arguments with the ranks and the elements of `types`."""
+        key = tuple([Type((DYNAMIC,) * len(shape), dtype) for shape, dtype in types])
+        if key not in self._by_ranks:
+            program = self.specialize(key)
+            self._by_ranks[key] = Traced(program, self._arrange([ARRAY] * len(program.results)))
+        return self._by_ranks[key]
 
 
 def load(path_or_text: str | bytes | os.PathLike[str], *, function: str | None = None) -> Function:
@@ -115,4 +120,18 @@ def load(path_or_text: str | bytes | os.PathLike[str], *, function: str | None =
     has_syntax = isinstance(path_or_text, str) and ("\n" in text or "{" in text)
     if has_syntax and not os.path.exists(text):
         return Loaded(text.encode(), "<source>", function or "")
+    if os.path.isdir(text) or text.endswith((".keras", ".h5")):
+        raise ValueError(f"'{text}' is no MLIR; for a saved model, use vox.from_tensorflow")
     return Loaded(Path(text).read_bytes(), text, function or "")
+
+
+def from_tensorflow(model: Any, input_signature: Sequence[Any] | None = None) -> Function:
+    """Returns a callable from a `tf.function`, a Keras model, a .keras file or a SavedModel folder.
+
+    It holds a copy of the weights, and runs on NumPy's arrays and on TensorFlow's tensors, also
+    inside `tf.function` and `tf.data`. `input_signature` has a `tf.TensorSpec` for each argument.
+    Without one, the model's own is used, or else it is traced for the shapes of each call.
+    """
+    from ._tensorflow.convert import convert
+
+    return convert(model, input_signature)

@@ -41,6 +41,11 @@ def declare(source: bytes, name: bytes, function: str, /) -> tuple[tuple[Shape |
 def specialize(source: bytes, name: bytes, function: str, shapes: str | None, /) -> Stored:
     """Returns an entry alone, with `shapes` as --arg-shapes and its types inferred."""
 
+def import_tensorflow(
+    text: bytes, name: bytes, captures: tuple[tuple[Shape, str, bytes], ...], /
+) -> Stored:
+    """Imports an export, with constants in the place of its last arguments."""
+
 def differentiate(code: bytes, wrt: tuple[int, ...], with_results: bool, /) -> Stored: ...
 def sink_transposes(code: bytes, /) -> tuple[Stored, tuple[Shape, ...]]:
     """Also returns the transposition that each result still needs, which may be empty."""

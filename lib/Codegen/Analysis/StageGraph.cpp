@@ -27,7 +27,8 @@ StageGraph::StageGraph(kernel::GraphOp op)
     nodes[numbers.at(result)].isYielded = true;
 
   for (unsigned reader : llvm::seq(numStages)) {
-    const Nest &nest = *nodes[reader].nest;
+    Nest &nest = *nodes[reader].nest;
+    nodes[reader].product = Product::match(nest);
     for (const Nest::Access &access : nest.accesses) {
       Value source = access.source;
       if (!numbers.contains(source))

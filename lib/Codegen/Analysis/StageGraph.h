@@ -3,6 +3,7 @@
 #ifndef VOX_LIB_CODEGEN_ANALYSIS_STAGEGRAPH_H
 #define VOX_LIB_CODEGEN_ANALYSIS_STAGEGRAPH_H
 
+#include "Codegen/Analysis/Product.h"
 #include "Codegen/Analysis/Reach.h"
 #include "Dialect/Kernel/Kernel.h"
 
@@ -31,6 +32,7 @@ public:
     SmallVector<Read, 0> reads = {};
     SmallVector<unsigned> readers = {};
     bool isYielded = false;
+    std::optional<Product> product = std::nullopt;
   };
 
   const Node &operator[](unsigned number) const { return nodes[number]; }

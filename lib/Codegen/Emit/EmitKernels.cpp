@@ -25,6 +25,7 @@ private:
   LogicalResult emitVersions(ArrayRef<kernel::SweepAttr> versions);
   LogicalResult emitSweep(const Sweep &sweep, kernel::SweepAttr schedule);
   LogicalResult verify(const Sweep &sweep, kernel::SweepAttr schedule);
+  LogicalResult verifyBlocks(const Sweep &sweep, kernel::PlaceAttr stage);
   Value hasElements(const Sweep &sweep);
   template <typename Op>
   Op place(Op memoryOp) {
@@ -76,6 +77,28 @@ void KernelEmitter::freeSources(kernel::SweepAttr schedule) {
   }
 }
 
+LogicalResult KernelEmitter::verifyBlocks(const Sweep &sweep,
+                                          kernel::PlaceAttr stage) {
+  constexpr int64_t kMaxVectors = 16;
+  const std::optional<Product> &product = graph[stage.getStage()].product;
+  int64_t lanes = stage.getBlocks().getLanes();
+  auto refuse = [&] {
+    return op.emitOpError("can't give stage ")
+           << stage.getStage() << " blocks, because ";
+  };
+  if (!product || isOnDevice)
+    return refuse() << "it is no product on a CPU";
+  if (product->width % lanes != 0 || product->width / lanes > kMaxVectors)
+    return refuse() << "its panels of " << product->width << " aren't up to "
+                    << kMaxVectors << " vectors of " << lanes;
+  for (const Sweep::Part &part : sweep.getMembers())
+    if (llvm::is_contained(part.node->readers, stage.getStage()))
+      return refuse() << "its factors are computed in the same sweep";
+  if (stage.getStore() == kernel::Storage::Ring)
+    return refuse() << "it is kept in a ring";
+  return success();
+}
+
 LogicalResult KernelEmitter::verify(const Sweep &sweep,
                                     kernel::SweepAttr schedule) {
   if (sweep.unfit.any())
@@ -84,6 +107,8 @@ LogicalResult KernelEmitter::verify(const Sweep &sweep,
            << sweep.unfit.find_first()
            << ": its stages in memory don't all move along with that";
   for (kernel::PlaceAttr stage : schedule.getStages()) {
+    if (stage.getBlocks() && failed(verifyBlocks(sweep, stage)))
+      return failure();
     Nest &nest = *graph[stage.getStage()].nest;
     for (kernel::VectorsAttr vectors : stage.getVectors()) {
       Run run;

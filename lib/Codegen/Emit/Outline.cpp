@@ -15,6 +15,22 @@ namespace mlir::vox {
 using namespace mlir;
 using namespace mlir::vox;
 
+func::FuncOp vox::addKernel(ImplicitLocOpBuilder &b, SymbolTable &symbols,
+                            StringRef name, TypeRange parameters) {
+  auto parent =
+      b.getInsertionBlock()->getParent()->getParentOfType<func::FuncOp>();
+  b.clearInsertionPoint();
+  auto kernel =
+      func::FuncOp::create(b, name, b.getFunctionType(parameters, {}));
+  kernel.setPrivate();
+  kernel->setAttr("passthrough", b.getStrArrayAttr({"noinline"}));
+  kernel->setAttr(kKernelAttr, b.getUnitAttr());
+  symbols.insert(kernel, Block::iterator(parent));
+  b.setInsertionPointToEnd(kernel.addEntryBlock());
+  b.setInsertionPoint(func::ReturnOp::create(b));
+  return kernel;
+}
+
 func::FuncOp vox::outlineKernel(ImplicitLocOpBuilder &b, SymbolTable &symbols,
                                 TypeRange parameters,
                                 function_ref<void(ValueRange)> build,
@@ -22,7 +38,6 @@ func::FuncOp vox::outlineKernel(ImplicitLocOpBuilder &b, SymbolTable &symbols,
   auto parent =
       b.getInsertionBlock()->getParent()->getParentOfType<func::FuncOp>();
   OpBuilder::InsertionGuard restore(b);
-  b.clearInsertionPoint();
   // A symbol table tries every suffix in turn, so halve the search.
   auto getName = [&](int64_t number) {
     return (parent.getName() + ".kernel" + Twine(number)).str();
@@ -30,15 +45,8 @@ func::FuncOp vox::outlineKernel(ImplicitLocOpBuilder &b, SymbolTable &symbols,
   auto numbers = llvm::seq<int64_t>(INT32_MAX);
   int64_t number = *llvm::partition_point(
       numbers, [&](int64_t taken) { return symbols.lookup(getName(taken)); });
-  auto kernel = func::FuncOp::create(b, getName(number),
-                                     b.getFunctionType(parameters, {}));
-  kernel.setPrivate();
-  kernel->setAttr("passthrough", b.getStrArrayAttr({"noinline"}));
-  kernel->setAttr(kKernelAttr, b.getUnitAttr());
-  symbols.insert(kernel, Block::iterator(parent));
-  Block *body = kernel.addEntryBlock();
-  b.setInsertionPointToEnd(body);
-  b.setInsertionPoint(func::ReturnOp::create(b));
+  func::FuncOp kernel = addKernel(b, symbols, getName(number), parameters);
+  Block *body = &kernel.front();
   build(body->getArguments());
 
   llvm::MapVector<Value, SmallVector<OpOperand *>> outside;

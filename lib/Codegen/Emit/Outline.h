@@ -7,6 +7,11 @@
 
 namespace mlir::vox {
 
+/// Adds an empty kernel in front of the function that `b` is in, and moves `b`
+/// into it.
+func::FuncOp addKernel(ImplicitLocOpBuilder &b, SymbolTable &symbols,
+                       StringRef name, TypeRange parameters);
+
 /// Adds a kernel for the function that `b` is in, and has `build` fill it. The
 /// kernel takes `parameters`, and then `captures`: what it uses from outside.
 func::FuncOp outlineKernel(ImplicitLocOpBuilder &b, SymbolTable &symbols,

@@ -6,6 +6,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Codegen/Analysis/Product.h"
 #include "Codegen/Form/Gather.h"
 #include "Codegen/Form/ReadPattern.h"
 #include "Codegen/Form/Waits.h"
@@ -56,6 +57,8 @@ private:
   EqualSizes equal;
   bool hasWideVectors;
   DenseMap<Operation *, Waits> waits;
+  /// They have a schedule of their own, which needs their factors in memory.
+  DenseSet<Operation *> products;
 };
 } // namespace
 
@@ -159,9 +162,30 @@ bool Fuser::isWorthRepeating(Nest &producer,
   return (reuse - 1) * cost <= costOfKeeping;
 }
 
+/// Whether what `read` is for can take a product's sums while they are in the
+/// cache: it reads each once, and doesn't choose among several sources.
+static bool canEndProduct(const ReadPattern &read, const Nest &reader,
+                          const Nest::Access &access) {
+  return !read.isInLoop && read.reuse < 1.01 &&
+         (!access.isGuarded || llvm::all_of(
+                                   reader.accesses,
+                                   [&](const Nest::Access &other) {
+                                     return other.op->getBlock() ==
+                                            access.op->getBlock();
+                                   }));
+}
+
 bool Fuser::shouldInline(linalg::GenericOp op, Round round) {
+  if (products.contains(op) || llvm::any_of(op->getUses(), [&](OpOperand &use) {
+        return products.contains(getReader(use));
+      }))
+    return false;
   IndexContext indices(&equal);
   Nest producer(indices, op);
+  bool readsProduct =
+      llvm::any_of(producer.accesses, [&](const Nest::Access &access) {
+        return products.contains(access.source.getDefiningOp());
+      });
   if (producer.accesses.empty() && producer.getCost() == 0)
     return true;
   bool isCopy = !producer.computes && producer.loops.empty() &&
@@ -178,7 +202,11 @@ bool Fuser::shouldInline(linalg::GenericOp op, Round round) {
       return false;
     Nest reader(indices, getReader(use));
     reads.emplace_back(reader, *reader.getAccess(use.getOwner()), producer);
-    if (isWorthStaging(producer, reads.back()))
+    if (isWorthStaging(producer, reads.back()) ||
+        (readsProduct && !isCopy &&
+         (reads.size() > 1 ||
+          !canEndProduct(reads.back(), reader,
+                         *reader.getAccess(use.getOwner())))))
       return false;
   }
   if (isCopy)
@@ -246,6 +274,8 @@ void Fuser::fuse(linalg::GenericOp &op, Round round) {
 }
 
 void Fuser::run() {
+  if (hasWideVectors)
+    products.insert_range(llvm::make_filter_range(group, isProduct));
   for (linalg::GenericOp &op : group) {
     fuse(op, Round::Copies);
     if (op && op.getNumResults() == 1)

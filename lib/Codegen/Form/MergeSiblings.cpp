@@ -10,6 +10,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Codegen/Analysis/Product.h"
 #include "Codegen/Form/Waits.h"
 #include "Codegen/Passes.h"
 
@@ -36,13 +37,14 @@ namespace {
 struct Member {
   /// Whether it can share a loop with `other`, which is on its level.
   bool matches(const Member &other) const {
-    return !isAlone && hasLongLoop == other.hasLongLoop &&
-           waits == other.waits && extents == other.extents;
+    return !isAlone && !isProduct && !other.isProduct &&
+           hasLongLoop == other.hasLongLoop && waits == other.waits &&
+           extents == other.extents;
   }
 
   linalg::GenericOp op;
   Indices extents;
-  bool hasLongLoop;
+  bool hasLongLoop, isProduct;
   unsigned waits;
   /// The members that it reads, and whether only at its own position.
   SmallVector<std::pair<Member *, bool>> producers = {};
@@ -66,7 +68,8 @@ static std::deque<Member> describe(const Group &group,
   for (linalg::GenericOp op : group) {
     Nest nest(indices, op);
     Member &member = members.emplace_back(
-        Member{op, nest.getExtents(), nest.hasLongLoop(), waits[op].most});
+        Member{op, nest.getExtents(), nest.hasLongLoop(),
+               Product::match(nest).has_value(), waits[op].most});
     memberOf[op] = &member;
     for (const Nest::Access &access : nest.accesses) {
       if (Member *producer = memberOf.lookup(access.source.getDefiningOp()))

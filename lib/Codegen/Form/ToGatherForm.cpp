@@ -4,6 +4,7 @@
 #include "Codegen/Form/LinalgBody.h"
 #include "Codegen/Form/Views.h"
 #include "Codegen/Passes.h"
+#include "Utils/Structured.h"
 #include "Utils/TensorBuilder.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"

@@ -25,13 +25,6 @@ Shape vox::reshapePosition(TensorBuilder &b, ArrayRef<Size> position,
   return result;
 }
 
-Value vox::getReshapedSource(Value tensor) {
-  while (isa_and_present<tensor::CastOp, tensor::CollapseShapeOp,
-                         tensor::ExpandShapeOp>(tensor.getDefiningOp()))
-    tensor = tensor.getDefiningOp()->getOperand(0);
-  return tensor;
-}
-
 static Shape getSourcePosition(TensorBuilder &b, tensor::ExtractSliceOp view,
                                ArrayRef<Size> position, ArrayRef<Size>) {
   Shape source = b.get(view.getMixedOffsets());

@@ -16,9 +16,6 @@ class TensorBuilder;
 Shape reshapePosition(TensorBuilder &b, ArrayRef<Size> position,
                       ArrayRef<Size> from, ArrayRef<Size> to);
 
-/// Looks through reshapes and casts.
-Value getReshapedSource(Value tensor);
-
 /// Adds patterns that make ops in gather form read the sources of views.
 void populateReadThroughViewPatterns(RewritePatternSet &patterns);
 

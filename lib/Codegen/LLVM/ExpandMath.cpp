@@ -106,7 +106,7 @@ struct ExpandMath final : vox::impl::ExpandMathPassBase<ExpandMath> {
     if (approximate)
       populateMathPolynomialApproximationPatterns(patterns, [](StringRef name) {
         return llvm::is_contained<ArrayRef<StringRef>>(
-            {"math.exp", "math.tanh", "math.erf"}, name);
+            {"math.exp", "math.tanh", "math.erf", "math.erfc"}, name);
       });
     (void)applyPatternsGreedily(
         getOperation(), std::move(patterns),

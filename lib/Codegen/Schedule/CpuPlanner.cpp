@@ -1,5 +1,6 @@
 //===- CpuPlanner.cpp - Sweeps for a CPU ----------------------------------===//
 
+#include "Codegen/Schedule/CpuProducts.h"
 #include "Codegen/Schedule/CpuTiles.h"
 #include "Codegen/Schedule/CpuTraffic.h"
 #include "Codegen/Schedule/Planner.h"
@@ -37,6 +38,14 @@ private:
   /// The loops leave the dimensions that are `whole` as they are.
   SweepLoops chooseLoops(ArrayRef<Sweep::Member> members,
                          llvm::SmallBitVector whole);
+  /// For members of which one is a product. Nothing if they can't share a
+  /// sweep.
+  std::optional<SweepLoops> chooseProductLoops(ArrayRef<Sweep::Member> members);
+  bool hasProduct(ArrayRef<Sweep::Member> members) const {
+    return llvm::any_of(members, [&](const Sweep::Member &member) {
+      return graph[member.stage].product;
+    });
+  }
   kernel::SweepAttr describe(ArrayRef<Sweep::Member> members, SweepLoops loops,
                              int64_t limit);
   SmallVector<int64_t> adaptToSizes(const Indices &extents,
@@ -106,9 +115,45 @@ SweepLoops CpuPlanner::chooseLoops(ArrayRef<Sweep::Member> members,
   return {order, tiling, cost.estimate(tiling)};
 }
 
+/// A product comes first, and all the others follow from it.
+std::optional<SweepLoops>
+CpuPlanner::chooseProductLoops(ArrayRef<Sweep::Member> members) {
+  llvm::SmallDenseSet<unsigned> readers;
+  for (const Sweep::Member &member : members) {
+    bool isFirst = &member == members.begin();
+    if (isFirst != graph[member.stage].product.has_value() ||
+        (!isFirst && !readers.contains(member.stage)))
+      return std::nullopt;
+    readers.insert_range(graph[member.stage].readers);
+  }
+  const Indices &extents = graph[members.back().stage].extents;
+  llvm::SmallBitVector dims(extents.size());
+  for (auto [dim, extent] : llvm::enumerate(extents))
+    dims[dim] = extent.getConstant().value_or(2) > 1;
+  std::optional<Tiling> tiling = chooseProductTiling(
+      indices, getWidestSweep(graph, members, dims, /*takesSteps=*/false), cpu);
+  if (!tiling)
+    return std::nullopt;
+  CpuCost::Estimate estimate;
+  estimate.work = estimateProduct(indices, graph[members.front().stage], cpu);
+  return SweepLoops{llvm::to_vector(llvm::seq<int64_t>(extents.size())),
+                    *tiling, estimate};
+}
+
 double CpuPlanner::estimate(ArrayRef<Sweep::Member> members) {
   if (graph.getNumStages() == 1)
     return 0;
+  if (hasProduct(members)) {
+    // The multiplications take the same time in any sweep.
+    if (members.size() > 1)
+      return chooseProductLoops(members)
+                 ? estimate(members.drop_front())
+                 : std::numeric_limits<double>::infinity();
+    unsigned stage = members.front().stage;
+    return Cpu::kCyclesPerSweep + graph.estimateVolume(stage) *
+                                      static_cast<double>(graph[stage].bytes) *
+                                      Cpu::kCyclesPerMemoryByte;
+  }
   CpuCost::Estimate best = chooseLoops(members, getChannels(members)).estimate;
   return best.scratchBytes > Cpu::kMaxScratchBytes
              ? std::numeric_limits<double>::infinity()
@@ -154,13 +199,16 @@ kernel::PlaceAttr CpuPlanner::place(const Sweep &sweep, const Sweep::Part &part,
       }))
     store = kernel::Storage::Step;
   MLIRContext *context = graph.op->getContext();
-  if (graph.op.getRare())
-    return kernel::PlaceAttr::get(context, part.number, store, 0, 0, 0, {});
+  const std::optional<Product> &product = part.node->product;
+  if (product || graph.op.getRare())
+    return kernel::PlaceAttr::get(context, part.number, store, 0, 0, 0, {},
+                                  product ? chooseBlocks(*product, cpu)
+                                          : nullptr);
   Traffic traffic =
       chooseTraffic(graph, sweep, part, loops.order, loops.tiling, cpu);
   return kernel::PlaceAttr::get(context, part.number, store, traffic.prefetch,
                                 traffic.claim, traffic.stream,
-                                chooseCpuVectors(job, cpu));
+                                chooseCpuVectors(job, cpu), /*blocks=*/nullptr);
 }
 
 kernel::SweepAttr CpuPlanner::describe(ArrayRef<Sweep::Member> members,
@@ -251,6 +299,9 @@ kernel::SweepAttr CpuPlanner::planShortRows(ArrayRef<Sweep::Member> members,
 void CpuPlanner::plan(ArrayRef<Sweep::Member> members,
                       SmallVectorImpl<Attribute> &schedule) {
   llvm::SaveAndRestore outside(indices);
+  if (hasProduct(members))
+    return schedule.push_back(
+        describe(members, *chooseProductLoops(members), /*limit=*/0));
   SweepLoops loops = chooseLoops(members, getChannels(members));
   if (kernel::SweepAttr shortRows = planShortRows(members, loops))
     schedule.push_back(shortRows);

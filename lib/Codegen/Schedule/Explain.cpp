@@ -126,9 +126,12 @@ void Explainer::explain(StageGraph &graph, kernel::SweepAttr schedule,
   writes.print(remark << " and writes ");
   if (size_t stages = sweep.getMembers().size(); stages > 1)
     remark << ", in " << stages << " stages";
+  if (llvm::any_of(schedule.getStages(),
+                   std::mem_fn(&kernel::PlaceAttr::getBlocks)))
+    remark << ", as a blocked product";
   for (auto [part, place] :
        llvm::zip_equal(sweep.getMembers(), schedule.getStages()))
-    if (graph.estimateVolume(part.number) >= kCacheLine &&
+    if (graph.estimateVolume(part.number) >= kCacheLine && !place.getBlocks() &&
         llvm::none_of(place.getVectors(), [](kernel::VectorsAttr vectors) {
           return vectors.getLanes() > 1;
         })) {

@@ -150,10 +150,10 @@ void GpuPlanner::plan(ArrayRef<Sweep::Member> members,
         context, part.number,
         part.isInMemory() ? kernel::Storage::Memory : kernel::Storage::Step,
         /*prefetch=*/0, /*claim=*/0, /*stream=*/0,
-        graph.op.getRare()
-            ? SmallVector<kernel::VectorsAttr>()
-            : chooseGpuVectors({*part.node->nest, box, buffers},
-                               /*isWhole=*/members.size() == 1)));
+        graph.op.getRare() ? SmallVector<kernel::VectorsAttr>()
+                           : chooseGpuVectors({*part.node->nest, box, buffers},
+                                              /*isWhole=*/members.size() == 1),
+        /*blocks=*/nullptr));
   }
   SmallVector<int64_t> sizes(tile.size()), none(tile.size());
   for (unsigned dim : sweep.moving.set_bits())

@@ -53,6 +53,7 @@ llvm::Expected<Cpu> Cpu::describe(StringRef triple, StringRef name) {
     return machine.takeError();
   Cpu cpu;
   describeVectors(**machine, cpu);
+  cpu.hasFma = vox::hasFma(**machine);
   if ((*machine)->getTargetTriple().isX86())
     describeX86Memory(*(*machine)->getMCSubtargetInfo(), cpu);
 #ifdef _SC_LEVEL2_CACHE_SIZE
@@ -63,4 +64,37 @@ llvm::Expected<Cpu> Cpu::describe(StringRef triple, StringRef name) {
   }
 #endif
   return cpu;
+}
+
+int64_t Cpu::countRegisterRows(int64_t vectors) const {
+  // Each row takes a register for its address too.
+  constexpr int64_t kMaxRows = 8;
+  int64_t spare = hasFma ? 1 : 2;
+  return std::clamp<int64_t>((vectorRegisters - vectors - spare) / vectors, 1,
+                             kMaxRows);
+}
+
+Cpu::RegisterBlock Cpu::chooseRegisterBlock(int64_t elementBytes,
+                                            int64_t columns) const {
+  constexpr int64_t kMaxVectors = 4;
+  // Two units, whose results take up to five cycles.
+  constexpr int64_t kSumsInFlight = 10;
+  int64_t lanes = std::max<int64_t>(vectorBytes / elementBytes, 2);
+  auto blocks = llvm::map_to_vector(
+      llvm::seq_inclusive<int64_t>(1, kMaxVectors), [&](int64_t vectors) {
+        return RegisterBlock{countRegisterRows(vectors), vectors, lanes};
+      });
+  auto getTime = [&](const RegisterBlock &block) {
+    int64_t sums = block.rows * block.vectors;
+    int64_t loads = block.rows + block.vectors;
+    // A vector of a panel comes from further away than an element of a row.
+    double turn = static_cast<double>(std::max({sums, loads, kSumsInFlight})) +
+                  0.25 * static_cast<double>(block.vectors);
+    return static_cast<double>(
+               llvm::divideCeilSigned(columns, block.getWidth())) *
+           turn / static_cast<double>(block.rows);
+  };
+  return *llvm::min_element(blocks, [&](const auto &a, const auto &b) {
+    return getTime(a) < getTime(b);
+  });
 }

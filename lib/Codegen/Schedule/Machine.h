@@ -18,7 +18,19 @@ struct Cpu {
   /// sizes below.
   static llvm::Expected<Cpu> describe(StringRef triple, StringRef name);
 
+  /// The sums of a product that stay in registers: `rows` of `vectors` each.
+  struct RegisterBlock {
+    int64_t rows, vectors, lanes;
+    int64_t getWidth() const { return vectors * lanes; }
+  };
+  /// The block that covers so many `columns` fastest.
+  RegisterBlock chooseRegisterBlock(int64_t elementBytes,
+                                    int64_t columns) const;
+  /// The rows that fit beside one row of a panel, of `vectors`.
+  int64_t countRegisterRows(int64_t vectors) const;
+
   int64_t vectorBytes = 16, vectorRegisters = 16;
+  bool hasFma = false;
   /// The data caches that a core has to itself.
   int64_t l1Bytes = 32 << 10, l2Bytes = 512 << 10;
   /// What a kernel can expect of the cache that all cores share.

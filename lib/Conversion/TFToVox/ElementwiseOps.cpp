@@ -134,33 +134,22 @@ static Scalar smaller(Scalar x, Scalar y) {
   return x.isFloat() ? select((y < x) | ~(y == y), y, x) : min(x, y);
 }
 
+/// Its gradient takes a cotangent first.
 static LogicalResult importLeakyRelu(Importer &b) {
   FailureOr<double> alpha = b.getFloat("alpha", 0.2F);
   if (failed(alpha))
     return failure();
-  return each(Floats,
-              [&](X x) { return select(x.like(0) < x, x, x * x.like(*alpha)); })
-      .import(b);
+  auto leak = [&](X g, X x) {
+    return select(x.like(0) < x, g, g * x.like(*alpha));
+  };
+  if (b.operands.size() == 2)
+    return each(Floats, leak).import(b);
+  return each(Floats, [&](X x) { return leak(x, x); }).import(b);
 }
 
-static LogicalResult importBiasAdd(Importer &b) {
-  FailureOr<StringRef> format = b.getString("data_format", "NHWC");
-  if (failed(format))
-    return failure();
-  const Array &input = b.operands[0];
-  Array &bias = b.operands[1];
-  if (input.getRank() < 2 || bias.getRank() != 1)
-    return b.error() << "needs ranks of 2 or more and 1, but has "
-                     << input.getRank() << " and " << bias.getRank();
-  int64_t axis = format->starts_with("NC") ? 1 : input.getRank() - 1;
-  if (failed(b.require(bias.shape[0] == input.shape[axis],
-                       "the bias must have {} channels, but has {}",
-                       {input.shape[axis], bias.shape[0]})))
-    return failure();
-  bias.shape = {input.shape[axis]};
-  bias.shape.resize(input.getRank() - axis, 1);
-  bias.value = b.reshape(bias.value, bias.shape);
-  return each(Numbers, std::plus<X>()).import(b);
+/// `product`, except that a zero in `x` wins over anything.
+static X unlessZero(X x, X product) {
+  return select(x == x.like(0), x.like(0), product);
 }
 
 static LogicalResult importAddN(Importer &b) {
@@ -190,7 +179,9 @@ void tf::addElementwiseRules(OpRules &rules) {
       {"TruncateMod", each(Reals, [](X x, X y) { return x % y; }, kDivides)},
       {"FloorMod", each(Reals, floorRemainder, kDivides)},
       {"DivNoNan", each(Floats, divideOrZero)},
-      {"MulNoNan", each(Floats, [](X x, X y) { return select(y == y.like(0), y.like(0), x * y); })},
+      {"MulNoNan", each(Floats, [](X x, X y) { return unlessZero(y, x * y); })},
+      {"Xdivy", each(Floats, [](X x, X y) { return unlessZero(x, x / y); })},
+      {"Xlogy", each(Floats, [](X x, X y) { return unlessZero(x, x * y.apply<math::LogOp>()); })},
       {"Neg", each(Numbers, [](X x) { return -x; })},
       {"Abs", each(Reals, absolute)},
       {"Sign", each(Reals, sign)},
@@ -264,10 +255,23 @@ void tf::addElementwiseRules(OpRules &rules) {
       {"Softsign", each(Floats, [](X x) { return x / (x.like(1) + absolute(x)); })},
       {"LeakyRelu", {1, importLeakyRelu}},
 
+      // With the cotangent g, and the op's argument x or its result y.
+      {"ReluGrad", each(Reals, [](X g, X x) { return select(x.like(0) < x, g, g.like(0)); })},
+      {"Relu6Grad", each(Reals, [](X g, X x) { return select((x.like(0) < x) & (x < x.like(6)), g, g.like(0)); })},
+      {"LeakyReluGrad", {2, importLeakyRelu}},
+      {"EluGrad", each(Floats, [](X g, X y) { return select(y < y.like(0), (y + y.like(1)) * g, g); })},
+      {"SeluGrad", each(Floats, [](X g, X y) { return g * select(y < y.like(0), y + y.like(kSeluScale * kSeluAlpha), y.like(kSeluScale)); })},
+      {"SoftplusGrad", each(Floats, [](X g, X x) { return g * sigmoid(x); })},
+      {"SoftsignGrad", each(Floats, [](X g, X x) { X d = x.like(1) + absolute(x); return g / (d * d); })},
+      {"SigmoidGrad", each(Floats, [](X y, X g) { return g * y * (y.like(1) - y); })},
+      {"TanhGrad", each(Floats, [](X y, X g) { return g * (y.like(1) - y * y); })},
+      {"SqrtGrad", each(Floats, [](X y, X g) { return g * y.like(0.5) / y; })},
+      {"RsqrtGrad", each(Floats, [](X y, X g) { return (g * y) * (y * y) * y.like(-0.5); })},
+      {"ReciprocalGrad", each(Floats, [](X y, X g) { return -g * y * y; })},
+
       {"Cast", {1, importCast}},
       {"Select", {3, [](Importer &b) { return importSelect(b, true); }}},
       {"SelectV2", {3, [](Importer &b) { return importSelect(b, false); }}},
-      {"BiasAdd", {2, importBiasAdd}},
       {"AddN", {1, importAddN, OpRule::Variadic}},
   });
   // clang-format on

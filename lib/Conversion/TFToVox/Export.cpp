@@ -3,7 +3,9 @@
 #include "Conversion/TFToVox/Export.h"
 
 #include "Conversion/TFToVox/Importer.h"
-#include "vox/Dialect/Vox/IR/Vox.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "llvm/Support/Regex.h"
 
 using namespace mlir;
 using namespace mlir::vox;
@@ -34,11 +36,38 @@ bool tf::isCall(Operation *op) {
          isa<func::CallOp>(op);
 }
 
-func::FuncOp tf::findCallee(Operation *call, SymbolTable &symbols) {
-  auto name = dyn_cast_if_present<FlatSymbolRefAttr>(
-      findAttr(call, isa<func::CallOp>(call) ? "callee" : "f"));
-  auto callee = name ? symbols.lookup<func::FuncOp>(name.getAttr()) : nullptr;
+func::FuncOp tf::findCallee(Attribute name, SymbolTable &symbols) {
+  auto symbol = dyn_cast_if_present<FlatSymbolRefAttr>(name);
+  auto callee =
+      symbol ? symbols.lookup<func::FuncOp>(symbol.getAttr()) : nullptr;
   return callee && callee.getBody().hasOneBlock() ? callee : nullptr;
+}
+
+/// What to do about the op called `name`, if there is more to say than that it
+/// isn't supported.
+static StringRef findAdvice(StringRef name) {
+  static constexpr std::pair<StringLiteral, StringLiteral> kAdvice[] = {
+      {"^Assign|^Resource(Apply|Scatter|SparseApply)",
+       "a compiled function changes no variable, so cut it before this op and "
+       "return the new value; for a Keras model, pass training=False"},
+      {"Var", kVariableAdvice},
+      {"^Parse|^Decode|^ReadFile$",
+       "parse and decompress in TensorFlow, cut the function after this op, "
+       "and pass its results in as arguments"},
+      {"Random|Truncated|Multinomial|^Rng",
+       "draw the numbers in TensorFlow, cut the function after this op, and "
+       "pass them in as an argument; for a Keras model, pass training=False"},
+      {"^(Cholesky|Qr|Svd|Lu)|Eig|Solve|Determinant|^Matrix(Inverse|"
+       "SquareRoot)",
+       "factorise in TensorFlow or NumPy: cut the function in two, so that one "
+       "part returns this op's operands and the other takes its results"},
+      {"^TensorList|^TensorArray",
+       "in place of tf.map_fn or a TensorArray, compute on the whole batch or "
+       "carry a tensor through the loop"}};
+  for (auto [pattern, advice] : kAdvice)
+    if (llvm::Regex(pattern).match(name))
+      return advice;
+  return "";
 }
 
 /// Reports the ops that `entries` reach, and that have no rule.
@@ -49,23 +78,57 @@ static LogicalResult reportUnsupported(ArrayRef<func::FuncOp> entries,
   for (size_t i = 0; i < functions.size(); ++i) {
     functions[i]->walk<WalkOrder::PreOrder>([&](Operation *op) {
       bool isAtTop = op->getParentOp() == functions[i];
-      if (isAtTop && isCall(op)) {
-        if (func::FuncOp callee = findCallee(op, symbols))
-          functions.insert(callee);
+      if (isAtTop && (isCall(op) || findRule(op))) {
+        for (StringRef name :
+             {"callee", "f", "then_branch", "else_branch", "cond", "body"})
+          if (func::FuncOp callee = findCallee(findAttr(op, name), symbols))
+            functions.insert(callee);
       } else if (op->getName().getDialectNamespace() == "tf_executor") {
         op->emitError(kExecutorAdvice);
         isSupported = false;
-      } else if (isForeign(op) && !(isAtTop && findRule(op)) && !keepUnknown) {
+      } else if (isForeign(op) && !keepUnknown) {
         InFlightDiagnostic error = op->emitOpError("is not supported");
-        if (op->getName().stripDialect().contains("Var"))
-          error << "; freeze the variables first, with "
-                   "convert_variables_to_constants_v2";
+        if (StringRef advice = findAdvice(op->getName().stripDialect());
+            !advice.empty())
+          error << "; " << advice;
         isSupported = false;
       }
       return isForeign(op) ? WalkResult::skip() : WalkResult::advance();
     });
   }
   return success(isSupported);
+}
+
+void tf::bindArguments(func::FuncOp entry, ArrayRef<DenseElementsAttr> values) {
+  auto builder = OpBuilder::atBlockBegin(&entry.front());
+  llvm::BitVector isBound(entry.getNumArguments());
+  for (auto [argument, value] : llvm::zip_equal(entry.getArguments(), values)) {
+    if (!value)
+      continue;
+    Value constant =
+        arith::ConstantOp::create(builder, argument.getLoc(),
+                                  DenseElementsAttr(value).bitcast(
+                                      convertElement(value.getElementType())));
+    argument.replaceAllUsesWith(
+        UnrealizedConversionCastOp::create(builder, argument.getLoc(),
+                                           argument.getType(), constant)
+            .getResult(0));
+    isBound.set(argument.getArgNumber());
+  }
+  (void)entry.eraseArguments(isBound);
+}
+
+/// A SavedModel's functions take its variables as arguments, and the module
+/// holds their `values`.
+static void bindVariables(func::FuncOp entry,
+                          const DenseMap<Attribute, Attribute> &values) {
+  auto find = [&](BlockArgument argument) -> DenseElementsAttr {
+    auto name = entry.getArgAttrOfType<FlatSymbolRefAttr>(
+        argument.getArgNumber(), "tf_saved_model.bound_input");
+    return dyn_cast_if_present<DenseIntOrFPElementsAttr>(
+        name ? values.lookup(name.getAttr()) : nullptr);
+  };
+  bindArguments(entry, llvm::map_to_vector(entry.getArguments(), find));
 }
 
 static void convertStringArguments(func::FuncOp entry) {
@@ -87,7 +150,7 @@ static void convertStringArguments(func::FuncOp entry) {
 }
 
 LogicalResult tf::prepareExport(ModuleOp module, bool keepUnknown) {
-  module->getContext()->loadDialect<VoxDialect>();
+  module->getContext()->loadDialect<arith::ArithDialect, VoxDialect>();
   auto entries =
       llvm::filter_to_vector(module.getOps<func::FuncOp>(), [](func::FuncOp f) {
         return f.isPublic() && !f.isExternal();
@@ -104,9 +167,18 @@ LogicalResult tf::prepareExport(ModuleOp module, bool keepUnknown) {
   if (failed(reportUnsupported(entries, symbols, keepUnknown)))
     return failure();
   // What is left of a SavedModel's own ops describes variables and assets.
-  for (Operation &op : llvm::make_early_inc_range(module.getOps()))
-    if (isForeign(&op) && !keepUnknown)
+  DenseMap<Attribute, Attribute> values;
+  for (Operation &op : llvm::make_early_inc_range(module.getOps())) {
+    if (!isForeign(&op) || keepUnknown)
+      continue;
+    Attribute name = findAttr(&op, "sym_name");
+    if (name)
+      values[name] = findAttr(&op, "value");
+    if (op.getAttrOfType<StringAttr>("sym_name"))
       symbols.erase(&op);
+    else
+      op.erase();
+  }
 
   for (func::FuncOp entry : entries) {
     if (!entry.getBody().hasOneBlock())
@@ -124,6 +196,7 @@ LogicalResult tf::prepareExport(ModuleOp module, bool keepUnknown) {
       symbols.insert(entry, original->getIterator());
       original.setPrivate();
     }
+    bindVariables(entry, values);
     convertStringArguments(entry);
   }
   return success();

@@ -14,18 +14,28 @@ constexpr StringLiteral kExecutorAdvice =
     "text = tf.mlir.experimental.run_pass_pipeline(text, "
     "\"tf-standard-pipeline\")";
 
+/// What to do about a variable whose value the export lacks.
+constexpr StringLiteral kVariableAdvice =
+    "freeze the variables first, with vox.from_tensorflow or "
+    "convert_variables_to_constants_v2";
+
 /// Whether `module` has TensorFlow's ops or marks.
 bool isExport(ModuleOp module);
 
-/// Names the entries of an export and gives their arguments vox's strings, so
-/// that tools can read inputs and pin shapes ahead of the import. Reports every
-/// op that can't be imported. A second call changes nothing.
+/// Names the entries of an export, binds their variables and gives their
+/// arguments vox's strings, so that tools can read inputs and pin shapes ahead
+/// of the import. Reports every op that can't be imported. A second call
+/// changes nothing.
 LogicalResult prepareExport(ModuleOp module, bool keepUnknown = false);
+
+/// Puts constants in the place of arguments, which may be variables. `values`
+/// has numbers or null for each argument.
+void bindArguments(func::FuncOp entry, ArrayRef<DenseElementsAttr> values);
 
 /// Whether `op` is one of TensorFlow's partitioned calls, or a func.call.
 bool isCall(Operation *op);
-/// The function that a call runs, or null if there is none to inline.
-func::FuncOp findCallee(Operation *call, SymbolTable &symbols);
+/// The function that `name` stands for, or null if there is none to inline.
+func::FuncOp findCallee(Attribute name, SymbolTable &symbols);
 
 } // namespace mlir::vox::tf
 

@@ -10,6 +10,7 @@
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/Transforms/RegionUtils.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -29,18 +30,19 @@ namespace {
 class FunctionImporter {
 public:
   FunctionImporter(OpBuilder &builder, SymbolTable &symbols, bool keepUnknown)
-      : b(builder), symbols(symbols), keepUnknown(keepUnknown) {}
+      : b(builder, [this](auto... call) { return importCallee(call...); }),
+        symbols(symbols), keepUnknown(keepUnknown) {}
 
   /// Fills in the body and the results of `to`, which has the same arguments.
   LogicalResult run(func::FuncOp from, func::FuncOp to);
 
 private:
   using Scope = DenseMap<Value, Array>;
-  using Arrays = SmallVector<Array, 0>;
 
   FailureOr<Arrays> importBody(Block &body, ArrayRef<Array> arguments);
   LogicalResult importOp(Operation *op, const Scope &scope);
-  LogicalResult importCall(Operation *op);
+  FailureOr<Arrays> importCallee(Operation *op, Attribute name,
+                                 ArrayRef<Array> arguments);
   LogicalResult verifyOperands(const OpRule &rule);
   void keep(Operation *op, const Scope &scope);
   Value convert(Value value, Type element);
@@ -89,24 +91,22 @@ void FunctionImporter::keep(Operation *op, const Scope &scope) {
   }
 }
 
-LogicalResult FunctionImporter::importCall(Operation *op) {
-  func::FuncOp callee = findCallee(op, symbols);
+FailureOr<Arrays> FunctionImporter::importCallee(Operation *op, Attribute name,
+                                                 ArrayRef<Array> arguments) {
+  func::FuncOp callee = findCallee(name, symbols);
   if (!callee)
     return op->emitOpError("must name a function that has a body");
-  auto haveOneElementType = [](Type x, Type y) {
-    return getElementTypeOrSelf(x) == getElementTypeOrSelf(y);
+  auto fits = [](const Array &argument, Type type) {
+    return isVariable(type) ||
+           argument.getElement() == convertElement(getElementTypeOrSelf(type));
   };
-  if (!llvm::equal(op->getOperandTypes(), callee.getArgumentTypes(),
-                   haveOneElementType))
+  if (!llvm::equal(arguments, callee.getArgumentTypes(), fits))
     return op->emitOpError("has operands that don't fit ")
            << callee.getFunctionType();
   if (depth == kMaxCallDepth)
     return op->emitOpError("nests calls past the limit of ") << kMaxCallDepth;
   llvm::SaveAndRestore inside(depth, depth + 1);
-  FailureOr<Arrays> results = importBody(callee.front(), Arrays(b.operands));
-  if (succeeded(results))
-    b.results = *results;
-  return results;
+  return importBody(callee.front(), arguments);
 }
 
 static bool isSupported(Type type, bool takesStrings) {
@@ -122,11 +122,13 @@ LogicalResult FunctionImporter::verifyOperands(const OpRule &rule) {
   if (count < rule.operands || (count > rule.operands && !isVariadic))
     return b.error() << "needs " << rule.operands << " operands, but has "
                      << count;
-  if (b.op->getNumResults() == 0 && b.op->getName().stripDialect() != "NoOp")
+  if (b.op->getNumResults() == 0 && !(rule.flags & OpRule::Effect))
     return b.error() << "needs a result";
   bool takesStrings = rule.flags & OpRule::Strings;
   for (auto [i, operand] : llvm::enumerate(b.operands)) {
     bool isData = i == 0 || isVariadic;
+    if (isVariable(operand.value.getType()))
+      return b.error() << "needs the value of a variable; " << kVariableAdvice;
     if (!isSupported(operand.value.getType(), isData && takesStrings))
       return b.error() << "can't take " << b.op->getOperand(i).getType()
                        << " as operand " << i;
@@ -136,7 +138,7 @@ LogicalResult FunctionImporter::verifyOperands(const OpRule &rule) {
                           "--arg-shapes";
   }
   for (Type type : b.op->getResultTypes())
-    if (!isSupported(type, takesStrings))
+    if (!isSupported(type, takesStrings) && !isVariable(type))
       return b.error() << "can't give " << type;
   return success();
 }
@@ -147,16 +149,23 @@ static bool onlyForgets(Operation *op) {
     return tensor::preservesStaticInformation(cast.getType(),
                                               cast.getSource().getType()) ||
            !cast.getType().hasRank();
-  return isa<UnrealizedConversionCastOp>(op) && op->getNumOperands() == 1 &&
-         hasStrings(op->getOperand(0).getType());
+  if (!isa<UnrealizedConversionCastOp>(op) || op->getNumOperands() != 1 ||
+      op->getNumResults() != 1)
+    return false;
+  Value source = op->getOperand(0);
+  return hasStrings(source.getType()) || matchPattern(source, m_Constant());
 }
 
 LogicalResult FunctionImporter::importOp(Operation *op, const Scope &scope) {
   if (++importedOps > kMaxOps)
     return op->emitError("the function exceeds the limit of ")
            << kMaxOps << " ops, once its calls are inlined";
-  if (isCall(op))
-    return importCall(op);
+  if (isCall(op)) {
+    FailureOr<Arrays> results =
+        b.call(isa<func::CallOp>(op) ? "callee" : "f", b.operands);
+    b.results = results.value_or(Arrays());
+    return results;
+  }
   if (onlyForgets(op))
     return b.define(b.operands.front());
   const OpRule *rule = findRule(op);
@@ -171,8 +180,8 @@ LogicalResult FunctionImporter::importOp(Operation *op, const Scope &scope) {
   return failed(verifyOperands(*rule)) ? failure() : rule->import(b);
 }
 
-FailureOr<FunctionImporter::Arrays>
-FunctionImporter::importBody(Block &body, ArrayRef<Array> arguments) {
+FailureOr<Arrays> FunctionImporter::importBody(Block &body,
+                                               ArrayRef<Array> arguments) {
   Scope scope;
   for (auto [argument, tensor] :
        llvm::zip_equal(body.getArguments(), arguments))
@@ -189,7 +198,8 @@ FunctionImporter::importBody(Block &body, ArrayRef<Array> arguments) {
              << b.results.size() << " results, but declares "
              << op.getNumResults();
     for (auto [result, tensor] : llvm::zip_equal(op.getResults(), b.results)) {
-      if (convertElement(getElementTypeOrSelf(result)) != tensor.getElement())
+      if (convertElement(getElementTypeOrSelf(result)) != tensor.getElement() &&
+          !isVariable(result.getType()))
         return op.emitOpError("gives ")
                << tensor.getElement() << ", but declares " << result.getType();
       scope[result] = tensor;

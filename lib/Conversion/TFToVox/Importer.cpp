@@ -2,13 +2,14 @@
 
 #include "Conversion/TFToVox/Importer.h"
 
-#include "vox/Dialect/Vox/IR/Vox.h"
+#include "Dialect/Vox/IR/ShapeRule.h"
 #include "vox/Utils/ShapeUtils.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/Support/DebugStringHelper.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 using namespace mlir::vox;
@@ -17,7 +18,9 @@ using namespace mlir::vox::tf;
 const OpRule *tf::findRule(Operation *op) {
   static const OpRules rules = [] {
     OpRules all;
-    for (auto add : {addVoxRules, addShapeRules, addLayoutRules, addSliceRules,
+    for (auto add : {addWindowRules, addDiagonalRules, addBytesRules,
+                     addControlRules, addIndexRules, addChannelRules,
+                     addShapeRules, addLayoutRules, addSliceRules,
                      addElementwiseRules, addReductionRules, addProductRules})
       add(all);
     return all;
@@ -37,8 +40,28 @@ Type tf::convertElement(Type type, bool makeSignless) {
   return type;
 }
 
-Importer::Importer(OpBuilder &builder)
-    : ArrayBuilder(builder, DynamicSizes::MayStretch) {}
+bool tf::isVariable(Type type) {
+  Type element = getElementTypeOrSelf(type);
+  return !element.isIntOrFloat() &&
+         StringRef(debugString(element)).starts_with("!tf_type.resource");
+}
+
+FailureOr<Array> tf::createVoxOp(Importer &b, StringRef name,
+                                 ValueRange operands,
+                                 ArrayRef<NamedAttribute> clauses,
+                                 const Array &like, int64_t kept) {
+  FailureOr<Array> result =
+      b.createVoxOp(name, operands, clauses, b.getResultElement());
+  if (succeeded(result))
+    for (auto [size, same] :
+         llvm::zip(result->shape, ArrayRef(like.shape).take_front(kept)))
+      size = same;
+  return result;
+}
+
+Importer::Importer(OpBuilder &builder, CallFn importCallee)
+    : ArrayBuilder(builder, DynamicSizes::MayStretch),
+      importCallee(std::move(importCallee)) {}
 
 void Importer::start(Operation *next, ArrayRef<Array> tensors) {
   op = next;
@@ -47,11 +70,33 @@ void Importer::start(Operation *next, ArrayRef<Array> tensors) {
   moveTo(op->getLoc(), SizeBuilder::describe(op->getName().getStringRef()));
 }
 
+FailureOr<Arrays> Importer::call(StringRef name, ArrayRef<Array> arguments) {
+  Operation *caller = op;
+  Arrays own = operands;
+  FailureOr<Arrays> returned =
+      importCallee(caller, findAttr(caller, name), Arrays(arguments));
+  start(caller, own);
+  return returned;
+}
+
+LogicalResult Importer::buildInside(Block &block,
+                                    function_ref<LogicalResult()> build) {
+  OpBuilder::InsertionGuard outside(builder);
+  llvm::SaveAndRestore outerElements(unrolled);
+  llvm::SaveAndRestore outerLengths(lengths);
+  llvm::SaveAndRestore outerAxes(summedTo);
+  llvm::SaveAndRestore outerBroadcasts(broadcasts);
+  builder.setInsertionPointToEnd(&block);
+  return build();
+}
+
 LogicalResult Importer::define(Value value, ArrayRef<Size> shape) {
   return define(describe(value, shape));
 }
 
 LogicalResult Importer::define(const Array &tensor) {
+  if (tensor.getRank() == 1 && !tensor.shape.front().getConstant())
+    lengths[tensor.value] = tensor.shape.front();
   results.push_back(tensor);
   return success();
 }
@@ -92,6 +137,49 @@ LogicalResult Importer::requireKind(unsigned operand, unsigned kinds) {
     return success();
   return error() << "can't take " << op->getOperand(operand).getType()
                  << " as operand " << operand;
+}
+
+LogicalResult Importer::requireRank(unsigned operand, int64_t rank,
+                                    StringRef name) {
+  if (operands[operand].getRank() == rank)
+    return success();
+  return error() << name << " must have rank " << rank << ", but has rank "
+                 << operands[operand].getRank();
+}
+
+LogicalResult Importer::requireSameShape(StringRef name,
+                                         ArrayRef<Size> expected,
+                                         ArrayRef<Size> found) {
+  if (expected.size() != found.size())
+    return error() << name << " must have rank " << expected.size()
+                   << ", but has rank " << found.size();
+  return ShapeRule(*this).requireShape(name, expected, found);
+}
+
+LogicalResult Importer::requireIndices(const Array &indices, Size low,
+                                       Size end) {
+  Shape extremes;
+  Size isEmpty = product(indices.shape) == 0;
+  DenseIntElementsAttr constant;
+  if (isEmpty.is(1))
+    return success();
+  if (matchPattern(indices.value, m_Constant(&constant))) {
+    SmallVector<int64_t> values = *ShapeUtils::getLongArray(indices.value);
+    extremes = {*llvm::min_element(values), *llvm::max_element(values)};
+  } else {
+    SmallVector<bool> all(indices.getRank(), true);
+    for (Reduction kind : {Reduction::Min, Reduction::Max}) {
+      Array extreme = reduce(kind, indices, all, /*keepsDims=*/false,
+                             /*isUnsigned=*/false);
+      extremes.push_back(toSize(extract(extreme.value, {})));
+    }
+  }
+  for (Size index : extremes)
+    if (failed(require(((low <= index) & (index < end)) | isEmpty,
+                       "index {} must lie inside a dimension of size {}",
+                       {index, end})))
+      return failure();
+  return success();
 }
 
 Attribute tf::findAttr(Operation *op, StringRef name) {
@@ -163,8 +251,38 @@ FailureOr<SmallVector<int64_t>> Importer::getInts(StringRef name,
                : SmallVector<int64_t>();
 }
 
-FailureOr<Shape> Importer::getSizes(unsigned operand, StringRef name) {
+FailureOr<Value> Importer::getScalar(unsigned operand, Type type,
+                                     StringRef name) {
   Value tensor = operands[operand].value;
+  if (Type expected = RankedTensorType::get({}, type);
+      tensor.getType() != expected)
+    return error() << name << " must be " << expected << ", but is "
+                   << tensor.getType();
+  return builder.createOrFold<tensor::ExtractOp>(loc, tensor, ValueRange());
+}
+
+/// A size that went through i32 is still that size, since tf.Shape checks that
+/// it fits. So is a product of sizes, or else a reshape to it fails its check.
+static Size recoverSize(Importer &b, Value integer, int depth = 0) {
+  constexpr int kMaxDepth = 8;
+  if (auto narrowed = integer.getDefiningOp<arith::IndexCastOp>())
+    return b.toSize(narrowed.getIn());
+  auto isSize = [](Value factor) {
+    Operation *op = factor.getDefiningOp();
+    return isa_and_present<arith::ConstantOp, arith::MulIOp>(op) ||
+           (isa_and_present<arith::IndexCastOp>(op) &&
+            op->getOperand(0).getType().isIndex());
+  };
+  auto multiply = integer.getDefiningOp<arith::MulIOp>();
+  if (!multiply || depth == kMaxDepth ||
+      !llvm::all_of(multiply.getOperands(), isSize))
+    return b.toSize(integer);
+  Size lhs = recoverSize(b, multiply.getLhs(), depth + 1);
+  return lhs * recoverSize(b, multiply.getRhs(), depth + 1);
+}
+
+FailureOr<Shape> Importer::getSizes(unsigned operand, StringRef name) {
+  Value tensor = pinLength(operands[operand].value, name);
   auto type = llvm::cast<TensorType>(tensor.getType());
   Type element = type.getElementType();
   if (!type.hasStaticShape() || type.getNumElements() > kMaxUnrolled ||
@@ -174,9 +292,7 @@ FailureOr<Shape> Importer::getSizes(unsigned operand, StringRef name) {
   if (matchPattern(tensor, m_Constant()))
     return llvm::to_vector_of<Size, 5>(*ShapeUtils::getLongArray(tensor));
   return llvm::map_to_vector<5>(unroll(tensor), [&](Value integer) {
-    // A size that went through i32 is still that size: tf.Shape checks it.
-    auto narrowed = integer.getDefiningOp<arith::IndexCastOp>();
-    return toSize(narrowed ? narrowed.getIn() : integer);
+    return recoverSize(*this, integer);
   });
 }
 

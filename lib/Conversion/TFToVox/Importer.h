@@ -10,6 +10,7 @@
 #define VOX_CONVERSION_TFTOVOX_IMPORTER_H
 
 #include "Arrays/ArrayBuilder.h"
+#include "vox/Dialect/Vox/IR/Vox.h"
 
 #include "llvm/ADT/StringMap.h"
 
@@ -30,14 +31,28 @@ unsigned getKind(Type element);
 /// Looks among the properties too. Null if `op` has no such attribute.
 Attribute findAttr(Operation *op, StringRef name);
 
+/// Whether `type` is a variable's. The importer passes its value in its place.
+bool isVariable(Type type);
+
+using Arrays = SmallVector<Array, 0>;
+
 /// Builds the body of one function, op by op. Failures have been reported.
 class Importer : public ArrayBuilder {
 public:
-  explicit Importer(OpBuilder &builder);
+  /// Imports the function that an attribute of an op names, on some arguments.
+  using CallFn =
+      std::function<FailureOr<Arrays>(Operation *, Attribute, ArrayRef<Array>)>;
+
+  Importer(OpBuilder &builder, CallFn importCallee);
 
   /// Turns to `next`, whose operands have been imported as `tensors`.
   void start(Operation *next, ArrayRef<Array> tensors);
   InFlightDiagnostic error() { return op->emitOpError(); }
+
+  /// Inlines the function that the attribute `name` names.
+  FailureOr<Arrays> call(StringRef name, ArrayRef<Array> arguments);
+  /// Runs `build` at the end of `block`, and forgets the values that it built.
+  LogicalResult buildInside(Block &block, function_ref<LogicalResult()> build);
 
   /// Adds a result. Its type gets the static sizes of `shape`.
   LogicalResult define(Value value, ArrayRef<Size> shape);
@@ -50,6 +65,11 @@ public:
   Type getResultElement() const;
   bool isUnsigned(unsigned operand) const;
   LogicalResult requireKind(unsigned operand, unsigned kinds);
+  LogicalResult requireRank(unsigned operand, int64_t rank, StringRef name);
+  LogicalResult requireSameShape(StringRef name, ArrayRef<Size> expected,
+                                 ArrayRef<Size> found);
+  /// Requires each of `indices`, which are integers, to lie in [low, end).
+  LogicalResult requireIndices(const Array &indices, Size low, Size end);
   /// Requires the operands from `first` up to `end` to have one element type.
   LogicalResult requireOneType(unsigned first, unsigned end);
 
@@ -60,7 +80,22 @@ public:
   FailureOr<StringRef> getString(StringRef name,
                                  std::optional<StringRef> fallback);
   FailureOr<SmallVector<int64_t>> getInts(StringRef name, bool isRequired);
+  template <typename Enum>
+  FailureOr<Enum> getEnum(StringRef name, std::optional<StringRef> fallback) {
+    FailureOr<StringRef> text = getString(name, fallback);
+    if (failed(text))
+      return failure();
+    if (std::optional<Enum> value = symbolizeEnum<Enum>(*text))
+      return *value;
+    return error() << name << " can't be '" << *text << "'";
+  }
+  template <typename Enum>
+  Attribute getEnumAttr(Enum value) {
+    return builder.getI32IntegerAttr(static_cast<int32_t>(value));
+  }
 
+  /// The element of an operand of rank 0, which has to be of `type`.
+  FailureOr<Value> getScalar(unsigned operand, Type type, StringRef name);
   /// The values of an operand that holds a few integers. Errors call it `name`.
   FailureOr<Shape> getSizes(unsigned operand, StringRef name);
   FailureOr<SmallVector<int64_t>> getConstants(unsigned operand,
@@ -78,13 +113,22 @@ public:
   static constexpr int64_t kMaxUnrolled = 256;
 
   Operation *op = nullptr;
-  SmallVector<Array, 0> operands, results;
+  Arrays operands, results;
+  /// For each result of a BroadcastGradientArgs, the shape that its axes sum
+  /// to.
+  DenseMap<Value, Shape> summedTo;
 
 private:
+  /// Gives a vector of a dynamic length the one that it is meant to have.
+  Value pinLength(Value tensor, StringRef name);
+
   template <typename Attr>
   FailureOr<Attr> getAttr(StringRef name, StringRef kind, bool isRequired);
 
+  CallFn importCallee;
   DenseMap<Value, SmallVector<Value>> unrolled;
+  /// Of the vectors whose types don't give them.
+  DenseMap<Value, Size> lengths;
 };
 
 /// How one TensorFlow op is imported.
@@ -95,6 +139,8 @@ struct OpRule {
     Unranked = 2,
     /// It takes `operands` operands or more.
     Variadic = 4,
+    /// It may have no result.
+    Effect = 8,
   };
   unsigned operands;
   std::function<LogicalResult(Importer &)> import;
@@ -103,13 +149,24 @@ struct OpRule {
 
 /// By name, without "tf.".
 using OpRules = llvm::StringMap<OpRule>;
-void addVoxRules(OpRules &rules);
 void addShapeRules(OpRules &rules);
 void addLayoutRules(OpRules &rules);
 void addSliceRules(OpRules &rules);
 void addElementwiseRules(OpRules &rules);
 void addReductionRules(OpRules &rules);
 void addProductRules(OpRules &rules);
+void addWindowRules(OpRules &rules);
+void addDiagonalRules(OpRules &rules);
+void addIndexRules(OpRules &rules);
+void addBytesRules(OpRules &rules);
+void addChannelRules(OpRules &rules);
+void addControlRules(OpRules &rules);
+
+/// Builds a vox op, whose verifier makes up for the one that the export lacked.
+/// The result shares its first `kept` sizes with `like`.
+FailureOr<Array> createVoxOp(Importer &b, StringRef name, ValueRange operands,
+                             ArrayRef<NamedAttribute> clauses,
+                             const Array &like, int64_t kept);
 
 /// Null if `op` isn't one that can be imported.
 const OpRule *findRule(Operation *op);

@@ -1,6 +1,7 @@
 //===- LayoutOps.cpp - Ops that rearrange, join and pad -------------------===//
 
 #include "Conversion/TFToVox/Importer.h"
+#include "Conversion/VoxToLinalg/Adjoints.h"
 
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 
@@ -37,23 +38,172 @@ static LogicalResult importPack(Importer &b) {
   return b.define(b.stack(b.operands, *axis));
 }
 
+/// Reads `pairs` pairs of what comes before and after a dimension.
+static FailureOr<Shape> getPairs(Importer &b, unsigned operand, size_t pairs,
+                                 StringRef name) {
+  FailureOr<Shape> amounts = b.getSizes(operand, name);
+  if (succeeded(amounts) && amounts->size() != 2 * pairs)
+    return b.error() << name << " must have " << pairs << " pairs, but has "
+                     << amounts->size() << " values";
+  return amounts;
+}
+
 static LogicalResult importPad(Importer &b) {
   const Array &input = b.operands[0];
-  FailureOr<Shape> amounts = b.getSizes(1, "paddings");
+  FailureOr<Shape> amounts = getPairs(b, 1, input.getRank(), "paddings");
+  FailureOr<Value> fill = b.operands.size() > 2
+                              ? b.getScalar(2, input.getElement(), "the value")
+                              : b.zero(input.getElement());
+  if (failed(amounts) || failed(fill))
+    return failure();
+  return b.define(b.padWith(input, *amounts, *fill));
+}
+
+/// How a MirrorPad continues each dimension. Its gradient has the padded sizes.
+static FailureOr<SmallVector<Border, 0>> getBorders(Importer &b,
+                                                    bool isPadded) {
+  const Array &input = b.operands[0];
+  FailureOr<PadMode> mode = b.getEnum<PadMode>("mode", std::nullopt);
+  if (failed(mode) || failed(getPairs(b, 1, input.getRank(), "paddings")))
+    return failure();
+  auto amounts = b.getConstants(1, "paddings");
   if (failed(amounts))
     return failure();
-  if (amounts->size() != 2 * input.shape.size())
-    return b.error() << "paddings must have " << input.getRank()
-                     << " pairs, but has " << amounts->size() << " values";
-  Value fill = b.zero(input.getElement());
-  if (b.operands.size() > 2) {
-    Type expected = RankedTensorType::get({}, input.getElement());
-    if (Type type = b.operands[2].value.getType(); type != expected)
-      return b.error() << "the value must be " << expected << ", but is "
-                       << type;
-    fill = b.extract(b.operands[2].value, {});
+  SmallVector<Border, 0> borders;
+  for (auto [dim, size] : llvm::enumerate(input.shape)) {
+    Border &border = borders.emplace_back((*amounts)[2 * dim],
+                                          (*amounts)[2 * dim + 1], *mode, size);
+    if (isPadded)
+      border.size = size - border.low - border.high;
+    if (failed(border.verify(b, dim)))
+      return failure();
   }
-  return b.define(b.padWith(input, *amounts, fill));
+  return borders;
+}
+
+static LogicalResult importMirrorPad(Importer &b) {
+  const Array &input = b.operands[0];
+  auto borders = getBorders(b, /*isPadded=*/false);
+  if (failed(borders))
+    return failure();
+  if (borders->empty())
+    return b.define(input);
+  SmallVector<int64_t> low, high;
+  Shape shape;
+  for (const Border &border : *borders) {
+    low.push_back(border.low);
+    high.push_back(border.high);
+    shape.push_back(border.size + (border.low + border.high));
+  }
+  return b.define(createVoxOp(b, vox::PadOp::getOperationName(), input.value,
+                              {{"low", b.builder.getDenseI64ArrayAttr(low)},
+                               {"high", b.builder.getDenseI64ArrayAttr(high)},
+                               {"mode", b.getEnumAttr(borders->front().mode)}},
+                              {nullptr, shape}, input.getRank()));
+}
+
+static LogicalResult importMirrorPadGrad(Importer &b) {
+  auto borders = getBorders(b, /*isPadded=*/true);
+  if (failed(borders) || failed(b.requireKind(0, Floats)))
+    return failure();
+  Array g = b.operands[0];
+  for (auto [dim, border] : llvm::enumerate(*borders)) {
+    g.value = unpad(b, g.value, dim, border);
+    g.shape[dim] = border.size;
+  }
+  return b.define(g.value, g.shape);
+}
+
+namespace {
+/// tf.nn.convolution dilates by moving the phases of each axis into the batch.
+/// For one axis, [N, quotients, phases, C] becomes [phases, N, quotients, C].
+struct Phases {
+  static FailureOr<Phases> read(Importer &b, StringRef pairsName) {
+    auto counts = b.getConstants(1, "block_shape");
+    if (failed(counts))
+      return failure();
+    size_t rank = b.operands[0].shape.size(), axes = counts->size();
+    if (axes >= rank || llvm::any_of(*counts, [](int64_t n) { return n < 1; }))
+      return b.error() << "block_shape must have under " << rank
+                       << " positive values, but is [" << ArrayRef(*counts)
+                       << "]";
+    FailureOr<Shape> pairs = getPairs(b, 2, axes, pairsName);
+    Phases phases{llvm::to_vector_of<Size, 5>(*counts), {}, {}};
+    if (failed(pairs) || failed(b.requireShape(phases.counts)))
+      return failure();
+    phases.pairs.assign(2 * rank, 0);
+    llvm::copy(*pairs, phases.pairs.begin() + 2);
+    for (int64_t first : {2, 1}) {
+      for (int64_t axis : llvm::seq<int64_t>(axes))
+        phases.order.push_back(first + 2 * axis);
+      if (first == 2)
+        phases.order.push_back(0);
+    }
+    llvm::append_range(phases.order,
+                       llvm::seq<int64_t>(1 + 2 * axes, rank + axes));
+    return phases;
+  }
+
+  Shape counts, pairs;
+  SmallVector<int64_t> order;
+};
+} // namespace
+
+static LogicalResult importSpaceToBatch(Importer &b) {
+  FailureOr<Phases> phases = Phases::read(b, "paddings");
+  if (failed(phases))
+    return failure();
+  FailureOr<Array> input = b.padWith(b.operands[0], phases->pairs,
+                                     b.zero(b.operands[0].getElement()));
+  if (failed(input))
+    return failure();
+  Shape shape = input->shape, split{shape.front()};
+  for (auto [size, count] :
+       llvm::zip(llvm::drop_begin(shape), phases->counts)) {
+    if (failed(b.require(size % count == 0,
+                         "a block of {} must divide the padded size {}",
+                         {count, size})))
+      return failure();
+    size = size / count;
+    split.append({size, count});
+  }
+  llvm::append_range(split, llvm::drop_begin(shape, 1 + phases->counts.size()));
+  shape.front() = shape.front() * product(phases->counts);
+  Array moved = b.transpose({b.reshape(*input, split), split}, phases->order);
+  return b.define(b.reshape(moved, shape), shape);
+}
+
+static LogicalResult importBatchToSpace(Importer &b) {
+  const Array &input = b.operands[0];
+  FailureOr<Phases> phases = Phases::read(b, "crops");
+  if (failed(phases))
+    return failure();
+  Shape shape = input.shape, split = phases->counts;
+  Size blocks = product(phases->counts);
+  if (failed(b.require(shape.front() % blocks == 0,
+                       "the {} blocks must divide the batch of {}",
+                       {blocks, shape.front()})))
+    return failure();
+  shape.front() = b.divideExactly(shape.front(), blocks);
+  split.append(shape);
+  for (auto [size, count] : llvm::zip(llvm::drop_begin(shape), phases->counts))
+    size = size * count;
+  Array moved = b.transpose({b.reshape(input, split), split},
+                            invertPermutationVector(phases->order));
+  Array whole{b.reshape(moved, shape), shape};
+  Slice slice(whole);
+  for (auto [dim, offset, size] : llvm::enumerate(slice.offsets, slice.sizes)) {
+    Size low = phases->pairs[2 * dim], high = phases->pairs[2 * dim + 1];
+    if (low.is(0) && high.is(0))
+      continue;
+    if (failed(b.require(
+            (0 <= min(low, high)) & (low <= size) & (high <= size - low),
+            "can't crop {} and {} from a size of {}", {low, high, size})))
+      return failure();
+    offset = low;
+    size = size - low - high;
+  }
+  return b.define(slice.build(b, slice.sizes));
 }
 
 static LogicalResult importReverse(Importer &b) {
@@ -77,6 +227,11 @@ static LogicalResult importTile(Importer &b) {
   }
   if (failed(b.requireShape(split)))
     return failure();
+  // The gradient of a sum is spelled so. A broadcast needs no division.
+  if (llvm::all_of(llvm::zip_equal(*multiples, input.shape), [](auto sizes) {
+        return std::get<0>(sizes).is(1) || std::get<1>(sizes).is(1);
+      }))
+    return b.define(b.broadcastTo(input, shape));
   Value copies = b.generate(split, input.getElement(), [&](ArrayRef<Size> at) {
     Shape source;
     for (size_t dim : llvm::seq(shape.size()))
@@ -99,6 +254,10 @@ void tf::addLayoutRules(OpRules &rules) {
       {"Pack", {1, importPack, OpRule::Variadic}},
       {"Pad", {2, importPad}},
       {"PadV2", {3, importPad}},
+      {"MirrorPad", {2, importMirrorPad}},
+      {"MirrorPadGrad", {2, importMirrorPadGrad}},
+      {"SpaceToBatchND", {3, importSpaceToBatch}},
+      {"BatchToSpaceND", {3, importBatchToSpace}},
       {"ReverseV2", {2, importReverse}},
       {"Tile", {2, importTile}},
       {"BroadcastTo", {2, importBroadcastTo}},

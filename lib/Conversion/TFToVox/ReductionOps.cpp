@@ -19,6 +19,95 @@ static LogicalResult importReduction(Importer &b, Reduction kind,
   return b.define(b.reduce(kind, tensor, *axes, *keepsDims, b.isUnsigned(0)));
 }
 
+static LogicalResult importSum(Importer &b) {
+  auto found = b.summedTo.find(b.operands[1].value);
+  FailureOr<bool> keepsDims = b.getBool("keep_dims", false);
+  auto isReshape = [](Operation *user) {
+    return user->getName().getStringRef() == "tf.Reshape";
+  };
+  if (found == b.summedTo.end() || failed(keepsDims) ||
+      !(*keepsDims || llvm::all_of(b.op->getUsers(), isReshape)))
+    return importReduction(b, Reduction::Sum, Numbers);
+
+  // The gradient of a broadcast.
+  const Array &g = b.operands[0];
+  Shape shape = found->second;
+  if (failed(b.requireKind(0, Numbers)) ||
+      failed(
+          b.requireRank(0, static_cast<int64_t>(shape.size()), "the gradient")))
+    return failure();
+  for (auto [from, to] : llvm::zip_equal(g.shape, shape))
+    if (failed(b.require((from == to) | (to == 1),
+                         "can't sum a size of {} to one of {}", {from, to})))
+      return failure();
+  return b.define(b.sumTo(g, shape));
+}
+
+/// As in TensorFlow, the first of equals wins, and a NaN never does.
+static LogicalResult importArgExtreme(Importer &b, bool isMax) {
+  const Array &input = b.operands[0];
+  auto axis = b.getAxis(b.getConstant(1, "dimension"), input.getRank());
+  Type type = b.getResultElement(), wide = widen(input.getElement());
+  if (failed(axis) || failed(b.requireKind(0, Reals | Bools)))
+    return failure();
+  if (getKind(type) != Integers)
+    return b.error() << "must give integers, but gives " << type;
+  Shape shape = input.shape;
+  Size length = shape[*axis];
+  shape.erase(shape.begin() + *axis);
+  if (failed(
+          b.require(0 < length, "axis " + Twine(*axis) + " must not be empty")))
+    return failure();
+  bool isUnsigned = b.isUnsigned(0);
+  auto find = [&](ArrayRef<Size> position) {
+    auto step = [&](ValueRange state,
+                    ArrayRef<Size> turn) -> SmallVector<Value> {
+      Shape at(position);
+      at.insert(at.begin() + *axis, turn.front());
+      Scalar x{&b, b.convert(b.extract(input.value, at), wide), isUnsigned};
+      Scalar best{&b, state[0], isUnsigned}, winner{&b, state[1]};
+      Scalar wins = isMax ? best < x : x < best;
+      return {select(wins, x, best).value,
+              select(wins, {&b, b.fromSize(turn.front(), type)}, winner).value};
+    };
+    Scalar worst = getExtreme({&b, b.zero(wide), isUnsigned}, !isMax);
+    return b.foldPositions(length, {worst.value, b.zero(type)}, step).back();
+  };
+  return b.define(b.generate(shape, type, find), shape);
+}
+
+/// Takes the elements in order, on one thread.
+static LogicalResult importScan(Importer &b, bool isProduct) {
+  const Array &input = b.operands[0];
+  auto axis = b.getAxis(b.getConstant(1, "axis"), input.getRank());
+  auto isExclusive = b.getBool("exclusive", false),
+       isReversed = b.getBool("reverse", false);
+  if (failed(axis) || failed(isExclusive) || failed(isReversed) ||
+      failed(b.requireKind(0, Numbers)))
+    return failure();
+  Type type = input.getElement(), wide = widen(type);
+  Shape lines = input.shape;
+  Size length = std::exchange(lines[*axis], 1);
+  auto scanLine = [&](ValueRange results,
+                      ArrayRef<Size> start) -> SmallVector<Value> {
+    auto step = [&](ValueRange state,
+                    ArrayRef<Size> turn) -> SmallVector<Value> {
+      Shape at(start);
+      at[*axis] = *isReversed ? length - 1 - turn.front() : turn.front();
+      Scalar before{&b, state[1]};
+      Scalar x = convert({&b, b.extract(input.value, at)}, wide, false);
+      Scalar after = isProduct ? before * x : before + x;
+      Scalar stored = convert(*isExclusive ? before : after, type, false);
+      return {b.insert(stored.value, state[0], at), after.value};
+    };
+    Value neutral = Scalar{&b, b.zero(wide)}.like(isProduct).value;
+    return {b.foldPositions(length, {results.front(), neutral}, step).front()};
+  };
+  return b.define(
+      b.foldPositions(lines, b.empty(input.shape, type), scanLine).front(),
+      input.shape);
+}
+
 static LogicalResult importSoftmax(Importer &b, bool isLogarithm) {
   const Array &input = b.operands[0];
   FailureOr<unsigned> axis = b.getAxis(-1, input.getRank());
@@ -55,7 +144,11 @@ void tf::addReductionRules(OpRules &rules) {
   };
 
   rules.insert({
-      {"Sum", reduction(Reduction::Sum, Numbers)},
+      {"Sum", {2, importSum}},
+      {"ArgMax", {2, [](Importer &b) { return importArgExtreme(b, true); }}},
+      {"ArgMin", {2, [](Importer &b) { return importArgExtreme(b, false); }}},
+      {"Cumsum", {2, [](Importer &b) { return importScan(b, false); }}},
+      {"Cumprod", {2, [](Importer &b) { return importScan(b, true); }}},
       {"Mean", reduction(Reduction::Mean, Numbers)},
       {"Prod", reduction(Reduction::Product, Numbers)},
       {"Min", reduction(Reduction::Min, Reals)},

@@ -6,6 +6,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/Support/DebugStringHelper.h"
 
 using namespace mlir;
@@ -91,7 +92,74 @@ static LogicalResult defineSizes(Importer &b, ArrayRef<Size> sizes,
 }
 
 static LogicalResult importShape(Importer &b) {
-  return defineSizes(b, b.operands[0].shape, b.operands[0].getRank());
+  for (const Array &input : b.operands)
+    if (failed(defineSizes(b, input.shape, input.getRank())))
+      return failure();
+  return success();
+}
+
+static LogicalResult importConcatOffset(Importer &b) {
+  Size offset = 0;
+  for (unsigned i : llvm::seq<unsigned>(1, b.operands.size())) {
+    FailureOr<Shape> shape = b.getSizes(i, "shape");
+    if (failed(shape))
+      return failure();
+    auto rank = static_cast<int64_t>(shape->size());
+    auto axis = b.getAxis(b.getConstant(0, "axis"), rank);
+    if (failed(axis))
+      return failure();
+    Shape offsets(rank, 0);
+    offsets[*axis] = std::exchange(offset, offset + (*shape)[*axis]);
+    if (failed(defineSizes(b, offsets, rank)))
+      return failure();
+  }
+  return success();
+}
+
+static LogicalResult importInvertPermutation(Importer &b) {
+  auto order = b.getConstants(0, "the permutation");
+  if (failed(order))
+    return failure();
+  if (!isPermutationVector(*order))
+    return b.error() << "[" << ArrayRef(*order) << "] is no permutation";
+  return defineSizes(b,
+                     llvm::to_vector_of<Size>(invertPermutationVector(*order)),
+                     static_cast<int64_t>(order->size()));
+}
+
+/// Gives the axes along which each of two shapes is 1, unless they are equal.
+/// Their number may be known only at run time, so a Sum asks for the shape that
+/// they stand for instead.
+static LogicalResult importBroadcastGradientArgs(Importer &b) {
+  auto first = b.getSizes(0, "s0"), second = b.getSizes(1, "s1");
+  if (failed(first) || failed(second) ||
+      failed(b.broadcastShapes({*first, *second})))
+    return failure();
+  Size differ = first->size() != second->size();
+  for (auto [x, y] : llvm::zip(*first, *second))
+    differ = differ | (x < y) | (y < x);
+  size_t rank = std::max(first->size(), second->size());
+  Type type = b.getResultElement();
+  if (getKind(type) != Integers)
+    return b.error() << "must give integers, but gives " << type;
+  for (Shape shape : {*first, *second}) {
+    shape.insert(shape.begin(), rank - shape.size(), 1);
+    // Axis i of the list is the number of dimensions with at most i ones so
+    // far.
+    Shape ones;
+    Size count = 0;
+    for (Size size : shape)
+      count = ones.emplace_back(count + select(differ & (size == 1), 1, 0));
+    Value axes = b.generate(count, type, [&](ArrayRef<Size> i) {
+      Size axis = 0;
+      for (Size seen : ones)
+        axis = axis + select(seen <= i.front(), 1, 0);
+      return b.fromSize(axis, type);
+    });
+    (void)b.define(axes, count);
+    b.summedTo[b.results.back().value] = shape;
+  }
+  return success();
 }
 
 static LogicalResult importSize(Importer &b) {
@@ -147,7 +215,9 @@ static LogicalResult importFill(Importer &b) {
   if (b.operands[1].getRank() != 0)
     return b.error() << "the value must be a scalar, but has rank "
                      << b.operands[1].getRank();
-  return b.define(b.fill(*shape, b.extract(b.operands[1].value, {})), *shape);
+  return b.define(
+      b.fill(*shape, *b.getScalar(1, b.operands[1].getElement(), "the value")),
+      *shape);
 }
 
 static LogicalResult importRange(Importer &b) {
@@ -180,12 +250,18 @@ void tf::addShapeRules(OpRules &rules) {
   unsigned text = OpRule::Strings, any = text | OpRule::Unranked;
   rules.insert({
       {"Const", {0, importConst, text}},
-      {"NoOp", {0, importIdentity}},
+      {"NoOp", {0, importIdentity, OpRule::Effect}},
+      {"ReadVariableOp", {1, importIdentity}},
+      {"Snapshot", {1, importIdentity, any}},
       {"Identity", {1, importIdentity, any}},
       {"IdentityN", {1, importIdentity, any | OpRule::Variadic}},
       {"StopGradient", {1, importStopGradient, any}},
       {"EnsureShape", {1, importEnsureShape, any}},
       {"Shape", {1, importShape, text}},
+      {"ShapeN", {1, importShape, text | OpRule::Variadic}},
+      {"ConcatOffset", {2, importConcatOffset, OpRule::Variadic}},
+      {"InvertPermutation", {1, importInvertPermutation}},
+      {"BroadcastGradientArgs", {2, importBroadcastGradientArgs}},
       {"Size", {1, importSize, text}},
       {"Rank", {1, importRank, text}},
       {"Reshape", {2, importReshape, text}},

@@ -35,7 +35,8 @@ static LogicalResult importSlice(Importer &b) {
   return b.define(slice.build(b, slice.sizes));
 }
 
-static LogicalResult importStridedSlice(Importer &b) {
+/// Narrows `slice` as operands 1 to 3 say, and returns the result's shape.
+static FailureOr<Shape> readStridedSlice(Importer &b, Slice &slice) {
   auto begins = b.getSizes(1, "begin"), ends = b.getSizes(2, "end"),
        strides = b.getSizes(3, "strides");
   if (failed(begins) || failed(ends) || failed(strides))
@@ -59,7 +60,6 @@ static LogicalResult importStridedSlice(Importer &b) {
   auto isOpenBegin = masks[0], isOpenEnd = masks[1], isEllipsis = masks[2],
        isNew = masks[3] & ~isEllipsis, isIndex = masks[4];
 
-  Slice slice(b.operands[0]);
   size_t rank = slice.sizes.size(),
          used = entries - isNew.count() - isEllipsis.count();
   if (isEllipsis.count() > 1 || used > rank)
@@ -88,7 +88,27 @@ static LogicalResult importStridedSlice(Importer &b) {
     }
   }
   llvm::append_range(shape, ArrayRef(slice.sizes).drop_front(dim));
-  return b.define(slice.build(b, shape));
+  return shape;
+}
+
+static LogicalResult importStridedSlice(Importer &b) {
+  Slice slice(b.operands[0]);
+  FailureOr<Shape> shape = readStridedSlice(b, slice);
+  return failed(shape) ? failure() : b.define(slice.build(b, *shape));
+}
+
+static LogicalResult importStridedSliceGrad(Importer &b) {
+  FailureOr<Shape> whole = b.getSizes(0, "shape");
+  if (failed(whole) || failed(b.requireShape(*whole)))
+    return failure();
+  Array input{nullptr, *whole};
+  Slice slice(input);
+  FailureOr<Shape> shape = readStridedSlice(b, slice);
+  const Array &g = b.operands[4];
+  if (failed(shape) ||
+      failed(b.requireSameShape("the gradient", *shape, g.shape)))
+    return failure();
+  return b.define(slice.spread(b, b.describe(g.value, *shape)));
 }
 
 /// Cuts `input` into one equal part for each result.
@@ -124,31 +144,36 @@ static LogicalResult importSplit(Importer &b) {
   return split(b, b.operands[1], b.getConstant(0, "axis"), /*dropsAxis=*/false);
 }
 
-static LogicalResult importGather(Importer &b) {
-  const Array &input = b.operands[0], &indices = b.operands[1];
-  auto values = b.getConstants(1, "indices");
+static LogicalResult importSplitV(Importer &b) {
+  const Array &input = b.operands[0];
+  FailureOr<Shape> sizes = b.getSizes(1, "size_splits");
   auto axis = b.getAxis(b.getConstant(2, "axis"), input.getRank());
-  FailureOr<int64_t> batchDims = b.getInt("batch_dims", 0);
-  if (failed(values) || failed(axis) || failed(batchDims))
+  if (failed(sizes) || failed(axis))
     return failure();
-  if (*batchDims != 0)
-    return b.error() << "batch_dims must be 0, but is " << *batchDims;
-  for (int64_t index : *values)
-    if (failed(b.require(Size(0 <= index) & (index < input.shape[*axis]),
-                         "index {} must lie inside a dimension of size {}",
-                         {index, input.shape[*axis]})))
+  Size whole = input.shape[*axis], rest = whole, open = 0;
+  for (Size size : *sizes) {
+    if (failed(
+            b.require((-1 <= size) & (size <= whole),
+                      "a part must have a size from 0 to {}, or -1, but has {}",
+                      {whole, size})))
       return failure();
-  Shape shape = input.shape;
-  shape.insert(shape.erase(shape.begin() + *axis), indices.shape.begin(),
-               indices.shape.end());
-  auto read = [&](ArrayRef<Size> position) {
-    Shape source(position.take_front(*axis));
-    source.push_back(b.toSize(
-        b.extract(indices.value, position.slice(*axis, indices.getRank()))));
-    llvm::append_range(source, position.drop_front(*axis + indices.getRank()));
-    return b.extract(input.value, source);
-  };
-  return b.define(b.generate(shape, input.getElement(), read), shape);
+    rest = rest - max(size, 0);
+    open = open + select(size < 0, 1, 0);
+  }
+  if (failed(b.require(open <= 1, "at most one size may be -1, but {} are",
+                       open)) ||
+      failed(b.require((rest == 0) | ((open == 1) & (0 < rest)),
+                       "the parts must add up to {}, but add up to {}",
+                       {whole, whole - rest})))
+    return failure();
+  Slice slice(input);
+  for (Size size : *sizes) {
+    slice.sizes[*axis] = select(size < 0, rest, size);
+    if (failed(b.define(slice.build(b, slice.sizes))))
+      return failure();
+    slice.offsets[*axis] = slice.offsets[*axis] + slice.sizes[*axis];
+  }
+  return success();
 }
 
 void tf::addSliceRules(OpRules &rules) {
@@ -157,6 +182,7 @@ void tf::addSliceRules(OpRules &rules) {
       {"StridedSlice", {4, importStridedSlice, OpRule::Strings}},
       {"Unpack", {1, importUnpack, OpRule::Strings}},
       {"Split", {2, importSplit}},
-      {"GatherV2", {3, importGather}},
+      {"SplitV", {3, importSplitV}},
+      {"StridedSliceGrad", {5, importStridedSliceGrad}},
   });
 }

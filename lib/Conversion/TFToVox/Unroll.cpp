@@ -120,10 +120,11 @@ static Elements compute(Importer &b, Value tensor) {
       }))
     return evaluate(b, structured);
 
-  if (auto argument = dyn_cast<BlockArgument>(tensor))
-    cast<func::FuncOp>(argument.getOwner()->getParentOp())
-        .setArgAttr(argument.getArgNumber(), kHostAttr,
-                    b.builder.getUnitAttr());
+  auto function =
+      dyn_cast<func::FuncOp>(tensor.getParentBlock()->getParentOp());
+  if (auto argument = dyn_cast<BlockArgument>(tensor); argument && function)
+    function.setArgAttr(argument.getArgNumber(), kHostAttr,
+                        b.builder.getUnitAttr());
   Elements elements;
   forEachPosition(getSizesOf(tensor), [&](ArrayRef<int64_t> position) {
     Value element = trace(b, tensor, llvm::to_vector(position));

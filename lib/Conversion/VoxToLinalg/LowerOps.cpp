@@ -95,29 +95,39 @@ struct LowerVoxOp final : OpConversionPattern<Op> {
 };
 
 /// The result is strings, so it has three parts.
-template <>
-LogicalResult LowerVoxOp<SubstrOp>::matchAndRewrite(
-    SubstrOp op, OneToNOpAdaptor adaptor,
-    ConversionPatternRewriter &rewriter) const {
-  TensorBuilder b(rewriter, op.getLoc(),
-                  SizeBuilder::describe(SubstrOp::getOperationName()),
-                  rt::CheckOp::insert);
-  ValueRange parts = adaptor.getInput();
-  ShapeRule rule(b);
-  rule.lowered.map(op.getInput(), parts[0]);
-  if (failed(rule.apply(op)))
-    return failure();
-  Strings cut = cutStrings(b, op, {parts[0], parts[1], parts[2]});
-  Type type = op.getType().clone(rewriter.getI64Type());
-  SmallVector<Value> results{b.cast(cut.begins, type), b.cast(cut.ends, type),
-                             cut.data};
-  rewriter.replaceOpWithMultiple(op, {results});
-  return success();
-}
+template <typename Op>
+struct LowerSubstr final : OpConversionPattern<Op> {
+  using OpConversionPattern<Op>::OpConversionPattern;
+
+  LogicalResult
+  matchAndRewrite(Op op,
+                  typename OpConversionPattern<Op>::OneToNOpAdaptor adaptor,
+                  ConversionPatternRewriter &rewriter) const override {
+    TensorBuilder b(rewriter, op.getLoc(),
+                    SizeBuilder::describe(Op::getOperationName()),
+                    rt::CheckOp::insert);
+    ValueRange parts = adaptor.getInput();
+    ShapeRule rule(b);
+    rule.lowered.map(op.getInput(), parts[0]);
+    if (failed(rule.apply(op)))
+      return failure();
+    Strings cut = cutStrings(b, op, {parts[0], parts[1], parts[2]});
+    Type type = op.getType().clone(rewriter.getI64Type());
+    SmallVector<Value> results{b.cast(cut.begins, type), b.cast(cut.ends, type),
+                               cut.data};
+    rewriter.replaceOpWithMultiple(op, {results});
+    return success();
+  }
+};
+
+template <typename Op>
+using Lower =
+    std::conditional_t<llvm::is_one_of<Op, SubstrOp, DynamicSubstrOp>::value,
+                       LowerSubstr<Op>, LowerVoxOp<Op>>;
 
 template <typename... Ops>
 void addLowerings(const TypeConverter &converter, RewritePatternSet &patterns) {
-  patterns.add<LowerVoxOp<Ops>...>(converter, patterns.getContext());
+  patterns.add<Lower<Ops>...>(converter, patterns.getContext());
 }
 
 struct LowerOps final : vox::impl::LowerOpsPassBase<LowerOps> {

@@ -51,6 +51,8 @@ FailureOr<Value> gatherStrings(TensorBuilder &b, DecodeRawOp op,
 
 /// Checks the offsets of the input of `op`, and moves them.
 Strings cutStrings(TensorBuilder &b, SubstrOp op, const Strings &strings);
+Strings cutStrings(TensorBuilder &b, DynamicSubstrOp op,
+                   const Strings &strings);
 
 /// Adds patterns for the upstream ops that can hold strings.
 void populateStringPatterns(const TypeConverter &converter,

@@ -13,10 +13,10 @@
 using namespace mlir;
 using namespace mlir::vox;
 
-/// Returns the first `i` at which `isGood(begins[i], ends[i])` is false, or the
-/// number of strings if there is none.
+/// Returns the first `i` at which `isGood(i, begins[i], ends[i])` is false, or
+/// the number of strings if there is none.
 static Size findFirstBad(TensorBuilder &b, Value begins, Value ends, Size count,
-                         function_ref<Size(Size, Size)> isGood) {
+                         function_ref<Size(Size, Size, Size)> isGood) {
   Type i64 = b.builder.getI64Type();
   Value init = b.fill({}, b.fromSize(count, i64));
   AffineExpr loop = b.builder.getAffineDimExpr(0);
@@ -25,7 +25,7 @@ static Size findFirstBad(TensorBuilder &b, Value begins, Value ends, Size count,
       [&](ValueRange elements) -> Value {
         Size i = b.get(b.create<linalg::IndexOp>(0).getResult());
         Size begin = b.toSize(elements[0]), end = b.toSize(elements[1]);
-        Size bad = select(isGood(begin, end), count, i);
+        Size bad = select(isGood(i, begin, end), count, i);
         return b.create<arith::MinSIOp>(elements[2], b.fromSize(bad, i64));
       });
   return b.toSize(b.extract(first, {}));
@@ -52,18 +52,19 @@ struct Offsets {
   }
 
   /// Checks that strings lie inside the data, up to the first whose length
-  /// isn't good. Returns that one, or `count`.
-  Size findBadLength(function_ref<Size(Size)> isGood) {
+  /// fails `isGood(i, length)`. Returns that one, or `count`.
+  Size findBadLength(function_ref<Size(Size, Size)> isGood) {
     auto isInside = [&](Size begin, Size end) {
       Size isOrdered = (0 <= begin) & (begin <= end);
       return isOrdered & (end <= dataSize);
     };
     if (count.is(0))
       return count;
-    Size bad = findFirstBad(b, begins, ends, count, [&](Size begin, Size end) {
-      Size inside = isInside(begin, end);
-      return inside & isGood(end - begin);
-    });
+    Size bad =
+        findFirstBad(b, begins, ends, count, [&](Size i, Size begin, Size end) {
+          Size inside = isInside(begin, end);
+          return inside & isGood(i, end - begin);
+        });
     Size begin = read(begins, bad), end = read(ends, bad);
     (void)b.require(isInside(begin, end),
                     "string {} must lie inside the {} bytes of data, but runs "
@@ -78,36 +79,61 @@ struct Offsets {
 };
 } // namespace
 
-Strings vox::cutStrings(TensorBuilder &b, SubstrOp op, const Strings &strings) {
-  int64_t pos =
-      std::clamp(op.getPosAttr().getInt(), -kMaxElements, kMaxElements);
-  int64_t len = std::min(op.getLenAttr().getInt(), kMaxElements);
+/// `getPos` and `getLen` take a string's number, which may be past the last.
+static Strings cut(TensorBuilder &b, const Strings &strings,
+                   function_ref<Size(Offsets &, Size)> getPos,
+                   function_ref<Size(Offsets &, Size)> getLen) {
   Offsets offsets(b, strings);
-  Size bad =
-      offsets.findBadLength([&](Size size) { return std::abs(pos) <= size; });
+  Size bad = offsets.findBadLength([&](Size i, Size length) {
+    Size pos = getPos(offsets, i);
+    return (0 - length <= pos) & (pos <= length);
+  });
   (void)b.require(bad == offsets.count,
                   "pos must lie inside each string, but is {} where string {} "
                   "has {} bytes",
-                  {pos, bad, offsets.getLength(bad)});
+                  {getPos(offsets, bad), bad, offsets.getLength(bad)});
 
-  Type i64 = b.builder.getI64Type();
   Shape shape = b.getShape(strings.begins);
-  auto read = [&](Value all, ArrayRef<Size> at) {
-    return b.toSize(b.extract(all, at));
+  auto move = [&](bool isEnd) {
+    Type i64 = b.builder.getI64Type();
+    return b.generate(shape, i64, [&](ArrayRef<Size> at) {
+      Size i = 0;
+      for (auto [index, size] : llvm::zip_equal(at, shape))
+        i = i * size + index;
+      Size pos = getPos(offsets, i), len = getLen(offsets, i);
+      Size begin = b.toSize(b.extract(strings.begins, at));
+      Size end = b.toSize(b.extract(strings.ends, at));
+      begin = select(pos < 0, end, begin) + pos;
+      end = select(len < 0, end, min(begin + min(len, kMaxElements), end));
+      return b.fromSize(isEnd ? end : begin, i64);
+    });
   };
-  Value begins = b.generate(shape, i64, [&](ArrayRef<Size> at) {
-    return b.fromSize(read(pos < 0 ? strings.ends : strings.begins, at) + pos,
-                      i64);
-  });
-  Value ends =
-      len < 0 ? strings.ends
-              : b.generate(
-                    shape, i64,
-                    [&](ArrayRef<Size> at) {
-                      Size end = read(begins, at) + len;
-                      return b.fromSize(min(end, read(strings.ends, at)), i64);
-                    });
-  return {begins, ends, strings.data};
+  return {move(/*isEnd=*/false), move(/*isEnd=*/true), strings.data};
+}
+
+Strings vox::cutStrings(TensorBuilder &b, SubstrOp op, const Strings &strings) {
+  return cut(
+      b, strings, [&](Offsets &, Size) { return op.getPosAttr().getInt(); },
+      [&](Offsets &, Size) { return op.getLenAttr().getInt(); });
+}
+
+Strings vox::cutStrings(TensorBuilder &b, DynamicSubstrOp op,
+                        const Strings &strings) {
+  Shape shape = b.getShape(op.getPos()), given = b.getShape(strings.begins);
+  auto repeat = [&](Value offsets) {
+    return b.generate(shape, b.builder.getI64Type(), [&](ArrayRef<Size> at) {
+      Shape source;
+      for (auto [index, size] : llvm::zip_equal(at, given))
+        source.push_back(size.is(1) ? 0 : index);
+      return b.extract(offsets, source);
+    });
+  };
+  Value starts = b.reshape(op.getPos(), product(shape));
+  Value lengths = b.reshape(op.getLen(), product(shape));
+  return cut(
+      b, {repeat(strings.begins), repeat(strings.ends), strings.data},
+      [&](Offsets &offsets, Size i) { return offsets.read(starts, i); },
+      [&](Offsets &offsets, Size i) { return offsets.read(lengths, i); });
 }
 
 /// Checks the offsets, and returns the length that the strings are decoded at.
@@ -115,11 +141,12 @@ static Size checkLength(TensorBuilder &b, DecodeRawOp op,
                         const Strings &strings) {
   Offsets offsets(b, strings);
   if (std::optional<int64_t> fixedLength = op.getFixedLength()) {
-    offsets.findBadLength([](Size) { return true; });
+    offsets.findBadLength([](Size, Size) { return true; });
     return *fixedLength;
   }
   Size length = offsets.getLength(0);
-  Size bad = offsets.findBadLength([&](Size size) { return size == length; });
+  Size bad =
+      offsets.findBadLength([&](Size, Size size) { return size == length; });
   (void)b.require(bad == offsets.count,
                   "all strings must have one length, but string 0 has {} bytes "
                   "and string {} has {}",

@@ -148,13 +148,8 @@ Value vox::sumOverReaders(
 
 static Value spreadAlong(TensorBuilder &b, Value g, const WindowAxis &axis) {
   // With a stride of 1 it is the same window, and can be as fast.
-  if (axis.stride == 1 && (getMostReaders(axis) == axis.taps).is(1)) {
-    WindowAxis back = axis;
-    std::swap(back.inputSize, back.outputSize);
-    back.before = axis.getSpan() - 1 - axis.before;
-    back.after = axis.getSpan() - 1 - axis.after;
-    return sumAlong(b, g, back);
-  }
+  if (axis.stride == 1 && (getMostReaders(axis) == axis.taps).is(1))
+    return sumAlong(b, g, axis.reverse());
   Shape shape = b.getShape(g);
   shape[axis.dim] = axis.inputSize;
   Type type = getElementTypeOrSelf(g);

@@ -70,6 +70,24 @@ def Kernel_VectorsAttr : Kernel_Attr<"Vectors", "vectors"> {
     Kernel_Count<"a dimension outside the run">:$across);
 }
 
+def Kernel_BlocksAttr : Kernel_Attr<"Blocks", "blocks"> {
+  let summary = "The loops of a stage that is a product";
+  let description = [{
+    The sums of `rows` rows and one panel's columns stay in registers, as
+    vectors of `lanes`. They take up to `depth` terms in the type of the factors,
+    and are then added to the stage.
+
+    ```
+    for each `depth` terms:        // these rows of the lhs stay in the second cache
+      for each panel:              // its part stays in the first
+        for each `rows` rows:      // their sums stay in registers
+    ```
+  }];
+  let parameters = (ins
+    "int64_t":$rows, "int64_t":$lanes, "int64_t":$depth,
+    Kernel_Flag<"whether a term is added with one rounding">:$fused);
+}
+
 def Kernel_PlaceAttr : Kernel_Attr<"Place", "place"> {
   let summary = "How a sweep computes and stores one stage";
   let description = [{
@@ -79,6 +97,7 @@ def Kernel_PlaceAttr : Kernel_Attr<"Place", "place"> {
     - `memory`: the stage is stored whole, for later sweeps or as a result.
 
     The first of `vectors` that applies is used. With none, the code is scalar.
+    A product has `blocks` instead.
 
     With both `claim` and `stream`, only vectors as long as a cache line bypass
     the cache, as whole lines, and the lines of all others are claimed.
@@ -89,7 +108,8 @@ def Kernel_PlaceAttr : Kernel_Attr<"Place", "place"> {
     Kernel_Count<"how many bytes ahead its largest sources are fetched">:$prefetch,
     Kernel_Count<"how many bytes ahead the lines of its results are">:$claim,
     Kernel_Count<"if not 0, the bytes moved from which it bypasses the cache">:$stream,
-    Kernel_List<"VectorsAttr", "the versions of the innermost loop">:$vectors);
+    Kernel_List<"VectorsAttr", "the versions of the innermost loop">:$vectors,
+    OptionalParameter<"BlocksAttr">:$blocks);
 }
 
 def Kernel_SweepAttr : Kernel_Attr<"Sweep", "sweep"> {

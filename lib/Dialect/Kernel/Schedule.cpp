@@ -40,9 +40,22 @@ LogicalResult VectorsAttr::verify(EmitError emitError, int64_t when,
       succeeded(verifyRange(emitError, "jam", jam, 0, kMaxJam)));
 }
 
+LogicalResult BlocksAttr::verify(EmitError emitError, int64_t rows,
+                                 int64_t lanes, int64_t depth, bool) {
+  return success(
+      succeeded(verifyRange(emitError, "rows", rows, 1, kMaxJam)) &&
+      succeeded(verifyRange(emitError, "lanes", lanes, 2, kMaxLanes)) &&
+      succeeded(verifyRange(emitError, "depth", depth, 1, kMaxGroup)));
+}
+
 LogicalResult PlaceAttr::verify(EmitError emitError, int64_t, Storage store,
                                 int64_t prefetch, int64_t claim, int64_t stream,
-                                ArrayRef<VectorsAttr>) {
+                                ArrayRef<VectorsAttr> vectors,
+                                BlocksAttr blocks) {
+  if (blocks &&
+      (!vectors.empty() || prefetch != 0 || claim != 0 || stream != 0))
+    return emitError()
+           << "a stage with blocks can have only a store beside them";
   if (stream != 0 && store != Storage::Memory)
     return emitError() << "only a stage in memory can be streamed";
   if (claim != 0 && store != Storage::Memory)

@@ -167,7 +167,7 @@ void SweepEmitter::emit(SymbolTable &symbols) {
   Index items = b.pin(product(itemCounts));
   Index workers =
       b.min(countWorkers(b, product(extents), job.schedule.getGrain()), items);
-  stages.emplace(b, job, tileSize, stepSize, workers);
+  stages.emplace(b, symbols, job, tileSize, stepSize, workers);
   emitWorkers(b, symbols, workers, items, [&](const Share &share) {
     stages->beginWorker(share.worker);
     emitShare(share);

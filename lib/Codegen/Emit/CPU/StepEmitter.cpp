@@ -2,17 +2,18 @@
 
 #include "Codegen/Emit/CPU/StepEmitter.h"
 #include "Codegen/Emit/CPU/NestEmitter.h"
+#include "Codegen/Emit/CPU/ProductEmitter.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 
 using namespace mlir;
 using namespace mlir::vox;
 
-StepEmitter::StepEmitter(IndexBuilder &b, const SweepJob &job,
-                         const Indices &tile, const Indices &step,
-                         const Index &workers)
-    : b(b), indices(b.indices), job(job), sweep(job.sweep), buffers(job.memory),
-      memory(job.memory) {
+StepEmitter::StepEmitter(IndexBuilder &b, SymbolTable &symbols,
+                         const SweepJob &job, const Indices &tile,
+                         const Indices &step, const Index &workers)
+    : b(b), indices(b.indices), symbols(symbols), job(job), sweep(job.sweep),
+      buffers(job.memory), memory(job.memory) {
   planScratch(tile, step, workers);
   planWriters(step, workers);
 }
@@ -32,8 +33,21 @@ void StepEmitter::planScratch(const Indices &tile, const Indices &step,
       share = b.pin(share + indices.ceilDiv(bytes, kCacheLine) * kCacheLine);
     }
   }
-  share = share + kScratchSlack;
-  if (!slots.empty())
+  for (auto [part, place] :
+       llvm::zip_equal(sweep.getMembers(), job.schedule.getStages())) {
+    if (!place.getBlocks())
+      continue;
+    Indices size;
+    for (auto [axis, extent] : llvm::zip_equal(part.axes, part.node->extents))
+      size.push_back(b.clamp(axis.count(axis.needed, step), 0, extent));
+    tableEntries = b.max(
+        tableEntries,
+        b.pin(countTableEntries(*part.node->product, place.getBlocks(), size)));
+  }
+  tableStart = share + kScratchSlack;
+  Index tableBytes = tableEntries * static_cast<int64_t>(sizeof(int64_t));
+  share = tableStart + indices.ceilDiv(tableBytes, kCacheLine) * kCacheLine;
+  if (!slots.empty() || tableEntries != 0)
     scratch = memref::AllocOp::create(
         b, MemRefType::get(ShapedType::kDynamic, b.getI8Type()),
         b.emit(share * workers), b.getI64IntegerAttr(kCacheLine));
@@ -71,6 +85,10 @@ void StepEmitter::beginWorker(const Index &number) {
   worker = number;
   for (auto &[result, writer] : writers)
     writer->beginWorker();
+  if (tableEntries != 0)
+    table = memref::ViewOp::create(
+        b, MemRefType::get(ShapedType::kDynamic, b.getIndexType()), scratch,
+        b.emit(worker * share + tableStart), b.emit(tableEntries));
   for (auto &[result, slot] : slots) {
     auto type =
         MemRefType::get(ShapedType::kDynamic, getElementTypeOrSelf(result));
@@ -159,7 +177,11 @@ void StepEmitter::emitStage(const Sweep::Part &part, kernel::PlaceAttr place,
     for (Value result : part.node->values)
       if (!part.hasScratch())
         buffers[result] = writers[result]->begin(box, worker);
-    emitNest(b, {*part.node->nest, box, buffers}, place.getVectors());
+    Job stage{*part.node->nest, box, buffers};
+    if (kernel::BlocksAttr blocks = place.getBlocks())
+      emitProduct(b, symbols, stage, *part.node->product, blocks, table);
+    else
+      emitNest(b, stage, place.getVectors());
     for (Value result : part.node->values)
       if (!part.hasScratch())
         writers[result]->finish(box, worker);

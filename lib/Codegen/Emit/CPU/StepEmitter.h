@@ -11,8 +11,8 @@ namespace mlir::vox {
 class StepEmitter {
 public:
   /// `tile` and `step` are the largest of each. This allocates the scratch.
-  StepEmitter(IndexBuilder &b, const SweepJob &job, const Indices &tile,
-              const Indices &step, const Index &workers);
+  StepEmitter(IndexBuilder &b, SymbolTable &symbols, const SweepJob &job,
+              const Indices &tile, const Indices &step, const Index &workers);
 
   /// Comes first in a worker's code.
   void beginWorker(const Index &number);
@@ -42,6 +42,7 @@ private:
 
   IndexBuilder &b;
   IndexContext &indices;
+  SymbolTable &symbols;
   const SweepJob &job;
   const Sweep &sweep;
   Index worker;
@@ -51,6 +52,9 @@ private:
   Value scratch;
   Index share;
   llvm::MapVector<Value, Slot> slots;
+  /// The table that products share, and its place in a worker's scratch.
+  Value table;
+  Index tableStart, tableEntries;
   llvm::MapVector<Value, std::unique_ptr<ResultWriter>> writers;
 };
 

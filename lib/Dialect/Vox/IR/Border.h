@@ -11,9 +11,13 @@ namespace mlir::vox {
 /// How vox.pad continues one dimension. Positions count from the first element
 /// of the input, so those of the low side are negative.
 struct Border {
+  Border(int64_t low, int64_t high, PadMode mode, Size size)
+      : low(low), high(high), mode(mode), size(size) {}
   Border(PadOp::Adaptor op, unsigned dim, Size size)
-      : low(op.getLow()[dim]), high(op.getHigh()[dim]), mode(op.getMode()),
-        size(size) {}
+      : Border(op.getLow()[dim], op.getHigh()[dim], op.getMode(), size) {}
+
+  /// Requires the padding to fit the size. Errors name dimension `dim`.
+  LogicalResult verify(SizeBuilder &builder, size_t dim) const;
 
   /// The elements at the edge that a mirror doesn't repeat.
   int64_t getSkipped() const { return mode == PadMode::REFLECT; }

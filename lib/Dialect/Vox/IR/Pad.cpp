@@ -7,6 +7,21 @@
 using namespace mlir;
 using namespace mlir::vox;
 
+LogicalResult Border::verify(SizeBuilder &builder, size_t dim) const {
+  auto [least, most] = std::minmax(low, high);
+  if (least < 0 || most > kMaxClause)
+    return builder.fail("the padding of dimension " + Twine(dim) +
+                            " must lie between 0 and 2^31, but is {} and {}",
+                        {low, high});
+  int64_t needed = mode == PadMode::EDGE ? 1 : most + getSkipped();
+  return builder.require(most == 0 ? true : needed <= size,
+                         stringifyPadMode(mode) +
+                             " padding of {} needs a size of {} or more, "
+                             "but dimension " +
+                             Twine(dim) + " has {}",
+                         {most, needed, size});
+}
+
 LogicalResult PadOp::applyShapeRule(Adaptor op, ShapeRule &rule) {
   SizeBuilder &builder = rule.builder;
   size_t rank = op.getLow().size();
@@ -19,20 +34,7 @@ LogicalResult PadOp::applyShapeRule(Adaptor op, ShapeRule &rule) {
     return failure();
   for (auto [dim, size] : llvm::enumerate(*shape)) {
     Border border(op, dim, size);
-    auto [least, most] = std::minmax(border.low, border.high);
-    if (least < 0 || most > kMaxClause)
-      return builder.fail("the padding of dimension " + Twine(dim) +
-                              " must lie between 0 and 2^31, but is {} and {}",
-                          {border.low, border.high});
-    int64_t needed =
-        border.mode == PadMode::EDGE ? 1 : most + border.getSkipped();
-    if (most > 0 &&
-        failed(builder.require(needed <= size,
-                               stringifyPadMode(border.mode) +
-                                   " padding of {} needs a size of {} or more, "
-                                   "but dimension " +
-                                   Twine(dim) + " has {}",
-                               {most, needed, size})))
+    if (failed(border.verify(builder, dim)))
       return failure();
     size = size + (border.low + border.high);
   }

@@ -33,6 +33,15 @@ struct WindowAxis {
   LogicalResult countOutputs(SizeBuilder &builder, const Twine &name,
                              bool ceilMode = false);
 
+  /// For a stride of 1: the window over the outputs that read each position.
+  WindowAxis reverse() const {
+    WindowAxis back = *this;
+    std::swap(back.inputSize, back.outputSize);
+    back.before = getSpan() - 1 - before;
+    back.after = getSpan() - 1 - after;
+    return back;
+  }
+
   /// Where a tap lies in the input.
   Size getPosition(Size output, Size tap) const {
     return output * stride - before + tap * dilation;

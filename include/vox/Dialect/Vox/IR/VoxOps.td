@@ -406,4 +406,28 @@ def Vox_SubstrOp : Vox_Op<"substr", [InferTensorTypeAdaptor]> {
   }];
 }
 
+def Vox_DynamicSubstrOp : Vox_Op<"dynamic_substr", [InferTensorTypeAdaptor]> {
+  let summary = "Parts of strings, at places that are known at run time";
+  let description = [{
+    Like `vox.substr`, with a `pos` and a `len` for each string of the result.
+    Those have one shape. The input has that shape too, except that it is
+    repeated along the dimensions whose size its type gives as 1. So this cuts
+    three records from one file:
+
+    ```mlir
+    %y = vox.dynamic_substr %file pos = %starts len = %lengths
+        : tensor<1x!vox.string>, tensor<3xi64>, tensor<3xi64>
+        -> tensor<3x!vox.string>
+    ```
+  }];
+  let arguments = (ins
+    TensorOf<[Vox_StringType]>:$input, TensorOf<[I64]>:$pos,
+    TensorOf<[I64]>:$len);
+  let results = (outs TensorOf<[Vox_StringType]>:$result);
+  let assemblyFormat = [{
+    $input `pos` `=` $pos `len` `=` $len
+    attr-dict `:` type($input) `,` type($pos) `,` type($len) `->` type($result)
+  }];
+}
+
 #endif // VOX_DIALECT_VOX_IR_VOXOPS_TD

@@ -1,0 +1,140 @@
+//===- Product.cpp - A stage that multiplies matrices ---------------------===//
+
+#include "Codegen/Analysis/Product.h"
+
+#include "Codegen/Analysis/Buffer.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/IR/Matchers.h"
+
+using namespace mlir;
+using namespace mlir::vox;
+
+/// Returns the multiplication whose results the body of `nest` adds up from
+/// zero, in loops that do nothing else.
+static arith::MulFOp findTerm(const Nest &nest) {
+  Value result = nest.getBody().back().getOperand(0), partial;
+  while (auto loop = result.getDefiningOp<scf::ForOp>()) {
+    if (loop.getNumResults() != 1 ||
+        (partial ? loop.getInits().front() != partial
+                 : !matchPattern(loop.getInits().front(), m_AnyZeroFloat())))
+      return nullptr;
+    partial = loop.getRegionIterArg(0);
+    result = loop.getYieldedValues().front();
+  }
+  auto add = dyn_cast_if_present<arith::AddFOp>(
+      partial ? findCombiner(partial, result) : nullptr);
+  if (!add)
+    return nullptr;
+  Value term = add->getOperand(add.getLhs() == partial);
+  Value unwidened = getUnwidenedTerm(term);
+  return (unwidened ? unwidened : term).getDefiningOp<arith::MulFOp>();
+}
+
+static Index getAddress(Nest &nest, const Nest::Access &access) {
+  Buffer buffer = Buffer::getRowMajor(getExtents(nest.indices, access.source));
+  auto type = dyn_cast<MemRefType>(access.source.getType());
+  if (type && !type.getLayout().isIdentity())
+    for (Index &stride : buffer.strides)
+      stride = nest.indices.createVariable({});
+  return buffer.getAddress(nest.indices, access.position);
+}
+
+static bool dependsOn(const Nest &nest, const Index &index,
+                      ArrayRef<Nest::Variable> variables) {
+  Nest::Dependencies all = nest.getDependencies(index);
+  return llvm::any_of(variables, [&](const Nest::Variable &variable) {
+    std::optional<Atom> atom = variable.index.getAtom();
+    return atom && all.contains(*atom);
+  });
+}
+
+/// Whether the code around the sum can compute `index`.
+static bool isPolynomial(const Nest &nest, const Index &index) {
+  return !nest.indices.anyAtom(index, [&](Atom atom) {
+    Value symbol = nest.indices.getValue(atom);
+    return symbol && nest.isInside(symbol);
+  });
+}
+
+Index vox::atZero(IndexContext &indices, const Index &index,
+                  ArrayRef<Nest::Variable> variables) {
+  IndexContext::Substitution zeros;
+  for (const Nest::Variable &variable : variables)
+    if (std::optional<Atom> atom = variable.index.getAtom())
+      zeros[*atom] = 0;
+  return indices.substitute(index, zeros);
+}
+
+Index vox::getStep(IndexContext &indices, const Index &index,
+                   const Nest::Variable &variable) {
+  std::optional<Atom> atom = variable.index.getAtom();
+  return atom ? indices.substitute(index, {{*atom, variable.index + 1}}) - index
+              : 0;
+}
+
+/// Returns the width of the panels at `address`, or 0 if there are none.
+static int64_t findWidth(Nest &nest, const Index &address,
+                         ArrayRef<Nest::Variable> loops) {
+  IndexContext &indices = nest.indices;
+  int64_t width =
+      getStep(indices, address, loops.back()).getConstant().value_or(0);
+  if (width < 2)
+    return 0;
+  const Index &column = nest.dims.back().index;
+  Index k = indices.floorDiv(column, width);
+  for (const Nest::Variable &loop : loops)
+    k = k * loop.extent + loop.index;
+  Index start = address - k * width - indices.mod(column, width);
+  return dependsOn(nest, start, loops) ||
+                 dependsOn(nest, start, nest.dims.back())
+             ? 0
+             : width;
+}
+
+std::optional<Product> Product::match(Nest &nest) {
+  if (nest.accesses.size() != 2 || !nest.guards.empty() ||
+      nest.getResults().size() != 1 || nest.dims.empty() ||
+      !nest.dims.back().index.getAtom())
+    return std::nullopt;
+  arith::MulFOp term = findTerm(nest);
+  if (!term || !isa<Float32Type, Float64Type>(term.getType()))
+    return std::nullopt;
+  Product product{nest.getAccess(term.getLhs().getDefiningOp()),
+                  nest.getAccess(term.getRhs().getDefiningOp()),
+                  0,
+                  {},
+                  {}};
+  if (!product.lhs || !product.panels ||
+      product.getLoops().size() != nest.loops.size())
+    return std::nullopt;
+
+  ArrayRef<Nest::Variable> loops = product.getLoops();
+  Index lhs = getAddress(nest, *product.lhs);
+  Index panels = getAddress(nest, *product.panels);
+  Index inner = lhs - atZero(nest.indices, lhs, loops);
+  product.width = findWidth(nest, panels, loops);
+  auto isFixed = [&](const Nest::Variable &loop) {
+    return isPolynomial(nest, loop.extent) &&
+           nest.getDependencies(loop.extent).empty();
+  };
+  if (product.width == 0 || !isPolynomial(nest, lhs) ||
+      !isPolynomial(nest, panels) || !llvm::all_of(loops, isFixed) ||
+      dependsOn(nest, lhs, nest.dims.back()) ||
+      dependsOn(nest, inner, nest.dims) ||
+      dependsOn(nest, getStep(nest.indices, inner, loops.back()), loops))
+    return std::nullopt;
+  for (unsigned dim : llvm::seq<unsigned>(nest.dims.size() - 1))
+    (dependsOn(nest, panels, nest.dims[dim]) ? product.batchDims
+                                             : product.rowDims)
+        .push_back(dim);
+  return product;
+}
+
+bool vox::isProduct(Operation *op) {
+  if (!isGather(op) || op->getRegion(0).getOps<scf::ForOp>().empty())
+    return false;
+  IndexContext indices;
+  Nest nest(indices, op);
+  return Product::match(nest).has_value();
+}

@@ -1,0 +1,43 @@
+//===- Product.h - A stage that multiplies matrices -----------------------===//
+//
+// A product sums `lhs[f(row) + g(k)] * panels[column / width][k][column %
+// width]` over k. Rows and k may each stand for several loops, and f and g are
+// any polynomials. So a convolution is one: its rows are the voxels of the
+// result, and k goes over the taps and the channels.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef VOX_LIB_CODEGEN_ANALYSIS_PRODUCT_H
+#define VOX_LIB_CODEGEN_ANALYSIS_PRODUCT_H
+
+#include "Codegen/Analysis/Nest.h"
+
+namespace mlir::vox {
+
+struct Product {
+  /// Nothing unless all that `nest` does is such a sum.
+  static std::optional<Product> match(Nest &nest);
+
+  /// The loops of the sum, outermost first.
+  ArrayRef<Nest::Variable> getLoops() const { return lhs->loops; }
+
+  const Nest::Access *lhs, *panels;
+  /// The columns of a panel. The columns are the stage's last dimension.
+  int64_t width;
+  /// The other dimensions. Only those of the batch choose among the panels.
+  SmallVector<unsigned> batchDims, rowDims;
+};
+
+/// `index` where each of `variables` is 0.
+Index atZero(IndexContext &indices, const Index &index,
+             ArrayRef<Nest::Variable> variables);
+/// How far `index` moves from one value of `variable` to the next.
+Index getStep(IndexContext &indices, const Index &index,
+              const Nest::Variable &variable);
+
+/// Whether `op` is in gather form, and a product.
+bool isProduct(Operation *op);
+
+} // namespace mlir::vox
+
+#endif // VOX_LIB_CODEGEN_ANALYSIS_PRODUCT_H

@@ -1,0 +1,34 @@
+//===- PanelFunction.h - Some rows of a product, times one panel ----------===//
+
+#ifndef VOX_LIB_CODEGEN_EMIT_CPU_PANELFUNCTION_H
+#define VOX_LIB_CODEGEN_EMIT_CPU_PANELFUNCTION_H
+
+#include "Codegen/Emit/IndexBuilder.h"
+#include "Dialect/Kernel/Kernel.h"
+
+namespace mlir::vox {
+
+/// What the function is called with. It knows no shapes, so one serves all the
+/// products of a program that have the same blocks.
+struct PanelCall {
+  /// Flat memrefs. `table` has the address of each segment in a row of `lhs`,
+  /// and from entry `blocks.depth` on, the addresses of each row in `lhs` and
+  /// in `sums`.
+  Value lhs, panels, sums, table;
+  /// A row's terms are `segments` of `length` elements, `step` apart.
+  Index rows, segments, length, step;
+  /// The addresses of the panel's first term, and of its first column in a row.
+  Index firstTerm, firstColumn;
+  /// The columns of the panel that are stored.
+  Index begin, end;
+  /// If it isn't 0, the sums are added to what is there.
+  Index isLater;
+};
+
+/// Adds the function to `symbols`, unless it is there, and calls it.
+void emitPanelCall(IndexBuilder &b, SymbolTable &symbols,
+                   kernel::BlocksAttr blocks, int64_t width, PanelCall call);
+
+} // namespace mlir::vox
+
+#endif // VOX_LIB_CODEGEN_EMIT_CPU_PANELFUNCTION_H

@@ -1,0 +1,113 @@
+//===- Adjoints.cpp - Pools and pads, backward ----------------------------===//
+
+#include "Conversion/VoxToLinalg/Adjoints.h"
+
+#include "Conversion/VoxToLinalg/Windows.h"
+#include "Utils/Scalar.h"
+
+using namespace mlir;
+using namespace mlir::vox;
+
+Value vox::spreadMeans(TensorBuilder &b, Value g, const WindowAxes &axes,
+                       bool countsPadding) {
+  Type element = getElementTypeOrSelf(g), type = getSumType(element, 1);
+  // The moments of one window share the reciprocal.
+  g = Divisor::ofWindows(b, axes, countsPadding, type)
+          .apply(b, g, type, [&](Value x, Value count) {
+            Scalar term{&b, b.convert(x, type)};
+            return (term * (term.like(1) / Scalar{&b, count})).value;
+          });
+  return b.convert(spread(b, g, axes), element);
+}
+
+/// The tap that wins each window along `axis`: as in PyTorch, the last NaN, or
+/// else the first of the largest. -1 if there is none.
+static Value findWinners(TensorBuilder &b, Value x, const WindowAxis &axis) {
+  Type type = getElementTypeOrSelf(x), i32 = b.builder.getI32Type();
+  bool isPadded = !axis.before.is(0) || !axis.after.is(0) || axis.overhang != 0;
+  auto find = [&](ArrayRef<Size> output) {
+    auto step = [&](ValueRange state,
+                    ArrayRef<Size> tap) -> SmallVector<Value> {
+      Shape at(output);
+      at[axis.dim] = axis.getPosition(at[axis.dim], tap.front());
+      Size isInside = isPadded ? axis.contains(at[axis.dim]) : true;
+      Scalar best{&b, state[0]}, winner{&b, state[1]};
+      Scalar value{
+          &b, b.guard(isInside, [&] { return b.extract(x, at); }, best.value)};
+      Scalar wins =
+          (best < value) | ~(value == value) | (winner < winner.like(0));
+      Scalar own{&b, b.fromSize(tap.front(), i32)};
+      return {select(wins, value, best).value,
+              b.guard(
+                  isInside, [&] { return select(wins, own, winner).value; },
+                  winner.value)};
+    };
+    return b.foldPositions(axis.taps, {b.zero(type), b.constant(i32, -1)}, step)
+        .back();
+  };
+  return b.generate(getOutputShape(b.getShape(x), axis), i32, find);
+}
+
+/// With the width taken first, the depth has the last word. So the winner is
+/// the first by plane, row and column.
+Value vox::spreadToMaxima(TensorBuilder &b, Value g, Value x,
+                          const WindowAxes &axes) {
+  std::array<Value, 3> inputs{nullptr, nullptr, x};
+  for (size_t i : {1, 0})
+    inputs[i] = maxAlong(b, inputs[i + 1], axes[i + 1]);
+
+  Type element = getElementTypeOrSelf(g);
+  Type type = getSumType(element, getMostReaders(axes));
+  g = b.convert(g, type);
+  for (auto [axis, input] : llvm::zip_equal(axes, inputs)) {
+    if (axis.taps.is(1)) {
+      g = spread(b, g, axis);
+      continue;
+    }
+    Value winners = findWinners(b, input, axis);
+    auto read = [&](ArrayRef<Size> output, ArrayRef<Size> tap) {
+      Scalar winner{&b, b.extract(winners, output)},
+          term{&b, b.extract(g, output)};
+      Scalar own{&b, b.fromSize(tap.front(), winner.getType())};
+      return select(winner == own, term, term.like(0)).value;
+    };
+    g = sumOverReaders(b, b.getShape(input), axis, type, read);
+  }
+  return b.convert(g, element);
+}
+
+Value vox::unpad(TensorBuilder &b, Value g, unsigned dim,
+                 const Border &border) {
+  if (border.low == 0 && border.high == 0)
+    return g;
+  Shape shape = b.getShape(g);
+  shape[dim] = border.size;
+  Type element = getElementTypeOrSelf(g);
+  Type type = getSumType(element, std::max(border.low, border.high));
+  return b.generate(shape, element, [&](ArrayRef<Size> position) {
+    auto read = [&](Size index) {
+      Shape at(position);
+      at[dim] = index + border.low;
+      return b.convert(b.extract(g, at), type);
+    };
+    Size own = position[dim];
+    Value sum = read(own);
+    // The side is the `amount` positions from `first`.
+    auto addSide = [&](int64_t amount, Size first, Size mirrored, Size isEdge) {
+      if (amount == 0)
+        return;
+      auto readAll = [&] {
+        return b.sum(amount, type, [&](Size i) { return read(first + i); });
+      };
+      sum = b.add(
+          sum, border.mode == PadMode::EDGE
+                   ? b.guard(isEdge, readAll, b.zero(type))
+                   : b.guard((first <= mirrored) & (mirrored < first + amount),
+                             [&] { return read(mirrored); }, b.zero(type)));
+    };
+    addSide(border.low, -border.low, border.mapLow(own), own <= 0);
+    addSide(border.high, border.size, border.mapHigh(own),
+            border.size - 1 <= own);
+    return b.convert(sum, element);
+  });
+}

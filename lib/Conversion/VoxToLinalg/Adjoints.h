@@ -1,0 +1,30 @@
+//===- Adjoints.h - Pools and pads, backward ------------------------------===//
+//
+// Vox's own gradients are built of these, and so are the gradient ops that
+// TensorFlow exports.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef VOX_LIB_CONVERSION_VOXTOLINALG_ADJOINTS_H
+#define VOX_LIB_CONVERSION_VOXTOLINALG_ADJOINTS_H
+
+#include "Dialect/Vox/IR/Border.h"
+#include "Dialect/Vox/IR/Window.h"
+#include "Utils/TensorBuilder.h"
+
+namespace mlir::vox {
+
+/// Shares each element of `g` among the taps of its window.
+Value spreadMeans(TensorBuilder &b, Value g, const WindowAxes &axes,
+                  bool countsPadding);
+
+/// Gives each element of `g` to the first largest tap of its window in `x`.
+Value spreadToMaxima(TensorBuilder &b, Value g, Value x,
+                     const WindowAxes &axes);
+
+/// Adds each element of the padding along `dim` to the one that it repeats.
+Value unpad(TensorBuilder &b, Value g, unsigned dim, const Border &border);
+
+} // namespace mlir::vox
+
+#endif // VOX_LIB_CONVERSION_VOXTOLINALG_ADJOINTS_H

@@ -1,0 +1,1 @@
+"""`from_tensorflow`. Only `convert` and `tensors` import TensorFlow."""
