@@ -174,6 +174,7 @@ vox_library(Codegen
     Codegen/Emit/IndexBuilder.cpp
     Codegen/Emit/Loads.cpp
     Codegen/Emit/Memory.cpp
+    Codegen/Emit/MergeKernels.cpp
     Codegen/Emit/Outline.cpp
     Codegen/Emit/Reductions.cpp
     Codegen/Emit/ToAffineLoops.cpp

@@ -245,6 +245,15 @@ def EmitCpuPass : Pass<"vox-emit-cpu", "ModuleOp"> {
     "vector::VectorDialect"];
 }
 
+def MergeKernelsPass : Pass<"vox-merge-kernels", "ModuleOp"> {
+  let summary = "Keep one of each set of identical kernels";
+  let description = [{
+    A kernel takes its tensors as arguments, weights included. So the layers of a
+    model that have the same shapes get the same code, which LLVM then compiles
+    once. Upstream's `--duplicate-function-elimination` would merge entries too.
+  }];
+}
+
 def EmitGpuPass : Pass<"vox-emit-gpu", "ModuleOp"> {
   let summary = "Turn scheduled kernels into GPU functions and their launches";
   let description = [{

@@ -183,6 +183,7 @@ static void addToCpu(OpPassManager &pm, Abi abi,
   addBufferization(pm, abi);
   addDeallocation(pm);
   addCpuKernels(pm, options);
+  pm.addPass(createMergeKernelsPass());
   pm.addPass(createCSEPass());
   addPlainLoops(pm);
   addToLLVM(pm, {/*approximate=*/true, options.triple, options.cpu});

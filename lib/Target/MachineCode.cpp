@@ -5,6 +5,7 @@
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/ExecutionEngine/Orc/ExecutionUtils.h"
+#include "llvm/IR/Constants.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
@@ -35,8 +36,24 @@ void vox::optimize(llvm::Module &module, llvm::TargetMachine &machine) {
   runOptimizer(module, machine);
 }
 
+/// LLVM writes an array of floats one at a time, and one of bytes at once.
+static void storeWeightsAsBytes(llvm::Module &module) {
+  constexpr size_t kLargeBytes = 1 << 12;
+  if (module.getDataLayout().isLittleEndian() != llvm::sys::IsLittleEndianHost)
+    return;
+  for (llvm::GlobalVariable &global : module.globals()) {
+    auto *array = llvm::dyn_cast_if_present<llvm::ConstantDataArray>(
+        global.hasInitializer() ? global.getInitializer() : nullptr);
+    if (array && global.getAlign() &&
+        array->getRawDataValues().size() >= kLargeBytes)
+      global.replaceInitializer(llvm::ConstantDataArray::getString(
+          module.getContext(), array->getRawDataValues(), /*AddNull=*/false));
+  }
+}
+
 static std::string generateCode(CompiledProgram &program,
                                 llvm::CodeGenFileType type) {
+  storeWeightsAsBytes(*program.module);
   SmallString<0> bytes;
   llvm::raw_svector_ostream stream(bytes);
   {

@@ -17,15 +17,20 @@ static Value getField(ImplicitLocOpBuilder &b, Type record, Value address,
       ArrayRef<LLVM::GEPArg>{0, static_cast<int32_t>(index)});
 }
 
-/// Adds a Kernel of Runtime/Threads.h, which finds its captures in a `record`.
-static LLVM::LLVMFuncOp addThunk(ImplicitLocOpBuilder &b, rt::ShareOp op,
+/// Finds or adds a Kernel of Runtime/Threads.h, which finds its captures in a
+/// `record`.
+static LLVM::LLVMFuncOp getThunk(ImplicitLocOpBuilder &b, rt::ShareOp op,
                                  LLVM::LLVMStructType record) {
+  StringAttr name = b.getStringAttr(op.getKernel() + ".thunk");
+  if (auto thunk =
+          SymbolTable::lookupNearestSymbolFrom<LLVM::LLVMFuncOp>(op, name))
+    return thunk;
   OpBuilder::InsertionGuard restore(b);
   b.setInsertionPoint(op->getParentOfType<FunctionOpInterface>());
   SmallVector<Type> parameters{b.getType<LLVM::LLVMPointerType>()};
   parameters.append(rt::ShareOp::kNumLeadingArguments, b.getI64Type());
   auto thunk = LLVM::LLVMFuncOp::create(
-      b, (op.getKernel() + ".thunk").str(),
+      b, name,
       LLVM::LLVMFunctionType::get(b.getType<LLVM::LLVMVoidType>(), parameters),
       LLVM::Linkage::Internal);
   thunk->setAttr(kKernelAttr, b.getUnitAttr());
@@ -57,7 +62,7 @@ struct ConvertShare final : ConvertOpToLLVMPattern<rt::ShareOp> {
         createIndexAttrConstant(b, op.getLoc(), getIndexType(), 1));
     for (auto [i, capture] : llvm::enumerate(captures))
       LLVM::StoreOp::create(b, capture, getField(b, record, address, i));
-    Value thunk = LLVM::AddressOfOp::create(b, addThunk(b, op, record));
+    Value thunk = LLVM::AddressOfOp::create(b, getThunk(b, op, record));
     callRuntime(b, "__vox_share",
                 {thunk, address, adaptor.getTiles(), adaptor.getWorkers()});
     LLVM::StackRestoreOp::create(b, stack);

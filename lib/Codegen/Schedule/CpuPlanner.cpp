@@ -149,8 +149,10 @@ double CpuPlanner::estimate(ArrayRef<Sweep::Member> members) {
       return chooseProductLoops(members)
                  ? estimate(members.drop_front())
                  : std::numeric_limits<double>::infinity();
+    // Each block of terms reads and writes the sums, and a reader comes later.
+    constexpr double kTrips = 4;
     unsigned stage = members.front().stage;
-    return Cpu::kCyclesPerSweep + graph.estimateVolume(stage) *
+    return Cpu::kCyclesPerSweep + kTrips * graph.estimateVolume(stage) *
                                       static_cast<double>(graph[stage].bytes) *
                                       Cpu::kCyclesPerMemoryByte;
   }

@@ -58,13 +58,14 @@ private:
   double count(const Sweep::Part &part, unsigned axis) const;
   double count(ArrayRef<unsigned> axes) const;
   double grow(ArrayRef<unsigned> dims, ArrayRef<unsigned> axes, double target,
-              double block);
+              int64_t blockSize, bool isFixed);
 
   const IndexContext &indices;
   const Sweep &sweep;
   const Product &product;
   int64_t blockRows;
   SmallVector<double> extents;
+  SmallVector<int64_t> smallest;
   /// The dimensions of the sweep that the product's rows and columns move with.
   SmallVector<unsigned> rowDims, columnDims;
 };
@@ -79,9 +80,12 @@ Tiler::Tiler(const IndexContext &indices, const Sweep &sweep, const Cpu &cpu)
     const Index &extent = sweep.getLast().node->extents[dim];
     extents.push_back(std::max(indices.estimate(extent), 1.0));
     auto moves = [&](unsigned axis) { return axes[axis].steps[dim] != 0; };
-    if (!sweep.moving[dim] || llvm::any_of(product.batchDims, moves))
-      continue;
-    (moves(axes.size() - 1) ? columnDims : rowDims).push_back(dim);
+    // What normalises a row needs all of it, so the product doesn't move there.
+    bool isCut = sweep.moving[dim] &&
+                 llvm::any_of(llvm::seq<unsigned>(axes.size()), moves);
+    smallest.push_back(isCut ? 1 : 0);
+    if (isCut && llvm::none_of(product.batchDims, moves))
+      (moves(axes.size() - 1) ? columnDims : rowDims).push_back(dim);
   }
 }
 
@@ -102,9 +106,11 @@ double Tiler::count(ArrayRef<unsigned> axes) const {
 }
 
 /// Takes `dims` whole from the inside, as long as `axes` stay under `target`.
-/// The next is cut so that the tiles fill their blocks.
+/// The next is cut so that the tiles fill their blocks. If those `isFixed`
+/// in place, a tile that starts inside one has a block more.
 double Tiler::grow(ArrayRef<unsigned> dims, ArrayRef<unsigned> axes,
-                   double target, double block) {
+                   double target, int64_t blockSize, bool isFixed) {
+  auto block = static_cast<double>(blockSize);
   for (unsigned dim : llvm::reverse(dims)) {
     double inner = count(axes), wanted = target / inner, extent = extents[dim];
     bool isStatic =
@@ -116,7 +122,10 @@ double Tiler::grow(ArrayRef<unsigned> dims, ArrayRef<unsigned> axes,
     auto getWork = [&](int64_t size) {
       auto inBlocks = [&](double positions) {
         // Starting a tile costs about as much as half a block.
-        return positions > 0 ? std::ceil(positions * inner / block) + 0.5 : 0;
+        double blocks = positions * inner / block;
+        bool straddles =
+            isFixed && std::fmod(static_cast<double>(size) * inner, block) != 0;
+        return positions > 0 ? std::ceil(blocks) + (straddles ? 1.5 : 0.5) : 0;
       };
       auto cut = static_cast<double>(size);
       if (!isStatic)
@@ -137,18 +146,11 @@ double Tiler::grow(ArrayRef<unsigned> dims, ArrayRef<unsigned> axes,
 }
 
 void Tiler::cut(double rows, double columns) {
-  tile.clear();
-  for (unsigned dim : llvm::seq(sweep.getRank()))
-    tile.push_back(sweep.moving[dim] ? 1 : 0);
+  tile = smallest;
   unsigned last = sweep.parts.front().axes.size() - 1;
-  if (std::isinf(columns))
-    for (unsigned dim : columnDims)
-      tile[dim] = 0;
-  tileColumns = std::isinf(columns) ? count(last)
-                                    : grow(columnDims, last, columns,
-                                           static_cast<double>(product.width));
-  tileRows =
-      grow(rowDims, product.rowDims, rows, static_cast<double>(blockRows));
+  tileColumns =
+      grow(columnDims, last, columns, product.width, /*isFixed=*/true);
+  tileRows = grow(rowDims, product.rowDims, rows, blockRows, /*isFixed=*/false);
 }
 
 double Tiler::countTiles() const {
@@ -199,35 +201,29 @@ std::optional<Tiling> vox::chooseProductTiling(const IndexContext &indices,
   const Sweep::Part &part = sweep.parts.front();
   auto width = static_cast<double>(part.node->product->width);
   Tiler tiler(indices, sweep, cpu);
-  // What normalises each row needs all of its columns.
-  for (double columns : {kTileColumns, HUGE_VAL}) {
-    double rows = kTileRows;
+  double rows = kTileRows, columns = kTileColumns;
+  tiler.cut(rows, columns);
+  // The sums of wide rows have to stay in the cache too.
+  double room = static_cast<double>(cpu.l2Bytes) / 2 /
+                static_cast<double>(part.node->bytes);
+  if (tiler.tileRows * tiler.tileColumns > room) {
+    rows = std::max(room / tiler.tileColumns, 2 * kLeastRows);
     tiler.cut(rows, columns);
-    // The sums of wide rows have to stay in the cache too.
-    double room = static_cast<double>(cpu.l2Bytes / part.node->bytes) / 2;
-    if (tiler.tileRows * tiler.tileColumns > room) {
-      rows = room / tiler.tileColumns;
-      if (rows < 2 * kLeastRows && sweep.getMembers().size() > 1)
-        continue;
-      tiler.cut(rows, columns);
-    }
-    while (tiler.countTiles() < 2 * Cpu::kCores) {
-      rows = std::min(rows, tiler.tileRows);
-      bool mayHalveColumns = std::isfinite(columns) &&
-                             std::min(columns, tiler.tileColumns) >= 2 * width;
-      if (mayHalveColumns &&
-          (rows < 2 * kLeastRows || tiler.tileColumns > rows))
-        columns = std::min(columns, tiler.tileColumns) / 2;
-      else if (rows >= 2 * kLeastRows)
-        rows /= 2;
-      else
-        break;
-      tiler.cut(rows, columns);
-    }
-    if (sweep.getMembers().size() == 1 ||
-        (tiler.getRepetition() <= kMaxRepetition &&
-         tiler.tileRows * tiler.tileColumns <= 2 * room))
-      return Tiling{tiler.tile, SmallVector<int64_t>(tiler.tile.size())};
   }
-  return std::nullopt;
+  while (tiler.countTiles() < 2 * Cpu::kCores) {
+    rows = std::min(rows, tiler.tileRows);
+    columns = std::min(columns, tiler.tileColumns);
+    if (columns >= 2 * width && (rows < 2 * kLeastRows || columns > rows))
+      columns /= 2;
+    else if (rows >= 2 * kLeastRows)
+      rows /= 2;
+    else
+      break;
+    tiler.cut(rows, columns);
+  }
+  if (sweep.getMembers().size() > 1 &&
+      (tiler.getRepetition() > kMaxRepetition ||
+       tiler.tileRows * tiler.tileColumns > 2 * room))
+    return std::nullopt;
+  return Tiling{tiler.tile, SmallVector<int64_t>(tiler.tile.size())};
 }
