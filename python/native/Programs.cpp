@@ -13,6 +13,7 @@
 
 #include "mlir/AsmParser/AsmParser.h"
 #include "mlir/Bytecode/BytecodeWriter.h"
+#include "mlir/Parser/Parser.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Support/DebugStringHelper.h"
 #include "mlir/Transforms/Passes.h"
@@ -153,14 +154,47 @@ static DenseElementsAttr toConstant(PyObject *item, MLIRContext *context) {
                      data);
 }
 
+/// TensorFlow locates an op by its whole stack of calls. This finds the
+/// innermost that isn't in one of `libraries`.
+static Location findUsersLine(Location stack, ArrayRef<StringRef> libraries) {
+  SmallVector<FileLineColLoc> frames;
+  stack->walk([&](Location loc) {
+    if (auto frame = dyn_cast<FileLineColLoc>(loc))
+      frames.push_back(frame);
+    return WalkResult::advance();
+  });
+  auto isUsers = [&](FileLineColLoc frame) {
+    return llvm::none_of(libraries, [&](StringRef folder) {
+      return frame.getFilename().strref().starts_with(folder);
+    });
+  };
+  // The innermost is TensorFlow's own, and comes first only in some releases.
+  if (!frames.empty() && isUsers(frames.front()))
+    std::reverse(frames.begin(), frames.end());
+  auto *found = llvm::find_if(frames, isUsers);
+  return found == frames.end() ? stack : *found;
+}
+
 static PyObject *importTensorFlow(PyObject *, PyObject *arguments) {
-  StringRef text, name;
+  StringRef text, name, folders;
   PyObject *captures = nullptr;
-  if (!PyArg_ParseTuple(arguments, "O&O&O!", toBytes, &text, toBytes, &name,
-                        &PyTuple_Type, &captures))
+  if (!PyArg_ParseTuple(arguments, "O&O&O!O&", toBytes, &text, toBytes, &name,
+                        &PyTuple_Type, &captures, toBytes, &folders))
     return nullptr;
   Program program;
-  if (failed(program.parse(text, name)))
+  OwningOpRef<ModuleOp> parsed =
+      parseSourceString<ModuleOp>(text, &program.getContext(), name);
+  if (!parsed)
+    return raiseMessages(program);
+  SmallVector<StringRef> libraries(llvm::split(folders, '\0'));
+  parsed->walk([&](Operation *op) {
+    op->setLoc(findUsersLine(op->getLoc(), libraries));
+    for (Region &region : op->getRegions())
+      for (BlockArgument argument : region.getArguments())
+        argument.setLoc(op->getLoc());
+  });
+  program.getModule().getBodyRegion().takeBody(parsed->getBodyRegion());
+  if (failed(tf::prepareExport(program.getModule())))
     return raiseMessages(program);
   FailureOr<func::FuncOp> entry = program.select({});
   if (failed(entry))

@@ -51,6 +51,7 @@ class Loaded(Function):
         super().__init__(self._inline)
         self.__name__ = self.__qualname__ = name
         self.__doc__ = None
+        del self.__dict__["__wrapped__"]
         self._source = (source, os.fsencode(name), entry)
         self.declared = [(s, from_element(e)) for s, e in _native.declare(*self._source)]
         self._by_ranks: dict[Hashable, Traced] = {}

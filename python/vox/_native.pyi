@@ -42,9 +42,12 @@ def specialize(source: bytes, name: bytes, function: str, shapes: str | None, /)
     """Returns an entry alone, with `shapes` as --arg-shapes and its types inferred."""
 
 def import_tensorflow(
-    text: bytes, name: bytes, captures: tuple[tuple[Shape, str, bytes], ...], /
+    text: bytes, name: bytes, captures: tuple[tuple[Shape, str, bytes], ...], libraries: bytes, /
 ) -> Stored:
-    """Imports an export, with constants in the place of its last arguments."""
+    """Imports an export, with constants in the place of its last arguments.
+
+    Ops are located outside `libraries`, which are folders with NULs between them.
+    """
 
 def differentiate(code: bytes, wrt: tuple[int, ...], with_results: bool, /) -> Stored: ...
 def sink_transposes(code: bytes, /) -> tuple[Stored, tuple[Shape, ...]]:

@@ -1,18 +1,12 @@
 """Times workloads and whole programs in Vox and in other libraries, and writes a table and a chart."""
 
 import argparse
-import contextlib
-import json
-import os
 import re
-import signal
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
-from typing import Any
 
 import compiling
 import numpy as np
@@ -23,58 +17,11 @@ from programs import PROGRAMS
 from report import Row, draw_chart, format_table, format_time
 from spelling import Peer
 from steps import WORKLOADS
+from workers import Worker, start_workers
 
 HERE = Path(__file__).parent
-# Peers allocate their results. This keeps them from being timed on page faults.
-REUSE_MEMORY = {
-    "MALLOC_MMAP_MAX_": "0",
-    "MALLOC_ARENA_MAX": "1",
-    "MALLOC_TRIM_THRESHOLD_": "8000000000",
-}
 # The others keep memory in pools of their own, where one call's use can't be seen.
 RETURNS_MEMORY = ("PyTorch", "torch.compile", "XLA", "NumPy", "Vox")
-
-
-class Worker:
-    """A peer's process. It is stopped between its turns, since idle thread pools spin."""
-
-    def __init__(self, name: str, environment: dict[str, str], folder: Path, log: Path) -> None:
-        self.name, self.log = name, log
-        with log.open("a") as errors:
-            self.process = subprocess.Popen(
-                [sys.executable, HERE / "measure.py", name, folder],
-                env=os.environ | REUSE_MEMORY | environment,
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=errors,
-                text=True,
-            )
-
-    def ask(self, command: str) -> Any:
-        self.process.send_signal(signal.SIGCONT)
-        print(command, file=self.process.stdin, flush=True)
-        return self.wait_for_reply()
-
-    def wait_for_reply(self) -> Any:
-        assert self.process.stdout
-        reply = self.process.stdout.readline()
-        if not reply:
-            sys.exit(f"{self.name} stopped with status {self.process.wait()}; see {self.log}")
-        self.process.send_signal(signal.SIGSTOP)
-        return json.loads(reply)
-
-
-@contextlib.contextmanager
-def start_workers(names: list[str], folder: Path, log: Path) -> Iterator[list[Worker]]:
-    workers = [Worker(name, env, folder, log) for name in names for env in TIMED[name][1]]
-    try:
-        for worker in workers:
-            worker.wait_for_reply()
-        yield workers
-    finally:
-        for worker in workers:
-            worker.process.kill()
-            worker.process.communicate()
 
 
 def time_case(name: str, workers: list[Worker], rounds: int, folder: Path) -> Row:
@@ -122,7 +69,8 @@ def time_cases(names: list[str], options: argparse.Namespace, folder: Path) -> l
     log = options.out / "peers.log"
     log.write_text("")
     timed = ["Vox", "Limit", *([] if options.quick else VARIANTS), *options.peers]
-    with start_workers(timed, folder, log) as workers:
+    peers = [(name, environment) for name in timed for environment in TIMED[name][1]]
+    with start_workers(peers, [HERE / "measure.py", folder], log) as workers:
         rows = [time_case(name, workers, options.rounds, folder) for name in names]
     frameworks = [peer for peer in options.peers if peer in PEERS]
     draw_chart(

@@ -1,16 +1,13 @@
 """Checks and times one peer, in a process of its own.
 
-usage: measure.py PEER FOLDER
+usage: measure.py FOLDER PEER
 A line of output says that it is ready. Then each line of input is `prepare CASE`, `time` or
 `memory`, and gets a line of JSON in reply. FOLDER holds the inputs and the expected results of the case.
 """
 
 import ctypes
 import gc
-import json
-import os
 import re
-import statistics
 import sys
 import time
 from collections.abc import Callable, Sequence
@@ -25,6 +22,7 @@ from programs import PROGRAMS
 from spelling import Case, Peer
 from steps import WORKLOADS, Array
 from vox_peers import Limit, Vox, VoxFromTensorFlow, VoxWithStaticSizes
+from workers import median_milliseconds, serve
 
 CASES: dict[str, Case] = {**WORKLOADS, **PROGRAMS, **ADJOINTS, **BY_HAND}
 VARIANTS = {
@@ -38,20 +36,8 @@ TIMED: dict[str, tuple[Callable[[], Peer], list[dict[str, str]]]] = {
     "Halide": (Halide, [{}]),
     "Limit": (Limit, [{}]),
 }
-SECONDS, LEAST_RUNS = 0.15, 3
-# A slow spelling gets fewer calls than that.
-HOPELESS_SECONDS = 0.5
 # One timing can't tell close spellings apart, so so many within this factor go into the rounds.
 FINALISTS, CLOSE = 3, 1.5
-
-
-def median_milliseconds(call: Callable[[], object]) -> float:
-    times: list[float] = []
-    while sum(times) < SECONDS or (len(times) < LEAST_RUNS and sum(times) < HOPELESS_SECONDS):
-        start = time.perf_counter()
-        call()
-        times.append(time.perf_counter() - start)
-    return statistics.median(times) * 1e3
 
 
 def release_memory() -> None:
@@ -133,15 +119,12 @@ class Runner:
         return max(min(peak_bytes(trial.call) for trial in self.finalists) - results, 0) / 1e6
 
 
-def main(name: str, folder: str) -> None:
-    # Whatever a library prints goes to the log.
-    with os.fdopen(os.dup(1), "w") as replies:
-        os.dup2(2, 1)
+def main(folder: str, name: str) -> None:
+    def start() -> Callable[..., object]:
         runner = Runner(TIMED[name][0](), Path(folder))
-        print("null", file=replies, flush=True)
-        for command, *case in map(str.split, sys.stdin):
-            reply = getattr(runner, command)(*(CASES[name] for name in case))
-            print(json.dumps(reply), file=replies, flush=True)
+        return lambda command, *case: getattr(runner, command)(*(CASES[n] for n in case))
+
+    serve(start)
 
 
 if __name__ == "__main__":

@@ -162,6 +162,15 @@ bool Fuser::isWorthRepeating(Nest &producer,
   return (reuse - 1) * cost <= costOfKeeping;
 }
 
+/// The tensors that `nest` chooses among, as a concatenation does.
+static size_t countJoinedSources(const Nest &nest) {
+  llvm::SmallDenseSet<Value> sources;
+  for (const Nest::Access &access : nest.accesses)
+    if (access.isGuarded)
+      sources.insert(access.source);
+  return sources.size();
+}
+
 /// Whether what `read` is for can take a product's sums while they are in the
 /// cache: it reads each once, and doesn't choose among several sources.
 static bool canEndProduct(const ReadPattern &read, const Nest &reader,
@@ -201,6 +210,10 @@ bool Fuser::shouldInline(linalg::GenericOp op, Round round) {
     if (countOps(getReader(use)) + ops > kMaxBodyOps)
       return false;
     Nest reader(indices, getReader(use));
+    // In a DenseNet, each concatenation would come to hold all earlier ones.
+    if (!op->hasOneUse() && countJoinedSources(producer) > 1 &&
+        countJoinedSources(reader) > kMaxJoinedInputs / 2)
+      return false;
     reads.emplace_back(reader, *reader.getAccess(use.getOwner()), producer);
     if (isWorthStaging(producer, reads.back()) ||
         (readsProduct && !isCopy &&

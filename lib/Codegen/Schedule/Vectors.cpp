@@ -4,6 +4,8 @@
 
 #include <numeric>
 
+#include "mlir/Dialect/Math/IR/Math.h"
+
 using namespace mlir;
 using namespace mlir::vox;
 using kernel::VectorsAttr;
@@ -299,15 +301,25 @@ chooseJam(const Job &job, const Candidate &best, const Cpu &cpu) {
   return {floorToPowerOf2(lines), window->dim};
 }
 
+/// The vectors to compute side by side. Each turn of a long loop waits for the
+/// last, and each term of a polynomial does.
+static int64_t countInterleaved(const Nest &nest) {
+  if (nest.hasLongLoop())
+    return Cpu::kAccumulators;
+  WalkResult walk = nest.getBody().walk([](Operation *op) {
+    return isa<math::ErfOp, math::ErfcOp, math::ExpOp, math::TanhOp>(op)
+               ? WalkResult::interrupt()
+               : WalkResult::advance();
+  });
+  return walk.wasInterrupted() ? 2 : 1;
+}
+
 static VectorsAttr describe(const Job &job, const Candidate &best,
                             const Cpu &cpu, int64_t when) {
   // The instructions that straight-line code may have.
   constexpr double kMaxUnrolledCost = 64, kMinUnrolled = 2;
-  // Each turn of a long loop waits for the last, so it takes several vectors.
   int64_t lanes = std::min<int64_t>(
-      best.lanes *
-          (best.lanes > 1 && job.nest.hasLongLoop() ? Cpu::kAccumulators : 1),
-      256);
+      best.lanes * (best.lanes > 1 ? countInterleaved(job.nest) : 1), 256);
   double unroll =
       std::max(kMaxUnrolledCost / (job.nest.getCost() + 1), kMinUnrolled);
   SmallVector<int64_t> groups = getGroups(job, best, lanes);

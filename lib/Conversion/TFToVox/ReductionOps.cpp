@@ -32,6 +32,9 @@ static LogicalResult importSum(Importer &b) {
   // The gradient of a broadcast.
   const Array &g = b.operands[0];
   Shape shape = found->second;
+  // The gradient of a product asks only about the dimensions of its batch.
+  if (shape.size() < g.shape.size())
+    llvm::append_range(shape, llvm::drop_begin(g.shape, shape.size()));
   if (failed(b.requireKind(0, Numbers)) ||
       failed(
           b.requireRank(0, static_cast<int64_t>(shape.size()), "the gradient")))

@@ -67,6 +67,12 @@ def _get_names(function: Callable[..., Any], count: int) -> list[str]:
     return [*names, *(f"args[{i}]" for i in range(len(names), count))][:count]
 
 
+def _list_libraries() -> bytes:
+    names = ("vox", "tensorflow", "keras", "tf_keras")
+    folders = [os.path.dirname(sys.modules[n].__file__ or "") for n in names if n in sys.modules]
+    return b"\0".join(os.fsencode(folder + os.sep) for folder in folders)
+
+
 def _export(function: Callable[..., Any], name: str, signature: Signature) -> Exported:
     args, kwargs = signature
     specs: list[Any] = []
@@ -86,7 +92,10 @@ def _export(function: Callable[..., Any], name: str, signature: Signature) -> Ex
             raise ValueError(f"each argument needs a rank, but one is {spec}")
     concrete = tf.function(run_flat, autograph=False).get_concrete_function(*specs)
     text = tf.mlir.experimental.convert_function(concrete, show_debug_info=True)
-    code = _native.import_tensorflow(text.encode(), os.fsencode(name), _read_captures(concrete))[0]
+    captures = _read_captures(concrete)
+    code = _native.import_tensorflow(text.encode(), os.fsencode(name), captures, _list_libraries())[
+        0
+    ]
     return Exported(code, name, parameters, returned)
 
 
@@ -107,9 +116,12 @@ def _to_spec(leaf: Any) -> Any:
 class Retraced(Function):
     """As `tf.function` does, it traces for the shapes and the constants of each call."""
 
+    autograph_info__ = None
+
     def __init__(self, function: Callable[..., Any], name: str) -> None:
         super().__init__(self.__call__)
         self.__name__ = self.__qualname__ = name
+        del self.__dict__["__wrapped__"]
         self._source = function
         self._exports: dict[Hashable, Exported] = {}
 
@@ -171,7 +183,10 @@ def _get_function(model: Any) -> tuple[Callable[..., Any], Signature | None]:
         specs = None
         if getattr(model, "inputs", None):
             inputs = getattr(model, "input", model.inputs[0])
-            specs = [map_leaves(lambda x: tf.TensorSpec(x.shape, x.dtype), inputs)], dict[str, Any]()
+            specs = (
+                [map_leaves(lambda x: tf.TensorSpec(x.shape, x.dtype), inputs)],
+                dict[str, Any](),
+            )
         return lambda inputs: model(inputs, training=False), specs
     if hasattr(model, "signatures"):
         model = _find_endpoint(model)

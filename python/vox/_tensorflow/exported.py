@@ -38,6 +38,9 @@ def _describe(value: Any) -> str:
 class Exported(Loaded):
     """`parameters`, by name, and `returned` have each tensor's number in its place."""
 
+    # This keeps tf.function from rewriting the code of a call.
+    autograph_info__ = None
+
     def __init__(self, code: bytes, name: str, parameters: dict[str, Any], returned: Any) -> None:
         super().__init__(code, name, "")
         self._parameters, self._returned = parameters, returned
