@@ -65,8 +65,9 @@ def spell_model(peer: str, name: str) -> Iterator[Call]:
         return
     # TensorFlow is told the batch, and Vox isn't. With constant weights it folds and fuses more.
     traced = tf.function(lambda x: model(x, training=False)).get_concrete_function(x)
-    for function in (traced, convert_variables_to_constants_v2(traced)):
-        yield functools.partial(function, tf.constant(x))
+    frozen, tensor = convert_variables_to_constants_v2(traced), tf.constant(x)
+    yield lambda: traced(tensor)
+    yield lambda: frozen(tensor)[0]
 
 
 def time_when_warm(call: Call) -> float:

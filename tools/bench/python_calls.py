@@ -12,12 +12,13 @@ from typing import Any
 import numpy as np
 import vox
 from adjoints import ADJOINTS, Gradient
-from measure import check, median_milliseconds
+from measure import check
 from programs import PROGRAMS
 from report import format_ratio, format_time
 from spelling import Case, Peer, Tensor, Way
 from steps import WORKLOADS, Array, Decode, Diagonals, Patches, Pool, Shape, Window
 from vox_peers import Vox, copy_into_line
+from workers import median_milliseconds
 
 ROUNDS = 7
 Call = Callable[[], Any]

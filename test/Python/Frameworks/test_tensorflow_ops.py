@@ -89,7 +89,10 @@ def test_transposed_convolution(size, stride, padding):
 
 def test_dilations_groups_and_layouts():
     x, w, grouped = floats(2, 7, 8, 9, 6), floats(3, 2, 3, 6, 8), floats(2, 3, 2, 2, 12)
-    dilate = lambda x: tf.nn.convolution(x, w / 9, dilations=[2, 3, 1], padding="SAME")
+
+    def dilate(x):
+        return tf.nn.convolution(x, w / 9, dilations=[2, 3, 1], padding="SAME")
+
     check_gradients(dilate, x, dynamic=1)
 
     # TensorFlow's CPU kernels have none of these.
@@ -128,8 +131,13 @@ def test_images(padding, stride):
 @pytest.mark.parametrize("dtype", ["float16", "float64"])
 def test_convolutions_of_other_floats(dtype):
     w = floats(3, 3, 3, 12, 10, dtype=dtype)
-    convolve = lambda x, w=w: tf.nn.conv3d(x, w, [1] * 5, "SAME")
-    exact = lambda x: tf.cast(convolve(tf.cast(x, "float64"), w.astype("float64")), dtype)
+
+    def convolve(x, w=w):
+        return tf.nn.conv3d(x, w, [1] * 5, "SAME")
+
+    def exact(x):
+        return tf.cast(convolve(tf.cast(x, "float64"), w.astype("float64")), dtype)
+
     tolerance = 1e-3 if dtype == "float16" else 1e-13
     check(convolve, floats(1, 4, 5, 6, 12, dtype=dtype), reference=exact, tolerance=tolerance)
 
@@ -146,7 +154,9 @@ def test_convolutions_of_other_floats(dtype):
 )
 @pytest.mark.parametrize("stride", [1, 5])
 def test_filters_that_are_pools_or_patches(make, stride):
-    convolve = lambda x: tf.nn.conv3d(x, make(), [1, stride, 2, 1, 1], "SAME")
+    def convolve(x):
+        return tf.nn.conv3d(x, make(), [1, stride, 2, 1, 1], "SAME")
+
     x = floats(2, 8, 9, 10, 3)
     check_gradients(convolve, x, dynamic=4, tolerance=1e-4)
     # A product would have a second input with the filter's taps.
@@ -157,7 +167,10 @@ def test_filters_that_are_pools_or_patches(make, stride):
 def test_a_stride_past_the_window_does_not_crop():
     """This is what oneDNN and the documentation give. Eigen starts at 1."""
     x = np.arange(9, dtype="float32").reshape(1, 9, 1, 1, 1)
-    convolve = lambda x: tf.nn.conv3d(x, tf.ones([1] * 5), [1, 3, 1, 1, 1], "SAME")
+
+    def convolve(x):
+        return tf.nn.conv3d(x, tf.ones([1] * 5), [1, 3, 1, 1, 1], "SAME")
+
     check(convolve, x, reference=lambda x: x[:, ::3])
 
 
@@ -170,7 +183,9 @@ def test_counts_of_neighbours_are_exact():
     ("size", "stride", "padding"), [(2, 2, "VALID"), (3, 2, "SAME"), (3, 1, "SAME")]
 )
 def test_pools(size, stride, padding):
-    pools = lambda x: [f(x, size, stride, padding) for f in (tf.nn.max_pool3d, tf.nn.avg_pool3d)]
+    def pools(x):
+        return [f(x, size, stride, padding) for f in (tf.nn.max_pool3d, tf.nn.avg_pool3d)]
+
     check_gradients(pools, floats(2, 5, 6, 7, 3), dynamic=1)
     check_gradients(pools, floats(1, 5, 6, 7, 2).round(), dynamic=4)
 
@@ -182,7 +197,9 @@ def test_a_maximum_of_unsigned_bytes():
 
 @pytest.mark.parametrize("shape", [(2, 5, 6, 7, 2), (1, 40, 44, 48, 1)])
 def test_the_gradient_of_patches(shape):
-    patches = lambda x: tf.extract_volume_patches(x, [1, 2, 3, 2, 1], [1, 1, 2, 2, 1], "SAME")
+    def patches(x):
+        return tf.extract_volume_patches(x, [1, 2, 3, 2, 1], [1, 1, 2, 2, 1], "SAME")
+
     check_gradients(patches, floats(*shape), dynamic=1)
 
 
@@ -194,9 +211,12 @@ def test_mirror_pad(mode):
 def test_arg_extremes():
     x = floats(4, 5, 6).round()
     x[0, 0], x[1, 1, :3], x[2, 2] = np.nan, np.nan, -np.inf
-    extremes = lambda x: [
-        f(x, a, t) for f in (tf.argmax, tf.argmin) for a, t in ((-1, "int64"), (1, "int32"))
-    ]
+
+    def extremes(x):
+        return [
+            f(x, a, t) for f in (tf.argmax, tf.argmin) for a, t in ((-1, "int64"), (1, "int32"))
+        ]
+
     check(extremes, x, dynamic=2)
     check(extremes, random.integers(0, 256, (3, 4, 5), np.uint8))
     check(extremes, floats(3, 4, 5) > 0)
@@ -204,11 +224,14 @@ def test_arg_extremes():
 
 def test_one_hot():
     labels = np.array([[0, 3, -1], [200, 2, 5]])
-    spread = lambda x, n: [
-        tf.one_hot(x, n),
-        tf.one_hot(x, 4, 7, -1, 0),
-        tf.one_hot(x, 201, True, False, 1),
-    ]
+
+    def spread(x, n):
+        return [
+            tf.one_hot(x, n),
+            tf.one_hot(x, 4, 7, -1, 0),
+            tf.one_hot(x, 201, True, False, 1),
+        ]
+
     check(spread, labels, np.int32(5), dynamic=2)
     check(spread, labels.astype(np.uint8), np.int32(0))
 
@@ -246,7 +269,9 @@ def test_bitcast(source):
 
 
 def test_split_sizes():
-    split = lambda x, n: [*tf.split(x, [2, -1, 0], 1), *tf.split(x, tf.stack([n, 4 - n]), 0, 2)]
+    def split(x, n):
+        return [*tf.split(x, [2, -1, 0], 1), *tf.split(x, tf.stack([n, 4 - n]), 0, 2)]
+
     check_gradients(split, floats(4, 5), np.int32(3), dynamic=2)
     with pytest.raises(ValueError, match="a size from 0 to 4, or -1, but has 7"):
         compile_for(split, [floats(4, 5), np.int32(7)], 2)(floats(4, 5), 7)
@@ -256,7 +281,9 @@ def test_substrings_at_run_time():
     records = np.array([b"\0abcdefgh", b"0123456789"], object)
 
     def cut(s, pos, length):
-        decode = lambda s: tf.io.decode_raw(s, tf.uint8, fixed_length=4)
+        def decode(s):
+            return tf.io.decode_raw(s, tf.uint8, fixed_length=4)
+
         parts = (
             (s, pos[0], length[0]),
             (s, pos, length),
@@ -320,7 +347,10 @@ def test_branches():
     def choose(x, n):
         same = tf.cond(n > 0, lambda: x + 1, lambda: x * 2)
         other = tf.cond(tf.reduce_sum(x) > 0, lambda: x[:1], lambda: tf.concat([x, same], 0))
-        inner = lambda: tf.cond(n > 5, lambda: tf.zeros([n, 3]), lambda: same)
+
+        def inner():
+            return tf.cond(n > 5, lambda: tf.zeros([n, 3]), lambda: same)
+
         return same - x, other, tf.cond(n > 1, inner, lambda: x)
 
     for sign, n in itertools.product((1, -1), (0, 2, 7)):
@@ -362,12 +392,14 @@ def test_assertions_carry_the_message_and_the_numbers():
 @pytest.mark.parametrize("shapes", [((2, 3), (2, 3)), ((1, 3), (2, 1)), ((4, 2, 3), (3,))])
 @pytest.mark.parametrize("dynamic", [0, 3])
 def test_gradients_of_broadcasts(shapes, dynamic):
-    mix = lambda x, y: [
-        x * y + x / (2 + y * y),
-        tf.maximum(x, y),
-        abs(x) ** y,
-        tf.where(x > 0, x, y),
-    ]
+    def mix(x, y):
+        return [
+            x * y + x / (2 + y * y),
+            tf.maximum(x, y),
+            abs(x) ** y,
+            tf.where(x > 0, x, y),
+        ]
+
     check_gradients(mix, *(floats(*shape) for shape in shapes), dynamic=dynamic)
 
 
