@@ -11,16 +11,24 @@ using namespace mlir;
 using namespace mlir::vox;
 
 /// Returns the multiplication whose results the body of `nest` adds up from
-/// zero, in loops that do nothing else.
+/// zero, in loops that do nothing else. The outermost may skip a turn.
 static arith::MulFOp findTerm(const Nest &nest) {
   Value result = nest.getBody().back().getOperand(0), partial;
   while (auto loop = result.getDefiningOp<scf::ForOp>()) {
+    bool isOutermost = !partial;
     if (loop.getNumResults() != 1 ||
-        (partial ? loop.getInits().front() != partial
-                 : !matchPattern(loop.getInits().front(), m_AnyZeroFloat())))
+        (isOutermost ? !matchPattern(loop.getInits().front(), m_AnyZeroFloat())
+                     : loop.getInits().front() != partial))
       return nullptr;
     partial = loop.getRegionIterArg(0);
     result = loop.getYieldedValues().front();
+    if (auto guard = result.getDefiningOp<scf::IfOp>()) {
+      if (!isOutermost || guard->getBlock() != loop.getBody() ||
+          guard.getNumResults() != 1 ||
+          guard.elseYield().getOperand(0) != partial)
+        return nullptr;
+      result = guard.thenYield().getOperand(0);
+    }
   }
   auto add = dyn_cast_if_present<arith::AddFOp>(
       partial ? findCombiner(partial, result) : nullptr);
@@ -92,8 +100,26 @@ static int64_t findWidth(Nest &nest, const Index &address,
              : width;
 }
 
+/// Fails unless the one guard of `nest` can be solved for the outermost loop.
+static LogicalResult findBounds(Nest &nest, Product &product) {
+  const auto &[op, guard] = nest.guards.front();
+  ArrayRef<Nest::Variable> loops = product.getLoops();
+  product.bounds = guard.bounds;
+  auto isSolvable = [&](const Index &bound) {
+    return isPolynomial(nest, bound) &&
+           !dependsOn(nest, bound, nest.dims.back()) &&
+           getStep(nest.indices, bound, loops.front())
+               .getConstant()
+               .value_or(0);
+  };
+  return success(guard.conditions.empty() && loops.size() > 1 &&
+                 op->isAncestor(product.lhs->op) &&
+                 !isa<scf::ForOp>(op->getParentOp()->getParentOp()) &&
+                 llvm::all_of(guard.bounds, isSolvable));
+}
+
 std::optional<Product> Product::match(Nest &nest) {
-  if (nest.accesses.size() != 2 || !nest.guards.empty() ||
+  if (nest.accesses.size() != 2 || nest.guards.size() > 1 ||
       nest.getResults().size() != 1 || nest.dims.empty() ||
       !nest.dims.back().index.getAtom())
     return std::nullopt;
@@ -103,6 +129,7 @@ std::optional<Product> Product::match(Nest &nest) {
   Product product{nest.getAccess(term.getLhs().getDefiningOp()),
                   nest.getAccess(term.getRhs().getDefiningOp()),
                   0,
+                  {},
                   {},
                   {}};
   if (!product.lhs || !product.panels ||
@@ -124,10 +151,15 @@ std::optional<Product> Product::match(Nest &nest) {
       dependsOn(nest, inner, nest.dims) ||
       dependsOn(nest, getStep(nest.indices, inner, loops.back()), loops))
     return std::nullopt;
-  for (unsigned dim : llvm::seq<unsigned>(nest.dims.size() - 1))
-    (dependsOn(nest, panels, nest.dims[dim]) ? product.batchDims
-                                             : product.rowDims)
-        .push_back(dim);
+  if (!nest.guards.empty() && failed(findBounds(nest, product)))
+    return std::nullopt;
+  for (unsigned dim : llvm::seq<unsigned>(nest.dims.size() - 1)) {
+    auto moves = [&](const Index &index) {
+      return dependsOn(nest, index, nest.dims[dim]);
+    };
+    bool isBatch = moves(panels) || llvm::any_of(product.bounds, moves);
+    (isBatch ? product.batchDims : product.rowDims).push_back(dim);
+  }
   return product;
 }
 

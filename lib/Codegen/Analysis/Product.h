@@ -24,7 +24,10 @@ struct Product {
   const Nest::Access *lhs, *panels;
   /// The columns of a panel. The columns are the stage's last dimension.
   int64_t width;
-  /// The other dimensions. Only those of the batch choose among the panels.
+  /// A turn of the outermost loop is left out unless these are 0 or more. That
+  /// is how the planes of a convolution's padding are skipped.
+  Indices bounds;
+  /// The other dimensions. The rows share their panels and their bounds.
   SmallVector<unsigned> batchDims, rowDims;
 };
 

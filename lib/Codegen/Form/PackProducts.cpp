@@ -109,6 +109,7 @@ private:
   }
   Value convert(const Factor &factor, Value element);
   bool isReadAcrossRows() const;
+  Size isOffPadding(ArrayRef<Size> point);
 
   /// A factor as [outer..., panel, terms..., place in the panel].
   struct Panels {
@@ -227,6 +228,28 @@ bool Contraction::isReadAcrossRows() const {
   return llvm::is_contained(others, last) && !rhs.has(last);
 }
 
+/// Whether the outermost of the terms reads anything but a plane of zeros that
+/// pads the lhs. It is true if the planes are too small to be taken one by one.
+Size Contraction::isOffPadding(ArrayRef<Size> point) {
+  constexpr int64_t kLeastPlane = 96;
+  auto pad = lhs.tensor.getDefiningOp<tensor::PadOp>();
+  Value padding = pad ? pad.getConstantPaddingValue() : nullptr;
+  int64_t dim = lhs.findDim(terms.front());
+  if (!padding || !matchPattern(padding, m_AnyZeroFloat()) ||
+      terms.size() < 2 || lhs.findDim(terms[1]) == dim ||
+      (isZeroInteger(pad.getMixedLowPad()[dim]) &&
+       isZeroInteger(pad.getMixedHighPad()[dim])))
+    return true;
+  Size plane =
+      product(getSizes(llvm::filter_to_vector(others, [&](unsigned loop) {
+        return lhs.findDim(loop) > dim && !rhs.has(loop);
+      })));
+  if (plane.getConstant().value_or(0) < kLeastPlane)
+    return true;
+  Size index = b.apply(lhs.map, point)[dim] - b.get(pad.getMixedLowPad()[dim]);
+  return (0 <= index) & (index < b.getShape(pad.getSource())[dim]);
+}
+
 Contraction::Panels Contraction::pack(const Factor &factor,
                                       ArrayRef<unsigned> across,
                                       int64_t width) {
@@ -327,7 +350,7 @@ Value Contraction::build(const Cpu &cpu) {
       point[loop] = index;
     auto step = [&](ValueRange partial,
                     ArrayRef<Size> turn) -> SmallVector<Value> {
-      for (auto [loop, index] : llvm::zip_equal(terms, turn))
+      for (auto [loop, index] : llvm::zip_equal(llvm::drop_begin(terms), turn))
         point[loop] = index;
       Value x = rowPanels
                     ? read(*rowPanels, point, point[rowPanels->across.front()])
@@ -335,7 +358,17 @@ Value Contraction::build(const Cpu &cpu) {
       Value term = b.create<arith::MulFOp>(x, read(panels, point, at.back()));
       return {b.add(partial.front(), b.convertTerm(term, type))};
     };
-    return b.foldPositions(getSizes(terms), b.zero(type), step).front();
+    return b.fold(sizes[terms.front()], b.zero(type),
+                  [&](Value partial, Size i) {
+                    point[terms.front()] = i;
+                    auto addInner = [&] {
+                      return b
+                          .foldPositions(getSizes(ArrayRef(terms).drop_front()),
+                                         partial, step)
+                          .front();
+                    };
+                    return b.guard(isOffPadding(point), addInner, partial);
+                  });
   }));
 }
 

@@ -13,10 +13,10 @@ using namespace mlir;
 using namespace mlir::vox;
 
 /// The terms in one block. More would leave the first cache, and round more.
-static constexpr int64_t kDepth = 384;
+static constexpr int64_t kDepth = 512;
 /// With so many rows and columns, a tile's factors come slowly enough from any
 /// cache.
-static constexpr double kTileRows = 144, kTileColumns = 192;
+static constexpr double kTileRows = 192, kTileColumns = 128;
 /// A tile isn't made smaller than this many rows for the sake of threads.
 static constexpr double kLeastRows = 24;
 

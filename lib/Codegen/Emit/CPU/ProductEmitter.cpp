@@ -47,10 +47,12 @@ private:
   void writeTable(const Index &entry, const Index &value) {
     memref::StoreOp::create(b, b.emit(value), table, b.emit(entry));
   }
+  /// The first of the segments that the bounds leave, and how many those are.
+  std::pair<Index, Index> findSegments();
   void emitBox();
   void listSegments(const Index &first, const Index &count, const Index &skip);
   void emitPanels(const Index &segments, const Index &terms,
-                  const Index &firstTerm);
+                  const Index &firstTerm, const Index &isLater);
 
   IndexBuilder &b;
   IndexContext &indices;
@@ -77,7 +79,8 @@ ProductEmitter::ProductEmitter(IndexBuilder &b, SymbolTable &symbols,
   rowAddress = atZero(indices, address, outerLoops);
   termAddress = address - rowAddress;
   step = getStep(indices, termAddress, outerLoops.back());
-  for (; !outerLoops.empty() &&
+  size_t bounded = product.bounds.empty() ? 0 : 1;
+  for (; outerLoops.size() > bounded &&
          getStep(indices, termAddress, outerLoops.back()) == step * length;
        outerLoops = outerLoops.drop_back())
     length = length * outerLoops.back().extent;
@@ -119,7 +122,7 @@ void ProductEmitter::listSegments(const Index &first, const Index &count,
 
 /// Adds `segments` of so many `terms` to the sums of all the box's columns.
 void ProductEmitter::emitPanels(const Index &segments, const Index &terms,
-                                const Index &firstTerm) {
+                                const Index &firstTerm, const Index &isLater) {
   int64_t width = product.width;
   const Index &low = job.box.low.back();
   Index high = low + job.box.size.back();
@@ -141,8 +144,28 @@ void ProductEmitter::emitPanels(const Index &segments, const Index &terms,
                               countRows(product, job.box.size), segments, terms,
                               step,
                               start + panel * panelSize + firstTerm * width,
-                              column, low - column, high - column, firstTerm});
+                              column, low - column, high - column, isLater});
              });
+}
+
+std::pair<Index, Index> ProductEmitter::findSegments() {
+  Index inner = b.min(length, 1);
+  if (outerLoops.empty())
+    return {0, inner};
+  const Nest::Variable &outermost = outerLoops.front();
+  for (const Nest::Variable &loop : outerLoops.drop_front())
+    inner = inner * b.max(loop.extent, 0);
+  Index begin = 0, end = outermost.extent;
+  for (const Index &bound : product.bounds) {
+    int64_t slope = *getStep(indices, bound, outermost).getConstant();
+    Index slack = indices.floorDiv(here(atZero(indices, bound, outermost)),
+                                   std::abs(slope));
+    if (slope > 0)
+      begin = b.max(begin, slack * -1);
+    else
+      end = b.min(end, slack + 1);
+  }
+  return {b.pin(begin * inner, {0}), b.pin(b.max(end - begin, 0) * inner, {0})};
 }
 
 void ProductEmitter::emitBox() {
@@ -163,21 +186,19 @@ void ProductEmitter::emitBox() {
     Index count = b.pin(b.max(indices.ceilDiv(whole, most), 1), {1});
     return Cut{count, b.pin(indices.ceilDiv(whole, count), {0})};
   };
-  Index segments = b.min(length, 1);
-  for (const Nest::Variable &loop : outerLoops)
-    segments = segments * b.max(loop.extent, 0);
-  segments = b.pin(segments, {0});
+  Index start, segments;
+  std::tie(start, segments) = findSegments();
   Cut pieces = cutEvenly(length * b.min(segments, 1), blocks.getDepth());
   Index most = indices.floorDiv(blocks.getDepth(), b.max(length, 1));
   Cut groups = cutEvenly(segments, b.pin(b.max(most, 1), {1}));
   b.emitLoop(0, groups.count, 1, [&](const Index &group) {
-    Index first = group * groups.size;
-    Index count = b.pin(b.min(groups.size, segments - first));
+    Index done = group * groups.size, first = start + done;
+    Index count = b.pin(b.min(groups.size, segments - done));
     b.emitLoop(0, pieces.count, 1, [&](const Index &piece) {
       Index skip = piece * pieces.size;
       listSegments(first, count, skip);
       emitPanels(count, b.min(pieces.size, length - skip),
-                 first * length + skip);
+                 first * length + skip, group + piece);
     });
   });
 }
