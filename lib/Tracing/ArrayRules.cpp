@@ -152,6 +152,7 @@ void vox::addArrayRules(Trace::Rules &rules) {
       {"index", takeIndex},
       {"windows", takeWindows},
       {"filter", filterChannels},
+      {"matmul", [](Trace &t) { return t.define(t.b.multiplyMatrices(t.operands[0], false, t.operands[1], false)); }},
 
       {"sum", reduction(Reduction::Sum)},
       {"mean", reduction(Reduction::Mean)},

@@ -389,3 +389,12 @@ func.func @no_edge(%x: tensor<0xf32>) {
   %0 = vox.pad %x low = [2] high = [0] mode = EDGE : tensor<0xf32> -> tensor<*xf32>
   return
 }
+
+// -----
+
+func.func @f(%s: tensor<2x!vox.string>, %n: tensor<3xi64>) {
+  // expected-error @+1 {{dimension 0 of input must be 3, but is 2}}
+  %0 = vox.dynamic_substr %s pos = %n len = %n
+      : tensor<2x!vox.string>, tensor<3xi64>, tensor<3xi64> -> tensor<3x!vox.string>
+  return
+}

@@ -27,6 +27,14 @@ func.func @optional_clauses_in_any_order(%x: tensor<?x3x8x8x8xbf16>, %m: tensor<
   return
 }
 
+// CHECK-LABEL: @cut_at_run_time
+func.func @cut_at_run_time(%s: tensor<1x!vox.string>, %n: tensor<3xi64>) {
+  // CHECK: vox.dynamic_substr %arg0 pos = %arg1 len = %arg1 : {{.*}} -> tensor<3x!vox.string>
+  %0 = vox.dynamic_substr %s pos = %n len = %n
+      : tensor<1x!vox.string>, tensor<3xi64>, tensor<3xi64> -> tensor<3x!vox.string>
+  return
+}
+
 // CHECK-LABEL: @defaults_are_not_printed
 func.func @defaults_are_not_printed(%x: tensor<*xf32>, %bytes: tensor<2x8xui8>) {
   // CHECK: padding = VALID : tensor<*xf32> -> tensor<*xf32>

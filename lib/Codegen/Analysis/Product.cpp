@@ -81,23 +81,40 @@ Index vox::getStep(IndexContext &indices, const Index &index,
               : 0;
 }
 
+/// Whether the body takes a remainder by `width`. A plain matrix is one panel
+/// too, but wasn't packed because blocks wouldn't pay.
+static bool isPacked(const Nest &nest, int64_t width) {
+  return nest.getBody()
+      .walk([&](arith::RemUIOp op) {
+        return isConstantIntValue(op.getRhs(), width) ? WalkResult::interrupt()
+                                                      : WalkResult::advance();
+      })
+      .wasInterrupted();
+}
+
 /// Returns the width of the panels at `address`, or 0 if there are none.
-static int64_t findWidth(Nest &nest, const Index &address,
-                         ArrayRef<Nest::Variable> loops) {
+static int64_t findWidth(Nest &nest, const Nest::Access &panels,
+                         const Index &address) {
+  constexpr int64_t kMaxWidth = 64;
   IndexContext &indices = nest.indices;
+  ArrayRef<Nest::Variable> loops = panels.loops;
   int64_t width =
       getStep(indices, address, loops.back()).getConstant().value_or(0);
-  if (width < 2)
+  if (width < 2 || width > kMaxWidth || width % 2 != 0 ||
+      !isPacked(nest, width))
     return 0;
   const Index &column = nest.dims.back().index;
   Index k = indices.floorDiv(column, width);
   for (const Nest::Variable &loop : loops)
     k = k * loop.extent + loop.index;
   Index start = address - k * width - indices.mod(column, width);
-  return dependsOn(nest, start, loops) ||
-                 dependsOn(nest, start, nest.dims.back())
-             ? 0
-             : width;
+  // The last panel is read whole, even if it has fewer columns.
+  bool isWhole =
+      start.isMultipleOf(width) &&
+      product(getExtents(indices, panels.source)).isMultipleOf(width);
+  bool isFixed = !dependsOn(nest, start, loops) &&
+                 !dependsOn(nest, start, nest.dims.back());
+  return isWhole && isFixed ? width : 0;
 }
 
 /// Fails unless the one guard of `nest` can be solved for the outermost loop.
@@ -133,14 +150,15 @@ std::optional<Product> Product::match(Nest &nest) {
                   {},
                   {}};
   if (!product.lhs || !product.panels ||
-      product.getLoops().size() != nest.loops.size())
+      product.getLoops().size() != nest.loops.size() ||
+      product.panels->loops.size() != nest.loops.size())
     return std::nullopt;
 
   ArrayRef<Nest::Variable> loops = product.getLoops();
   Index lhs = getAddress(nest, *product.lhs);
   Index panels = getAddress(nest, *product.panels);
   Index inner = lhs - atZero(nest.indices, lhs, loops);
-  product.width = findWidth(nest, panels, loops);
+  product.width = findWidth(nest, *product.panels, panels);
   auto isFixed = [&](const Nest::Variable &loop) {
     return isPolynomial(nest, loop.extent) &&
            nest.getDependencies(loop.extent).empty();

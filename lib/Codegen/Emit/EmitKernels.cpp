@@ -79,7 +79,6 @@ void KernelEmitter::freeSources(kernel::SweepAttr schedule) {
 
 LogicalResult KernelEmitter::verifyBlocks(const Sweep &sweep,
                                           kernel::PlaceAttr stage) {
-  constexpr int64_t kMaxVectors = 16;
   const std::optional<Product> &product = graph[stage.getStage()].product;
   int64_t lanes = stage.getBlocks().getLanes();
   auto refuse = [&] {
@@ -88,9 +87,9 @@ LogicalResult KernelEmitter::verifyBlocks(const Sweep &sweep,
   };
   if (!product || isOnDevice)
     return refuse() << "it is no product on a CPU";
-  if (product->width % lanes != 0 || product->width / lanes > kMaxVectors)
-    return refuse() << "its panels of " << product->width << " aren't up to "
-                    << kMaxVectors << " vectors of " << lanes;
+  if (product->width % lanes != 0)
+    return refuse() << "its panels of " << product->width
+                    << " aren't whole vectors of " << lanes;
   for (const Sweep::Part &part : sweep.getMembers())
     if (llvm::is_contained(part.node->readers, stage.getStage()))
       return refuse() << "its factors are computed in the same sweep";

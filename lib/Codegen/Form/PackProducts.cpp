@@ -136,7 +136,7 @@ private:
 
 LogicalResult Contraction::findFactors() {
   auto add = dyn_cast_if_present<arith::AddFOp>(findCombiner(op));
-  if (!add || op.getNumDpsInputs() != 2 || op.hasIndexSemantics())
+  if (!add || op.hasIndexSemantics())
     return failure();
   Value term = add->getOperand(add.getLhs() == op.getRegionOutputArgs()[0]);
   Value unwidened = getUnwidenedTerm(term);

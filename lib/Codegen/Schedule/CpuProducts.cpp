@@ -23,7 +23,7 @@ static constexpr double kLeastRows = 24;
 kernel::BlocksAttr vox::chooseBlocks(const Product &product, const Cpu &cpu) {
   int64_t lanes = std::gcd(
       product.width, cpu.vectorBytes / getElementSize(product.lhs->source));
-  lanes = lanes < 2 ? product.width : lanes;
+  lanes = std::max<int64_t>(lanes, 2);
   return kernel::BlocksAttr::get(product.lhs->op->getContext(),
                                  cpu.countRegisterRows(product.width / lanes),
                                  lanes, kDepth, cpu.hasFma);

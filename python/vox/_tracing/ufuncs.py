@@ -101,13 +101,12 @@ def _multiply_matrices(x: "tracers.Tracer", y: "tracers.Tracer") -> Any:
     inner = x.type.shape[-1:] + y.type.shape[-2:][:1]
     if len(inner) < 2 or (inner[0] != inner[1] and -1 not in inner):
         raise ValueError(f"matmul: can't multiply {x.type} by {y.type}")
-    # This makes the check for dynamic sizes, where one must not stretch to meet the other.
-    x = x.reshape(*x.shape[:-1], y.shape[-2:][0])
-    if y.ndim == 1 or x.ndim == 1:
-        terms = x * y if y.ndim == 1 else x[:, None] * y
-    else:
-        terms = x[..., None] * y[..., None, :, :]
-    return terms.sum(-1 if y.ndim == 1 else -2).astype(x.dtype)
+    if x.dtype == bool:
+        return x.astype(np.int64) @ y.astype(np.int64) != 0
+    # A vector is a matrix of one row or column, which the result doesn't keep.
+    rows, columns = x[None] if x.ndim == 1 else x, y[:, None] if y.ndim == 1 else y
+    product = traces.require_current().apply("matmul", (rows, columns), dtype=x.dtype)
+    return product[..., 0 if x.ndim == 1 else slice(None), 0 if y.ndim == 1 else slice(None)]
 
 
 def _split_whole(x: "tracers.Tracer") -> tuple[Any, Any]:

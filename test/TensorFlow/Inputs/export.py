@@ -205,6 +205,57 @@ def attention(x, weights):
     )
 
 
+def differentiate(function, *arguments):
+    with tf.GradientTape() as tape:
+        tape.watch(arguments)
+        results = tf.nest.flatten(function(*arguments))
+        loss = sum(tf.reduce_mean(y * y) for y in results)
+    return *results, *map(tf.convert_to_tensor, tape.gradient(loss, arguments))
+
+
+@export((floats(2, 4, 5, 6, 3), [ANY, 4, 5, 6, 3]), (floats(3, 2, 3, 3, 8) / 8, [3, 2, 3, 3, 8]))
+def convolutions(x, w):
+    def layers(x, w):
+        y = tf.nn.relu(tf.nn.bias_add(tf.nn.conv3d(x, w, [1] * 5, "SAME"), w[0, 0, 0, 0]))
+        down = tf.nn.conv3d(tf.pad(x, [[0, 0], *[[1, 1]] * 3, [0, 0]], "REFLECT"), w, TWOS, "VALID")
+        return (
+            *(tf.nn.avg_pool3d(y, 3, 2, "SAME"), tf.nn.max_pool3d(down, 2, 1, "VALID")),
+            tf.nn.conv3d(x, tf.ones([3, 3, 3, 3, 1]), [1] * 5, "SAME"),
+            tf.nn.conv3d(x, tf.reshape(tf.eye(24), [2, 2, 2, 3, 24]), TWOS, "SAME"),
+            tf.nn.max_pool2d(tf.nn.depthwise_conv2d(x[0], w[0], [1] * 4, "SAME"), 2, 2, "SAME"),
+        )
+
+    return differentiate(layers, x, w)
+
+
+@export((floats(3, 4, 4), [ANY, 4, 4]), (np.int32([[3, 0], [1, 1], [2, 0]]), [ANY, 2]))
+def indices(x, which):
+    def pick(x):
+        band = tf.linalg.band_part(x, 1, 0) + tf.linalg.diag(tf.gather(x, which[0, 0], axis=1))
+        return tf.gather(band, which, axis=2), tf.linalg.set_diag(x, x[:, ::-1, 0])
+
+    return (
+        *differentiate(pick, x),
+        *(tf.argmax(x, 1), tf.one_hot(which, 3), tf.linalg.tensor_diag_part(x[0])),
+        *(tf.bitcast(x, tf.uint16), tf.bitcast(which, tf.int64), *tf.split(x, [1, -1], 2)),
+    )
+
+
+@export((np.array([np.int16([2, 3, 12, *range(9)]).tobytes()], object), [1]))
+def loader(files):
+    header = tf.cast(tf.io.decode_raw(tf.strings.substr(files[0], 0, 6), tf.int16), tf.int32)
+    tf.debugging.assert_positive(header[0], "no rows")
+    body = tf.strings.substr(files[0], 6, header[2])
+    words = tf.cond(
+        header[2] == 2 * header[0] * header[1],
+        lambda: tf.cast(tf.io.decode_raw(body, tf.int16), tf.float32),
+        lambda: tf.io.decode_raw(body, tf.float32),
+    )
+    image = tf.reshape(words, header[:2])
+    halve = (lambda x, n: tf.reduce_max(x) > 1, lambda x, n: (x / 2, n + 1))
+    return image, *tf.while_loop(*halve, (image, 0))
+
+
 def chain_ct(raw):
     voxels = tf.reshape(tf.io.decode_raw(raw, tf.int16, False), [-1, 128, 256, 256, 1])
     volume = tf.clip_by_value(tf.cast(voxels, tf.float32), -1000, 1000) * 0.001
