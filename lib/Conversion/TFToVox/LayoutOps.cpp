@@ -2,6 +2,7 @@
 
 #include "Conversion/TFToVox/Importer.h"
 #include "Conversion/VoxToLinalg/Adjoints.h"
+#include "Conversion/VoxToLinalg/Lowerings.h"
 
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 
@@ -64,10 +65,8 @@ static FailureOr<SmallVector<Border, 0>> getBorders(Importer &b,
                                                     bool isPadded) {
   const Array &input = b.operands[0];
   FailureOr<PadMode> mode = b.getEnum<PadMode>("mode", std::nullopt);
-  if (failed(mode) || failed(getPairs(b, 1, input.getRank(), "paddings")))
-    return failure();
-  auto amounts = b.getConstants(1, "paddings");
-  if (failed(amounts))
+  FailureOr<Shape> amounts = getPairs(b, 1, input.getRank(), "paddings");
+  if (failed(mode) || failed(amounts))
     return failure();
   SmallVector<Border, 0> borders;
   for (auto [dim, size] : llvm::enumerate(input.shape)) {
@@ -86,15 +85,20 @@ static LogicalResult importMirrorPad(Importer &b) {
   auto borders = getBorders(b, /*isPadded=*/false);
   if (failed(borders))
     return failure();
-  if (borders->empty())
-    return b.define(input);
   SmallVector<int64_t> low, high;
   Shape shape;
   for (const Border &border : *borders) {
-    low.push_back(border.low);
-    high.push_back(border.high);
-    shape.push_back(border.size + (border.low + border.high));
+    low.push_back(border.low.getStatic());
+    high.push_back(border.high.getStatic());
+    shape.push_back(border.getPaddedSize());
   }
+  if (shape.empty())
+    return b.define(input);
+  // vox.pad takes only constants, but a volume may be padded to a multiple.
+  if (ShapedType::isDynamicShape(low) || ShapedType::isDynamicShape(high))
+    return failed(b.requireShape(shape))
+               ? failure()
+               : b.define(padWithOwn(b, input.value, *borders), shape);
   return b.define(createVoxOp(b, vox::PadOp::getOperationName(), input.value,
                               {{"low", b.builder.getDenseI64ArrayAttr(low)},
                                {"high", b.builder.getDenseI64ArrayAttr(high)},

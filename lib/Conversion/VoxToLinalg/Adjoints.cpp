@@ -78,12 +78,12 @@ Value vox::spreadToMaxima(TensorBuilder &b, Value g, Value x,
 
 Value vox::unpad(TensorBuilder &b, Value g, unsigned dim,
                  const Border &border) {
-  if (border.low == 0 && border.high == 0)
+  if (border.isEmpty())
     return g;
   Shape shape = b.getShape(g);
   shape[dim] = border.size;
   Type element = getElementTypeOrSelf(g);
-  Type type = getSumType(element, std::max(border.low, border.high));
+  Type type = getSumType(element, max(border.low, border.high));
   return b.generate(shape, element, [&](ArrayRef<Size> position) {
     auto read = [&](Size index) {
       Shape at(position);
@@ -93,8 +93,8 @@ Value vox::unpad(TensorBuilder &b, Value g, unsigned dim,
     Size own = position[dim];
     Value sum = read(own);
     // The side is the `amount` positions from `first`.
-    auto addSide = [&](int64_t amount, Size first, Size mirrored, Size isEdge) {
-      if (amount == 0)
+    auto addSide = [&](Size amount, Size first, Size mirrored, Size isEdge) {
+      if (amount.is(0))
         return;
       auto readAll = [&] {
         return b.sum(amount, type, [&](Size i) { return read(first + i); });
@@ -105,7 +105,7 @@ Value vox::unpad(TensorBuilder &b, Value g, unsigned dim,
                    : b.guard((first <= mirrored) & (mirrored < first + amount),
                              [&] { return read(mirrored); }, b.zero(type)));
     };
-    addSide(border.low, -border.low, border.mapLow(own), own <= 0);
+    addSide(border.low, 0 - border.low, border.mapLow(own), own <= 0);
     addSide(border.high, border.size, border.mapHigh(own),
             border.size - 1 <= own);
     return b.convert(sum, element);

@@ -3,6 +3,7 @@
 #ifndef VOX_LIB_CONVERSION_VOXTOLINALG_LOWERINGS_H
 #define VOX_LIB_CONVERSION_VOXTOLINALG_LOWERINGS_H
 
+#include "Dialect/Vox/IR/Border.h"
 #include "Dialect/Vox/IR/Elements.h"
 #include "Utils/TensorBuilder.h"
 
@@ -38,6 +39,9 @@ Value lower(TensorBuilder &b, DecodeRawOp op, const Lowering &lowering);
 inline Value lower(TensorBuilder &, StopGradientOp, const Lowering &lowering) {
   return lowering.input;
 }
+
+/// What vox.pad computes, for amounts that may be dynamic.
+Value padWithOwn(TensorBuilder &b, Value input, ArrayRef<Border> borders);
 
 /// The parts of a lowered string tensor.
 struct Strings {

@@ -9,37 +9,45 @@ using namespace mlir::vox;
 
 /// Reads the padded input at `at`, whose dimensions before `dim` are already
 /// those of the input.
-static Value readPadded(TensorBuilder &b, PadOp op, const Lowering &lowering,
-                        Shape at, unsigned dim) {
+static Value readPadded(TensorBuilder &b, Value input, ArrayRef<Border> borders,
+                        ArrayRef<Size> shape, Shape at, unsigned dim) {
   if (dim == at.size())
-    return b.extract(lowering.input, at);
-  Border border(op, dim, lowering.inputShape[dim]);
+    return b.extract(input, at);
+  const Border &border = borders[dim];
   Size position = at[dim] - border.low;
   auto read = [&](Size source) {
     at[dim] = source;
-    return readPadded(b, op, lowering, at, dim + 1);
+    return readPadded(b, input, borders, shape, at, dim + 1);
   };
-  if (border.low == 0 && border.high == 0)
+  if (border.isEmpty())
     return read(position);
-  if (!isAlongRow(lowering.resultShape, dim))
+  if (!isAlongRow(shape, dim))
     return read(border.map(position));
 
   // In each branch, the lanes of a vector read at fixed distances.
-  Size isPastLow = border.low == 0 ? true : 0 <= position;
-  Size isBeforeHigh = border.high == 0 ? true : position < border.size;
+  Size isPastLow = border.low.is(0) ? true : 0 <= position;
+  Size isBeforeHigh = border.high.is(0) ? true : position < border.size;
   return b.choose(
       isPastLow & isBeforeHigh, [&] { return read(position); },
       [&] {
         return b.choose(
-            border.high == 0 ? false : isPastLow,
+            border.high.is(0) ? false : isPastLow,
             [&] { return read(border.mapHigh(position)); },
             [&] { return read(border.mapLow(position)); });
       });
 }
 
+Value vox::padWithOwn(TensorBuilder &b, Value input, ArrayRef<Border> borders) {
+  Shape shape =
+      llvm::map_to_vector<5>(borders, std::mem_fn(&Border::getPaddedSize));
+  return b.generate(shape, getElementTypeOrSelf(input), [&](ArrayRef<Size> at) {
+    return readPadded(b, input, borders, shape, Shape(at), 0);
+  });
+}
+
 Value vox::lower(TensorBuilder &b, PadOp op, const Lowering &lowering) {
-  return b.generate(lowering.resultShape, lowering.element,
-                    [&](ArrayRef<Size> position) {
-                      return readPadded(b, op, lowering, Shape(position), 0);
-                    });
+  SmallVector<Border, 0> borders;
+  for (auto [dim, size] : llvm::enumerate(lowering.inputShape))
+    borders.emplace_back(op, dim, size);
+  return padWithOwn(b, lowering.input, borders);
 }

@@ -84,6 +84,24 @@ def test_the_export_of_a_saved_model_has_its_weights(model, tmp_path):
     close(vox.load(text)(SCANS), model(SCANS))
 
 
+def test_variables_in_branches_and_loops(tmp_path):
+    module = tf.Module()
+    module.step, module.limit = tf.Variable([1.5, 2.0]), tf.Variable(np.uint8(9))
+
+    @tf.function(input_signature=[tf.TensorSpec([None, 2])])
+    def grow(x):
+        while tf.reduce_sum(x) < tf.cast(module.limit, tf.float32):
+            x = x * module.step if x[0, 0] > 1 else x + tf.gather(module.step, 0)
+        return x
+
+    module.grow, x = grow, np.float32([[0.5, 1]])
+    tf.saved_model.save(module, tmp_path)
+    text = tf.mlir.experimental.convert_saved_model(str(tmp_path), "grow")
+    text = tf.mlir.experimental.run_pass_pipeline(text, "tf-standard-pipeline")
+    for f in (vox.load(text), vox.from_tensorflow(grow)):
+        close(f(x), grow(x))
+
+
 def test_several_inputs_and_outputs():
     a, b = keras.Input((4,), name="a"), keras.Input((4,), name="b", dtype="int32")
     mixed = layers.Embedding(9, 2)(b)[..., 0] * layers.Dense(4)(a)

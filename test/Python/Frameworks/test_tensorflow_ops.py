@@ -208,6 +208,37 @@ def test_mirror_pad(mode):
     check_gradients(lambda x: tf.pad(x, [[0, 0], [2, 3], [1, 0]], mode), floats(2, 4, 5), dynamic=3)
 
 
+@pytest.mark.parametrize("mode", ["REFLECT", "SYMMETRIC"])
+def test_mirror_pad_to_a_multiple(mode):
+    def pad(x):
+        missing = -tf.shape(x) % 4
+        return tf.pad(x, tf.stack([missing // 2, missing - missing // 2], 1), mode)
+
+    check_gradients(pad, floats(4, 5, 7), dynamic=3)
+    with pytest.raises(ValueError, match="padding of 2 needs a size of .* but dimension 0 has 1"):
+        compile_for(pad, [floats(1, 4)], 2)(floats(1, 4))
+
+
+def test_strings_through_branches_and_loops():
+    def skip_chunks(file):
+        def decode(text):
+            return tf.io.decode_raw(text, tf.uint8)
+
+        def get_length(text):
+            return tf.cast(decode(tf.strings.substr(text, 0, 1))[0], tf.int32)
+
+        (rest,) = tf.while_loop(
+            lambda text: get_length(text) > 0,
+            lambda text: (tf.strings.substr(text, get_length(text) + 1, -1),),
+            (file,),
+        )
+        tf.debugging.assert_less(tf.size(decode(rest)), 9, "too long")
+        return decode(tf.cond(tf.size(decode(rest)) > 2, lambda: rest, lambda: tf.constant("no")))
+
+    for file in (b"\2ab\1c\0rest", b"\0"):
+        check(skip_chunks, file)
+
+
 def test_arg_extremes():
     x = floats(4, 5, 6).round()
     x[0, 0], x[1, 1, :3], x[2, 2] = np.nan, np.nan, -np.inf

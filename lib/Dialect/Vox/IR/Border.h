@@ -11,7 +11,7 @@ namespace mlir::vox {
 /// How vox.pad continues one dimension. Positions count from the first element
 /// of the input, so those of the low side are negative.
 struct Border {
-  Border(int64_t low, int64_t high, PadMode mode, Size size)
+  Border(Size low, Size high, PadMode mode, Size size)
       : low(low), high(high), mode(mode), size(size) {}
   Border(PadOp::Adaptor op, unsigned dim, Size size)
       : Border(op.getLow()[dim], op.getHigh()[dim], op.getMode(), size) {}
@@ -36,7 +36,10 @@ struct Border {
     return select(position < 0, mapLow(position), inner);
   }
 
-  int64_t low, high;
+  Size getPaddedSize() const { return size + (low + high); }
+  bool isEmpty() const { return low.is(0) && high.is(0); }
+
+  Size low, high;
   PadMode mode;
   Size size;
 };

@@ -8,13 +8,15 @@ using namespace mlir;
 using namespace mlir::vox;
 
 LogicalResult Border::verify(SizeBuilder &builder, size_t dim) const {
-  auto [least, most] = std::minmax(low, high);
-  if (least < 0 || most > kMaxClause)
-    return builder.fail("the padding of dimension " + Twine(dim) +
-                            " must lie between 0 and 2^31, but is {} and {}",
-                        {low, high});
-  int64_t needed = mode == PadMode::EDGE ? 1 : most + getSkipped();
-  return builder.require(most == 0 ? true : needed <= size,
+  Size most = max(low, high);
+  if (failed(
+          builder.require((0 <= min(low, high)) & (most <= kMaxClause),
+                          "the padding of dimension " + Twine(dim) +
+                              " must lie between 0 and 2^31, but is {} and {}",
+                          {low, high})))
+    return failure();
+  Size needed = mode == PadMode::EDGE ? 1 : most + getSkipped();
+  return builder.require((most == 0) | (needed <= size),
                          stringifyPadMode(mode) +
                              " padding of {} needs a size of {} or more, "
                              "but dimension " +
@@ -36,7 +38,7 @@ LogicalResult PadOp::applyShapeRule(Adaptor op, ShapeRule &rule) {
     Border border(op, dim, size);
     if (failed(border.verify(builder, dim)))
       return failure();
-    size = size + (border.low + border.high);
+    size = border.getPaddedSize();
   }
   if (failed(builder.requireWithinLimit("the result", *shape)))
     return failure();
