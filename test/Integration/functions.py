@@ -1,6 +1,7 @@
 # RUN: %python %s
 """The CPU's vector functions and f16 conversions, over the whole range of their types."""
 
+import math
 import platform
 import subprocess
 import unittest
@@ -83,6 +84,14 @@ class Functions(unittest.TestCase):
     def test_f64(self):
         functions = UNARY | BINARY | ONLY_F64
         self.check("f64", {k: v for k, v in functions.items() if k not in FROM_LIBRARY_IN_F64})
+
+    def test_erfc_of_f32(self):
+        """It goes through exp, and so is less exact near the denormals."""
+        x = make_arguments(DTYPES["f32"])[0]
+        library = Library(elementwise("main", "math.erfc", "f32", "f32"))
+        (got,) = library.run([x], [x])
+        exact = np.vectorize(math.erfc)(x.astype(float))
+        np.testing.assert_allclose(got, exact, 5 * 2.0**-23, np.finfo("f4").tiny)
 
     def test_exact_results(self):
         powers = np.float32(10) ** np.arange(10, dtype=np.float32)

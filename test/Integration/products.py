@@ -1,4 +1,4 @@
-# RUN: %python %s 0 40
+# RUN: %python %s 0 80
 """Random contractions, against NumPy: any order of axes, dynamic sizes, windows and epilogues."""
 
 import itertools
@@ -80,6 +80,30 @@ def make_convolution(random):
     return x, w, [[*(random.random(4) < 0.3), False], []], "Conv3D", attributes, convolve
 
 
+def make_epilogue(random, element, sums):
+    """Returns ops from %sums to %y, and what they give."""
+    axis = int(random.choice([-1, random.integers(sums.ndim)]))
+    index, order = random.integers(sums.shape[axis]), random.permutation(sums.ndim)
+    pads = random.integers(0, 3, (sums.ndim, 2))
+    weights = np.exp(sums - sums.max(-1, keepdims=True))
+    choices = {
+        "Identity": ([], sums),
+        "Relu": ([], np.maximum(sums, 0)),
+        "Softmax": ([], weights / weights.sum(-1, keepdims=True)),
+        "Max": ([axis], sums.max(axis)),
+        "ReverseV2": ([[axis]], np.flip(sums, axis)),
+        "GatherV2": ([index, axis], sums.take(index, axis)),
+        "Transpose": ([order], sums.transpose(order)),
+        "Pad": ([pads], np.pad(sums, pads)),
+    }
+    op = random.choice(list(choices))
+    arrays, expected = choices[op]
+    operands = {f"c{i}": np.array(array, np.int64) for i, array in enumerate(arrays)}
+    text = "".join(constant(name, array, "i64") for name, array in operands.items())
+    typed = [(name, spell(array.shape, "i64")) for name, array in operands.items()]
+    return text + apply(op, element, "y", ("sums", None), *typed), np.asarray(expected)
+
+
 def check(seed):
     """Returns whether the product was blocked."""
     random = np.random.default_rng(seed)
@@ -94,14 +118,9 @@ def check(seed):
         types["w"] = spell(w.shape, element)
         arguments, inputs, body = {"x": types["x"]}, [x], constant("w", w, element)
 
-    epilogue = random.choice(["Identity", "Relu", "Softmax"])
     body += apply(op, element, "sums", *types.items(), attributes=attributes)
-    body += apply(epilogue, element, "y", ("sums", None))
-    if epilogue == "Relu":
-        expected = np.maximum(expected, 0)
-    if epilogue == "Softmax":
-        expected = np.exp(expected - expected.max(-1, keepdims=True))
-        expected /= expected.sum(-1, keepdims=True)
+    epilogue, expected = make_epilogue(random, element, expected)
+    body += epilogue
 
     # The oldest x86 has no fused multiply-add, and narrower vectors.
     flags = ["--cpu=x86-64"] * (seed % 5 == 0 and platform.machine() == "x86_64")
@@ -129,7 +148,7 @@ class Products(unittest.TestCase):
     def test_random_ones(self):
         seeds = range(*map(int, sys.argv[1:3]))
         with ThreadPoolExecutor(2) as pool:
-            self.assertGreater(sum(pool.map(check, seeds)), 0.7 * len(seeds))
+            self.assertGreater(sum(pool.map(check, seeds)), 0.6 * len(seeds))
 
     def test_any_sizes(self):
         library, random = Library(multiply(), "--explain"), np.random.default_rng(0)

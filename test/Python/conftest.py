@@ -1,4 +1,9 @@
+import os
+
 import pytest
+
+# Whether TensorFlow uses oneDNN depends on the processor, and changes how it breaks ties.
+os.environ["TF_ENABLE_ONEDNN_OPTS"] = "0"
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -90,11 +90,13 @@ LogicalResult KernelEmitter::verifyBlocks(const Sweep &sweep,
   if (product->width % lanes != 0)
     return refuse() << "its panels of " << product->width
                     << " aren't whole vectors of " << lanes;
-  for (const Sweep::Part &part : sweep.getMembers())
+  for (const Sweep::Part &part : sweep.getMembers()) {
     if (llvm::is_contained(part.node->readers, stage.getStage()))
       return refuse() << "its factors are computed in the same sweep";
-  if (stage.getStore() == kernel::Storage::Ring)
-    return refuse() << "it is kept in a ring";
+    if (part.number == stage.getStage() && part.hasScratch() &&
+        part.axes.back().sliding && part.axes.back().getOverlap() > 0)
+      return refuse() << "its columns are kept in a ring";
+  }
   return success();
 }
 

@@ -118,11 +118,12 @@ class Retraced(Function):
 
     autograph_info__ = None
 
-    def __init__(self, function: Callable[..., Any], name: str) -> None:
+    def __init__(self, function: Callable[..., Any], name: str, model: object) -> None:
         super().__init__(self.__call__)
         self.__name__ = self.__qualname__ = name
         del self.__dict__["__wrapped__"]
-        self._source = function
+        # A SavedModel's functions don't keep its variables alive.
+        self._source, self._model = function, model
         self._exports: dict[Hashable, Exported] = {}
 
     def _reduce(self) -> tuple[Any, ...]:
@@ -134,7 +135,9 @@ class Retraced(Function):
         if key not in self._exports:
             if len(self._exports) >= MAX_TRACES:
                 self._exports.clear()
-            self._exports[key] = _export(self._source, self.__name__, signature)
+            # The weights can't be read inside the graph that this call may be for.
+            with tf.init_scope():
+                self._exports[key] = _export(self._source, self.__name__, signature)
         return self._exports[key]
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
@@ -187,7 +190,11 @@ def _get_function(model: Any) -> tuple[Callable[..., Any], Signature | None]:
                 [map_leaves(lambda x: tf.TensorSpec(x.shape, x.dtype), inputs)],
                 dict[str, Any](),
             )
-        return lambda inputs: model(inputs, training=False), specs
+
+        def infer(inputs: Any, *more: Any) -> Any:
+            return model([inputs, *more] if more else inputs, training=False)
+
+        return infer, specs
     if hasattr(model, "signatures"):
         model = _find_endpoint(model)
     if not callable(model):
@@ -224,5 +231,5 @@ def convert(model: Any, input_signature: Sequence[Any] | None) -> Function:
     if signature is None or any(
         _is_spec(leaf) and leaf.shape.rank is None for leaf in get_leaves(signature)
     ):
-        return Retraced(function, name)
+        return Retraced(function, name, model)
     return _export(function, name, signature)

@@ -110,6 +110,8 @@ def test_several_inputs_and_outputs():
         model = keras.Model(inputs, {"z": mixed, "y": mixed + 1})
         result, expected = vox.from_tensorflow(model)(values), model(values)
         close([result["y"], result["z"]], [expected["y"], expected["z"]])
+    specs = [tf.TensorSpec([2, 4]), tf.TensorSpec([2, 4], tf.int32)]
+    close(vox.from_tensorflow(keras.Model([a, b], mixed), specs)(x, which), expected["z"])
     with pytest.raises(TypeError, match=r"expected a dict of \['.', '.'\], but got one ndarray"):
         vox.from_tensorflow(model)(x)
 
@@ -121,6 +123,13 @@ def test_without_a_signature_each_call_is_traced():
     assert f(np.ones((1, 1)), times=3) == (3, None)
     assert "tensor<2xi32>" in f.mlir(np.int32([1, 2]))
     assert vox.jit(lambda x: f(x)[0] + 1)(np.int32([1, 2])).tolist() == [3, 5]
+
+
+def test_a_layer_is_traced_inside_a_graph():
+    dense = layers.Dense(3)
+    dense.build((None, 2))
+    dataset = tf.data.Dataset.from_tensor_slices(SCANS).batch(2)
+    close(np.concatenate(list(dataset.map(vox.from_tensorflow(dense)))), dense(SCANS))
 
 
 def test_inside_tf_function_with_gradients(model):

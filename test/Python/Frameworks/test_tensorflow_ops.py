@@ -1,11 +1,7 @@
 """Each imported op, and its gradient, against TensorFlow's own kernels."""
 
 import itertools
-import os
 import re
-
-# oneDNN's MaxPool3DGrad breaks ties, where TensorFlow's own kernel doesn't.
-os.environ["TF_ENABLE_ONEDNN_OPTS"] = "0"
 
 import numpy as np
 import pytest

@@ -169,9 +169,12 @@ std::pair<Index, Index> ProductEmitter::findSegments() {
 }
 
 void ProductEmitter::emitBox() {
+  // Where column 0 would be. The scratch of a single column has no stride.
+  const Index &low = job.box.low.back();
   Index result =
-      atZero(indices, job.getResultAddress(job.nest.getResults().front()),
-             job.nest.dims.back());
+      indices.substitute(job.getResultAddress(job.nest.getResults().front()),
+                         {{*job.nest.dims.back().index.getAtom(), low}}) -
+      low;
   forEachPosition(product.rowDims, 0, [&](const Index &row) {
     writeTable(row * 2 + blocks.getDepth(), here(rowAddress));
     writeTable(row * 2 + blocks.getDepth() + 1, here(result));

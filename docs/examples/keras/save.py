@@ -4,9 +4,8 @@ from pathlib import Path
 
 import keras
 import numpy as np
-from keras import layers
-
 import vox
+from keras import layers
 
 keras.utils.set_random_seed(0)
 model = keras.Sequential(
