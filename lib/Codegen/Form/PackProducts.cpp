@@ -72,7 +72,7 @@ static bool isBarelyRead(Value tensor, int depth = 0) {
 }
 
 namespace {
-struct Factor {
+struct Multiplicand {
   bool has(unsigned loop) const { return map.isFunctionOfDim(loop); }
   /// The last of its dimensions that `loop` moves along, or -1.
   int64_t findDim(unsigned loop) const {
@@ -107,7 +107,7 @@ private:
   Shape getSizes(ArrayRef<unsigned> loops) const {
     return llvm::map_to_vector<5>(loops, [&](unsigned i) { return sizes[i]; });
   }
-  Value convert(const Factor &factor, Value element);
+  Value convert(const Multiplicand &factor, Value element);
   bool isReadAcrossRows() const;
   Size isOffPadding(ArrayRef<Size> point);
 
@@ -117,7 +117,8 @@ private:
     LoopList outer, across;
     int64_t width;
   };
-  Panels pack(const Factor &factor, ArrayRef<unsigned> across, int64_t width);
+  Panels pack(const Multiplicand &factor, ArrayRef<unsigned> across,
+              int64_t width);
   Value read(const Panels &panels, ArrayRef<Size> point, Size index);
   Value finish(Value sums);
 
@@ -126,7 +127,7 @@ private:
   SmallVector<int64_t> ranges;
   Shape sizes;
   arith::MulFOp multiply;
-  Factor lhs, rhs;
+  Multiplicand lhs, rhs;
   /// In the order of the result: the loops that only the rhs has, and the rest.
   LoopList columns, others;
   /// The loops that are summed over, in the order of the lhs.
@@ -208,7 +209,7 @@ LogicalResult Contraction::match() {
                  (rows >= kLeastRows || isConstant));
 }
 
-Value Contraction::convert(const Factor &factor, Value element) {
+Value Contraction::convert(const Multiplicand &factor, Value element) {
   if (!factor.conversion)
     return element;
   Operation *copy = b.builder.clone(*factor.conversion);
@@ -250,7 +251,7 @@ Size Contraction::isOffPadding(ArrayRef<Size> point) {
   return (0 <= index) & (index < b.getShape(pad.getSource())[dim]);
 }
 
-Contraction::Panels Contraction::pack(const Factor &factor,
+Contraction::Panels Contraction::pack(const Multiplicand &factor,
                                       ArrayRef<unsigned> across,
                                       int64_t width) {
   LoopList outer = llvm::filter_to_vector(others, [&](unsigned loop) {

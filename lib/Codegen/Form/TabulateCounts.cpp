@@ -7,6 +7,7 @@
 
 #include "Codegen/Form/Gather.h"
 #include "Codegen/Passes.h"
+#include "Utils/Structured.h"
 
 #include "mlir/Analysis/SliceAnalysis.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
@@ -71,13 +72,7 @@ static std::optional<double> findBound(const Factor &factor, int64_t extent) {
           llvm::map_to_vector(op->getOperands(), [&](Value operand) {
             return known.lookup(operand);
           });
-      SmallVector<OpFoldResult> results;
-      if (llvm::is_contained(operands, nullptr) ||
-          failed(op->fold(operands, results)) || results.empty())
-        return std::nullopt;
-      auto same = dyn_cast<Value>(results.front());
-      known[op->getResult(0)] =
-          same ? known.lookup(same) : cast<Attribute>(results.front());
+      known[op->getResult(0)] = foldConstants(op, operands);
     }
     auto result = dyn_cast_if_present<IntegerAttr>(known.lookup(factor.value));
     // A product of floats would give a zero a sign.

@@ -130,11 +130,12 @@ static LogicalResult importSoftmax(Importer &b, bool isLogarithm) {
   totals.value = b.generate(input.shape, wide, [&](ArrayRef<Size> at) {
     return shift(at).apply<math::ExpOp>().value;
   });
+  Array weights = totals;
   b.accumulate(Reduction::Sum, totals, *axis, /*isUnsigned=*/false);
   Value result = b.generate(input.shape, type, [&](ArrayRef<Size> at) {
-    Scalar x = shift(at), total = read(totals, Shape(at));
-    x = isLogarithm ? x - total.apply<math::LogOp>()
-                    : x.apply<math::ExpOp>() / total;
+    Scalar total = read(totals, Shape(at));
+    Scalar x = isLogarithm ? shift(at) - total.apply<math::LogOp>()
+                           : read(weights, Shape(at)) / total;
     return convert(x, type, false).value;
   });
   return b.define(result, input.shape);

@@ -216,7 +216,7 @@ def convert(model: Any, input_signature: Sequence[Any] | None) -> Function:
         name = os.fsdecode(model)
         model = _open(name)
     else:
-        name = getattr(model, "__name__", None) or getattr(model, "name", type(model).__name__)
+        name = getattr(model, "__name__", getattr(model, "name", type(model).__name__))
     function, signature = _get_function(model)
     if input_signature is not None:
         if not isinstance(input_signature, tuple | list) or not all(
