@@ -80,20 +80,22 @@ vox_library(Conversion
     Conversion/TFToVox/ChannelOps.cpp
     Conversion/TFToVox/ControlOps.cpp
     Conversion/TFToVox/Convolution.cpp
+    Conversion/TFToVox/ConvolutionOps.cpp
     Conversion/TFToVox/DiagonalOps.cpp
     Conversion/TFToVox/ElementwiseOps.cpp
     Conversion/TFToVox/Export.cpp
+    Conversion/TFToVox/Geometry.cpp
     Conversion/TFToVox/Headers.cpp
     Conversion/TFToVox/ImportFunctions.cpp
     Conversion/TFToVox/Importer.cpp
     Conversion/TFToVox/IndexOps.cpp
     Conversion/TFToVox/LayoutOps.cpp
+    Conversion/TFToVox/PoolOps.cpp
     Conversion/TFToVox/ProductOps.cpp
     Conversion/TFToVox/ReductionOps.cpp
     Conversion/TFToVox/ShapeOps.cpp
     Conversion/TFToVox/SliceOps.cpp
     Conversion/TFToVox/Unroll.cpp
-    Conversion/TFToVox/WindowOps.cpp
     Conversion/Upstream/DecomposeOps.cpp
     Conversion/Upstream/ExpandAffine.cpp
     Conversion/Upstream/ExpandScalars.cpp

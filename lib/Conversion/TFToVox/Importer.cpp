@@ -18,10 +18,11 @@ using namespace mlir::vox::tf;
 const OpRule *tf::findRule(Operation *op) {
   static const OpRules rules = [] {
     OpRules all;
-    for (auto add : {addWindowRules, addDiagonalRules, addBytesRules,
-                     addControlRules, addIndexRules, addChannelRules,
-                     addShapeRules, addLayoutRules, addSliceRules,
-                     addElementwiseRules, addReductionRules, addProductRules})
+    for (auto add :
+         {addPoolRules, addConvolutionRules, addDiagonalRules, addBytesRules,
+          addControlRules, addIndexRules, addChannelRules, addShapeRules,
+          addLayoutRules, addSliceRules, addElementwiseRules, addReductionRules,
+          addProductRules})
       add(all);
     return all;
   }();
