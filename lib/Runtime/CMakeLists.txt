@@ -49,7 +49,8 @@ add_library(VoxSharedRuntime OBJECT Linux/Cores.c Linux/Pages.c Linux/Pool.c Pro
 target_include_directories(VoxSharedRuntime PRIVATE ${PROJECT_SOURCE_DIR}/include)
 vox_configure(VoxSharedRuntime)
 
-add_library(VoxCudaEmulator SHARED Emulator/Api.cpp Emulator/Launch.cpp Emulator/Memory.cpp)
+add_library(VoxCudaEmulator SHARED
+  Emulator/Api.cpp Emulator/Fiber.cpp Emulator/Launch.cpp Emulator/Memory.cpp)
 vox_configure(VoxCudaEmulator)
 if(VOX_SANITIZE)
   # Programs without the sanitizers load it.

@@ -4,6 +4,7 @@
 
 #include "Runtime/Emulator/Emulator.h"
 
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -29,46 +30,91 @@ static std::optional<size_t> getRegisterOffset(Intrinsic::ID id) {
   }
 }
 
+static bool isShuffle(Intrinsic::ID id) {
+  return is_contained(
+      {Intrinsic::nvvm_shfl_sync_bfly_f32, Intrinsic::nvvm_shfl_sync_bfly_f32p,
+       Intrinsic::nvvm_shfl_sync_bfly_i32, Intrinsic::nvvm_shfl_sync_bfly_i32p},
+      id);
+}
+
+namespace {
+/// Stands before one instruction, and calls what the running Thread offers.
+class ThreadBuilder : public IRBuilder<> {
+public:
+  ThreadBuilder(Instruction *op, Value *thread)
+      : IRBuilder<>(op), thread(thread) {}
+
+  Value *getField(Type *type, size_t offset) {
+    Value *fields = CreateLoad(getPtrTy(), thread);
+    return CreateLoad(type, CreateConstGEP1_64(getInt8Ty(), fields, offset));
+  }
+
+  Value *call(size_t offset, Type *result, ArrayRef<Value *> arguments) {
+    SmallVector<Type *> types =
+        map_to_vector(arguments, [](Value *v) { return v->getType(); });
+    return CreateCall(FunctionType::get(result, types, false),
+                      getField(getPtrTy(), offset), arguments);
+  }
+
+private:
+  Value *thread;
+};
+} // namespace
+
+static void redirectAccess(ThreadBuilder &b, Instruction *op) {
+  Value *pointer = getLoadStorePointerOperand(op);
+  Value *real = b.call(
+      offsetof(Thread, access), pointer->getType(),
+      {b.CreatePtrToInt(pointer, b.getInt64Ty()),
+       b.getInt64(op->getDataLayout().getTypeStoreSize(getLoadStoreType(op))),
+       b.getInt64(getLoadStoreAlignment(op).value())});
+  op->setOperand(isa<StoreInst>(op), real);
+  setLoadStoreAlignment(op, Align(1));
+}
+
+static Value *emulateShuffle(ThreadBuilder &b, CallInst *op, uint32_t site) {
+  Value *offered = op->getArgOperand(1);
+  Value *received = b.CreateBitCast(
+      b.call(offsetof(Thread, shuffle), b.getInt32Ty(),
+             {op->getArgOperand(0), b.CreateBitCast(offered, b.getInt32Ty()),
+              op->getArgOperand(2), op->getArgOperand(3), b.getInt32(site)}),
+      offered->getType());
+  if (!op->getType()->isStructTy())
+    return received;
+  // In a whole warp, every lane has a partner.
+  return b.CreateInsertValue(
+      b.CreateInsertValue(PoisonValue::get(op->getType()), received, 0),
+      b.getTrue(), 1);
+}
+
 /// Sends what is particular to a GPU through `thread`. Returns whether `kernel`
-/// has barriers.
+/// has barriers or shuffles.
 static bool instrument(Function &kernel, Value *thread) {
-  const DataLayout &layout = kernel.getDataLayout();
-  bool hasBarriers = false;
-  for (Instruction *op : to_vector(make_pointer_range(instructions(kernel)))) {
-    IRBuilder<> b(op);
-    auto getField = [&](Type *type, size_t offset) {
-      Value *fields = b.CreateLoad(b.getPtrTy(), thread);
-      return b.CreateLoad(type,
-                          b.CreateConstGEP1_64(b.getInt8Ty(), fields, offset));
-    };
-    Type *i64 = b.getInt64Ty();
-    if (Value *pointer = getLoadStorePointerOperand(op)) {
-      Value *real = b.CreateCall(
-          FunctionType::get(pointer->getType(), {i64, i64, i64}, false),
-          getField(b.getPtrTy(), offsetof(Thread, access)),
-          {b.CreatePtrToInt(pointer, i64),
-           b.getInt64(layout.getTypeStoreSize(getLoadStoreType(op))),
-           b.getInt64(getLoadStoreAlignment(op).value())});
-      op->setOperand(isa<StoreInst>(op), real);
-      setLoadStoreAlignment(op, Align(1));
-    }
+  bool synchronizes = false;
+  for (auto [site, op] :
+       enumerate(to_vector(make_pointer_range(instructions(kernel))))) {
+    ThreadBuilder b(op, thread);
+    if (isa<LoadInst, StoreInst>(op))
+      redirectAccess(b, op);
     auto *call = dyn_cast<CallInst>(op);
     if (!call || !call->getCalledFunction()->isTargetIntrinsic())
       continue;
     if (std::optional<size_t> offset =
             getRegisterOffset(call->getIntrinsicID())) {
       call->replaceAllUsesWith(
-          b.CreateTrunc(getField(i64, *offset), call->getType()));
+          b.CreateTrunc(b.getField(b.getInt64Ty(), *offset), call->getType()));
+    } else if (isShuffle(call->getIntrinsicID())) {
+      call->replaceAllUsesWith(emulateShuffle(b, call, site));
+      synchronizes = true;
     } else if (call->getCalledFunction()->getName().contains("barrier")) {
-      b.CreateCall(FunctionType::get(b.getVoidTy(), false),
-                   getField(b.getPtrTy(), offsetof(Thread, barrier)));
-      hasBarriers = true;
+      b.call(offsetof(Thread, barrier), b.getVoidTy(), b.getInt32(site));
+      synchronizes = true;
     } else if (!call->use_empty()) {
       continue;
     }
     call->eraseFromParent();
   }
-  return hasBarriers;
+  return synchronizes;
 }
 
 /// Returns the fields of an emulator::Kernel.
@@ -77,7 +123,7 @@ static SmallVector<Constant *> addEntry(Function &kernel,
   kernel.setCallingConv(CallingConv::C);
   kernel.setAttributes({});
   kernel.setLinkage(GlobalValue::InternalLinkage);
-  bool hasBarriers = instrument(kernel, thread);
+  bool synchronizes = instrument(kernel, thread);
 
   IRBuilder<> b(kernel.getContext());
   Function *run = Function::Create(
@@ -95,7 +141,8 @@ static SmallVector<Constant *> addEntry(Function &kernel,
   }
   b.CreateCall(&kernel, arguments);
   b.CreateRetVoid();
-  return {b.CreateGlobalString(kernel.getName()), run, b.getInt64(hasBarriers)};
+  return {b.CreateGlobalString(kernel.getName()), run,
+          b.getInt64(synchronizes)};
 }
 
 Constant *mlir::vox::linkEmulatedKernels(Module &host, StringRef bitcode) {

@@ -54,7 +54,8 @@ int cuGetErrorString(int error, const char **text) {
       {NotFound, "there is no such kernel"},
       {IllegalAddress, "an access is outside device memory"},
       {MisalignedAddress, "an access is misaligned"},
-      {LaunchFailed, "not all threads reach a barrier"}};
+      {IllegalInstruction, "a shuffle is not of the whole warp"},
+      {LaunchFailed, "not all threads reach a barrier or a shuffle"}};
   *text = nullptr;
   for (auto [known, description] : texts)
     *text = known == error ? description : *text;
@@ -126,7 +127,7 @@ int cuLaunchKernel(void *function, unsigned gridX, unsigned gridY,
                    unsigned gridZ, unsigned blockX, unsigned blockY,
                    unsigned blockZ, unsigned sharedBytes, void *stream,
                    void **parameters, void **) {
-  if (gridX == 0 || gridX > INT32_MAX || blockX == 0 || blockX > 1024 ||
+  if (gridX == 0 || gridX > INT32_MAX || blockX == 0 || blockX > kMaxThreads ||
       sharedBytes > 48 << 10 || gridY != 1 || gridZ != 1 || blockY != 1 ||
       blockZ != 1)
     return InvalidValue;

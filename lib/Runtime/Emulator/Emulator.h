@@ -12,18 +12,25 @@
 
 namespace mlir::vox::emulator {
 
+constexpr int64_t kWarpSize = 32, kMaxThreads = 1024;
+
+/// A `site` numbers an instruction in its kernel.
 struct Thread {
   /// Along x, which is all that Vox's kernels use.
   int64_t threadId, blockSize, blockId, gridSize;
   void *(*access)(uint64_t address, uint64_t bytes, uint64_t alignment);
-  void (*barrier)();
+  void (*barrier)(uint32_t site);
+  /// The operands of shfl.sync.bfly.
+  uint32_t (*shuffle)(uint32_t members, uint32_t value, uint32_t laneMask,
+                      uint32_t lastLane, uint32_t site);
 };
 
 /// A module's image is an array of these, up to one without a name.
 struct Kernel {
   const char *name;
   void (*run)(void **parameters, const Thread *thread);
-  int64_t hasBarriers;
+  /// Whether it has barriers or shuffles.
+  int64_t synchronizes;
 };
 
 /// A device address is a slot and an offset. The host can't follow one.
@@ -42,6 +49,7 @@ enum Error : uint16_t {
   InvalidContext = 201,
   NotFound = 500,
   IllegalAddress = 700,
+  IllegalInstruction = 715,
   MisalignedAddress = 716,
   LaunchFailed = 719,
 };

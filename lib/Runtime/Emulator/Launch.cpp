@@ -1,20 +1,22 @@
 //===- Launch.cpp - Blocks in turn, and threads as fibers -----------------===//
 
 #include "Runtime/Emulator/Emulator.h"
+#include "Runtime/Emulator/Fiber.h"
 
-#include <ucontext.h>
-
+#include <algorithm>
 #include <array>
 #include <memory>
-#include <vector>
 
 using namespace mlir::vox;
 using namespace mlir::vox::emulator;
 
 namespace {
-struct Fiber {
-  ucontext_t context;
-  std::array<char, 128 << 10> stack;
+enum class Stop : uint8_t { Start, Shuffle, Barrier, End };
+
+/// Where a thread stands while the others run.
+struct Lane {
+  Stop stop;
+  uint32_t site, offered, received, laneMask;
 };
 
 /// The caller holds the driver's lock, so one launch runs at a time.
@@ -23,9 +25,8 @@ struct Launch {
   void **parameters;
   Thread thread;
   Error error;
-  ucontext_t scheduler;
-  Fiber *fiber;
-  int64_t finished;
+  std::array<Lane, kMaxThreads> lanes;
+  std::array<std::unique_ptr<Fiber>, kMaxThreads> fibers;
 } current;
 } // namespace
 
@@ -39,43 +40,76 @@ static void *access(uint64_t address, uint64_t bytes, uint64_t alignment) {
   return nowhere.data();
 }
 
-static void barrier() {
-  swapcontext(&current.fiber->context, &current.scheduler);
+static Lane &getLane() { return current.lanes[current.thread.threadId]; }
+
+static void barrier(uint32_t site) {
+  getLane() = {Stop::Barrier, site, 0, 0, 0};
+  Fiber::suspend();
+}
+
+static uint32_t shuffle(uint32_t members, uint32_t value, uint32_t laneMask,
+                        uint32_t lastLane, uint32_t site) {
+  if (members != UINT32_MAX || lastLane != kWarpSize - 1)
+    current.error = IllegalInstruction;
+  getLane() = {Stop::Shuffle, site, value, 0, laneMask};
+  Fiber::suspend();
+  return getLane().received;
 }
 
 static void runThread() {
   current.kernel->run(current.parameters, &current.thread);
-  ++current.finished;
+  getLane() = {Stop::End, 0, 0, 0, 0};
 }
 
-/// Runs each thread up to its next barrier. Odd blocks go backward, so that a
-/// missing barrier shows whichever thread it favours.
-template <typename Step>
-static void forEachThread(Step step) {
-  Thread &thread = current.thread;
-  for (int64_t i = 0; i < thread.blockSize; ++i) {
-    thread.threadId = thread.blockId % 2 ? thread.blockSize - 1 - i : i;
-    step();
-  }
+/// Odd blocks go backward, so that a missing barrier shows whichever thread it
+/// favours.
+static int64_t getTurn(int64_t i, int64_t count) {
+  return current.thread.blockId % 2 ? count - 1 - i : i;
 }
 
-static void runFibers() {
-  static std::vector<std::unique_ptr<Fiber>> fibers;
-  while (static_cast<int64_t>(fibers.size()) < current.thread.blockSize)
-    getcontext(&fibers.emplace_back(new Fiber)->context);
-  forEachThread([] {
-    Fiber &fiber = *fibers[current.thread.threadId];
-    fiber.context.uc_stack = {fiber.stack.data(), 0, fiber.stack.size()};
-    fiber.context.uc_link = &current.scheduler;
-    makecontext(&fiber.context, runThread, 0);
-  });
-  for (current.finished = 0; current.finished == 0;)
-    forEachThread([] {
-      current.fiber = fibers[current.thread.threadId].get();
-      swapcontext(&current.scheduler, &current.fiber->context);
+/// Runs a thread up to its next shuffle or barrier.
+static void advance(int64_t threadId) {
+  current.thread.threadId = threadId;
+  if (!current.kernel->synchronizes)
+    return runThread();
+  std::unique_ptr<Fiber> &fiber = current.fibers[threadId];
+  if (!fiber)
+    fiber = std::make_unique<Fiber>();
+  if (getLane().stop == Stop::Start)
+    return fiber->start(runThread);
+  fiber->resume();
+}
+
+/// Runs a warp up to its next barrier, or to its end.
+static Stop runWarp(int64_t first) {
+  int64_t size = std::min(kWarpSize, current.thread.blockSize - first);
+  Lane *lanes = &current.lanes[first];
+  while (!current.error) {
+    for (int64_t i = 0; i < size; ++i)
+      advance(first + getTurn(i, size));
+    if (current.error)
+      break;
+    bool isTogether = std::all_of(lanes, lanes + size, [&](const Lane &lane) {
+      return lane.stop == lanes->stop && lane.site == lanes->site;
     });
+    if (isTogether && lanes->stop != Stop::Shuffle)
+      return lanes->stop;
+    if (!isTogether || size != kWarpSize)
+      current.error = LaunchFailed;
+    for (int64_t i = 0; i < size; ++i)
+      lanes[i].received = lanes[(i ^ lanes[i].laneMask) % kWarpSize].offered;
+  }
+  return Stop::End;
+}
+
+static void runBlock() {
+  int64_t warps = (current.thread.blockSize - 1) / kWarpSize + 1, ended = 0;
+  std::fill_n(current.lanes.begin(), current.thread.blockSize, Lane{});
+  while (ended == 0)
+    for (int64_t i = 0; i < warps; ++i)
+      ended += runWarp(getTurn(i, warps) * kWarpSize) == Stop::End;
   // The others wait at a barrier that some threads never came to.
-  if (current.finished != current.thread.blockSize)
+  if (ended != warps && !current.error)
     current.error = LaunchFailed;
 }
 
@@ -83,15 +117,12 @@ Error emulator::launch(const Kernel &kernel, int64_t blocks, int64_t threads,
                        uint64_t sharedBytes, void **parameters) {
   current.kernel = &kernel;
   current.parameters = parameters;
-  current.thread = {0, threads, 0, blocks, access, barrier};
+  current.thread = {0, threads, 0, blocks, access, barrier, shuffle};
   current.error = Success;
   for (int64_t &block = current.thread.blockId;
        block < blocks && !current.error; ++block) {
     resetSharedMemory(sharedBytes);
-    if (kernel.hasBarriers)
-      runFibers();
-    else
-      forEachThread(runThread);
+    runBlock();
   }
   return current.error;
 }
