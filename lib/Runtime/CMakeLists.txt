@@ -50,7 +50,8 @@ target_include_directories(VoxSharedRuntime PRIVATE ${PROJECT_SOURCE_DIR}/includ
 vox_configure(VoxSharedRuntime)
 
 add_library(VoxCudaEmulator SHARED
-  Emulator/Api.cpp Emulator/Fiber.cpp Emulator/Launch.cpp Emulator/Memory.cpp)
+  Emulator/Api.cpp Emulator/Fiber.cpp Emulator/Launch.cpp Emulator/Memory.cpp
+  Emulator/Traffic.cpp)
 vox_configure(VoxCudaEmulator)
 if(VOX_SANITIZE)
   # Programs without the sanitizers load it.

@@ -61,13 +61,19 @@ private:
 };
 } // namespace
 
-static void redirectAccess(ThreadBuilder &b, Instruction *op) {
+static void redirectAccess(ThreadBuilder &b, Instruction *op, uint32_t site) {
   Value *pointer = getLoadStorePointerOperand(op);
-  Value *real = b.call(
-      offsetof(Thread, access), pointer->getType(),
-      {b.CreatePtrToInt(pointer, b.getInt64Ty()),
-       b.getInt64(op->getDataLayout().getTypeStoreSize(getLoadStoreType(op))),
-       b.getInt64(getLoadStoreAlignment(op).value())});
+  uint32_t bytes = op->getDataLayout().getTypeStoreSize(getLoadStoreType(op));
+  uint32_t alignment = getLoadStoreAlignment(op).value();
+  // An emulator::Access.
+  Constant *fields = ConstantDataArray::get(
+      b.getContext(),
+      ArrayRef<uint32_t>{site, bytes, alignment, isa<StoreInst>(op)});
+  Value *real =
+      b.call(offsetof(Thread, access), pointer->getType(),
+             {b.CreatePtrToInt(pointer, b.getInt64Ty()),
+              new GlobalVariable(*op->getModule(), fields->getType(), true,
+                                 GlobalValue::PrivateLinkage, fields)});
   op->setOperand(isa<StoreInst>(op), real);
   setLoadStoreAlignment(op, Align(1));
 }
@@ -95,7 +101,7 @@ static bool instrument(Function &kernel, Value *thread) {
        enumerate(to_vector(make_pointer_range(instructions(kernel))))) {
     ThreadBuilder b(op, thread);
     if (isa<LoadInst, StoreInst>(op))
-      redirectAccess(b, op);
+      redirectAccess(b, op, site);
     auto *call = dyn_cast<CallInst>(op);
     if (!call || !call->getCalledFunction()->isTargetIntrinsic())
       continue;

@@ -57,3 +57,15 @@ llvm::Error Device::download(Tensor &tensor, const DLTensor &view) {
       bytes.data(), llvm::bit_cast<uint64_t>(view.data), bytes.size(), nullptr);
   return error ? check(error) : wait();
 }
+
+emulator::Counts Device::count(llvm::function_ref<void()> work) {
+  void *library = dlopen(VOX_CUDA_EMULATOR, RTLD_NOW | RTLD_LOCAL);
+  emulator::Counts counts{};
+  reinterpret_cast<decltype(&voxEmulatorStartCounting)>(
+      dlsym(library, "voxEmulatorStartCounting"))();
+  work();
+  reinterpret_cast<decltype(&voxEmulatorStopCounting)>(
+      dlsym(library, "voxEmulatorStopCounting"))(&counts);
+  dlclose(library);
+  return counts;
+}

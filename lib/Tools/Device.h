@@ -4,6 +4,7 @@
 #define VOX_LIB_TOOLS_DEVICE_H
 
 #include "Runtime/Driver.h"
+#include "Runtime/Emulator/Counts.h"
 #include "Tools/Tensor.h"
 
 namespace mlir::vox {
@@ -21,6 +22,8 @@ public:
   llvm::Error upload(Tensor &tensor, DLTensor &view);
   llvm::Error download(Tensor &tensor, const DLTensor &view);
   llvm::Error wait() { return check(driver.cuStreamSynchronize(nullptr)); }
+  /// What the emulator, which must be open, counts during `work`.
+  static emulator::Counts count(llvm::function_ref<void()> work);
 
 private:
   llvm::Error check(int error);

@@ -50,7 +50,9 @@ private:
   LogicalResult prepareEntry();
   LogicalResult allocateResults();
   LogicalResult moveArguments();
+  LogicalResult enqueue(bool onlyShapes = false);
   LogicalResult call(bool onlyShapes = false);
+  LogicalResult printCounts();
   LogicalResult benchmark(double compileSeconds);
   LogicalResult writeResults();
   void printResults();
@@ -147,16 +149,22 @@ LogicalResult Runner::moveArguments() {
   return success();
 }
 
-LogicalResult Runner::call(bool onlyShapes) {
+LogicalResult Runner::enqueue(bool onlyShapes) {
   VoxCall call{};
   call.size = sizeof(call);
   call.threads = request.threads;
   auto function = onlyShapes ? &Executable::getShapes : &Executable::run;
   if (std::invoke(function, *executable, argumentViews.data(),
                   resultViews.data(), &call) == VoxSuccess)
-    return device ? report(device->wait()) : success();
+    return success();
   llvm::errs() << call.error << "\n";
   return failure();
+}
+
+LogicalResult Runner::call(bool onlyShapes) {
+  if (failed(enqueue(onlyShapes)))
+    return failure();
+  return device ? report(device->wait()) : success();
 }
 
 LogicalResult Runner::allocateResults() {
@@ -180,7 +188,35 @@ LogicalResult Runner::allocateResults() {
   return success();
 }
 
+LogicalResult Runner::printCounts() {
+  LogicalResult result = success();
+  emulator::Counts counts = Device::count([&] { result = enqueue(); });
+  if (failed(result))
+    return failure();
+  auto printRatio = [](StringRef title, int64_t part, int64_t whole) {
+    if (whole)
+      llvm::outs() << llvm::formatv("{0}: {1:F2} ({2} of {3})\n", title,
+                                    static_cast<double>(part) / whole, part,
+                                    whole);
+  };
+  llvm::outs() << "launches: " << counts.launches << "\n";
+  printRatio("L2 bytes over compulsory bytes", counts.l2Bytes,
+             counts.compulsoryBytes);
+  printRatio("share of loaded bytes in 16-byte loads", counts.wideLoadedBytes,
+             counts.loadedBytes);
+  printRatio("shared-memory wavefronts over ideal", counts.wavefronts,
+             counts.idealWavefronts);
+  llvm::outs() << llvm::formatv(
+      "uploaded bytes: {0}\ndownloaded bytes: {1}\nwaits: {2}\n",
+      counts.uploadedBytes, counts.downloadedBytes, counts.waits);
+  return success();
+}
+
 LogicalResult Runner::benchmark(double compileSeconds) {
+  llvm::outs() << llvm::formatv("compile time: {0:F1} ms\n",
+                                compileSeconds * 1e3);
+  if (request.options.backend == Backend::CudaEmulated)
+    return printCounts();
   constexpr double kSeconds = 0.5;
   constexpr size_t kMinRuns = 5;
   std::vector<double> times;
@@ -196,9 +232,9 @@ LogicalResult Runner::benchmark(double compileSeconds) {
   for (Tensor &tensor : llvm::concat<Tensor>(arguments, results))
     bytes += static_cast<double>(tensor.getBytes().size());
   llvm::outs() << llvm::formatv(
-      "compile time: {0:F1} ms\nrun time: {1:F6} ms (median of {2})\n"
-      "throughput: {3:F2} GB/s (arguments and results)\n",
-      compileSeconds * 1e3, median * 1e3, times.size(), bytes / median / 1e9);
+      "run time: {0:F6} ms (median of {1})\n"
+      "throughput: {2:F2} GB/s (arguments and results)\n",
+      median * 1e3, times.size(), bytes / median / 1e9);
   return success();
 }
 
@@ -265,8 +301,10 @@ int vox::voxRunMain(int argc, char **argv) {
       cl::desc("An .npy file for each result (default: print them)"));
   cl::opt<int32_t> threads("threads", cl::value_desc("N"), flags.in,
                            cl::desc("The most threads (default: all cores)"));
-  cl::opt<bool> benchmark("benchmark", flags.in,
-                          cl::desc("Print compile time, run time and GB/s"));
+  cl::opt<bool> benchmark(
+      "benchmark", flags.in,
+      cl::desc(
+          "Print compile time, run time and GB/s, or the emulator's counts"));
   flags.parse(argc, argv, "Compiles a Vox program and runs it\n");
   if (threads < 0)
     return failed(

@@ -8,7 +8,7 @@ import unittest
 from ctypes import byref, c_uint64, c_void_p
 
 import numpy as np
-from library import VoxError, emulator, view
+from library import VoxError, counting, emulator, view
 
 KERNELS = ctypes.CDLL(sys.argv.pop())
 device = emulator()
@@ -44,6 +44,30 @@ class Warps(unittest.TestCase):
         ]:
             with self.subTest(name), self.assertRaisesRegex(VoxError, f"error {error}"):
                 launch(name, 1, threads)
+
+
+class Counting(unittest.TestCase):
+    def test_global_memory(self):
+        with counting() as counts:
+            launch("moveGlobal", 3, 32)
+        self.assertEqual((counts.launches, counts.transfers), (1, (4096, 4096, 1)))
+        self.assertEqual((counts.l2_bytes, counts.compulsory_bytes), (3 * 3 * 512, 2 * 512))
+        self.assertEqual((counts.loaded_bytes, counts.wide_share), (3 * 2 * 512, 0.5))
+
+    def test_banks(self):
+        for name, wavefronts, ideal in [
+            ("read4by0", 1, 1),
+            ("read4by4", 1, 1),
+            ("read4by8", 2, 1),
+            ("read4by128", 32, 1),
+            ("read8by8", 2, 2),
+            ("read16by16", 4, 4),
+            ("read16by32", 8, 4),
+        ]:
+            with counting() as counts:
+                launch(name, 1, 32, shared=4096)
+            found = counts.wavefronts, counts.ideal_wavefronts, counts.l2_bytes
+            self.assertEqual(found, (wavefronts, ideal, 0), name)
 
 
 unittest.main()

@@ -1,5 +1,6 @@
 """Compiles programs with vox-compile, and calls them through the C ABI."""
 
+import contextlib
 import ctypes
 import functools
 import mmap
@@ -53,6 +54,43 @@ class VoxCall(ctypes.Structure):
         ("stream", ctypes.c_void_p),
         ("error", ctypes.c_char * 256),
     )
+
+
+class Counts(ctypes.Structure):
+    """What the emulator counts. lib/Runtime/Emulator/Counts.h defines each."""
+
+    _fields_ = tuple(
+        (name, ctypes.c_int64)
+        for name in (
+            "launches",
+            "l2_bytes",
+            "compulsory_bytes",
+            "loaded_bytes",
+            "wide_loaded_bytes",
+            "wavefronts",
+            "ideal_wavefronts",
+            "uploaded_bytes",
+            "downloaded_bytes",
+            "waits",
+        )
+    )
+
+    @property
+    def l2_ratio(self):
+        return self.l2_bytes / self.compulsory_bytes
+
+    @property
+    def wide_share(self):
+        return self.wide_loaded_bytes / self.loaded_bytes
+
+    @property
+    def bank_ratio(self):
+        """1 if shared memory has no conflicts, or isn't used."""
+        return self.wavefronts / self.ideal_wavefronts if self.wavefronts else 1
+
+    @property
+    def transfers(self):
+        return self.uploaded_bytes, self.downloaded_bytes, self.waits
 
 
 class VoxError(Exception):
@@ -142,6 +180,17 @@ def emulator():
     return Device(Path(shutil.which("vox-compile")).parents[1] / "lib" / EMULATOR)
 
 
+@contextlib.contextmanager
+def counting():
+    """Gives the Counts of what the emulator does inside, which are filled in at the end."""
+    counts = Counts()
+    emulator().driver.voxEmulatorStartCounting()
+    try:
+        yield counts
+    finally:
+        emulator().driver.voxEmulatorStopCounting(ctypes.byref(counts))
+
+
 class Library:
     def __init__(self, text, *flags):
         with tempfile.TemporaryDirectory() as folder:
@@ -188,10 +237,11 @@ class Library:
                 self.device.upload(tensor, array, 0 if is_aligned else array.itemsize)
         return tensors
 
-    def run(self, arguments, like, threads=0, at_end=True, function="main"):
+    def run(self, arguments, like, threads=0, at_end=True, function="main", call=None):
         """Runs a function. Its results have the ranks and types of the arrays in `like`.
 
         On a device, tensors that aren't `at_end` are aligned only to their elements.
+        `call` stands in for the method of that name, once the results are allocated.
         """
         arrays, places = [], self.places[function]
         for argument in arguments:
@@ -203,12 +253,27 @@ class Library:
         self.call(f"vox_{function}_shapes", args, shapes)
         results = [guarded(t.shape[: t.ndim], a.dtype, at_end) for t, a in zip(shapes, like)]
         outputs = self.place(results, places[len(arrays) :], at_end)
-        self.call(f"vox_{function}", args, outputs, threads)
+        (call or self.call)(f"vox_{function}", args, outputs, threads)
         for tensor, array, on_device in zip([*args, *outputs], arrays + results, places):
             if on_device:
                 self.device.download(tensor, array)
         assert originals == [array.tobytes() for array in arrays], "an argument was overwritten"
         return results
+
+    def count(self, arguments, like, **options):
+        """Like `run`, but returns the Counts of an emulated call, and then the results."""
+        found = []
+
+        def call(*operands):
+            with counting() as counts:
+                self.call(*operands)
+            found.append(counts)
+            # The first call also uploads the constants.
+            if any(counts.transfers) and len(found) == 1:
+                call(*operands)
+
+        results = self.run(arguments, like, call=call, **options)
+        return found[-1], results
 
 
 TOLERANCE = {"f16": 2e-3, "bf16": 1.6e-2, "f32": 2e-5, "f64": 1e-12}

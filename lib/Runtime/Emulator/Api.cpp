@@ -24,6 +24,8 @@ static std::array<int, 2> devices{0, 1};
 static thread_local std::vector<void *> contexts;
 static int64_t modulesLoaded, launches, synchronizations;
 static void *lastStream;
+static Counts counted;
+static bool isCounting;
 
 /// Runs what needs a current context.
 template <typename Body>
@@ -133,9 +135,10 @@ int cuLaunchKernel(void *function, unsigned gridX, unsigned gridY,
     return InvalidValue;
   return inContext([&] {
     ++launches;
+    ++counted.launches;
     lastStream = stream;
     return launch(*static_cast<Kernel *>(function), gridX, blockX, sharedBytes,
-                  parameters);
+                  parameters, isCounting ? &counted : nullptr);
   });
 }
 
@@ -160,15 +163,21 @@ static Error copy(void *to, const void *from, size_t bytes) {
 }
 
 int cuMemcpyHtoDAsync_v2(uint64_t to, const void *from, size_t bytes, void *) {
-  return inContext([&] { return copy(translate(to, bytes), from, bytes); });
+  return inContext([&] {
+    counted.uploadedBytes += bytes;
+    return copy(translate(to, bytes), from, bytes);
+  });
 }
 
 int cuMemcpyDtoHAsync_v2(void *to, uint64_t from, size_t bytes, void *) {
-  return inContext([&] { return copy(to, translate(from, bytes), bytes); });
+  return inContext([&] {
+    counted.downloadedBytes += bytes;
+    return copy(to, translate(from, bytes), bytes);
+  });
 }
 
 int cuStreamSynchronize(void *) {
-  return inContext([] { return ++synchronizations, Success; });
+  return inContext([] { return ++synchronizations, ++counted.waits, Success; });
 }
 
 // The GPU bundle times with these.
@@ -205,6 +214,18 @@ int cuEventElapsedTime(float *milliseconds, const Clock::time_point *start,
 void voxEmulatorCount(std::array<int64_t, 4> *counts) {
   std::scoped_lock lock(mutex);
   *counts = {countAllocations(), modulesLoaded, launches, synchronizations};
+}
+
+void voxEmulatorStartCounting() {
+  std::scoped_lock lock(mutex);
+  counted = {};
+  isCounting = true;
+}
+
+void voxEmulatorStopCounting(Counts *counts) {
+  std::scoped_lock lock(mutex);
+  *counts = counted;
+  isCounting = false;
 }
 
 /// For tests: the stream of the latest launch.

@@ -8,17 +8,23 @@
 #ifndef VOX_RUNTIME_EMULATOR_EMULATOR_H
 #define VOX_RUNTIME_EMULATOR_EMULATOR_H
 
+#include "Runtime/Emulator/Counts.h"
+
 #include <cstdint>
 
 namespace mlir::vox::emulator {
 
 constexpr int64_t kWarpSize = 32, kMaxThreads = 1024;
 
-/// A `site` numbers an instruction in its kernel.
+/// A load or a store. A `site` numbers an instruction in its kernel.
+struct Access {
+  uint32_t site, bytes, alignment, isStore;
+};
+
 struct Thread {
   /// Along x, which is all that Vox's kernels use.
   int64_t threadId, blockSize, blockId, gridSize;
-  void *(*access)(uint64_t address, uint64_t bytes, uint64_t alignment);
+  void *(*access)(uint64_t address, const Access *access);
   void (*barrier)(uint32_t site);
   /// The operands of shfl.sync.bfly.
   uint32_t (*shuffle)(uint32_t members, uint32_t value, uint32_t laneMask,
@@ -38,6 +44,10 @@ constexpr unsigned kOffsetBits = 40;
 constexpr uint64_t kFirstAddress = uint64_t{1} << 62;
 /// The first slot is the running block's shared memory.
 constexpr uint64_t kSharedAddress = kFirstAddress;
+
+constexpr uint64_t getSlot(uint64_t address) {
+  return (address - kFirstAddress) >> kOffsetBits;
+}
 
 /// The values of CUresult that the emulator returns.
 enum Error : uint16_t {
@@ -62,8 +72,9 @@ int64_t countAllocations();
 char *translate(uint64_t address, uint64_t bytes);
 void resetSharedMemory(uint64_t bytes);
 
+/// Adds to `counts`, if there are any.
 Error launch(const Kernel &kernel, int64_t blocks, int64_t threads,
-             uint64_t sharedBytes, void **parameters);
+             uint64_t sharedBytes, void **parameters, Counts *counts);
 
 } // namespace mlir::vox::emulator
 

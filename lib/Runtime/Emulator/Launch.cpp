@@ -2,6 +2,7 @@
 
 #include "Runtime/Emulator/Emulator.h"
 #include "Runtime/Emulator/Fiber.h"
+#include "Runtime/Emulator/Traffic.h"
 
 #include <algorithm>
 #include <array>
@@ -25,16 +26,21 @@ struct Launch {
   void **parameters;
   Thread thread;
   Error error;
+  std::unique_ptr<Traffic> traffic;
   std::array<Lane, kMaxThreads> lanes;
   std::array<std::unique_ptr<Fiber>, kMaxThreads> fibers;
 } current;
 } // namespace
 
 /// After a fault, the thread goes on with an access to no effect.
-static void *access(uint64_t address, uint64_t bytes, uint64_t alignment) {
-  char *memory = translate(address, bytes);
-  if (memory && address % alignment == 0)
+static void *access(uint64_t address, const Access *access) {
+  char *memory = translate(address, access->bytes);
+  if (memory && (address & (access->alignment - 1)) == 0) {
+    if (current.traffic)
+      current.traffic->note(current.thread.threadId % kWarpSize, address,
+                            *access);
     return memory;
+  }
   current.error = memory ? MisalignedAddress : IllegalAddress;
   static std::array<char, 1024> nowhere;
   return nowhere.data();
@@ -106,15 +112,22 @@ static void runBlock() {
   int64_t warps = (current.thread.blockSize - 1) / kWarpSize + 1, ended = 0;
   std::fill_n(current.lanes.begin(), current.thread.blockSize, Lane{});
   while (ended == 0)
-    for (int64_t i = 0; i < warps; ++i)
+    for (int64_t i = 0; i < warps; ++i) {
       ended += runWarp(getTurn(i, warps) * kWarpSize) == Stop::End;
+      if (current.traffic)
+        current.traffic->endWarp();
+    }
+  if (current.traffic)
+    current.traffic->endBlock();
   // The others wait at a barrier that some threads never came to.
   if (ended != warps && !current.error)
     current.error = LaunchFailed;
 }
 
 Error emulator::launch(const Kernel &kernel, int64_t blocks, int64_t threads,
-                       uint64_t sharedBytes, void **parameters) {
+                       uint64_t sharedBytes, void **parameters,
+                       Counts *counts) {
+  current.traffic = counts ? std::make_unique<Traffic>(*counts) : nullptr;
   current.kernel = &kernel;
   current.parameters = parameters;
   current.thread = {0, threads, 0, blocks, access, barrier, shuffle};

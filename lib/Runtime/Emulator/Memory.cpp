@@ -28,10 +28,6 @@ struct State {
 } state; // NOLINT(bugprone-throwing-static-initialization)
 } // namespace
 
-static uint64_t getSlot(uint64_t address) {
-  return (address - kFirstAddress) >> kOffsetBits;
-}
-
 static uint64_t getOffset(uint64_t address) {
   return address % (uint64_t{1} << kOffsetBits);
 }

@@ -4,9 +4,28 @@
 
 using namespace mlir::vox::emulator;
 
-static uint32_t &getWord(void **parameters, const Thread *t, int64_t index) {
-  uint64_t address = *static_cast<uint64_t *>(parameters[0]) + 4 * index;
-  return *static_cast<uint32_t *>(t->access(address, 4, 4));
+static uint64_t getArray(void **parameters) {
+  return *static_cast<uint64_t *>(parameters[0]);
+}
+
+static void *touch(const Thread *t, uint64_t address, Access access) {
+  return t->access(address, &access);
+}
+
+/// Each block loads the same 512 bytes twice, in wide loads and in wide ones
+/// that aren't aligned. Then it stores a word in each of 16 other sectors,
+/// twice.
+static void moveGlobal(void **parameters, const Thread *t) {
+  uint64_t array = getArray(parameters);
+  touch(t, array + 16 * t->threadId, {1, 16, 16, false});
+  touch(t, array + 16 * t->threadId, {2, 16, 4, false});
+  for (int turn = 0; turn < 2; ++turn)
+    touch(t, array + 1024 + 16 * t->threadId, {3, 4, 4, true});
+}
+
+template <uint32_t Bytes, uint32_t Stride>
+static void readShared(void **, const Thread *t) {
+  touch(t, kSharedAddress + Stride * t->threadId, {1, Bytes, Bytes, false});
 }
 
 /// Warp n sums 2^n neighbouring lanes.
@@ -16,7 +35,8 @@ static void sumLanes(void **parameters, const Thread *t) {
   for (uint32_t step = 1; step < 1U << id / kWarpSize; step *= 2)
     sum += t->shuffle(~0U, sum, step, 31, 1);
   t->barrier(2);
-  getWord(parameters, t, t->blockId * t->blockSize + id) = sum;
+  uint64_t word = getArray(parameters) + 4 * (t->blockId * t->blockSize + id);
+  *static_cast<uint32_t *>(touch(t, word, {3, 4, 4, true})) = sum;
 }
 
 static void skipShuffle(void **, const Thread *t) {
@@ -37,7 +57,17 @@ static void skipBarrier(void **, const Thread *t) {
     t->barrier(1);
 }
 
-extern "C" const Kernel image[] = {
-    {"sumLanes", sumLanes, true},         {"skipShuffle", skipShuffle, true},
-    {"splitShuffle", splitShuffle, true}, {"shuffleHalf", shuffleHalf, true},
-    {"skipBarrier", skipBarrier, true},   {}};
+extern "C" const Kernel image[] = {{"sumLanes", sumLanes, true},
+                                   {"skipShuffle", skipShuffle, true},
+                                   {"splitShuffle", splitShuffle, true},
+                                   {"shuffleHalf", shuffleHalf, true},
+                                   {"skipBarrier", skipBarrier, true},
+                                   {"moveGlobal", moveGlobal, false},
+                                   {"read4by0", readShared<4, 0>, false},
+                                   {"read4by4", readShared<4, 4>, false},
+                                   {"read4by8", readShared<4, 8>, false},
+                                   {"read4by128", readShared<4, 128>, false},
+                                   {"read8by8", readShared<8, 8>, false},
+                                   {"read16by16", readShared<16, 16>, false},
+                                   {"read16by32", readShared<16, 32>, false},
+                                   {}};
