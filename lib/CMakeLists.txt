@@ -155,6 +155,7 @@ vox_library(Codegen
     Codegen/Analysis/Sweep.cpp
     Codegen/Buffers/Aliasing.cpp
     Codegen/Buffers/DropEmpty.cpp
+    Codegen/Device/PassPointers.cpp
     Codegen/Device/Placement.cpp
     Codegen/Device/SinkReads.cpp
     Codegen/Device/Transfers.cpp

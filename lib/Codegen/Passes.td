@@ -357,8 +357,13 @@ def InsertTransfersPass : Pass<"vox-insert-transfers", "func::FuncOp"> {
   let summary = "Place each buffer and op on the host or the device, and copy between them";
   let description = [{
     Afterward, an op is a kernel if it is in gather form, and an allocation is
-    on the device if it has `vox.device`.
+    on the device if it has `vox.device`. With `keeps-constants`, a kernel reads
+    a constant through a `memref.get_global` with that mark, which stands for a
+    copy that the runtime keeps on the device.
   }];
+  let options = [
+    Option<"keepsConstants", "keeps-constants", "bool", "false",
+           "Upload each constant once, and not on each call">];
   let dependentDialects = [
     "arith::ArithDialect", "linalg::LinalgDialect", "rt::RuntimeDialect"];
 }
@@ -373,6 +378,19 @@ def AlignAccessesPass : Pass<"vox-align-accesses", "gpu::GPUModuleOp"> {
     "arith::ArithDialect", "memref::MemRefDialect", "scf::SCFDialect"];
 }
 
+def PassPointersPass : Pass<"vox-pass-pointers", "ModuleOp"> {
+  let summary = "Pass each buffer to its kernel as a bare pointer";
+  let description = [{
+    A memref's descriptor would take 40 of the 4096 bytes that a kernel's
+    parameters may have. The buffers must be flat, and the kernel must not ask
+    for their sizes. If the parameters still don't fit, the last of them go
+    through a table in device memory.
+  }];
+  let dependentDialects = [
+    "arith::ArithDialect", "LLVM::LLVMDialect", "memref::MemRefDialect",
+    "rt::RuntimeDialect"];
+}
+
 def KernelsToBinaryPass : Pass<"vox-kernels-to-binary", "ModuleOp"> {
   let summary = "Compile each gpu.module through NVVM to a gpu.binary of PTX";
   let description = [{
@@ -380,7 +398,7 @@ def KernelsToBinaryPass : Pass<"vox-kernels-to-binary", "ModuleOp"> {
     optimizes them. The driver compiles the PTX for its card.
   }];
   let options = [
-    Option<"arch", "arch", "std::string", "\"sm_80\"", "The GPU architecture">,
+    Option<"arch", "arch", "std::string", "\"sm_75\"", "The GPU architecture">,
     Option<"emulate", "emulate", "bool", "false",
            "Stop at LLVM bitcode, for the emulator">];
 }

@@ -160,8 +160,10 @@ static void addToLLVM(OpPassManager &pm, const ExpandMathPassOptions &math = {},
   pm.addPass(createOutlineLoopsPass());
   pm.addPass(createExpandMathPass(math));
   pm.addPass(createSCFToControlFlowPass());
-  if (compileKernels)
+  if (compileKernels) {
+    pm.addPass(createPassPointersPass());
     pm.addPass(std::move(compileKernels));
+  }
   pm.addPass(createConvertToLLVMPass());
   pm.addPass(createLowerRuntimePass());
   pm.addPass(createReconcileUnrealizedCastsPass());
@@ -196,7 +198,8 @@ static void addToCuda(OpPassManager &pm, Abi abi,
   addBufferization(pm, abi);
   pm.addNestedPass<func::FuncOp>(createCopyEscapingPass());
   addDeallocation(pm);
-  pm.addNestedPass<func::FuncOp>(createInsertTransfersPass());
+  pm.addNestedPass<func::FuncOp>(
+      createInsertTransfersPass({/*keepsConstants=*/abi == Abi::C}));
   addGpuKernels(pm, options);
   pm.addPass(createCSEPass());
   pm.addNestedPass<gpu::GPUModuleOp>(createAlignAccessesPass());

@@ -14,7 +14,8 @@ function(vox_embed name source)
       ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${name}
     COMMAND ${CMAKE_COMMAND} -DINPUT=${name} -DOUTPUT=${name}.inc
       -P ${PROJECT_SOURCE_DIR}/lib/CMake/Embed.cmake
-    DEPENDS ${source} Context.h Driver.h Pages.h Processor.h Runtime.h Threads.h ${abi}
+    DEPENDS ${source} Context.h Driver.h Pages.h Processor.h Residence.h Runtime.h Threads.h
+      ${abi}
     COMMAND_EXPAND_LISTS VERBATIM)
   set(embedded ${embedded} ${name}.inc PARENT_SCOPE)
 endfunction()
@@ -29,6 +30,7 @@ endforeach()
 foreach(part Cores Pages Pool Stack)
   vox_embed(${part}.bc Linux/${part}.c ${portable} -O0)
 endforeach()
+vox_embed(Residence.bc Residence.c ${portable} -O0)
 foreach(arch aarch64 powerpc64 s390x x86_64)
   vox_embed(${arch}.bc Processor.c ${portable} --target=${arch}-linux-gnu -ffreestanding)
 endforeach()
@@ -50,7 +52,8 @@ target_include_directories(VoxSharedRuntime PRIVATE ${PROJECT_SOURCE_DIR}/includ
 vox_configure(VoxSharedRuntime)
 
 add_library(VoxCudaEmulator SHARED
-  Emulator/Api.cpp Emulator/Fiber.cpp Emulator/Launch.cpp Emulator/Memory.cpp
+  Emulator/Allocations.cpp Emulator/Census.cpp Emulator/Contexts.cpp Emulator/Fiber.cpp
+  Emulator/Launch.cpp Emulator/Memory.cpp Emulator/Modules.cpp Emulator/Streams.cpp
   Emulator/Traffic.cpp)
 vox_configure(VoxCudaEmulator)
 if(VOX_SANITIZE)

@@ -14,6 +14,7 @@ typedef struct {
   const VoxParameter *expected;
   const char *array;
   long long index;
+  bool mayMove;
 } Operand;
 
 #define REFUSE(context, operand, format, ...)                                  \
@@ -52,11 +53,20 @@ static bool isAddressable(int64_t type, int64_t from) {
          (type == kDLROCMHost && from == kDLCPU);
 }
 
+/// Whether an argument is to be copied across the bus. The host reads managed
+/// memory that way too, since the stream may not have written it yet.
+static bool needsMove(const Operand *operand) {
+  int64_t type = operand->tensor->device.device_type;
+  return operand->mayMove && (operand->expected->device == kDLCPU
+                                  ? type == kDLCUDA || type == kDLCUDAManaged
+                                  : type == kDLCPU);
+}
+
 static bool checkDevice(VoxContext *context, const Operand *operand) {
   long long expected = operand->expected->device;
   long long type = operand->tensor->device.device_type,
             id = operand->tensor->device.device_id;
-  if (!isAddressable(type, expected))
+  if (!isAddressable(type, expected) && !needsMove(operand))
     return REFUSE(
         context, operand,
         "must be on the %s (device type %lld), but has device type %lld",
@@ -238,9 +248,8 @@ VOX_RARE static bool gatherArgument(VoxContext *context, const VoxEntry *entry,
     return false;
   VoxLayout layout;
   getLayout(operand->tensor, &layout);
-  VoxGather *gather = operand->expected->device == kDLCPU
-                          ? __vox_gather
-                          : entry->gatherOnDevice;
+  bool isOnHost = (operand->expected->device == kDLCPU) != needsMove(operand);
+  VoxGather *gather = isOnHost ? __vox_gather : entry->gatherOnDevice;
   *data = gather(context, *data, &layout);
   return !context->hasFailed;
 }
@@ -252,7 +261,12 @@ static bool readArgument(VoxContext *context, const VoxEntry *entry,
   if (!checkData(context, operand))
     return false;
   *data = getData(tensor);
-  return !isStrided(tensor) || gatherArgument(context, entry, operand, data);
+  if (isStrided(tensor) && !gatherArgument(context, entry, operand, data))
+    return false;
+  if (needsMove(operand))
+    *data = entry->move(context, *data, getEnd(tensor) - getBegin(tensor),
+                        operand->expected->device != kDLCPU);
+  return !context->hasFailed;
 }
 
 /// Touches no result until all of the call has been found in order.
@@ -285,13 +299,18 @@ static bool perform(VoxContext *context, const VoxEntry *entry,
 
   // All must be known to be on one GPU before any is copied there.
   for (int64_t i = 0; i < numArguments; ++i) {
-    Operand operand = {args + i, inputs + i, "args", i};
+    Operand operand = {args + i, inputs + i, "args", i, entry->mayMove[i]};
     if (!checkType(context, &operand) || !checkRank(context, &operand) ||
         !checkShape(context, &operand, operand.expected->shape))
       return false;
   }
+  for (int64_t i = 0; i < numResults && entry->move && !onlyShapes; ++i) {
+    Operand operand = {results + i, outputs + i, "results", i, false};
+    if (!checkDevice(context, &operand))
+      return false;
+  }
   for (int64_t i = 0; i < numArguments; ++i) {
-    Operand operand = {args + i, inputs + i, "args", i};
+    Operand operand = {args + i, inputs + i, "args", i, entry->mayMove[i]};
     void *data = NULL;
     if ((!onlyShapes || operand.expected->sets_shapes) &&
         !readArgument(context, entry, &operand, &data))
@@ -304,7 +323,7 @@ static bool perform(VoxContext *context, const VoxEntry *entry,
     return false;
 
   for (int64_t i = 0; i < numResults; shape += outputs[i++].rank) {
-    Operand operand = {results + i, outputs + i, "results", i};
+    Operand operand = {results + i, outputs + i, "results", i, false};
     if (!checkRank(context, &operand))
       return false;
     if (onlyShapes)

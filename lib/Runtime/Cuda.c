@@ -1,29 +1,20 @@
 //===- Cuda.c - What the host code of a GPU program calls -----------------===//
 //
 // All work goes into the caller's stream, and only a download waits for it.
+// None of that work reads the host's memory once the call has returned.
 //
 //===----------------------------------------------------------------------===//
 
-#include "Runtime/Context.h"
-#include "Runtime/Driver.h"
+#include "Runtime/Residence.h"
 
-#include <sched.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
-/// Each program defines its kernels, Device/Gather.c's, and the library that
-/// runs them.
-extern const char __vox_cuda_image[], __vox_cuda_gather_image[],
-    __vox_cuda_driver[];
-
-/// An image, as loaded into one context.
-typedef struct Module {
-  /// A handle can be reused after its context is gone, but not an id.
-  uint64_t contextId;
-  const char *image;
-  void *handle;
-} Module;
+enum {
+  BlockThreads = 256,
+  /// A graph takes a node for each VoxParcel.
+  MaxCapturedUpload = 1 << 20,
+};
 
 typedef struct Allocation {
   uint64_t memory;
@@ -34,48 +25,10 @@ typedef struct CudaCall {
   /// Whether the call made the device's primary context current.
   bool isRetained, isPushed;
   int device;
-  void *module;
+  Residence *residence;
+  void *modules[ImageCount], *pool;
   Allocation *allocations;
 } CudaCall;
-
-/// The lock guards the loading of the driver and of modules.
-static atomic_flag lock = ATOMIC_FLAG_INIT;
-static VoxDriver driver;
-static bool hasDriver;
-/// The latest contexts, far more than a process has at once. A list on the heap
-/// would leak when the library is unloaded.
-enum { kMaxModules = 256 };
-static Module modules[kMaxModules];
-static size_t modulesLoaded;
-
-static void acquire(void) {
-  while (atomic_flag_test_and_set(&lock))
-    sched_yield();
-}
-
-/// Keeps the first error of a call.
-static bool check(VoxContext *context, const char *function, int error) {
-  if (!error || context->hasFailed)
-    return !error;
-  return FAIL(context, "error: %s failed: %s (CUDA error %lld)", function,
-              describeError(&driver, error), (long long)error);
-}
-
-#define CALL(function, ...)                                                    \
-  check(context, #function, driver.function(__VA_ARGS__))
-
-static bool startDriver(VoxContext *context) {
-  if (hasDriver)
-    return true;
-  const char *problem = loadDriver(&driver, __vox_cuda_driver);
-  if (problem)
-    return FAIL(context, "error: there is no usable CUDA driver: %s", problem);
-  int error = driver.cuInit(0);
-  if (error)
-    return FAIL(context, "error: there is no usable GPU: %s",
-                describeError(&driver, error));
-  return hasDriver = true;
-}
 
 /// Stays in the caller's context if that is on the tensors' device.
 static bool enterContext(VoxContext *context, CudaCall *cuda) {
@@ -97,48 +50,31 @@ static bool enterContext(VoxContext *context, CudaCall *cuda) {
 }
 
 /// Returns NULL after an error.
-static CudaCall *begin(VoxContext *context) {
+VOX_SHARED static CudaCall *begin(VoxContext *context) {
   if (context->cuda)
-    return context->cuda;
-  acquire();
-  bool isStarted = startDriver(context);
-  atomic_flag_clear(&lock);
-  CudaCall *cuda =
-      isStarted ? __vox_allocate(context, sizeof(CudaCall), "error: ") : NULL;
+    return context->cuda->residence ? context->cuda : NULL;
+  CudaCall *cuda = __vox_cuda_start_driver(context)
+                       ? __vox_allocate(context, sizeof(CudaCall), "error: ")
+                       : NULL;
   if (!cuda)
     return NULL;
   *cuda = (CudaCall){0};
   context->cuda = cuda;
-  return enterContext(context, cuda) ? cuda : NULL;
+  if (enterContext(context, cuda))
+    cuda->residence = __vox_cuda_check_in(context);
+  return cuda->residence ? cuda : NULL;
 }
 
-static void *findModule(VoxContext *context, const char *image) {
-  void *current = NULL;
-  uint64_t id = 0;
-  if (!CALL(cuCtxGetCurrent, &current) || !CALL(cuCtxGetId, current, &id))
-    return NULL;
-  for (size_t i = 0; i < modulesLoaded && i < kMaxModules; ++i)
-    if (modules[i].contextId == id && modules[i].image == image)
-      return modules[i].handle;
-  void *handle = NULL;
-  if (!CALL(cuModuleLoadData, &handle, image))
-    return NULL;
-  modules[modulesLoaded++ % kMaxModules] = (Module){id, image, handle};
-  return handle;
-}
-
-static void *loadModule(VoxContext *context, const char *image) {
-  acquire();
-  void *module = findModule(context, image);
-  atomic_flag_clear(&lock);
-  return module;
-}
-
-static void launch(void *module, const char *name, int64_t blocks,
-                   int64_t threads, int64_t sharedBytes, void **parameters,
-                   VoxContext *context) {
-  void *function = NULL;
-  if (module && CALL(cuModuleGetFunction, &function, module, name))
+VOX_SHARED static void launch(Image image, const char *name, int64_t blocks,
+                              int64_t threads, int64_t sharedBytes,
+                              void **parameters, VoxContext *context) {
+  CudaCall *cuda = begin(context);
+  if (!cuda)
+    return;
+  void **module = &cuda->modules[image], *function = NULL;
+  if (!*module)
+    *module = __vox_cuda_get_module(context, cuda->residence, image);
+  if (*module && CALL(cuModuleGetFunction, &function, *module, name))
     CALL(cuLaunchKernel, function, (unsigned)blocks, 1, 1, (unsigned)threads, 1,
          1, (unsigned)sharedBytes, context->call->stream, parameters, NULL);
 }
@@ -146,21 +82,28 @@ static void launch(void *module, const char *name, int64_t blocks,
 void __vox_cuda_launch(const char *name, int64_t blocks, int64_t threads,
                        int64_t sharedBytes, void **parameters,
                        VoxContext *context) {
+  launch(ProgramImage, name, blocks, threads, sharedBytes, parameters, context);
+}
+
+VOX_SHARED void *__vox_cuda_constant(const void *constant, uint64_t bytes,
+                                     VoxContext *context) {
   CudaCall *cuda = begin(context);
-  if (!cuda)
-    return;
-  if (!cuda->module)
-    cuda->module = loadModule(context, __vox_cuda_image);
-  launch(cuda->module, name, blocks, threads, sharedBytes, parameters, context);
+  uint64_t memory =
+      cuda ? __vox_cuda_get_copy(context, cuda->residence, constant, bytes) : 0;
+  return (void *)memory; // NOLINT(performance-no-int-to-ptr)
 }
 
 void *__vox_cuda_allocate(uint64_t bytes, VoxContext *context) {
   CudaCall *cuda = begin(context);
-  Allocation *allocation = cuda ? malloc(sizeof(Allocation)) : NULL;
+  if (cuda && !cuda->pool)
+    cuda->pool = __vox_cuda_get_pool(context, cuda->residence);
+  if (!cuda || !cuda->pool)
+    return NULL;
+  Allocation *allocation = malloc(sizeof(Allocation));
   // Even an empty buffer needs an address of its own.
-  if (!cuda || !(allocation || FAIL(context, "error: out of memory")) ||
-      !CALL(cuMemAllocAsync, &allocation->memory, bytes ? bytes : 1,
-            context->call->stream)) {
+  if (!(allocation || FAIL(context, "error: out of memory")) ||
+      !CALL(cuMemAllocFromPoolAsync, &allocation->memory, bytes ? bytes : 1,
+            cuda->pool, context->call->stream)) {
     free(allocation);
     return NULL;
   }
@@ -183,13 +126,43 @@ void __vox_cuda_free(void *memory, VoxContext *context) {
   release(context, link);
 }
 
-void __vox_cuda_upload(void *to, const void *from, uint64_t bytes,
-                       VoxContext *context) {
+static bool isCapturing(VoxContext *context) {
+  int status = VoxNotCapturing;
+  CALL(cuStreamIsCapturing, context->call->stream, &status);
+  return status != VoxNotCapturing;
+}
+
+/// A graph keeps only the address that a copy reads, but all the bytes of a
+/// kernel's parameters.
+VOX_RARE static void uploadInParcels(char *to, const char *from, uint64_t bytes,
+                                     VoxContext *context) {
+  if (bytes > MaxCapturedUpload)
+    (void)FAIL(context,
+               "error: this call can't be captured in a graph: it uploads %llu "
+               "bytes at once, and the limit is %lld",
+               (unsigned long long)bytes, (long long)MaxCapturedUpload);
+  VoxParcel parcel = {0};
+  for (; bytes && !context->hasFailed;
+       to += parcel.size, from += parcel.size, bytes -= parcel.size) {
+    parcel.size = bytes < sizeof(parcel.bytes) ? bytes : sizeof(parcel.bytes);
+    memcpy(parcel.bytes, from, parcel.size);
+    launch(RuntimeImage, "unpack", 1, BlockThreads, 0,
+           (void *[]){(void *)&to, &parcel}, context);
+  }
+}
+
+VOX_SHARED void __vox_cuda_upload(void *to, const void *from, uint64_t bytes,
+                                  VoxContext *context) {
+  if (!bytes || !begin(context))
+    return;
+  if (isCapturing(context)) {
+    uploadInParcels(to, from, bytes, context);
+    return;
+  }
   // The driver reads pageable memory before it returns. The caller's may be
   // pinned, and would be read when the stream gets there.
-  void *pageable = bytes && begin(context)
-                       ? __vox_allocate(context, bytes, "error: ")
-                       : NULL;
+  void *pageable =
+      context->hasFailed ? NULL : __vox_allocate(context, bytes, "error: ");
   if (!pageable)
     return;
   CALL(cuMemcpyHtoDAsync, (uint64_t)to, memcpy(pageable, from, bytes), bytes,
@@ -197,27 +170,39 @@ void __vox_cuda_upload(void *to, const void *from, uint64_t bytes,
   __vox_free(context, pageable);
 }
 
-void __vox_cuda_download(void *to, const void *from, uint64_t bytes,
-                         VoxContext *context) {
-  if (bytes && begin(context) &&
+VOX_SHARED void __vox_cuda_download(void *to, const void *from, uint64_t bytes,
+                                    VoxContext *context) {
+  if (!bytes || !begin(context))
+    return;
+  if (isCapturing(context))
+    (void)FAIL(context,
+               "error: this call can't be captured in a graph: it waits for a "
+               "value on the GPU, to check it or to go on from it");
+  if (!context->hasFailed &&
       CALL(cuMemcpyDtoHAsync, to, (uint64_t)from, bytes, context->call->stream))
     CALL(cuStreamSynchronize, context->call->stream);
 }
 
+VOX_RARE void *__vox_cuda_move(VoxContext *context, const void *from,
+                               uint64_t bytes, int64_t toDevice) {
+  void *to = toDevice ? __vox_cuda_allocate(bytes, context)
+                      : __vox_allocate(context, bytes, "error: ");
+  if (to)
+    (toDevice ? __vox_cuda_upload : __vox_cuda_download)(to, from, bytes,
+                                                         context);
+  return to;
+}
+
 void *__vox_cuda_gather(VoxContext *context, const char *first,
                         const VoxLayout *layout) {
-  enum { Threads = 256, MaxBlocks = 1 << 16 };
+  enum { MaxBlocks = 1 << 16 };
   void *to = __vox_cuda_allocate((uint64_t)(layout->words * layout->wordBytes),
                                  context);
-  void *copy = to ? __vox_cuda_allocate(sizeof(VoxLayout), context) : NULL;
-  if (!copy)
-    return NULL;
-  __vox_cuda_upload(copy, layout, sizeof(VoxLayout), context);
-  int64_t blocks = (layout->words - 1) / Threads + 1;
-  if (!context->hasFailed)
-    launch(loadModule(context, __vox_cuda_gather_image), "gather",
-           blocks < MaxBlocks ? blocks : MaxBlocks, Threads, 0,
-           (void *[]){(void *)&to, (void *)&first, (void *)&copy}, context);
+  int64_t blocks = (layout->words - 1) / BlockThreads + 1;
+  if (to)
+    launch(RuntimeImage, "gather", blocks < MaxBlocks ? blocks : MaxBlocks,
+           BlockThreads, 0,
+           (void *[]){(void *)&to, (void *)&first, (void *)layout}, context);
   return to;
 }
 
@@ -232,4 +217,6 @@ void __vox_cuda_finish(VoxContext *context) {
     CALL(cuCtxPopCurrent, &popped);
   if (cuda->isRetained)
     CALL(cuDevicePrimaryCtxRelease, cuda->device);
+  if (cuda->residence)
+    __vox_cuda_check_out();
 }

@@ -18,6 +18,23 @@
 #define VOX_CUDA_DRIVER "libcuda.so.1"
 #define VOX_CUDA_EMULATOR "libVoxCudaEmulator.so"
 
+/// CUmemPoolProps.
+typedef struct {
+  int allocationType, handleTypes, locationType, device;
+  uint64_t reserved[9];
+} VoxPoolProperties;
+
+enum { // NOLINT(performance-enum-size): this header is C too.
+  VoxPinned = 1,
+  VoxOnDevice = 1,
+  VoxReleaseThreshold = 4,
+  VoxNonBlocking = 1,
+  VoxNotCapturing = 0,
+  VoxRelaxedCapture = 2,
+  VoxJitErrorLog = 5,
+  VoxJitErrorLogSize = 6,
+};
+
 /// X(name, the suffix of its symbol, parameters). Each returns a CUresult.
 #define VOX_DRIVER_FUNCTIONS(X)                                                \
   X(cuInit, , (unsigned flags))                                                \
@@ -25,23 +42,40 @@
   X(cuDeviceGet, , (int *device, int ordinal))                                 \
   X(cuDevicePrimaryCtxRetain, , (void **context, int device))                  \
   X(cuDevicePrimaryCtxRelease, _v2, (int device))                              \
+  X(cuDevicePrimaryCtxGetState, ,                                              \
+    (int device, unsigned *flags, int *isActive))                              \
   X(cuCtxGetCurrent, , (void **context))                                       \
   X(cuCtxGetDevice, , (int *device))                                           \
   X(cuCtxGetId, , (void *context, uint64_t *id))                               \
   X(cuCtxPushCurrent, _v2, (void *context))                                    \
   X(cuCtxPopCurrent, _v2, (void **context))                                    \
-  X(cuModuleLoadData, , (void **module, const void *image))                    \
+  X(cuCtxSynchronize, , (void))                                                \
+  X(cuModuleLoadDataEx, ,                                                      \
+    (void **module, const void *image, unsigned count, int *options,           \
+     void **values))                                                           \
+  X(cuModuleUnload, , (void *module))                                          \
   X(cuModuleGetFunction, , (void **function, void *module, const char *name))  \
   X(cuLaunchKernel, ,                                                          \
     (void *function, unsigned gridX, unsigned gridY, unsigned gridZ,           \
      unsigned blockX, unsigned blockY, unsigned blockZ, unsigned sharedBytes,  \
      void *stream, void **parameters, void **extra))                           \
+  X(cuMemAlloc, _v2, (uint64_t *memory, size_t bytes))                         \
+  X(cuMemFree, _v2, (uint64_t memory))                                         \
+  X(cuMemPoolCreate, , (void **pool, const VoxPoolProperties *properties))     \
+  X(cuMemPoolSetAttribute, , (void *pool, int attribute, void *value))         \
+  X(cuMemPoolDestroy, , (void *pool))                                          \
+  X(cuMemAllocFromPoolAsync, ,                                                 \
+    (uint64_t *memory, size_t bytes, void *pool, void *stream))                \
   X(cuMemAllocAsync, , (uint64_t *memory, size_t bytes, void *stream))         \
   X(cuMemFreeAsync, , (uint64_t memory, void *stream))                         \
   X(cuMemcpyHtoDAsync, _v2,                                                    \
     (uint64_t to, const void *from, size_t bytes, void *stream))               \
   X(cuMemcpyDtoHAsync, _v2,                                                    \
     (void *to, uint64_t from, size_t bytes, void *stream))                     \
+  X(cuStreamCreate, , (void **stream, unsigned flags))                         \
+  X(cuStreamDestroy, _v2, (void *stream))                                      \
+  X(cuStreamIsCapturing, , (void *stream, int *status))                        \
+  X(cuThreadExchangeStreamCaptureMode, , (int *mode))                          \
   X(cuStreamSynchronize, , (void *stream))
 
 typedef struct {

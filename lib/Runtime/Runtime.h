@@ -46,6 +46,15 @@ typedef struct {
 /// Returns a row-major copy that lasts for the call, or NULL after an error.
 typedef void *VoxGather(VoxContext *context, const char *first,
                         const VoxLayout *layout);
+/// Returns a copy on the other side of the bus that lasts for the call.
+typedef void *VoxMove(VoxContext *context, const void *from, uint64_t bytes,
+                      int64_t toDevice);
+
+/// Bytes that reach the device as a kernel's parameter.
+typedef struct {
+  uint64_t size;
+  char bytes[4000];
+} VoxParcel;
 
 typedef struct {
   VoxSignature signature;
@@ -53,6 +62,10 @@ typedef struct {
   /// Set for a GPU. The first ends each call.
   void (*finish)(VoxContext *context);
   VoxGather *gatherOnDevice;
+  VoxMove *move;
+  /// For each argument, whether it is also taken from the side where it isn't
+  /// expected.
+  const int64_t *mayMove;
 } VoxEntry;
 
 // NOLINTEND(modernize-*, performance-enum-size)

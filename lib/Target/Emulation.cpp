@@ -5,6 +5,7 @@
 #include "Runtime/Emulator/Emulator.h"
 
 #include "llvm/ADT/SmallVectorExtras.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
@@ -61,19 +62,26 @@ private:
 };
 } // namespace
 
+template <typename Element>
+static Constant *addArray(Module &module, ArrayRef<Element> elements) {
+  Constant *array = ConstantDataArray::get(module.getContext(), elements);
+  return new GlobalVariable(module, array->getType(), true,
+                            GlobalValue::PrivateLinkage, array);
+}
+
 static void redirectAccess(ThreadBuilder &b, Instruction *op, uint32_t site) {
   Value *pointer = getLoadStorePointerOperand(op);
+  // A parameter that is a struct is read where the launch has it.
+  if (auto *parameter = dyn_cast<Argument>(getUnderlyingObject(pointer));
+      parameter && parameter->hasByValAttr())
+    return;
   uint32_t bytes = op->getDataLayout().getTypeStoreSize(getLoadStoreType(op));
   uint32_t alignment = getLoadStoreAlignment(op).value();
   // An emulator::Access.
-  Constant *fields = ConstantDataArray::get(
-      b.getContext(),
-      ArrayRef<uint32_t>{site, bytes, alignment, isa<StoreInst>(op)});
-  Value *real =
-      b.call(offsetof(Thread, access), pointer->getType(),
-             {b.CreatePtrToInt(pointer, b.getInt64Ty()),
-              new GlobalVariable(*op->getModule(), fields->getType(), true,
-                                 GlobalValue::PrivateLinkage, fields)});
+  Constant *access = addArray<uint32_t>(
+      *op->getModule(), {site, bytes, alignment, isa<StoreInst>(op)});
+  Value *real = b.call(offsetof(Thread, access), pointer->getType(),
+                       {b.CreatePtrToInt(pointer, b.getInt64Ty()), access});
   op->setOperand(isa<StoreInst>(op), real);
   setLoadStoreAlignment(op, Align(1));
 }
@@ -124,11 +132,12 @@ static bool instrument(Function &kernel, Value *thread) {
 }
 
 /// Returns the fields of an emulator::Kernel.
-static SmallVector<Constant *> addEntry(Function &kernel,
-                                        GlobalVariable *thread) {
-  kernel.setCallingConv(CallingConv::C);
-  kernel.setAttributes({});
-  kernel.setLinkage(GlobalValue::InternalLinkage);
+static SmallVector<Constant *>
+addEntry(Function &kernel, GlobalVariable *thread, bool hasStaticSharedMemory) {
+  StringRef chip = kernel.getFnAttribute("target-cpu").getValueAsString();
+  uint64_t arch = 0;
+  if (chip.consume_front("sm_"))
+    (void)chip.consumeInteger(10, arch);
   bool synchronizes = instrument(kernel, thread);
 
   IRBuilder<> b(kernel.getContext());
@@ -139,16 +148,29 @@ static SmallVector<Constant *> addEntry(Function &kernel,
   b.SetInsertPoint(BasicBlock::Create(b.getContext(), "", run));
   b.CreateStore(run->getArg(1), thread);
   SmallVector<Value *> arguments;
+  SmallVector<uint64_t> sizes;
   for (Argument &parameter : kernel.args()) {
     Value *slot = b.CreateConstGEP1_64(b.getPtrTy(), run->getArg(0),
                                        parameter.getArgNo());
-    arguments.push_back(
-        b.CreateLoad(parameter.getType(), b.CreateLoad(b.getPtrTy(), slot)));
+    Value *address = b.CreateLoad(b.getPtrTy(), slot);
+    Type *byValue = parameter.getParamByValType();
+    arguments.push_back(byValue ? address
+                                : b.CreateLoad(parameter.getType(), address));
+    sizes.push_back(kernel.getDataLayout().getTypeAllocSize(
+        byValue ? byValue : parameter.getType()));
   }
+  sizes.push_back(0);
+  kernel.setCallingConv(CallingConv::C);
+  kernel.setAttributes({});
+  kernel.setLinkage(GlobalValue::InternalLinkage);
   b.CreateCall(&kernel, arguments);
   b.CreateRetVoid();
-  return {b.CreateGlobalString(kernel.getName()), run,
-          b.getInt64(synchronizes)};
+  return {b.CreateGlobalString(kernel.getName()),
+          run,
+          b.getInt64(synchronizes),
+          addArray<uint64_t>(*kernel.getParent(), sizes),
+          b.getInt64(arch),
+          b.getInt64(hasStaticSharedMemory)};
 }
 
 Constant *mlir::vox::linkEmulatedKernels(Module &host, StringRef bitcode) {
@@ -159,7 +181,9 @@ Constant *mlir::vox::linkEmulatedKernels(Module &host, StringRef bitcode) {
   for (NamedMDNode &node : make_early_inc_range(kernels->named_metadata()))
     node.eraseFromParent();
   IRBuilder<> b(host.getContext());
+  bool hasStaticSharedMemory = false;
   for (GlobalVariable &shared : make_early_inc_range(kernels->globals())) {
+    hasStaticSharedMemory |= !shared.isDeclaration();
     shared.replaceAllUsesWith(ConstantExpr::getIntToPtr(
         b.getInt64(emulator::kSharedAddress), shared.getType()));
     shared.eraseFromParent();
@@ -174,7 +198,7 @@ Constant *mlir::vox::linkEmulatedKernels(Module &host, StringRef bitcode) {
     if (StringRef name = function->getName(); name.consume_front("__nv_"))
       function->setName(name.str());
     if (!function->isDeclaration())
-      append_range(fields, addEntry(*function, thread));
+      append_range(fields, addEntry(*function, thread, hasStaticSharedMemory));
   }
   fields.push_back(ConstantPointerNull::get(b.getPtrTy()));
   Constant *table = ConstantStruct::getAnon(b.getContext(), fields);

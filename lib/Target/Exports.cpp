@@ -147,6 +147,10 @@ LogicalResult Exporter::add(const Signature &signature, StringRef symbol,
       return function;
     return llvm::ConstantPointerNull::get(b.getPtrTy());
   };
+  auto mayMove = llvm::map_to_vector(signature.arguments,
+                                     [&](const Signature::Parameter &argument) {
+                                       return getInteger(argument.mayMove);
+                                     });
   // A VoxEntry, which starts with a VoxSignature.
   llvm::Constant *entry = addTable(
       {b.CreateGlobalString(signature.name, "", 0, &module),
@@ -156,7 +160,8 @@ LogicalResult Exporter::add(const Signature &signature, StringRef symbol,
        addParameters(signature.results, {}),
        addThunk(signature.name + kShapesSuffix),
        addThunk(signature.name + kRunSuffix), getOptional("__vox_cuda_finish"),
-       getOptional("__vox_cuda_gather")});
+       getOptional("__vox_cuda_gather"), getOptional("__vox_cuda_move"),
+       addTable(mayMove)});
 
   llvm::Type *pointer = b.getPtrTy();
   for (bool onlyShapes : {false, true}) {

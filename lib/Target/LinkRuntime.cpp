@@ -40,6 +40,9 @@ alignas(4) static constexpr unsigned char kPages[] = {
 alignas(4) static constexpr unsigned char kPool[] = {
 #include "Runtime/Pool.bc.inc"
 };
+alignas(4) static constexpr unsigned char kResidence[] = {
+#include "Runtime/Residence.bc.inc"
+};
 alignas(4) static constexpr unsigned char kStack[] = {
 #include "Runtime/Stack.bc.inc"
 };
@@ -122,6 +125,7 @@ static void define(llvm::Module &module, StringRef name,
 
 static void linkCuda(llvm::Module &module, StringRef kernels, bool isEmulated) {
   link(module, kCuda);
+  link(module, kResidence);
   auto getImage = [&](StringRef image) {
     return isEmulated ? linkEmulatedKernels(module, image)
                       : getText(module, image);

@@ -72,13 +72,19 @@ static LogicalResult addParameters(func::FuncOp function, Type declared,
 FailureOr<Signature> Signature::get(func::FuncOp function,
                                     DLDeviceType device) {
   Signature signature{function.getName().str(), function.getLoc(), {}, {}};
-  for (auto [i, type] : llvm::enumerate(function.getArgumentTypes()))
+  for (auto [i, type] : llvm::enumerate(function.getArgumentTypes())) {
+    size_t first = signature.arguments.size();
     if (failed(
             addParameters(function, type, "argument " + std::to_string(i),
                           /*isArgument=*/true,
                           function.getArgAttr(i, kHostAttr) ? kDLCPU : device,
                           signature.arguments)))
       return failure();
+    for (Parameter &part : llvm::drop_begin(signature.arguments, first))
+      part.mayMove =
+          device != kDLCPU &&
+          (part.device == kDLCPU || function.getArgAttr(i, kEitherSideAttr));
+  }
   for (auto [i, type] : llvm::enumerate(function.getResultTypes()))
     if (failed(addParameters(function, type, "result " + std::to_string(i),
                              /*isArgument=*/false, device, signature.results)))

@@ -32,6 +32,8 @@ struct Signature {
     std::string title;
     DLDeviceType device;
     VoxRole role = VoxRoleTensor;
+    /// Whether the runtime copies it from the other side of the bus.
+    bool mayMove = false;
   };
 
   std::string name;

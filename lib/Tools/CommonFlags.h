@@ -100,7 +100,7 @@ struct CommonFlags {
   llvm::cl::opt<std::string> gpuArch{
       "gpu-arch", llvm::cl::value_desc("name"),
       llvm::cl::init(CompileOptions().gpuArch),
-      llvm::cl::desc("The oldest GPU to run on (default: sm_80)"), in};
+      llvm::cl::desc("The oldest GPU to run on (default: sm_75)"), in};
   llvm::cl::opt<bool> explain{
       "explain", llvm::cl::desc("List the passes over memory"), in};
 };

@@ -15,7 +15,7 @@ from ._program import CPU, Program, Target
 from ._types import DType, as_dtype, to_numpy_dtype
 
 NAME = "JAX"
-_TARGETS: dict[str, Target] = {"cpu": CPU, "cuda": ("cuda", "sm_80")}
+_TARGETS: dict[str, Target] = {"cpu": CPU, "cuda": ("cuda", "sm_75")}
 
 # With `wrt`, it takes a tangent for each of those arguments too, and gives only the results'. That
 # is a program like any other, but its transpose is known, and is all that jax.grad needs.

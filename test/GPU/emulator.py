@@ -44,6 +44,19 @@ class Warps(unittest.TestCase):
         ]:
             with self.subTest(name), self.assertRaisesRegex(VoxError, f"error {error}"):
                 launch(name, 1, threads)
+            device.call("cuDevicePrimaryCtxReset_v2", 0)
+
+
+class Limits(unittest.TestCase):
+    def test_static_shared_memory_and_too_many_parameters(self):
+        for image in KERNELS.withStaticMemory, KERNELS.withTooManyParameters:
+            with self.assertRaisesRegex(VoxError, "error 218"):
+                device.call("cuModuleLoadData", byref(c_void_p()), image)
+
+    def test_dynamic_shared_memory(self):
+        launch("read4by4", 1, 32, shared=48 << 10)
+        with self.assertRaisesRegex(VoxError, "error 1$"):
+            launch("read4by4", 1, 32, shared=(48 << 10) + 1)
 
 
 class Counting(unittest.TestCase):

@@ -1,11 +1,13 @@
 # RUN: %python %s
 """The host side of a GPU library, and what the emulator refuses."""
 
+import _ctypes
 import ctypes
 import ctypes.util
 import os
 import unittest
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from unittest import mock
 
 import numpy as np
@@ -42,10 +44,29 @@ def counts():
     return values
 
 
+def count_kept():
+    """Live allocations, modules and pools, and the allocations so far that no pool would keep."""
+    values = np.zeros(3, np.int64)
+    emulator().driver.voxEmulatorCountKept(ctypes.c_void_p(values.ctypes.data))
+    return np.append(counts()[0], values)
+
+
+def is_active(device):
+    flags, active = ctypes.c_uint(), ctypes.c_int()
+    emulator().call("cuDevicePrimaryCtxGetState", device, ctypes.byref(flags), ctypes.byref(active))
+    return bool(active.value)
+
+
 class Host(unittest.TestCase):
     def setUp(self):
         self.library = Library(TWO_KERNELS, EMULATED)
         self.args, self.results = (self.library.place([X], [True], True) for _ in range(2))
+        self.addCleanup(self.unload)
+
+    def unload(self):
+        if self.library:
+            _ctypes.dlclose(self.library.symbols._handle)
+        self.library = None
 
     def call(self):
         self.library.call("vox_main", self.args, self.results)
@@ -66,10 +87,50 @@ class Host(unittest.TestCase):
         emulator().call("cuCtxGetDevice", ctypes.byref(device))
         self.assertEqual(((counts() - before)[1], device.value), (2, 0))
 
+    def test_contexts_modules_and_pools_are_kept_until_the_library_goes(self):
+        before = count_kept()
+        for device in (0, 1, 0, 1):
+            self.args[0].device_id = self.results[0].device_id = device
+            self.call()
+        self.assertEqual((list(count_kept() - before), is_active(1)), ([0, 2, 2, 0], True))
+        self.unload()
+        self.assertEqual((list(count_kept() - before), is_active(1)), ([0, 0, 0, 0], False))
+
+    def test_constants_are_uploaded_once_and_go_with_the_library(self):
+        weights, before = np.arange(1 << 14, dtype=np.float32), count_kept()
+        text = f"""func.func @main(%x: tensor<8192xf32>) -> tensor<8192xf32> {{
+          %all = arith.constant dense<"0x{weights.tobytes().hex()}"> : tensor<16384xf32>
+          %odd = tensor.extract_slice %all[1] [8192] [2] : tensor<16384xf32> to tensor<8192xf32>
+          %0 = arith.addf %x, %odd : tensor<8192xf32>
+          return %0 : tensor<8192xf32>
+        }}"""
+        self.library, x = Library(text, EMULATED), weights[:8192]
+        found, (result,) = self.library.count([x], [x])
+        compare(result, x + weights[1::2])
+        self.assertEqual(found.transfers, (0, 0, 0))
+        self.assertEqual(list(count_kept() - before)[:2], [1, 1])
+        self.unload()
+        self.assertEqual(list(count_kept() - before)[:2], [0, 0])
+
+    def test_the_default_runs_on_a_t4_and_the_compilers_log_is_kept(self):
+        set_arch = emulator().driver.voxEmulatorSetArch
+        set_arch(ctypes.c_int64(75))
+        self.addCleanup(set_arch, ctypes.c_int64(1000))
+        self.call()
+        self.library = Library(TWO_KERNELS, EMULATED, "--gpu-arch=sm_90")
+        self.refuses(r"don't load: .* \(CUDA error 218\): vox_kernel\w* is for sm_90, but .* sm_75")
+
+    def test_a_window_that_can_fill_shared_memory(self):
+        text = (Path(__file__).parent / "Inputs" / "full_shared_memory.mlir").read_text()
+        x = np.random.default_rng(0).random((1, 7, 95, 128, 1), np.float32)
+        mean = x[:, :, ::2, ::127].mean(keepdims=True)
+        compare(Library(text, EMULATED).run([x], [mean])[0], mean, 2e-5)
+
     def test_an_empty_batch_launches_no_empty_grid(self):
         self.assertEqual(self.library.run([X[:0]], [X])[0].shape, (0, 4, 4, 4, 4))
 
     def refuses(self, message):
+        self.addCleanup(emulator().call, "cuDevicePrimaryCtxReset_v2", 0)
         before = counts()[0]
         with self.assertRaisesRegex(VoxError, message):
             self.call()
@@ -90,11 +151,16 @@ class Host(unittest.TestCase):
     def test_an_access_past_the_end(self):
         self.results[0].byte_offset = 4
         self.refuses("outside device memory")
+        # As on a card, the fault stays with its context.
+        self.results[0].byte_offset = 0
+        self.refuses("outside device memory")
+        emulator().call("cuDevicePrimaryCtxReset_v2", 0)
+        self.call()
 
     def test_out_of_device_memory(self):
         self.args[0].shape[0] = self.results[0].shape[0] = 1 << 32
         self.results[0].data += 1 << 50
-        self.refuses("cuMemAllocAsync failed: out of memory")
+        self.refuses("cuMemAllocFromPoolAsync failed: out of memory")
 
     @unittest.skipIf(ctypes.util.find_library("cuda"), "there is a driver")
     def test_no_driver(self):
@@ -122,6 +188,16 @@ class Placement(unittest.TestCase):
         }"""
         y = np.float32([[0, 1, 2], [3, 5, 5]])
         check(text, [np.float32([[0, 1, 2], [3, 4, 5]]), np.array(2)], [y, y[1], -y[1, ::-1]])
+
+
+class Arithmetic(unittest.TestCase):
+    def test_a_fused_multiply_add_rounds_once(self):
+        text = """func.func @main(%x: tensor<4xf32>, %y: tensor<4xf32>) -> tensor<4xf32> {
+          %0 = math.fma %x, %x, %y : tensor<4xf32>
+          return %0 : tensor<4xf32>
+        }"""
+        x = np.full(4, 1 + 2**-12, np.float32)
+        compare(Library(text, EMULATED).run([x, -(x * x)], [x])[0], np.full_like(x, 2**-24))
 
 
 @mock.patch.dict(os.environ, CUDA_HOME="/nonexistent")

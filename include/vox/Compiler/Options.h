@@ -38,7 +38,7 @@ struct CompileOptions {
   Backend backend = Backend::Cpu;
   /// Empty for this host.
   std::string triple, cpu;
-  std::string gpuArch = "sm_80";
+  std::string gpuArch = "sm_75";
   bool useThreads = true;
   /// Whether each pass over memory gets a remark.
   bool explain = false;

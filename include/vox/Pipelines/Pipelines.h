@@ -69,7 +69,7 @@ void buildLowerToCpuPipeline(OpPassManager &pm,
 struct CudaPipelineOptions : PassPipelineOptions<CudaPipelineOptions> {
   Option<std::string> arch{*this, "arch",
                            llvm::cl::desc("The GPU architecture"),
-                           llvm::cl::init("sm_80")};
+                           llvm::cl::init("sm_75")};
   Option<bool> explain{*this, "explain",
                        llvm::cl::desc("Report what was fused, as remarks")};
 };

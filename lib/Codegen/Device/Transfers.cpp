@@ -63,9 +63,9 @@ static bool isLongScalarLoop(Operation *op) {
 namespace {
 class TransferInserter {
 public:
-  explicit TransferInserter(func::FuncOp function)
-      : placement(function), builder(function.getContext()),
-        b(builder, function.getLoc()) {}
+  TransferInserter(func::FuncOp function, bool keepsConstants)
+      : keepsConstants(keepsConstants), placement(function),
+        builder(function.getContext()), b(builder, function.getLoc()) {}
 
   void run(func::FuncOp function);
 
@@ -73,8 +73,11 @@ private:
   /// Brings all that `op` uses to its side, and back what it writes.
   void mirrorOperands(Operation *op, bool toDevice);
   void mirror(Operation *op, Value memref, bool toDevice);
+  /// Repeats a view of a constant on the device's copy of it.
+  Value viewOnDevice(Value memref);
   Value allocate(Size count, Type element, bool onDevice);
 
+  bool keepsConstants;
   Placement placement;
   OpBuilder builder;
   TensorBuilder b;
@@ -89,8 +92,24 @@ Value TransferInserter::allocate(Size count, Type element, bool onDevice) {
   return alloc;
 }
 
+Value TransferInserter::viewOnDevice(Value memref) {
+  Operation *op = memref.getDefiningOp();
+  IRMapping sources;
+  if (auto view = dyn_cast<ViewLikeOpInterface>(op))
+    sources.map(view.getViewSource(), viewOnDevice(view.getViewSource()));
+  Operation *copy = builder.clone(*op, sources);
+  if (isa<memref::GetGlobalOp>(copy))
+    copy->setAttr(kDeviceAttr, builder.getUnitAttr());
+  return sources.lookup(memref);
+}
+
 void TransferInserter::mirror(Operation *op, Value memref, bool toDevice) {
   builder.setInsertionPoint(op);
+  auto isInside = [&](OpOperand &use) {
+    return op->isAncestor(use.getOwner());
+  };
+  if (keepsConstants && getRoot(memref).getDefiningOp<memref::GetGlobalOp>())
+    return memref.replaceUsesWithIf(viewOnDevice(memref), isInside);
   auto type = cast<MemRefType>(memref.getType());
   auto parts = b.create<memref::ExtractStridedMetadataOp>(memref);
   SmallVector<OpFoldResult> sizes = parts.getConstifiedMixedSizes(),
@@ -111,8 +130,7 @@ void TransferInserter::mirror(Operation *op, Value memref, bool toDevice) {
                            toDevice);
   Value view = b.create<memref::ReinterpretCastOp>(
       type, copy, parts.getConstifiedMixedOffset(), sizes, strides);
-  memref.replaceUsesWithIf(
-      view, [&](OpOperand &use) { return op->isAncestor(use.getOwner()); });
+  memref.replaceUsesWithIf(view, isInside);
 
   builder.setInsertionPointAfter(op);
   if (writes(op, view))
@@ -192,8 +210,10 @@ void TransferInserter::run(func::FuncOp function) {
 namespace {
 struct InsertTransfers final
     : vox::impl::InsertTransfersPassBase<InsertTransfers> {
+  using Base::Base;
+
   void runOnOperation() override {
-    TransferInserter(getOperation()).run(getOperation());
+    TransferInserter(getOperation(), keepsConstants).run(getOperation());
   }
 };
 

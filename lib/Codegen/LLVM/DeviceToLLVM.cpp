@@ -72,6 +72,29 @@ struct ConvertDealloc final : DevicePattern<memref::DeallocOp> {
   }
 };
 
+struct ConvertConstant final : DevicePattern<memref::GetGlobalOp> {
+  using DevicePattern::DevicePattern;
+
+  LogicalResult
+  matchAndRewrite(memref::GetGlobalOp op, OpAdaptor,
+                  ConversionPatternRewriter &rewriter) const override {
+    if (!op->hasAttr(kDeviceAttr))
+      return failure();
+    ImplicitLocOpBuilder b(op.getLoc(), rewriter);
+    SmallVector<Value> sizes, strides;
+    Value bytes;
+    getMemRefDescriptorSizes(op.getLoc(), op.getType(), {}, rewriter, sizes,
+                             strides, bytes);
+    Value constant = LLVM::AddressOfOp::create(b, getPtrType(), op.getName());
+    Value memory =
+        callRuntime(b, "__vox_cuda_constant", {constant, bytes}, getPtrType());
+    rewriter.replaceOp(
+        op, {createMemRefDescriptor(op.getLoc(), op.getType(), memory, memory,
+                                    sizes, strides, rewriter)});
+    return success();
+  }
+};
+
 struct ConvertTransfer final : DevicePattern<rt::TransferOp> {
   using DevicePattern::DevicePattern;
 
@@ -154,6 +177,6 @@ struct ConvertLaunch final : DevicePattern<gpu::LaunchFuncOp> {
 
 void vox::populateDevicePatterns(const LLVMTypeConverter &converter,
                                  RewritePatternSet &patterns, bool isHosted) {
-  patterns.add<ConvertAlloc, ConvertDealloc, ConvertLaunch, ConvertTransfer>(
-      converter, isHosted);
+  patterns.add<ConvertAlloc, ConvertConstant, ConvertDealloc, ConvertLaunch,
+               ConvertTransfer>(converter, isHosted);
 }

@@ -52,7 +52,7 @@ static LogicalResult convertToNVVM(gpu::GPUModuleOp module, bool hasLibdevice) {
   populateGpuToNVVMConversionPatterns(converter, patterns, /*benefit=*/0);
   ConversionTarget target(*module.getContext());
   target.addLegalDialect<LLVM::LLVMDialect, NVVM::NVVMDialect>();
-  target.addLegalOp<gpu::GPUModuleOp>();
+  target.addLegalOp<gpu::GPUModuleOp, UnrealizedConversionCastOp>();
   target.addIllegalOp<LLVM::ACosOp, LLVM::ASinOp, LLVM::ATan2Op, LLVM::ATanOp,
                       LLVM::CosOp, LLVM::CoshOp, LLVM::Exp2Op, LLVM::ExpOp,
                       LLVM::Log10Op, LLVM::Log2Op, LLVM::LogOp, LLVM::PowIOp,
@@ -112,8 +112,12 @@ private:
 
   FailureOr<SmallVector<char, 0>>
   moduleToObject(llvm::Module &kernels) override {
-    if (!toPtx)
+    if (!toPtx) {
+      for (llvm::Function &kernel : kernels)
+        if (!kernel.isDeclaration())
+          kernel.addFnAttr("target-cpu", chip);
       return ModuleToObject::moduleToObject(kernels);
+    }
     FailureOr<SmallString<0>> ptx =
         translateModuleToISA(kernels, **getOrCreateTargetMachine(),
                              [&] { return getOperation().emitError(); });

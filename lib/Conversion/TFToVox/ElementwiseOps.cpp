@@ -2,8 +2,10 @@
 
 #include "Arrays/Formulas.h"
 #include "Conversion/TFToVox/Importer.h"
+#include "Dialect/Vox/IR/Marks.h"
 
 #include "mlir/Dialect/Complex/IR/Complex.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 
 using namespace mlir;
@@ -32,6 +34,38 @@ applyToElements(Importer &b, ArrayRef<Array> inputs,
   return b.define(result);
 }
 
+/// Returns whether `tensor` comes only from constants and scalars, through
+/// small tensors. Callers may pass the arguments that it so comes from on the
+/// host.
+static bool traceDivisors(Value tensor) {
+  bool isAtHand = true;
+  llvm::SetVector<Value> sources;
+  sources.insert(tensor);
+  for (size_t i = 0; i < sources.size(); ++i) {
+    Value source = sources[i];
+    auto type = cast<TensorType>(source.getType());
+    auto function =
+        dyn_cast<func::FuncOp>(source.getParentBlock()->getParentOp());
+    if (!type.hasStaticShape() ||
+        type.getNumElements() > Importer::kMaxUnrolled) {
+      isAtHand = false;
+    } else if (auto argument = dyn_cast<BlockArgument>(source)) {
+      isAtHand = false;
+      if (function)
+        function.setArgAttr(argument.getArgNumber(), kEitherSideAttr,
+                            UnitAttr::get(type.getContext()));
+    } else {
+      source.getDefiningOp()->walk([&](Operation *op) {
+        sources.insert_range(
+            llvm::make_filter_range(op->getOperands(), [](Value operand) {
+              return isa<TensorType>(operand.getType());
+            }));
+      });
+    }
+  }
+  return isAtHand;
+}
+
 static LogicalResult requireNoZeros(Importer &b, const Array &divisors) {
   Value none = b.fill({}, b.getCondition(true));
   SmallVector<AffineExpr> all(
@@ -41,8 +75,10 @@ static LogicalResult requireNoZeros(Importer &b, const Array &divisors) {
     return (Scalar{&b, elements[1], true} & ~(divisor == divisor.like(0)))
         .value;
   });
-  return b.require(b.get(b.unroll(none).front()) |
-                       (product(b.operands[0].shape) == 0),
+  // Unrolling folds a constant's check, but would move arguments to the host.
+  Value isSafe =
+      traceDivisors(none) ? b.unroll(none).front() : b.extract(none, {});
+  return b.require(b.get(isSafe) | (product(b.operands[0].shape) == 0),
                    "divides an integer by zero");
 }
 

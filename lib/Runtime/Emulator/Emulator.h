@@ -37,6 +37,11 @@ struct Kernel {
   void (*run)(void **parameters, const Thread *thread);
   /// Whether it has barriers or shuffles.
   int64_t synchronizes;
+  /// The size of each, up to a 0.
+  const int64_t *parameterBytes;
+  /// The number in the sm_NN that it is for.
+  int64_t arch;
+  int64_t hasStaticSharedMemory;
 };
 
 /// A device address is a slot and an offset. The host can't follow one.
@@ -57,15 +62,26 @@ enum Error : uint16_t {
   NotInitialized = 3,
   InvalidDevice = 101,
   InvalidContext = 201,
+  InvalidPtx = 218,
+  InvalidHandle = 400,
+  IllegalState = 401,
   NotFound = 500,
   IllegalAddress = 700,
+  ContextIsDestroyed = 709,
   IllegalInstruction = 715,
   MisalignedAddress = 716,
   LaunchFailed = 719,
+  CaptureUnsupported = 900,
+  CaptureInvalidated = 901,
+  CaptureImplicit = 906,
 };
 
-/// Returns 0 if there is no memory. New memory holds a pattern of garbage.
-uint64_t allocate(uint64_t bytes);
+/// Returns 0 if there is no memory. New memory holds a pattern of garbage. The
+/// host can follow the address of managed memory.
+uint64_t allocate(uint64_t bytes, bool isManaged);
+/// Takes an allocation's memory away, or gives it new memory at its address.
+/// Fails if that is no change.
+bool setMapped(uint64_t address, bool isMapped);
 bool release(uint64_t address);
 int64_t countAllocations();
 /// Null unless all of the bytes lie in one allocation.

@@ -25,7 +25,8 @@ private:
   void enter(std::jmp_buf point);
 
   std::jmp_buf beginning, suspension;
-  std::array<char, 128 << 10> stack;
+  /// Unoptimized kernels have large frames. What is untouched takes no memory.
+  std::array<char, 512 << 10> stack;
 };
 
 } // namespace mlir::vox::emulator

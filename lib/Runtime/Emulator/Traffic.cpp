@@ -28,9 +28,10 @@ bool Traffic::insert(Sectors &sectors, uint64_t sector) {
 /// that want the same word share it.
 void Traffic::countShared(const Request &request, uint64_t bytes) {
   uint64_t lanes = kBanks * kBankBytes / std::max(bytes, kBankBytes);
-  for (auto group = request.begin(); group != request.end(); group += lanes) {
+  for (const uint64_t *group = request.data();
+       group != request.data() + kWarpSize; group += lanes) {
     std::array<int64_t, kBanks> turns{};
-    for (auto lane = group; lane != group + lanes; ++lane) {
+    for (const uint64_t *lane = group; lane != group + lanes; ++lane) {
       uint64_t word = *lane / kBankBytes;
       if (word && std::none_of(group, lane, [&](uint64_t earlier) {
             return earlier / kBankBytes == word;

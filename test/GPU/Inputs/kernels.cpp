@@ -57,17 +57,30 @@ static void skipBarrier(void **, const Thread *t) {
     t->barrier(1);
 }
 
-extern "C" const Kernel image[] = {{"sumLanes", sumLanes, true},
-                                   {"skipShuffle", skipShuffle, true},
-                                   {"splitShuffle", splitShuffle, true},
-                                   {"shuffleHalf", shuffleHalf, true},
-                                   {"skipBarrier", skipBarrier, true},
-                                   {"moveGlobal", moveGlobal, false},
-                                   {"read4by0", readShared<4, 0>, false},
-                                   {"read4by4", readShared<4, 4>, false},
-                                   {"read4by8", readShared<4, 8>, false},
-                                   {"read4by128", readShared<4, 128>, false},
-                                   {"read8by8", readShared<8, 8>, false},
-                                   {"read16by16", readShared<16, 16>, false},
-                                   {"read16by32", readShared<16, 32>, false},
-                                   {}};
+static constexpr int64_t kPointer[] = {8, 0}, kTooMany[] = {1, 4096, 0};
+
+static constexpr Kernel describe(const char *name, decltype(Kernel::run) run,
+                                 bool synchronizes) {
+  return {name, run, synchronizes, kPointer, 75, false};
+}
+
+extern "C" const Kernel image[] = {
+    describe("sumLanes", sumLanes, true),
+    describe("skipShuffle", skipShuffle, true),
+    describe("splitShuffle", splitShuffle, true),
+    describe("shuffleHalf", shuffleHalf, true),
+    describe("skipBarrier", skipBarrier, true),
+    describe("moveGlobal", moveGlobal, false),
+    describe("read4by0", readShared<4, 0>, false),
+    describe("read4by4", readShared<4, 4>, false),
+    describe("read4by8", readShared<4, 8>, false),
+    describe("read4by128", readShared<4, 128>, false),
+    describe("read8by8", readShared<8, 8>, false),
+    describe("read16by16", readShared<16, 16>, false),
+    describe("read16by32", readShared<16, 32>, false),
+    {}};
+
+extern "C" const Kernel withStaticMemory[] = {
+    {"kernel", skipBarrier, true, kPointer, 75, true}, {}};
+extern "C" const Kernel withTooManyParameters[] = {
+    {"kernel", skipBarrier, true, kTooMany, 75, false}, {}};

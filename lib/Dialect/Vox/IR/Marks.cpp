@@ -31,7 +31,7 @@ static LogicalResult verifyUnit(Operation *op, NamedAttribute mark) {
 LogicalResult VoxDialect::verifyOperationAttribute(Operation *op,
                                                    NamedAttribute mark) {
   StringRef name = mark.getName();
-  if (name == kHostAttr)
+  if (name == kHostAttr || name == kEitherSideAttr)
     return refuse(op, mark) << "belongs on an argument of a function";
   if (!llvm::is_contained(kInternalMarks, name))
     return refuse(op, mark) << "the vox dialect doesn't have";
@@ -39,8 +39,10 @@ LogicalResult VoxDialect::verifyOperationAttribute(Operation *op,
       !isInGatherForm(op))
     return refuse(op, mark) << "belongs on a linalg.generic with no inputs, "
                                "plain outputs and only parallel loops";
-  if (name == kDeviceAttr && !isa<memref::AllocOp, memref::DeallocOp>(op))
-    return refuse(op, mark) << "belongs on a memref.alloc or a memref.dealloc";
+  if (name == kDeviceAttr &&
+      !isa<memref::AllocOp, memref::DeallocOp, memref::GetGlobalOp>(op))
+    return refuse(op, mark) << "belongs on a memref.alloc or a memref.dealloc, "
+                               "or on a memref.get_global";
   if ((name == kEntryAttr || name == kKernelAttr) &&
       !isa<FunctionOpInterface>(op))
     return refuse(op, mark) << "belongs on a function";
@@ -53,10 +55,11 @@ LogicalResult VoxDialect::verifyOperationAttribute(Operation *op,
 LogicalResult VoxDialect::verifyRegionArgAttribute(Operation *op, unsigned,
                                                    unsigned index,
                                                    NamedAttribute mark) {
-  if (mark.getName() == kHostAttr)
+  if (mark.getName() == kHostAttr || mark.getName() == kEitherSideAttr)
     return verifyUnit(op, mark);
-  return refuse(op, mark) << "is on argument " << index
-                          << ", where only \"vox.host\" can be";
+  return refuse(op, mark)
+         << "is on argument " << index
+         << ", where only \"vox.host\" can be, or \"vox.either_side\"";
 }
 
 LogicalResult VoxDialect::verifyRegionResultAttribute(Operation *op, unsigned,

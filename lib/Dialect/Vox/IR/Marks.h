@@ -10,6 +10,8 @@ namespace mlir::vox {
 
 /// Marks an argument whose values, and not only its shape, may set shapes.
 constexpr StringLiteral kHostAttr = "vox.host";
+/// Marks an argument of the device's that a caller may also pass from the host.
+constexpr StringLiteral kEitherSideAttr = "vox.either_side";
 
 /// Marks a function that the C ABI calls. Once it is bufferized, the attribute
 /// tells for each argument whether its elements are read.
@@ -23,7 +25,8 @@ constexpr StringLiteral kGatherAttr = "vox.gather";
 constexpr StringLiteral kUpdateAttr = "vox.update";
 /// Marks an op in gather form that is seldom run, and not worth much code.
 constexpr StringLiteral kRareAttr = "vox.rare";
-/// Marks a memref.alloc or a memref.dealloc of device memory.
+/// Marks a memref.alloc or a memref.dealloc of device memory, or a
+/// memref.get_global of the device's copy of a constant.
 constexpr StringLiteral kDeviceAttr = "vox.device";
 
 /// What one pass promises another, and so no program may claim.
