@@ -147,7 +147,9 @@ vox_library(Codegen
     Codegen/Analysis/Buffer.cpp
     Codegen/Analysis/EqualSizes.cpp
     Codegen/Analysis/Index.cpp
+    Codegen/Analysis/March.cpp
     Codegen/Analysis/Nest.cpp
+    Codegen/Analysis/Partials.cpp
     Codegen/Analysis/Product.cpp
     Codegen/Analysis/Reach.cpp
     Codegen/Analysis/Run.cpp
@@ -171,7 +173,13 @@ vox_library(Codegen
     Codegen/Emit/EmitKernels.cpp
     Codegen/Emit/GPU/AlignAccesses.cpp
     Codegen/Emit/GPU/EmitGpu.cpp
+    Codegen/Emit/GPU/ItemEmitter.cpp
+    Codegen/Emit/GPU/ItemGraph.cpp
+    Codegen/Emit/GPU/Launcher.cpp
+    Codegen/Emit/GPU/MarchEmitter.cpp
+    Codegen/Emit/GPU/ProductKernel.cpp
     Codegen/Emit/GPU/TeamEmitter.cpp
+    Codegen/Emit/GPU/Totals.cpp
     Codegen/Emit/Guards.cpp
     Codegen/Emit/HeldVector.cpp
     Codegen/Emit/IndexBuilder.cpp
@@ -191,6 +199,7 @@ vox_library(Codegen
     Codegen/Form/PackProducts.cpp
     Codegen/Form/ReadPattern.cpp
     Codegen/Form/Recompute.cpp
+    Codegen/Form/SeparateTerms.cpp
     Codegen/Form/SplitReductions.cpp
     Codegen/Form/SplitWindows.cpp
     Codegen/Form/StageReductions.cpp
@@ -217,8 +226,10 @@ vox_library(Codegen
     Codegen/Schedule/CpuTraffic.cpp
     Codegen/Schedule/Cuts.cpp
     Codegen/Schedule/Explain.cpp
+    Codegen/Schedule/GpuMarches.cpp
     Codegen/Schedule/GpuPlanner.cpp
     Codegen/Schedule/Machine.cpp
+    Codegen/Schedule/MarchCost.cpp
     Codegen/Schedule/Vectors.cpp
   LINK Vox::KernelDialect Vox::RuntimeDialect Vox::Utils)
 

@@ -54,7 +54,9 @@ def PackProductsPass : Pass<"vox-pack-products", "func::FuncOp"> {
     Option<"triple", "triple", "std::string", "",
            "The target (default: this host)">,
     Option<"cpu", "cpu", "std::string", "",
-           "The processor (default: this host's)">];
+           "The processor (default: this host's)">,
+    Option<"isForGpu", "gpu", "bool", "false",
+           "Whether the panels are for a GPU's tiles instead">];
   let dependentDialects = [
     "arith::ArithDialect", "linalg::LinalgDialect", "scf::SCFDialect",
     "tensor::TensorDialect"];
@@ -66,6 +68,32 @@ def SplitWindowsPass : Pass<"vox-split-windows", "func::FuncOp"> {
     A pool is any linalg op, named or generic, that folds windows of one input
     with an associative op. Transposes and pads in front of it are looked
     through, so that the partial results keep the layout of the source.
+  }];
+  let dependentDialects = [
+    "arith::ArithDialect", "linalg::LinalgDialect", "scf::SCFDialect",
+    "tensor::TensorDialect"];
+}
+
+def SeparateTermsPass : Pass<"vox-separate-terms", "func::FuncOp"> {
+  let summary = "Give a reduction of windows the form that a GPU's march ends in";
+  let description = [{
+    A linalg op that reduces several dimensions of a formula of windows becomes
+    three. So
+
+    ```
+    y[n] = sum(f(x)[n, i, j])
+    ```
+
+    becomes
+
+    ```
+    terms[n, i, j] = f(x)[n, i, j]
+    partials[n, 0, 0, p] = the sum of every P-th of terms[n], from the p-th on
+    y[n] = sum(partials[n, 0, 0, p])
+    ```
+
+    The second is marked `vox.partial`, which lets a schedule deal out the terms
+    by tiles instead.
   }];
   let dependentDialects = [
     "arith::ArithDialect", "linalg::LinalgDialect", "scf::SCFDialect",
@@ -188,7 +216,9 @@ def InvertCountsPass : Pass<"vox-invert-counts", "ModuleOp"> {
     Option<"triple", "triple", "std::string", "",
            "The target (default: this host)">,
     Option<"cpu", "cpu", "std::string", "",
-           "The processor (default: this host's)">];
+           "The processor (default: this host's)">,
+    Option<"isForGpu", "gpu", "bool", "false",
+           "Whether it is for a GPU instead, all of which have them">];
   let dependentDialects = ["arith::ArithDialect", "math::MathDialect"];
 }
 
@@ -214,7 +244,9 @@ def ChooseCpuSchedulePass : Pass<"vox-choose-cpu-schedule", "ModuleOp"> {
 def ChooseGpuSchedulePass : Pass<"vox-choose-gpu-schedule", "ModuleOp"> {
   let summary = "Give each kernel that has no schedule one for a GPU";
   let description = [{
-    Cuts the graph into sweeps whose tiles fit into a block's shared memory.
+    Cuts the graph into sweeps whose tiles fit into a block's shared memory and
+    registers. A sweep with overlapping windows marches along one of them, a
+    long row is reduced by a warp, and a product gets blocks.
   }];
 }
 
@@ -260,8 +292,8 @@ def EmitGpuPass : Pass<"vox-emit-gpu", "ModuleOp"> {
     Follows each schedule as it is written, or fails. A sweep is one launch.
   }];
   let dependentDialects = [
-    "arith::ArithDialect", "gpu::GPUDialect", "memref::MemRefDialect",
-    "scf::SCFDialect", "vector::VectorDialect"];
+    "arith::ArithDialect", "gpu::GPUDialect", "math::MathDialect",
+    "memref::MemRefDialect", "scf::SCFDialect", "vector::VectorDialect"];
 }
 
 //===----------------------------------------------------------------------===//

@@ -112,12 +112,15 @@ static void addPlainLoops(OpPassManager &pm) {
 static void addFusion(OpPassManager &pm, bool isForCpu) {
   OpPassManager &functions = pm.nest<func::FuncOp>();
   functions.addPass(createSplitWindowsPass());
+  if (!isForCpu)
+    functions.addPass(createSeparateTermsPass());
   functions.addPass(createStageReductionsPass({/*withBlocks=*/isForCpu}));
   functions.addPass(createCSEPass());
   functions.addPass(createToGatherFormPass());
   addCleanup(functions);
   functions.addPass(createFoldWeightsPass());
-  functions.addPass(createTabulateCountsPass());
+  if (isForCpu)
+    functions.addPass(createTabulateCountsPass());
   functions.addPass(createUnswitchPass());
   functions.addPass(createCanonicalizerPass());
   functions.addPass(createRecomputePass());
@@ -145,6 +148,9 @@ void vox::addCpuKernels(OpPassManager &pm, const CpuPipelineOptions &options) {
 void vox::addGpuKernels(OpPassManager &pm, const CudaPipelineOptions &options) {
   pm.addNestedPass<func::FuncOp>(
       createFormKernelsPass({/*takesCopies=*/false}));
+  InvertCountsPassOptions counts;
+  counts.isForGpu = true;
+  pm.addPass(createInvertCountsPass(counts));
   pm.addPass(createChooseGpuSchedulePass());
   if (options.explain)
     pm.addPass(createExplainPass());
@@ -194,6 +200,9 @@ static void addToCpu(OpPassManager &pm, Abi abi,
 static void addToCuda(OpPassManager &pm, Abi abi,
                       const CudaPipelineOptions &options, bool emulate) {
   addToPlainLinalg(pm, abi);
+  PackProductsPassOptions products;
+  products.isForGpu = true;
+  pm.addNestedPass<func::FuncOp>(createPackProductsPass(products));
   addFusion(pm, /*isForCpu=*/false);
   addBufferization(pm, abi);
   pm.addNestedPass<func::FuncOp>(createCopyEscapingPass());

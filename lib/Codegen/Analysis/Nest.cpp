@@ -36,11 +36,15 @@ TypedAttr vox::getNeutralElement(Operation *combiner) {
   return *arith::getNeutralElement(combiner);
 }
 
+bool vox::isLooseWidening(Operation *op) {
+  auto widen = dyn_cast_if_present<arith::ExtFOp>(op);
+  return widen && widen.getFastmath() == arith::FastMathFlags::reassoc;
+}
+
 Value vox::getUnwidenedTerm(Value term) {
-  auto widen = term.getDefiningOp<arith::ExtFOp>();
-  return widen && widen.getFastmath() == arith::FastMathFlags::reassoc &&
-                 term.hasOneUse() && isa<arith::AddFOp>(*term.user_begin())
-             ? widen.getIn()
+  return isLooseWidening(term.getDefiningOp()) && term.hasOneUse() &&
+                 isa<arith::AddFOp>(*term.user_begin())
+             ? term.getDefiningOp()->getOperand(0)
              : Value();
 }
 

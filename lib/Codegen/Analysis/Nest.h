@@ -35,8 +35,10 @@ Operation *findCombiner(Value partial, Value next);
 /// The value that `combiner` leaves any other as it is with.
 TypedAttr getNeutralElement(Operation *combiner);
 
-/// What `term` of a sum is widened from, if a few terms may be added before
-/// that. `arith.extf` says so with `fastmath<reassoc>`.
+/// Whether `op` widens terms of which a few may be added before that.
+/// `arith.extf` says so with `fastmath<reassoc>`.
+bool isLooseWidening(Operation *op);
+/// What `term` of a sum is widened from, if it is in that way.
 Value getUnwidenedTerm(Value term);
 
 /// The sizes of a tensor or memref. Any query is built where it is defined.

@@ -26,6 +26,34 @@ Job Job::specialize(int64_t size) const {
   return job;
 }
 
+bool vox::suitsWarp(Nest &nest, scf::ForOp loop) {
+  constexpr double kLeastTurns = 32, kMaxStep = 8;
+  IndexContext &indices = nest.indices;
+  Nest::Variable turn = nest.loops.lookup(loop);
+  if (!canReduceInLanes(nest, loop) ||
+      indices.estimate(turn.extent) < kLeastTurns)
+    return false;
+  auto last = llvm::find_if(llvm::reverse(nest.dims), [](const auto &dim) {
+    return dim.index.getAtom().has_value();
+  });
+  return llvm::all_of(nest.accesses, [&](const Nest::Access &access) {
+    if (!loop->isAncestor(access.op))
+      return true;
+    Index address = Buffer::getRowMajor(getExtents(indices, access.source))
+                        .getAddress(indices, access.position);
+    // The rows of a patch are adjacent only in part, which the first step
+    // shows.
+    auto getFirstStep = [&](const Nest::Variable &variable) {
+      Index step =
+          atZero(indices, getStep(indices, address, variable), nest.dims);
+      return std::abs(indices.estimate(atZero(indices, step, access.loops)));
+    };
+    double along = getFirstStep(turn);
+    double across = last == nest.dims.rend() ? 0 : getFirstStep(*last);
+    return along <= kMaxStep && (across == 0 || across > 2 * along);
+  });
+}
+
 bool vox::canReduceInLanes(const Nest &nest, scf::ForOp loop) {
   // The bytes of a word are joined better than that.
   constexpr int64_t kFewTurns = 8;

@@ -92,6 +92,10 @@ private:
 /// be taken in any order, and holds no other such loop.
 bool canReduceInLanes(const Nest &nest, scf::ForOp loop);
 
+/// Whether a GPU's warp should share `loop`: it is long, and its turns read
+/// nearer to each other than neighbouring elements of the stage do.
+bool suitsWarp(Nest &nest, scf::ForOp loop);
+
 /// Returns the least that `bound` can be over the loops of the body, if it is
 /// linear in them.
 std::optional<Index> minimizeOverLoops(const Nest &nest, const Index &bound);

@@ -29,6 +29,7 @@ StageGraph::StageGraph(kernel::GraphOp op)
   for (unsigned reader : llvm::seq(numStages)) {
     Nest &nest = *nodes[reader].nest;
     nodes[reader].product = Product::match(nest);
+    nodes[reader].partials = Partial::match(nest);
     for (const Nest::Access &access : nest.accesses) {
       Value source = access.source;
       if (!numbers.contains(source))

@@ -3,6 +3,7 @@
 #ifndef VOX_LIB_CODEGEN_ANALYSIS_STAGEGRAPH_H
 #define VOX_LIB_CODEGEN_ANALYSIS_STAGEGRAPH_H
 
+#include "Codegen/Analysis/Partials.h"
 #include "Codegen/Analysis/Product.h"
 #include "Codegen/Analysis/Reach.h"
 #include "Dialect/Kernel/Kernel.h"
@@ -33,6 +34,7 @@ public:
     SmallVector<unsigned> readers = {};
     bool isYielded = false;
     std::optional<Product> product = std::nullopt;
+    SmallVector<Partial, 0> partials = {};
   };
 
   const Node &operator[](unsigned number) const { return nodes[number]; }

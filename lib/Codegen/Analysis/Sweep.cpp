@@ -41,15 +41,45 @@ Span Sweep::Axis::cover(const Span &span, const Box &box) const {
   return result;
 }
 
-Sweep::Sweep(StageGraph &graph, ArrayRef<Member> members,
+int64_t Sweep::Axis::getWarmUp() const {
+  if (!sliding)
+    return 0;
+  Index missing = needed.high - needed.low - (fresh.high - fresh.low);
+  return llvm::divideCeilSigned(*missing.getConstant(),
+                                std::abs(steps[*sliding]));
+}
+
+ArrayRef<Sweep::Member> Sweep::dropPartials(const StageGraph &graph,
+                                            ArrayRef<Member> members) {
+  auto last = cast<kernel::StageOp>(graph[members.back().stage].nest->op);
+  return members.drop_back(members.size() > 1 && last.getPartial());
+}
+
+bool Sweep::canFoldTerms(const StageGraph &graph, ArrayRef<Member> members) {
+  const Member &terms = dropPartials(graph, members).back();
+  if (&terms == &members.back())
+    return true;
+  ArrayRef<Partial> all = graph[members.back().stage].partials;
+  return !all.empty() && terms.store != Storage::Memory &&
+         graph[terms.stage].readers.size() == 1 &&
+         llvm::is_contained(graph[terms.stage].values, all.front().terms);
+}
+
+Sweep::Sweep(StageGraph &graph, ArrayRef<Member> all,
              const llvm::SmallBitVector &moving,
              const llvm::SmallBitVector &stepped)
     : moving(moving), stepped(stepped), unfit(moving.size()),
-      indices(graph.indices), numMembers(members.size()),
+      indices(graph.indices), numMembers(dropPartials(graph, all).size()),
       delays(moving.size()) {
+  ArrayRef<Member> members = all.take_front(numMembers);
   for (const Member &member : members) {
     positions[member.stage] = parts.size();
     parts.push_back({member.stage, &graph[member.stage], member.store});
+  }
+  // Each term has one owner, as an element in memory does.
+  if (numMembers < all.size()) {
+    partials = &graph[all.back().stage];
+    parts.back().store = Storage::Memory;
   }
   for (const Member &member : members)
     for (const StageGraph::Read &read : graph[member.stage].reads) {
@@ -68,6 +98,17 @@ Sweep::Sweep(StageGraph &graph, ArrayRef<Member> members,
   }
   findSlidingAxes();
   inferHeld();
+  if (partials) {
+    parts[numMembers - 1].store = members.back().store;
+    parts.push_back({all.back().stage, partials, Storage::Memory});
+  }
+}
+
+static SmallVector<Sweep::Member> getMembers(kernel::SweepAttr schedule) {
+  return llvm::map_to_vector(schedule.getStages(), [](kernel::PlaceAttr place) {
+    return Sweep::Member{static_cast<unsigned>(place.getStage()),
+                         place.getStore()};
+  });
 }
 
 /// The dimensions that `sizes` cut, of those that have several positions.
@@ -75,7 +116,8 @@ static llvm::SmallBitVector getCutDims(const StageGraph &graph,
                                        kernel::SweepAttr schedule,
                                        ArrayRef<int64_t> sizes) {
   const Indices &extents =
-      graph[schedule.getStages().back().getStage()].extents;
+      graph[Sweep::dropPartials(graph, getMembers(schedule)).back().stage]
+          .extents;
   llvm::SmallBitVector dims(sizes.size());
   for (auto [dim, size, extent] : llvm::enumerate(sizes, extents))
     dims[dim] = size != 0 && extent != 1;
@@ -83,13 +125,7 @@ static llvm::SmallBitVector getCutDims(const StageGraph &graph,
 }
 
 Sweep::Sweep(StageGraph &graph, kernel::SweepAttr schedule)
-    : Sweep(graph,
-            llvm::map_to_vector(schedule.getStages(),
-                                [](kernel::PlaceAttr place) {
-                                  return Member{
-                                      static_cast<unsigned>(place.getStage()),
-                                      place.getStore()};
-                                }),
+    : Sweep(graph, ::getMembers(schedule),
             getCutDims(graph, schedule, schedule.getTile()) |
                 getCutDims(graph, schedule, schedule.getStep()),
             getCutDims(graph, schedule, schedule.getStep())) {}
@@ -348,13 +384,8 @@ int64_t Sweep::getWarmUp(unsigned dim) const {
   int64_t positions = 0;
   for (const Part &part : getMembers())
     for (const Axis &axis : part.axes)
-      if (axis.sliding == dim) {
-        Index missing = axis.needed.high - axis.needed.low -
-                        (axis.fresh.high - axis.fresh.low);
-        positions = std::max(positions,
-                             llvm::divideCeilSigned(*missing.getConstant(),
-                                                    std::abs(axis.steps[dim])));
-      }
+      if (axis.sliding == dim)
+        positions = std::max(positions, axis.getWarmUp());
   return positions;
 }
 

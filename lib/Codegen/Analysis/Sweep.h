@@ -40,6 +40,14 @@ public:
 
   Sweep(StageGraph &graph, kernel::SweepAttr schedule);
 
+  /// The members that follow the loops. Partial results at the end don't: the
+  /// loops go over their terms.
+  static ArrayRef<Member> dropPartials(const StageGraph &graph,
+                                       ArrayRef<Member> members);
+  /// Whether `members` end in no such results, or the one before has all their
+  /// terms and is needed for nothing else.
+  static bool canFoldTerms(const StageGraph &graph, ArrayRef<Member> members);
+
   /// How an axis follows a position of the sweep: by a multiple of each moving
   /// dimension, plus the offsets of one of these spans.
   struct Axis {
@@ -57,6 +65,8 @@ public:
     int64_t getOverlap() const {
       return *(held.high - held.low - fresh.high + fresh.low).getConstant();
     }
+    /// The steps before a tile's first that fill the ring.
+    int64_t getWarmUp() const;
     /// The indices of `span`, for all positions in `box`. They may overrun.
     Span cover(const Span &span, const Box &box) const;
     /// How many those are, for a box of `size`.
@@ -94,6 +104,9 @@ public:
 
   /// The members, and then the rest.
   SmallVector<Part, 0> parts;
+  /// The partial results that the last member goes into, if any. They are the
+  /// last of the parts, and have no axes.
+  const StageGraph::Node *partials = nullptr;
   llvm::SmallBitVector moving, stepped;
   /// The moving dimensions along which the steps wouldn't write each element of
   /// a stage in memory just once. The sweep can run only if there is none.

@@ -66,6 +66,8 @@ public:
   int64_t earlierLanes = 0;
   /// If any, the widths of the vectors that go along reductions, widest first.
   ArrayRef<int64_t> reductionWidths;
+  /// If set, the threads of a warp take those vectors in turn.
+  std::optional<Index> placeInWarp;
 
   /// The loads in `block`, for emitters that take turns at it.
   struct SharedLoads {
@@ -115,6 +117,8 @@ private:
 
   // Reductions.cpp
   SmallVector<Value> emitReduction(scf::ForOp loop);
+  SmallVector<Value> emitInLanes(scf::ForOp loop, const Index &turns);
+  SmallVector<Value> emitInWarp(scf::ForOp loop, const Index &turns);
   SmallVector<Value> emitTerms(scf::ForOp loop, const Index &first,
                                int64_t count, ValueRange partials,
                                const std::optional<Index> &end);

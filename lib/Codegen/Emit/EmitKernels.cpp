@@ -85,8 +85,8 @@ LogicalResult KernelEmitter::verifyBlocks(const Sweep &sweep,
     return op.emitOpError("can't give stage ")
            << stage.getStage() << " blocks, because ";
   };
-  if (!product || isOnDevice)
-    return refuse() << "it is no product on a CPU";
+  if (!product)
+    return refuse() << "it is no product";
   if (product->width % lanes != 0)
     return refuse() << "its panels of " << product->width
                     << " aren't whole vectors of " << lanes;
@@ -107,6 +107,15 @@ LogicalResult KernelEmitter::verify(const Sweep &sweep,
            << sweep.getLast().number << " along dimension "
            << sweep.unfit.find_first()
            << ": its stages in memory don't all move along with that";
+  if (sweep.partials) {
+    const Sweep::Part &terms = sweep.getLast();
+    if (!isOnDevice ||
+        !Sweep::canFoldTerms(graph, {{terms.number, *terms.store},
+                                     {sweep.parts.back().number, {}}}))
+      return op.emitOpError(
+                 "can end a sweep in partial results only on a GPU, ")
+             << "and right after a stage that is just their terms";
+  }
   for (kernel::PlaceAttr stage : schedule.getStages()) {
     if (stage.getBlocks() && failed(verifyBlocks(sweep, stage)))
       return failure();
@@ -128,7 +137,7 @@ LogicalResult KernelEmitter::verify(const Sweep &sweep,
 
 Value KernelEmitter::hasElements(const Sweep &sweep) {
   Value any = arith::ConstantIntOp::create(b, 0, 1);
-  for (const Sweep::Part &part : sweep.getMembers())
+  for (const Sweep::Part &part : sweep.parts)
     if (part.isInMemory())
       any = b.createOrFold<arith::OrIOp>(
           b.areNonNegative(llvm::map_to_vector<0>(

@@ -93,7 +93,8 @@ static void addStage(kernel::GraphOp graph, linalg::GenericOp op,
     types.push_back(RankedTensorType::get(shape, getElementTypeOrSelf(out)));
 
   b.setInsertionPointToEnd(graph.getBody());
-  auto stage = kernel::StageOp::create(b, types, sizes);
+  auto stage =
+      kernel::StageOp::create(b, types, sizes, op->hasAttr(kPartialAttr));
   Block *body = b.createBlock(&stage.getRegion(), {},
                               SmallVector<Type>(shape.size(), b.getIndexType()),
                               SmallVector<Location>(shape.size(), op.getLoc()));

@@ -191,6 +191,13 @@ bool Fuser::shouldInline(linalg::GenericOp op, Round round) {
     return false;
   IndexContext indices(&equal);
   Nest producer(indices, op);
+  // A march needs its terms by themselves, and with short loops.
+  if (op->hasAttr(kPartialAttr) || hasTerms(op) ||
+      (producer.hasLongLoop() &&
+       llvm::any_of(op->getUses(), [](OpOperand &use) {
+         return getReader(use) && hasTerms(getReader(use));
+       })))
+    return false;
   bool readsProduct =
       llvm::any_of(producer.accesses, [&](const Nest::Access &access) {
         return products.contains(access.source.getDefiningOp());
@@ -231,7 +238,8 @@ bool Fuser::shouldInline(linalg::GenericOp op, Round round) {
   bool suitsTable =
       hasWideVectors && product(producer.getExtents()).getConstant();
   if (isFlatInside(producer) &&
-      llvm::none_of(reads, std::mem_fn(&ReadPattern::isInLoop)) &&
+      (!hasWideVectors ||
+       llvm::none_of(reads, std::mem_fn(&ReadPattern::isInLoop))) &&
       (!suitsTable ||
        llvm::any_of(reads, std::mem_fn(&ReadPattern::variesInVector))))
     return true;
@@ -241,7 +249,8 @@ bool Fuser::shouldInline(linalg::GenericOp op, Round round) {
 /// Gives `op` a size of 1 along the dimensions that make no difference to it.
 static void dropUnusedDims(linalg::GenericOp op) {
   auto type = cast<RankedTensorType>(op.getType(0));
-  if (!type.hasStaticShape() || type.getNumElements() == 0 || isStored(op))
+  if (!type.hasStaticShape() || type.getNumElements() == 0 || isStored(op) ||
+      hasTerms(op) || op->hasAttr(kPartialAttr))
     return;
   SmallVector<int64_t> shape(type.getRank(), 1);
   op.walk([&](linalg::IndexOp index) {
@@ -287,8 +296,7 @@ void Fuser::fuse(linalg::GenericOp &op, Round round) {
 }
 
 void Fuser::run() {
-  if (hasWideVectors)
-    products.insert_range(llvm::make_filter_range(group, isProduct));
+  products.insert_range(llvm::make_filter_range(group, isProduct));
   for (linalg::GenericOp &op : group) {
     fuse(op, Round::Copies);
     if (op && op.getNumResults() == 1)

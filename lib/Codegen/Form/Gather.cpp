@@ -158,6 +158,13 @@ linalg::GenericOp vox::getReader(OpOperand &use) {
              : nullptr;
 }
 
+bool vox::hasTerms(linalg::GenericOp op) {
+  return llvm::any_of(op->getUses(), [](OpOperand &use) {
+    linalg::GenericOp reader = getReader(use);
+    return reader && reader->hasAttr(kPartialAttr);
+  });
+}
+
 bool vox::isStored(linalg::GenericOp op) {
   return !llvm::all_of(op->getUses(), getReader);
 }

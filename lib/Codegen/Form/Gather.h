@@ -53,6 +53,9 @@ SmallVector<Group> sinkIntoGroups(func::FuncOp function);
 /// same block as the tensor.
 linalg::GenericOp getReader(OpOperand &use);
 
+/// Whether `op` has the terms of partial results, and so has to stay as it is.
+bool hasTerms(linalg::GenericOp op);
+
 /// Whether more is done with the results of `op` than that.
 bool isStored(linalg::GenericOp op);
 

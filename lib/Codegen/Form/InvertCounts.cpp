@@ -132,7 +132,7 @@ struct InvertCounts final : vox::impl::InvertCountsPassBase<InvertCounts> {
       emitError(getOperation().getLoc(), toString(machine.takeError()));
       return signalPassFailure();
     }
-    if (!hasFma(**machine))
+    if (!isForGpu && !hasFma(**machine))
       return;
     getOperation().walk([](arith::DivFOp op) {
       if (op->getParentOfType<kernel::StageOp>() &&

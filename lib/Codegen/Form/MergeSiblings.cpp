@@ -39,12 +39,13 @@ struct Member {
   bool matches(const Member &other) const {
     return !isAlone && !isProduct && !other.isProduct &&
            hasLongLoop == other.hasLongLoop && waits == other.waits &&
-           extents == other.extents;
+           extents == other.extents && isTerms == other.isTerms &&
+           op->hasAttr(kPartialAttr) == other.op->hasAttr(kPartialAttr);
   }
 
   linalg::GenericOp op;
   Indices extents;
-  bool hasLongLoop, isProduct;
+  bool hasLongLoop, isProduct, isTerms;
   unsigned waits;
   /// The members that it reads, and whether only at its own position.
   SmallVector<std::pair<Member *, bool>> producers = {};
@@ -69,7 +70,7 @@ static std::deque<Member> describe(const Group &group,
     Nest nest(indices, op);
     Member &member = members.emplace_back(
         Member{op, nest.getExtents(), nest.hasLongLoop(),
-               Product::match(nest).has_value(), waits[op].most});
+               Product::match(nest).has_value(), hasTerms(op), waits[op].most});
     memberOf[op] = &member;
     for (const Nest::Access &access : nest.accesses) {
       if (Member *producer = memberOf.lookup(access.source.getDefiningOp()))
@@ -193,8 +194,9 @@ static linalg::GenericOp merge(ArrayRef<linalg::GenericOp> siblings) {
         return llvm::map_to_vector(
             results, [&](Value result) { return elements.at(result); });
       });
-  if (siblings.front()->hasAttr(kRareAttr))
-    merged->setAttr(kRareAttr, builder.getUnitAttr());
+  for (StringRef mark : {kPartialAttr, kRareAttr})
+    if (siblings.front()->hasAttr(mark))
+      merged->setAttr(mark, builder.getUnitAttr());
   // An element may itself be a read, so none is erased until all are replaced.
   SmallVector<tensor::ExtractOp> reads;
   merged.walk([&](tensor::ExtractOp read) {

@@ -90,12 +90,13 @@ struct Multiplicand {
 
 class Contraction {
 public:
-  Contraction(TensorBuilder &b, linalg::LinalgOp op)
-      : b(b), op(op), ranges(op.getStaticLoopRanges()) {}
+  /// Without a `cpu`, it is for a GPU.
+  Contraction(TensorBuilder &b, linalg::LinalgOp op, const Cpu *cpu)
+      : b(b), op(op), cpu(cpu), ranges(op.getStaticLoopRanges()) {}
 
   /// Fails unless `op` is a product that is worth blocks.
   LogicalResult match();
-  Value build(const Cpu &cpu);
+  Value build();
 
 private:
   LogicalResult findFactors();
@@ -124,6 +125,7 @@ private:
 
   TensorBuilder &b;
   linalg::LinalgOp op;
+  const Cpu *cpu;
   SmallVector<int64_t> ranges;
   Shape sizes;
   arith::MulFOp multiply;
@@ -204,6 +206,12 @@ LogicalResult Contraction::match() {
   double rows = estimate(llvm::filter_to_vector(
       others, [&](unsigned loop) { return !rhs.has(loop); }));
   double panel = estimate(columns) * estimate(terms);
+  // A GPU's blocks share the results but not the terms, and have tall tiles.
+  constexpr double kLeastTileRows = 16;
+  if (!cpu &&
+      (rows < kLeastTileRows || estimate(others) * estimate(columns) <
+                                    Gpu::kProductDepth * estimate(terms)))
+    return failure();
   bool isConstant = matchPattern(getReshapedSource(rhs.tensor), m_Constant());
   return success(panel >= kLeastPanel && rows * panel >= kLeastProduct &&
                  (rows >= kLeastRows || isConstant));
@@ -236,7 +244,7 @@ Size Contraction::isOffPadding(ArrayRef<Size> point) {
   auto pad = lhs.tensor.getDefiningOp<tensor::PadOp>();
   Value padding = pad ? pad.getConstantPaddingValue() : nullptr;
   int64_t dim = lhs.findDim(terms.front());
-  if (!padding || !matchPattern(padding, m_AnyZeroFloat()) ||
+  if (!cpu || !padding || !matchPattern(padding, m_AnyZeroFloat()) ||
       terms.size() < 2 || lhs.findDim(terms[1]) == dim ||
       (isZeroInteger(pad.getMixedLowPad()[dim]) &&
        isZeroInteger(pad.getMixedHighPad()[dim])))
@@ -326,16 +334,18 @@ Value Contraction::finish(Value sums) {
   });
 }
 
-Value Contraction::build(const Cpu &cpu) {
+Value Contraction::build() {
   sizes = b.getLoopSizes(op);
   Size length = product(getSizes(columns));
+  int64_t most = length.getConstant().value_or(kMaxElements);
   Cpu::RegisterBlock block =
-      cpu.chooseRegisterBlock(multiply.getType().getIntOrFloatBitWidth() / 8,
-                              length.getConstant().value_or(kMaxElements));
+      cpu ? cpu->chooseRegisterBlock(
+                multiply.getType().getIntOrFloatBitWidth() / 8, most)
+          : Cpu::RegisterBlock{1, 1, Gpu::choosePanelWidth(most)};
   Panels panels = pack(rhs, columns, block.getWidth());
   std::optional<Panels> rowPanels;
   Value rows = lhs.tensor;
-  if (isReadAcrossRows())
+  if (cpu && isReadAcrossRows())
     rowPanels = pack(lhs, lhs.map.getDimPosition(lhs.map.getNumResults() - 1),
                      std::lcm(block.rows, 4));
   else if (lhs.conversion)
@@ -386,8 +396,9 @@ struct PackProducts final : vox::impl::PackProductsPassBase<PackProducts> {
     getOperation().walk([&](linalg::LinalgOp op) {
       OpBuilder builder(op);
       TensorBuilder b(builder, op.getLoc());
-      if (Contraction contraction(b, op); succeeded(contraction.match()))
-        b.replace(op, contraction.build(*machine));
+      if (Contraction contraction(b, op, isForGpu ? nullptr : &*machine);
+          succeeded(contraction.match()))
+        b.replace(op, contraction.build());
     });
   }
 };

@@ -2,10 +2,12 @@
 //
 // A loop over `i` becomes one op that computes `T` partial results, for `i`
 // modulo `T`, and a short loop that combines them. The scheduler then keeps the
-// partial results in shared memory, like any other stage.
+// partial results in shared memory, like any other stage. A loop over adjacent
+// elements is split only as far as warps would have too much of it each.
 //
 //===----------------------------------------------------------------------===//
 
+#include "Codegen/Analysis/Run.h"
 #include "Codegen/Form/Gather.h"
 #include "Codegen/Passes.h"
 #include "Utils/TensorBuilder.h"
@@ -25,7 +27,7 @@ using namespace mlir::vox;
 /// So many threads keep a large card busy.
 static constexpr double kBusyThreads = 1 << 16;
 static constexpr double kWarp = 32, kMinTripsPerThread = 8,
-                        kDynamicTrips = 4096;
+                        kMaxTripsPerWarp = 2048, kDynamicTrips = 1 << 16;
 
 namespace {
 struct Split {
@@ -53,17 +55,14 @@ static std::optional<Split> planSplit(Nest &nest, scf::ForOp loop) {
     return std::nullopt;
 
   auto dim = static_cast<unsigned>(nest.dims.size());
-  bool isContiguous = true;
   for (const Nest::Access &access : nest.accesses) {
     const Index *reduced = llvm::find_if(access.position, [&](const Index &i) {
       return nest.getDependencies(i).contains(*variable.index.getAtom());
     });
     if (reduced == access.position.end())
       continue;
-    isContiguous &= *reduced == variable.index;
     for (const Index &later :
          llvm::make_range(reduced + 1, access.position.end())) {
-      isContiguous &= later == 0;
       for (auto [i, candidate] : llvm::enumerate(nest.dims))
         if (later != 0 && later == candidate.index)
           dim = std::min<unsigned>(dim, i);
@@ -74,9 +73,13 @@ static std::optional<Split> planSplit(Nest &nest, scf::ForOp loop) {
   double ways = kBusyThreads / std::max(nest.indices.estimate(outputs), 1.0);
   if (!outputs.getConstant())
     ways = std::min(ways, kWarp);
-  ways = std::min(std::max(ways, isContiguous ? kWarp : 1),
-                  nest.indices.estimate(variable.extent, kDynamicTrips) /
-                      kMinTripsPerThread);
+  double trips = nest.indices.estimate(variable.extent, kDynamicTrips);
+  if (suitsWarp(nest, loop)) {
+    if (ways <= kWarp || trips <= kMaxTripsPerWarp)
+      return std::nullopt;
+    ways = std::min(ways, std::max(trips / kWarp, kMaxTripsPerWarp / 4));
+  }
+  ways = std::min(ways, trips / kMinTripsPerThread);
   if (ways < 8)
     return std::nullopt;
   return Split{
@@ -126,6 +129,8 @@ static Value getPartials(TensorBuilder &b, linalg::GenericOp op, Split split) {
 static bool splitOneLoop(linalg::GenericOp op) {
   IndexContext indices;
   Nest nest(indices, op);
+  if (op->hasAttr(kPartialAttr) || Product::match(nest))
+    return false;
   for (scf::ForOp loop : op.getBody()->getOps<scf::ForOp>()) {
     std::optional<Split> split = planSplit(nest, loop);
     if (!split)

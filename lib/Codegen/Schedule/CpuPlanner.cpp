@@ -253,7 +253,7 @@ kernel::SweepAttr CpuPlanner::describe(ArrayRef<Sweep::Member> members,
   return kernel::SweepAttr::get(
       graph.op->getContext(), loops.order, tiling.tile, tiling.step, fill,
       limit, useThreads ? static_cast<int64_t>(std::clamp(grain, 1.0, 1e9)) : 0,
-      places);
+      /*resident=*/0, places);
 }
 
 /// Rows of a dynamic length may turn out shorter than a vector. This version

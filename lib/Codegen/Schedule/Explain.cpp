@@ -129,9 +129,12 @@ void Explainer::explain(StageGraph &graph, kernel::SweepAttr schedule,
   if (llvm::any_of(schedule.getStages(),
                    std::mem_fn(&kernel::PlaceAttr::getBlocks)))
     remark << ", as a blocked product";
-  for (auto [part, place] :
-       llvm::zip_equal(sweep.getMembers(), schedule.getStages()))
-    if (graph.estimateVolume(part.number) >= kCacheLine && !place.getBlocks() &&
+  bool marches = schedule.getResident() != 0;
+  if (marches)
+    remark << ", marching along dimension " << sweep.stepped.find_first();
+  for (auto [part, place] : llvm::zip(sweep.getMembers(), schedule.getStages()))
+    if (!marches && graph.estimateVolume(part.number) >= kCacheLine &&
+        !place.getBlocks() &&
         llvm::none_of(place.getVectors(), [](kernel::VectorsAttr vectors) {
           return vectors.getLanes() > 1;
         })) {

@@ -1,9 +1,11 @@
 //===- GpuPlanner.cpp - Sweeps for a GPU ----------------------------------===//
 //
-// A block of threads takes a tile, and keeps its stages in shared memory.
+// A block of threads takes a tile, and keeps its stages in shared memory. Where
+// windows overlap, it marches along them instead.
 //
 //===----------------------------------------------------------------------===//
 
+#include "Codegen/Schedule/GpuMarches.h"
 #include "Codegen/Schedule/Planner.h"
 #include "Codegen/Schedule/Vectors.h"
 
@@ -16,6 +18,11 @@ static constexpr double kRowElements = 64;
 /// plenty.
 static constexpr double kMinWork = 4 * Gpu::kBlockThreads,
                         kMaxWork = 64 * Gpu::kBlockThreads;
+
+/// Unlike a march, a tile works out each element's addresses and guards anew,
+/// and its windows share no loads.
+static constexpr double kTilePenalty = 3;
+static constexpr double kNever = std::numeric_limits<double>::infinity();
 
 namespace {
 struct Tile {
@@ -31,6 +38,12 @@ public:
   explicit GpuPlanner(StageGraph &graph)
       : graph(graph), indices(graph.indices) {
     graph.guessSizes(/*batch=*/1, IndexContext::kTypicalSize, /*channels=*/8);
+    for (unsigned stage : llvm::seq(graph.getNumStages())) {
+      Nest &nest = *graph[stage].nest;
+      inWarps.push_back(llvm::any_of(nest.loops, [&](const auto &loop) {
+        return suitsWarp(nest, cast<scf::ForOp>(loop.first));
+      }));
+    }
   }
 
   double estimate(ArrayRef<Sweep::Member> members) override;
@@ -39,6 +52,11 @@ public:
 
 private:
   Sweep getSweep(ArrayRef<Sweep::Member> members);
+  /// Infinite if there is no tile that fits.
+  double estimateTiles(ArrayRef<Sweep::Member> members);
+  std::optional<PlannedMarch> chooseMarch(ArrayRef<Sweep::Member> members);
+  kernel::SweepAttr planTiles(ArrayRef<Sweep::Member> members);
+  kernel::SweepAttr planProduct(unsigned stage) const;
   Tile measure(const Sweep &sweep, const Indices &tile) const;
   Tile chooseTile(const Sweep &sweep) const;
   double guess(const Index &size) const {
@@ -47,6 +65,8 @@ private:
 
   StageGraph &graph;
   IndexContext &indices;
+  /// For each stage: whether each element takes a warp.
+  SmallVector<bool> inWarps;
 };
 } // namespace
 
@@ -67,6 +87,12 @@ Tile GpuPlanner::measure(const Sweep &sweep, const Indices &tile) const {
     for (const Sweep::Axis &axis : part.axes)
       elements *= guess(axis.count(axis.needed, tile));
     measured.work += elements;
+    // Threads that have nothing to do wait for the others.
+    double atOnce = Gpu::kBlockThreads;
+    if (inWarps[part.number])
+      atOnce /= Gpu::kWarpThreads;
+    if (sweep.getMembers().size() > 1)
+      elements = std::max(elements, atOnce);
     measured.cost += elements * (part.node->nest->getCost() + 1);
   }
   for (auto [extent, size] :
@@ -109,7 +135,7 @@ Tile GpuPlanner::chooseTile(const Sweep &sweep) const {
     std::optional<Tile> next;
     for (size_t dim : llvm::reverse(llvm::seq(extents.size())))
       if (std::optional<Tile> grown = grow(dim))
-        if (!next || grown->work * grown->blocks < next->work * next->blocks)
+        if (!next || grown->cost * grown->blocks < next->cost * next->blocks)
           next = grown;
     if (!next || leavesCoresIdle(*next))
       break;
@@ -118,21 +144,75 @@ Tile GpuPlanner::chooseTile(const Sweep &sweep) const {
   return best;
 }
 
-double GpuPlanner::estimate(ArrayRef<Sweep::Member> members) {
-  Sweep sweep = getSweep(members);
-  Tile best = chooseTile(sweep);
+double GpuPlanner::estimateTiles(ArrayRef<Sweep::Member> members) {
+  if (Sweep::dropPartials(graph, members).size() < members.size())
+    return kNever;
+  Tile best = chooseTile(getSweep(members));
   if (best.sharedBytes > Gpu::kMaxSharedBytes)
-    return std::numeric_limits<double>::infinity();
-  double bytes = estimateTraffic(graph, sweep);
+    return kNever;
   // Fewer blocks than the card has room for take as long as that many.
   double blocks =
       members.size() > 1 ? std::max(best.blocks, Gpu::kEnoughBlocks) : 1;
-  return Gpu::kOpsPerLaunch + best.cost * blocks +
-         bytes * Gpu::kOpsPerMemoryByte;
+  return best.cost * blocks;
+}
+
+std::optional<PlannedMarch>
+GpuPlanner::chooseMarch(ArrayRef<Sweep::Member> members) {
+  std::optional<PlannedMarch> march = planMarch(graph, members);
+  if (march && march->cost > kTilePenalty * estimateTiles(members))
+    return std::nullopt;
+  return march;
+}
+
+double GpuPlanner::estimate(ArrayRef<Sweep::Member> members) {
+  if (members.size() > 1 &&
+      (!Sweep::canFoldTerms(graph, members) ||
+       llvm::any_of(members, [&](const Sweep::Member &member) {
+         return graph[member.stage].product.has_value();
+       })))
+    return kNever;
+  std::optional<PlannedMarch> march = chooseMarch(members);
+  double cost = march ? march->cost : kTilePenalty * estimateTiles(members);
+  llvm::SmallBitVector none(
+      graph[Sweep::dropPartials(graph, members).back().stage].extents.size());
+  return Gpu::kOpsPerLaunch + cost +
+         estimateTraffic(graph, Sweep(graph, members, none, none)) *
+             Gpu::kOpsPerMemoryByte;
 }
 
 void GpuPlanner::plan(ArrayRef<Sweep::Member> members,
                       SmallVectorImpl<Attribute> &schedule) {
+  if (graph[members.back().stage].product)
+    schedule.push_back(planProduct(members.back().stage));
+  else if (std::optional<PlannedMarch> march = chooseMarch(members))
+    llvm::append_range(schedule, march->versions);
+  else
+    schedule.push_back(planTiles(members));
+}
+
+/// A sweep whose blocks take `tile`, and no steps.
+static kernel::SweepAttr getSweepAttr(ArrayRef<int64_t> tile,
+                                      ArrayRef<kernel::PlaceAttr> places) {
+  return kernel::SweepAttr::get(
+      places.front().getContext(),
+      llvm::to_vector(llvm::seq<int64_t>(tile.size())), tile,
+      SmallVector<int64_t>(tile.size()), /*fill=*/{}, /*limit=*/0, /*grain=*/0,
+      /*resident=*/0, places);
+}
+
+kernel::SweepAttr GpuPlanner::planProduct(unsigned stage) const {
+  MLIRContext *context = graph.op->getContext();
+  auto blocks =
+      kernel::BlocksAttr::get(context, Gpu::kProductRows, Gpu::kProductLanes,
+                              Gpu::kProductDepth, /*fused=*/true);
+  return getSweepAttr(SmallVector<int64_t>(graph[stage].extents.size()),
+                      kernel::PlaceAttr::get(context, stage,
+                                             kernel::Storage::Memory,
+                                             /*prefetch=*/0, /*claim=*/0,
+                                             /*stream=*/0, {}, blocks));
+}
+
+kernel::SweepAttr GpuPlanner::planTiles(ArrayRef<Sweep::Member> members) {
   Sweep sweep = getSweep(members);
   Indices tile = chooseTile(sweep).tile;
   Buffers buffers = getPlannedMemory(indices, sweep);
@@ -155,12 +235,10 @@ void GpuPlanner::plan(ArrayRef<Sweep::Member> members,
                                               /*isWhole=*/members.size() == 1),
         /*blocks=*/nullptr));
   }
-  SmallVector<int64_t> sizes(tile.size()), none(tile.size());
+  SmallVector<int64_t> sizes(tile.size());
   for (unsigned dim : sweep.moving.set_bits())
     sizes[dim] = *tile[dim].getConstant();
-  schedule.push_back(kernel::SweepAttr::get(
-      context, llvm::to_vector(llvm::seq<int64_t>(tile.size())), sizes, none,
-      /*fill=*/{}, /*limit=*/0, /*grain=*/0, places));
+  return getSweepAttr(sizes, places);
 }
 
 std::unique_ptr<Planner> vox::createGpuPlanner(StageGraph &graph) {

@@ -75,17 +75,46 @@ struct Cpu {
   static constexpr int64_t kAccumulators = 4;
 };
 
-/// Any NVIDIA card since Volta.
+/// Any NVIDIA card since Volta. Times are in instructions of one thread.
 struct Gpu {
-  static constexpr int64_t kBlockThreads = 256;
+  static constexpr int64_t kBlockThreads = 256, kWarpThreads = 32;
   /// The widest access of a thread.
   static constexpr int64_t kAccessBytes = 16;
   /// Every card has 48 KB for a block, and less lets more blocks share a core.
-  static constexpr int64_t kMaxSharedBytes = 48 << 10, kSharedBytes = 28 << 10;
+  /// A march leaves a little for its reduction.
+  static constexpr int64_t kMaxSharedBytes = 48 << 10, kSharedBytes = 28 << 10,
+                           kMarchingBytes = kMaxSharedBytes - 128;
   /// About two for each core of a large card.
   static constexpr double kEnoughBlocks = 256;
-  /// In the instructions of one thread.
-  static constexpr double kOpsPerMemoryByte = 8, kOpsPerLaunch = 1 << 20;
+  /// A launch is a microsecond of such a card.
+  static constexpr double kOpsPerMemoryByte = 8, kOpsPerCachedByte = 2,
+                          kOpsPerLaunch = 1 << 25;
+
+  /// Each item of a marching thread has its own code.
+  static constexpr int64_t kMaxItemsPerThread = 4, kMaxItemElements = 16;
+  /// A stage that would need more doesn't load a step ahead.
+  static constexpr int64_t kPrefetchedRegisters = 24;
+  /// A march is cut until it has so many blocks, but into no pieces shorter
+  /// than so many times the steps that fill their rings.
+  static constexpr std::pair<int64_t, int64_t> kMarchingBlocks[] = {{256, 1},
+                                                                    {2048, 6}};
+  /// A core has 256 registers for each thread of a block, to share among its
+  /// `blocks`. So many `registers` of those can hold data, and with fewer
+  /// blocks there is less to do while one waits.
+  struct Residence {
+    int64_t blocks;
+    double registers, slowdown;
+  };
+  static constexpr Residence kResidences[] = {
+      {4, 28, 1}, {3, 44, 1.03}, {2, 84, 1.1}, {1, 190, 1.5}};
+
+  /// A thread's sums in a product, and the terms that a block takes at a time.
+  static constexpr int64_t kProductRows = 4, kProductLanes = 4,
+                           kProductDepth = 16;
+  /// The width of the panels for so many `columns`.
+  static int64_t choosePanelWidth(int64_t columns) {
+    return columns > 32 ? 64 : columns > 16 ? 32 : 16;
+  }
 };
 
 } // namespace mlir::vox

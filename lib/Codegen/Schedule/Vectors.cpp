@@ -361,6 +361,14 @@ SmallVector<VectorsAttr> vox::chooseGpuVectors(const Job &job, bool isWhole) {
   // The most bytes of an item, and instructions of one that is packed.
   constexpr int64_t kMaxItemBytes = 64;
   constexpr double kMaxPackedCost = 256;
+  for (Operation *op : llvm::make_first_range(job.nest.loops))
+    if (auto loop = cast<scf::ForOp>(op); suitsWarp(job.nest, loop)) {
+      int64_t lanes = countLanes(job.nest, Run(job.nest.loops.lookup(loop)),
+                                 loop, Gpu::kAccessBytes);
+      return {VectorsAttr::get(op->getContext(), /*when=*/0, /*run=*/{}, lanes,
+                               lanes * Gpu::kWarpThreads, /*split=*/false,
+                               /*unroll=*/0, /*jam=*/0, /*across=*/0)};
+    }
   Candidate best(job, Gpu::kAccessBytes, /*canMask=*/false);
   if (best.run.dims.empty())
     return {};

@@ -129,6 +129,9 @@ def Kernel_SweepAttr : Kernel_Attr<"Sweep", "sweep"> {
     it holds so many elements. A sweep with a `limit` runs only if its whole
     dimensions have fewer elements than that. Otherwise the next sweep, which
     has the same stages, runs in its place.
+
+    If a `partial` stage comes last and isn't alone, the loops go over the stage
+    before it, which has its terms.
   }];
   let parameters = (ins
     Kernel_List<"int64_t", "the loops over tiles and steps, outermost first">:$order,
@@ -137,6 +140,7 @@ def Kernel_SweepAttr : Kernel_Attr<"Sweep", "sweep"> {
     Kernel_List<"int64_t", "for each dimension, or empty">:$fill,
     Kernel_Count<"0 for a sweep that always runs">:$limit,
     Kernel_Count<"the elements that are worth a thread, or 0 for one thread">:$grain,
+    Kernel_Count<"if not 0, the blocks that a GPU's core has registers for">:$resident,
     Kernel_List<"PlaceAttr", "each stage before its readers">:$stages);
 }
 
@@ -198,12 +202,18 @@ def Kernel_StageOp : Kernel_Op<"stage", [
     The body is scalar code. It reads earlier stages with `tensor.extract` and
     memory with `memref.load`, reduces with `scf.for` and pads with `scf.if`.
     It may be run any number of times for a position.
+
+    A `partial` stage reduces another, and has one more dimension, which its
+    readers only ever reduce in the same way. A schedule may choose which terms
+    go to which position of that.
   }];
-  let arguments = (ins Variadic<Index>:$dynamicSizes);
+  let arguments = (ins Variadic<Index>:$dynamicSizes, UnitAttr:$partial);
   let results = (outs Variadic<AnyRankedTensor>:$results);
   let regions = (region SizedRegion<1>:$region);
-  let assemblyFormat =
-      "` ` `[` $dynamicSizes `]` $region attr-dict `:` type($results)";
+  let assemblyFormat = [{
+    (`partial` $partial^)? ` ` `[` $dynamicSizes `]` $region attr-dict
+    `:` type($results)
+  }];
   let extraClassDeclaration = [{
     ArrayRef<int64_t> getShape() {
       return cast<RankedTensorType>(getResult(0).getType()).getShape();

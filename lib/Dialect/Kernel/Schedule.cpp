@@ -12,7 +12,7 @@ using EmitError = function_ref<InFlightDiagnostic()>;
 
 /// These keep the code small, and products of sizes from overflowing.
 static constexpr int64_t kMaxLanes = 256, kMaxJam = 16, kMaxGroup = 1024,
-                         kMaxSize = int64_t{1} << 30;
+                         kMaxResident = 8, kMaxSize = int64_t{1} << 30;
 
 static LogicalResult verifyRange(EmitError emitError, StringRef name,
                                  ArrayRef<int64_t> values, int64_t low,
@@ -69,7 +69,8 @@ LogicalResult PlaceAttr::verify(EmitError emitError, int64_t, Storage store,
 LogicalResult SweepAttr::verify(EmitError emitError, ArrayRef<int64_t> order,
                                 ArrayRef<int64_t> tile, ArrayRef<int64_t> step,
                                 ArrayRef<int64_t> fill, int64_t limit,
-                                int64_t grain, ArrayRef<PlaceAttr> stages) {
+                                int64_t grain, int64_t resident,
+                                ArrayRef<PlaceAttr> stages) {
   if (stages.empty())
     return emitError() << "a sweep must have a stage";
   if (!isPermutationVector(order))
@@ -86,6 +87,8 @@ LogicalResult SweepAttr::verify(EmitError emitError, ArrayRef<int64_t> order,
                              {"grain", grain}})
     if (failed(verifyRange(emitError, name, sizes, 0, kMaxSize)))
       return failure();
+  if (failed(verifyRange(emitError, "resident", resident, 0, kMaxResident)))
+    return failure();
 
   bool isOutermost = true;
   for (int64_t dim : order) {
@@ -156,6 +159,8 @@ static LogicalResult verifySweep(GraphOp op, SweepAttr sweep,
   }
 
   StageOp last = stages[sweep.getStages().back().getStage()];
+  if (last.getPartial() && sweep.getStages().size() > 1)
+    last = stages[sweep.getStages().end()[-2].getStage()];
   if (sweep.getOrder().size() != last.getShape().size())
     return op.emitOpError("has a sweep with ")
            << sweep.getOrder().size() << " loops, whose last stage has rank "

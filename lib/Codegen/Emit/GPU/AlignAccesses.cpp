@@ -1,8 +1,8 @@
 //===- AlignAccesses.cpp - Wide accesses where they are aligned -----------===//
 //
 // A GPU faults on a wide access that isn't aligned, and a caller's tensors need
-// only the alignment of their elements. LLVM drops the tests that it can
-// decide.
+// only the alignment of their elements. Where the host has tested a tensor,
+// only the index is left to test, and LLVM mostly decides that.
 //
 //===----------------------------------------------------------------------===//
 
@@ -24,6 +24,8 @@ using namespace mlir::vox;
 /// The other branch goes by element, or LLVM would merge the two.
 template <typename Op>
 static void splitByAlignment(Op op) {
+  if (op.getAlignment())
+    return;
   IndexContext indices;
   IndexBuilder b(indices, op);
   Value memref = op.getBase(), index = op.getIndices().front();
@@ -49,8 +51,17 @@ static void splitByAlignment(Op op) {
       elements = {vector::FromElementsOp::create(b, type, elements)};
     scf::YieldOp::create(b, elements);
   };
-  op->replaceAllUsesWith(scf::IfOp::create(
-      b, isAligned(b, memref, index, bytes), accessWhole, accessEach));
+  Value isWhole;
+  if (isa_and_present<memref::AssumeAlignmentOp, memref::ViewOp>(
+          memref.getDefiningOp()))
+    isWhole = arith::CmpIOp::create(
+        b, arith::CmpIPredicate::eq,
+        arith::AndIOp::create(b, index, b.emit(type.getNumElements() - 1)),
+        b.emit(0));
+  else
+    isWhole = isAligned(b, memref, index, bytes);
+  op->replaceAllUsesWith(
+      scf::IfOp::create(b, isWhole, accessWhole, accessEach));
   op.erase();
 }
 

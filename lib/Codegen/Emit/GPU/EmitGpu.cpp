@@ -1,20 +1,21 @@
 //===- EmitGpu.cpp - Sweeps as grids of threads ---------------------------===//
 //
-// A sweep of one stage and no tiles is one flat range of items. Otherwise each
-// block takes a tile, and computes the stages into shared memory first.
+// A sweep with steps is a march, and a product has a kernel of its own. Of the
+// others, a single stage with no tiles is one flat range of items. Otherwise
+// each block takes a tile, and computes the stages into shared memory first.
 //
 //===----------------------------------------------------------------------===//
 
-#include "Codegen/Emit/EmitKernels.h"
+#include "Codegen/Emit/GPU/MarchEmitter.h"
+#include "Codegen/Emit/GPU/ProductKernel.h"
 #include "Codegen/Emit/GPU/TeamEmitter.h"
 #include "Codegen/Passes.h"
 #include "Codegen/Schedule/Machine.h"
 
-#include "mlir/Dialect/GPU/IR/GPUDialect.h"
-#include "mlir/Dialect/GPU/Utils/GPUUtils.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
+#include "mlir/IR/Matchers.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 namespace mlir::vox {
@@ -25,78 +26,45 @@ namespace mlir::vox {
 using namespace mlir;
 using namespace mlir::vox;
 
-/// Past this, blocks take turns. It is well within CUDA's limit for x.
-static constexpr int64_t kMaxBlocks = 1 << 22;
-/// Tensors below this size are indexed in 32 bits, with room to spare.
-static constexpr int64_t kNarrowLimit = (int64_t{1} << 31) - (1 << 16);
-
 namespace {
-class LaunchEmitter {
+/// What the host has found out about the tensors of a sweep.
+struct Version {
+  Buffers buffers;
+  /// Where their addresses lie.
+  Interval range;
+  /// Whether this is for the few tensors that aren't aligned, and no others.
+  bool isRare;
+};
+
+class SweepEmitter {
 public:
-  LaunchEmitter(IndexBuilder &b, const SweepJob &job, SymbolTable &kernels)
-      : b(b), indices(b.indices), job(job), kernels(kernels) {}
+  SweepEmitter(IndexBuilder &b, const SweepJob &job, SymbolTable &kernels)
+      : b(b), indices(b.indices), job(job), launcher(b, kernels) {}
 
   LogicalResult emit();
 
 private:
-  void emitVersion(Buffers buffers, Interval range);
-  void emitTiles(Buffers &buffers, Interval range);
-  void emitTile(const Box &tile, Value memory, const Team &threads,
-                Buffers &buffers, Interval range);
-  /// `body` gets the thread's place in its block, and the block's in the grid.
-  void launch(const Index &blocks, int64_t sharedBytes,
-              function_ref<void(const Team &, const Team &)> body);
+  Value areNarrow();
+  Value areAligned();
+  Version getVersion(bool isNarrow, bool isAligned);
+  /// Emits the usual kernel, and another for tensors that it can't take.
+  void emitVersions(bool needsNarrow, bool needsAligned,
+                    function_ref<void(Version &)> emitKernel);
+  void emitFlat(Version &version);
+  void emitTiles(Version &version);
+  void emitTile(const Box &tile, const Team &threads, Version &version);
 
   IndexBuilder &b;
   IndexContext &indices;
   const SweepJob &job;
-  SymbolTable &kernels;
+  Launcher launcher;
   Indices tileSize;
   std::optional<SharedMemory> shared;
-  /// Symbols are found by a value's address, which a later version must not
-  /// reuse. So these are erased last.
-  SmallVector<gpu::LaunchOp> outlined;
 };
 } // namespace
 
-void LaunchEmitter::launch(
-    const Index &blocks, int64_t sharedBytes,
-    function_ref<void(const Team &, const Team &)> body) {
-  Index count = b.min(blocks, kMaxBlocks);
-  Value one = b.emit(1), grid = b.emit(count),
-        threads = b.emit(Gpu::kBlockThreads);
-  Value bytes = arith::ConstantIntOp::create(b, sharedBytes, 32);
-  auto op = gpu::LaunchOp::create(b, grid, one, one, threads, one, one, bytes);
-  b.setInsertionPointToEnd(&op.getBody().front());
-  b.setInsertionPoint(gpu::TerminatorOp::create(b));
-  body({indices.getSymbol(op.getThreadIds().x, {0, Gpu::kBlockThreads - 1}),
-        Gpu::kBlockThreads},
-       {indices.getSymbol(op.getBlockIds().x, {0, kMaxBlocks - 1}), count});
-
-  (void)sinkOperationsIntoLaunchOp(op, [](Operation *outside) {
-    return outside->hasTrait<OpTrait::ConstantLike>();
-  });
-  SmallVector<Value> operands;
-  gpu::GPUFuncOp function = outlineKernelFunc(op, "vox_kernel", operands);
-  // Without it, ptxas spills to fit more blocks on a core.
-  function->setAttr(NVVM::NVVMDialect::getMinctasmAttrName(),
-                    b.getI32IntegerAttr(2));
-  kernels.insert(function);
-  b.setInsertionPointAfter(op);
-  gpu::LaunchFuncOp::create(b, function, op.getGridSizeOperandValues(),
-                            op.getBlockSizeOperandValues(), bytes, operands);
-  outlined.push_back(op);
-}
-
-static MemRefType getSharedType(int64_t size, Type element) {
-  return MemRefType::get(
-      size, element, AffineMap(),
-      gpu::AddressSpaceAttr::get(element.getContext(),
-                                 gpu::AddressSpace::Workgroup));
-}
-
-void LaunchEmitter::emitTile(const Box &tile, Value memory, const Team &threads,
-                             Buffers &buffers, Interval range) {
+void SweepEmitter::emitTile(const Box &tile, const Team &threads,
+                            Version &version) {
   for (auto [part, place] :
        llvm::zip_equal(job.sweep.getMembers(), job.schedule.getStages())) {
     Box box;
@@ -107,87 +75,173 @@ void LaunchEmitter::emitTile(const Box &tile, Value memory, const Team &threads,
     for (Value result : part.node->values) {
       if (!part.hasScratch())
         continue;
-      Buffer buffer = Buffer::getRowMajor(box.size);
+      Buffer buffer = viewSharedMemory(b, shared->offsets.at(result),
+                                       *product(box.size).getConstant(),
+                                       getElementTypeOrSelf(result));
+      buffer.strides = Buffer::getRowMajor(box.size).strides;
       buffer.offset = buffer.getAddress(indices, box.low) * -1;
-      buffer.flat = memref::ViewOp::create(
-          b,
-          getSharedType(*product(box.size).getConstant(),
-                        getElementTypeOrSelf(result)),
-          memory, b.emit(shared->offsets.at(result)), ValueRange());
-      buffer.addresses = {0, kNarrowLimit};
-      buffer.alignedBytes = Gpu::kAccessBytes;
-      buffers.try_emplace(result, buffer);
+      version.buffers.try_emplace(result, buffer);
     }
-    Job stage{*part.node->nest, box, buffers};
-    TeamEmitter(b, stage, place, /*isWhole=*/false, range).emit(threads);
+    Job stage{*part.node->nest, box, version.buffers};
+    TeamEmitter(b, stage, place, /*isWhole=*/false, version.range,
+                version.isRare)
+        .emit(threads);
     // After the last too: the block's next tile overwrites the stages.
     gpu::BarrierOp::create(b);
   }
 }
 
-void LaunchEmitter::emitTiles(Buffers &buffers, Interval range) {
+void SweepEmitter::emitTiles(Version &version) {
+  Interval range = version.range;
   Indices counts;
   for (auto [extent, size] : llvm::zip_equal(job.extents, tileSize))
     counts.push_back(b.pin(indices.ceilDiv(extent, size), {1, range.high}));
   Index tiles = b.pin(product(counts));
-  launch(tiles, shared->bytes, [&](const Team &threads, const Team &blocks) {
-    Value memory = gpu::DynamicSharedMemoryOp::create(
-        b, getSharedType(ShapedType::kDynamic, b.getI8Type()));
-    emitShare(b, blocks, tiles, range, [&](const Index &number) {
-      Box tile{indices.delinearize(number, counts), tileSize};
-      for (auto [low, size] : llvm::zip_equal(tile.low, tile.size))
-        low = b.pin(low, range) * size;
-      emitTile(tile, memory, threads, buffers, range);
-    });
-  });
+  launcher.launch(
+      tiles, shared->bytes, [&](const Team &threads, const Team &blocks) {
+        emitShare(b, blocks, tiles, range, [&](const Index &number) {
+          Box tile{indices.delinearize(number, counts), tileSize};
+          for (auto [low, size] : llvm::zip_equal(tile.low, tile.size))
+            low = b.pin(low, range) * size;
+          emitTile(tile, threads, version);
+        });
+      });
 }
 
-void LaunchEmitter::emitVersion(Buffers buffers, Interval range) {
-  for (Buffer &buffer : llvm::make_second_range(buffers)) {
-    buffer.addresses = range;
-    buffer.alignedBytes = Gpu::kAccessBytes;
-  }
-  if (job.sweep.getMembers().size() > 1 || job.sweep.moving.any())
-    return emitTiles(buffers, range);
+void SweepEmitter::emitFlat(Version &version) {
   Job whole{*job.sweep.getLast().node->nest,
             {Indices(job.extents.size()), job.extents},
-            buffers};
+            version.buffers};
   TeamEmitter team(b, whole, job.schedule.getStages().front(),
-                   /*isWhole=*/true, range);
-  launch(indices.ceilDiv(team.countItems(), Gpu::kBlockThreads), 0,
-         [&](const Team &threads, const Team &blocks) {
-           team.emit({blocks.member * threads.size + threads.member,
-                      blocks.size * threads.size});
-         });
+                   /*isWhole=*/true, version.range, version.isRare);
+  launcher.launch(indices.ceilDiv(team.countThreads(), Gpu::kBlockThreads), 0,
+                  [&](const Team &threads, const Team &blocks) {
+                    team.emit({blocks.member * threads.size + threads.member,
+                               blocks.size * threads.size});
+                  });
 }
 
-LogicalResult LaunchEmitter::emit() {
-  for (auto [dim, size] : llvm::enumerate(job.schedule.getTile()))
-    tileSize.push_back(job.sweep.moving[dim] ? size : job.extents[dim]);
-  if (job.sweep.stepped.none())
-    shared = SharedMemory::plan(job.sweep, tileSize, Gpu::kAccessBytes);
-  if (!shared || shared->bytes > Gpu::kMaxSharedBytes)
-    return emitError(b.getLoc(), "on a GPU, a sweep has no steps, reads none ")
-           << "of its stages in memory, and keeps the others in "
-           << Gpu::kMaxSharedBytes << " bytes";
+static bool isDense(const Buffer &buffer, const Indices &extents) {
+  return buffer.offset == 0 &&
+         buffer.strides == Buffer::getRowMajor(extents).strides;
+}
 
+/// Whether 32 bits are enough for each address.
+Value SweepEmitter::areNarrow() {
   Indices room;
   for (const Sweep::Part &part : job.sweep.parts) {
     const Indices &extents = part.node->extents;
-    const auto *buffer = job.memory.find(part.node->values.front());
-    if (buffer == job.memory.end())
-      continue;
-    bool isDense =
-        buffer->second.offset == 0 &&
-        buffer->second.strides == Buffer::getRowMajor(extents).strides;
-    room.push_back(isDense ? product(extents) * -1 + kNarrowLimit : -1);
+    for (Value value : part.node->values)
+      if (const auto *found = job.memory.find(value); found != job.memory.end())
+        room.push_back(isDense(found->second, extents)
+                           ? product(extents) * -1 + kNarrowLimit
+                           : -1);
   }
+  return b.areNonNegative(room);
+}
+
+/// Whether a tensor is too small for a wide access.
+static bool isTiny(const StageGraph::Node &node) {
+  return product(node.extents).getConstant().value_or(2) < 2;
+}
+
+/// Whether each tensor starts where a wide access can.
+Value SweepEmitter::areAligned() {
+  Value all = arith::ConstantIntOp::create(b, 1, 1);
+  for (const Sweep::Part &part : job.sweep.parts)
+    for (Value value : part.node->values) {
+      Value flat = job.memory.lookup(value).flat, root = flat;
+      while (auto view = root ? root.getDefiningOp<memref::ReinterpretCastOp>()
+                              : nullptr)
+        root = view.getSource();
+      if (flat && !isTiny(*part.node) && !root.getDefiningOp<memref::AllocOp>())
+        all = b.both(all, isAligned(b, flat, b.emit(0), Gpu::kAccessBytes));
+    }
+  return all;
+}
+
+Version SweepEmitter::getVersion(bool isNarrow, bool isAligned) {
+  Version version{job.memory,
+                  isNarrow ? Interval{0, kNarrowLimit} : Interval{0},
+                  /*isRare=*/isNarrow && !isAligned};
+  for (const Sweep::Part &part : job.sweep.parts)
+    for (Value value : part.node->values) {
+      auto *found = version.buffers.find(value);
+      if (found == version.buffers.end())
+        continue;
+      Buffer &buffer = found->second;
+      buffer.addresses = version.range;
+      buffer.alignedBytes = Gpu::kAccessBytes;
+      // A march tests no access, and reads whole chunks around its elements.
+      if (job.sweep.stepped.any() &&
+          !(isAligned && isDense(buffer, part.node->extents)))
+        buffer.alignedBytes = 0;
+      if (isAligned && !isTiny(*part.node))
+        buffer.flat = memref::AssumeAlignmentOp::create(b, buffer.flat,
+                                                        Gpu::kAccessBytes);
+    }
+  return version;
+}
+
+void SweepEmitter::emitVersions(bool needsNarrow, bool needsAligned,
+                                function_ref<void(Version &)> emitKernel) {
+  Value narrow = areNarrow();
+  bool isNarrow = matchPattern(narrow, m_One());
+  needsNarrow &= !matchPattern(narrow, m_Zero());
+  Value isUsual = arith::ConstantIntOp::create(b, 1, 1);
+  if (needsNarrow)
+    isUsual = narrow;
+  if (needsAligned)
+    isUsual = b.both(isUsual, areAligned());
+  auto emitFor = [&](bool narrowly, bool aligned) {
+    Version version = getVersion(narrowly, aligned);
+    emitKernel(version);
+  };
   b.emitIf(
-      b.areNonNegative(room),
-      [&] { emitVersion(job.memory, {0, kNarrowLimit}); },
-      [&] { emitVersion(job.memory, {0}); });
-  for (gpu::LaunchOp op : outlined)
-    op.erase();
+      isUsual, [&] { emitFor(isNarrow || needsNarrow, needsAligned); },
+      [&] { emitFor(isNarrow, false); });
+}
+
+LogicalResult SweepEmitter::emit() {
+  const Sweep &sweep = job.sweep;
+  ArrayRef<kernel::PlaceAttr> places = job.schedule.getStages();
+  if (llvm::any_of(places, std::mem_fn(&kernel::PlaceAttr::getBlocks))) {
+    if (failed(verifyProductKernel(b, job)))
+      return failure();
+    // It has one wide access in thousands, which can test for itself.
+    emitVersions(/*needsNarrow=*/false, /*needsAligned=*/false,
+                 [&](Version &version) {
+                   emitProductKernel(b, job, version.buffers, launcher);
+                 });
+    return success();
+  }
+
+  if (sweep.stepped.any() || sweep.partials) {
+    FailureOr<MarchEmitter> march = MarchEmitter::create(b, job, launcher);
+    if (failed(march))
+      return failure();
+    // Its addresses are worked out once for all steps, so 64 bits do no harm.
+    emitVersions(/*needsNarrow=*/false, march->hasLanes(),
+                 [&](Version &version) { march->emit(version.buffers); });
+    return success();
+  }
+
+  for (auto [dim, size] : llvm::enumerate(job.schedule.getTile()))
+    tileSize.push_back(sweep.moving[dim] ? size : job.extents[dim]);
+  shared = SharedMemory::plan(sweep, tileSize, Gpu::kAccessBytes);
+  if (!shared || shared->bytes > Gpu::kMaxSharedBytes)
+    return emitError(b.getLoc(), "on a GPU, a sweep without steps reads none ")
+           << "of its stages in memory, and keeps the others in "
+           << Gpu::kMaxSharedBytes << " bytes";
+  bool hasLanes = llvm::any_of(places, [](kernel::PlaceAttr place) {
+    return !place.getVectors().empty() &&
+           place.getVectors().back().getLanes() > 1;
+  });
+  emitVersions(/*needsNarrow=*/true, hasLanes, [&](Version &version) {
+    if (places.size() > 1 || sweep.moving.any())
+      return emitTiles(version);
+    emitFlat(version);
+  });
   return success();
 }
 
@@ -204,7 +258,7 @@ struct EmitGpu final : vox::impl::EmitGpuPassBase<EmitGpu> {
     SymbolTable kernels(container);
     auto emit = [&](IndexBuilder &b, const SweepJob &job) {
       llvm::SaveAndRestore narrow(b.prefersNarrow, true);
-      return LaunchEmitter(b, job, kernels).emit();
+      return SweepEmitter(b, job, kernels).emit();
     };
     if (failed(emitKernels(module, /*isOnDevice=*/true, emit)))
       signalPassFailure();

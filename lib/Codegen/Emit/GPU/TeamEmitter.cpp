@@ -1,24 +1,16 @@
 //===- TeamEmitter.cpp - A box of a nest, shared among threads ------------===//
 
 #include "Codegen/Emit/GPU/TeamEmitter.h"
+#include "Codegen/Schedule/Machine.h"
 
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
 using namespace mlir::vox;
 
-void vox::emitShare(IndexBuilder &b, const Team &team, const Index &count,
-                    Interval range, function_ref<void(const Index &)> body) {
-  Value begin = b.emit(team.member), end = b.emit(count);
-  auto loop = scf::ForOp::create(b, begin, end, b.emit(team.size));
-  OpBuilder::InsertionGuard restore(b);
-  b.setInsertionPointToStart(loop.getBody());
-  range.high = std::min(range.high, b.indices.getInterval(count - 1).high);
-  body(b.indices.getSymbol(loop.getInductionVar(), range));
-}
-
 TeamEmitter::TeamEmitter(IndexBuilder &b, const Job &job,
-                         kernel::PlaceAttr place, bool isWhole, Interval range)
+                         kernel::PlaceAttr place, bool isWhole, Interval range,
+                         bool isRare)
     : b(b), indices(b.indices), job(job), isWhole(isWhole), range(range) {
   for (auto [dim, size] : llvm::enumerate(job.box.size))
     if (size != 1 && job.nest.dims[dim].index.getAtom())
@@ -26,6 +18,11 @@ TeamEmitter::TeamEmitter(IndexBuilder &b, const Job &job,
   if (place.getVectors().empty() || place.getVectors().back().getWhen() != 0)
     return;
   kernel::VectorsAttr vectors = place.getVectors().back();
+  if (vectors.getRun().empty() &&
+      vectors.getGroups().front() == vectors.getLanes() * Gpu::kWarpThreads)
+    warpLanes = job.nest.guards.empty() ? vectors.getLanes() : 1;
+  if (isRare || warpLanes != 0)
+    return;
   // Items are numbered through the box, so a run is its last dimensions.
   size_t count = std::min(vectors.getRun().size(), order.size());
   run = Run(job, llvm::to_vector_of<int64_t>(ArrayRef(order).take_back(count)));
@@ -53,6 +50,10 @@ Index TeamEmitter::countItems() const {
     return indices.ceilDiv(getLength(order), group);
   return getLength(ArrayRef(order).drop_back(run.dims.size())) *
          (indices.ceilDiv(getLength(run.dims), group) + run.hasVaryingBounds());
+}
+
+Index TeamEmitter::countThreads() const {
+  return countItems() * (warpLanes == 0 ? 1 : Gpu::kWarpThreads);
 }
 
 Indices TeamEmitter::bind(BodyEmitter &body, const Index &linear,
@@ -84,6 +85,10 @@ Indices TeamEmitter::bind(BodyEmitter &body, const Index &linear,
 void TeamEmitter::emitElements(const Index &begin, const Index &end) {
   auto emitOne = [&](const Index &linear) {
     BodyEmitter body(b, job, scalar);
+    if (warpLanes != 0) {
+      body.reductionWidths = warpLanes;
+      body.placeInWarp = placeInWarp;
+    }
     b.emitIf(b.areNonNegative(bind(body, linear, order)),
              [&] { body.emitLanes(0, 1, Zone::Border, false); });
   };
@@ -177,7 +182,14 @@ void TeamEmitter::emitItem(const Index &item) {
   });
 }
 
-void TeamEmitter::emit(const Team &team) {
+void TeamEmitter::emit(const Team &threads) {
+  Team team = threads;
+  if (warpLanes != 0) {
+    placeInWarp = b.pin(indices.mod(threads.member, Gpu::kWarpThreads),
+                        {0, Gpu::kWarpThreads - 1});
+    team = {indices.floorDiv(threads.member, Gpu::kWarpThreads),
+            indices.floorDiv(threads.size, Gpu::kWarpThreads)};
+  }
   emitShare(b, team, countItems(), range,
             [&](const Index &item) { emitItem(item); });
 }

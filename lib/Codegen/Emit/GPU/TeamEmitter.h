@@ -2,7 +2,8 @@
 //
 // A box is cut into items of a few elements, and neighbouring threads
 // take neighbouring items. An item in the interior of a run is computed with
-// vectors, as on a CPU, and any other element by element.
+// vectors, as on a CPU, and any other element by element. If the vectors go
+// along a reduction, an item is one element, and takes a whole warp.
 //
 //===----------------------------------------------------------------------===//
 
@@ -10,25 +11,23 @@
 #define VOX_LIB_CODEGEN_EMIT_GPU_TEAMEMITTER_H
 
 #include "Codegen/Emit/BodyEmitter.h"
+#include "Codegen/Emit/GPU/Launcher.h"
 
 namespace mlir::vox {
-
-/// Threads take every `size`-th item from the `member`-th on.
-struct Team {
-  Index member, size;
-};
 
 class TeamEmitter {
 public:
   /// `isWhole` if the box is all of the nest; else it may reach past its ends.
-  /// Positions and counts are known to lie in `range`.
+  /// Positions and counts are known to lie in `range`. If it `isRare`, it is
+  /// worth no vectors but those that decide how it rounds.
   TeamEmitter(IndexBuilder &b, const Job &job, kernel::PlaceAttr place,
-              bool isWhole, Interval range);
+              bool isWhole, Interval range, bool isRare);
 
-  Index countItems() const;
-  void emit(const Team &team);
+  Index countThreads() const;
+  void emit(const Team &threads);
 
 private:
+  Index countItems() const;
   void emitItem(const Index &item);
   void emitPacked(const Index &first);
   void emitElements(const Index &begin, const Index &end);
@@ -49,11 +48,10 @@ private:
   const Run scalar;
   /// The elements of an item, and of a period of the run.
   int64_t group = 1, period = 1;
+  /// If not 0, a warp shares each long reduction, so many terms to a thread.
+  int64_t warpLanes = 0;
+  Index placeInWarp;
 };
-
-/// Calls `body` with each of `count` items that falls to a member of `team`.
-void emitShare(IndexBuilder &b, const Team &team, const Index &count,
-               Interval range, function_ref<void(const Index &)> body);
 
 } // namespace mlir::vox
 

@@ -35,7 +35,8 @@ LogicalResult VoxDialect::verifyOperationAttribute(Operation *op,
     return refuse(op, mark) << "belongs on an argument of a function";
   if (!llvm::is_contained(kInternalMarks, name))
     return refuse(op, mark) << "the vox dialect doesn't have";
-  if (llvm::is_contained({kGatherAttr, kRareAttr, kUpdateAttr}, name) &&
+  if (llvm::is_contained({kGatherAttr, kPartialAttr, kRareAttr, kUpdateAttr},
+                         name) &&
       !isInGatherForm(op))
     return refuse(op, mark) << "belongs on a linalg.generic with no inputs, "
                                "plain outputs and only parallel loops";

@@ -25,13 +25,16 @@ constexpr StringLiteral kGatherAttr = "vox.gather";
 constexpr StringLiteral kUpdateAttr = "vox.update";
 /// Marks an op in gather form that is seldom run, and not worth much code.
 constexpr StringLiteral kRareAttr = "vox.rare";
+/// Marks an op in gather form whose last dimension is only ever combined.
+constexpr StringLiteral kPartialAttr = "vox.partial";
 /// Marks a memref.alloc or a memref.dealloc of device memory, or a
 /// memref.get_global of the device's copy of a constant.
 constexpr StringLiteral kDeviceAttr = "vox.device";
 
 /// What one pass promises another, and so no program may claim.
 constexpr StringLiteral kInternalMarks[] = {
-    kEntryAttr, kKernelAttr, kGatherAttr, kUpdateAttr, kRareAttr, kDeviceAttr};
+    kEntryAttr, kKernelAttr,  kGatherAttr, kUpdateAttr,
+    kRareAttr,  kPartialAttr, kDeviceAttr};
 
 } // namespace mlir::vox
 

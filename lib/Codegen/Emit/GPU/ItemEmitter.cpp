@@ -1,0 +1,205 @@
+//===- ItemEmitter.cpp - The steps of one item of a march -----------------===//
+
+#include "Codegen/Emit/GPU/ItemEmitter.h"
+
+#include "mlir/Dialect/Vector/IR/VectorOps.h"
+
+using namespace mlir;
+using namespace mlir::vox;
+
+using Kind = ItemGraph::Kind;
+
+ItemEmitter::ItemEmitter(IndexBuilder &b, const MarchFrame &frame,
+                         ItemGraph items, Index first, Index end, Index isMine)
+    : graph(std::move(items)), b(b), frame(frame), first(std::move(first)),
+      end(std::move(end)), isMine(std::move(isMine)), isNeeded(graph.size()),
+      varies(graph.size()), isUnforeseen(graph.size()), ages(graph.size(), -1),
+      values(graph.size()) {
+  for (const ItemGraph::Element &element : graph.elements)
+    for (Id id : element.results)
+      visit(id);
+  for (const ItemGraph::Store &store : graph.stores)
+    for (Id id : store.lanes)
+      visit(id);
+}
+
+void ItemEmitter::visit(Id id) {
+  if (isNeeded[id])
+    return;
+  isNeeded.set(id);
+  const ItemGraph::Node &node = graph[id];
+  varies[id] = node.kind == Kind::SharedLoad ||
+               llvm::any_of(node.indices, [&](const Index &index) {
+                 return b.indices.dependsOn(index, frame.step);
+               });
+  for (Id operand : node.operands) {
+    visit(operand);
+    varies[id] = varies[id] || varies[operand];
+    isUnforeseen[id] = isUnforeseen[id] || isUnforeseen[operand];
+    ages[id] = std::max(ages[id], ages[operand]);
+  }
+  if (!varies[id])
+    return;
+  if (node.kind == Kind::Load) {
+    ages[id] = std::max<int64_t>(ages[id], 0);
+    if (!isUnforeseen[id])
+      prefetched.push_back(id);
+  }
+  if (node.kind == Kind::Delay) {
+    delays.push_back(id);
+    ages[id] += ages[id] >= 0;
+    history = std::max(history, ages[id]);
+  }
+  if (llvm::is_contained({Kind::Load, Kind::SharedLoad, Kind::Delay},
+                         node.kind))
+    isUnforeseen.set(id);
+}
+
+int64_t ItemEmitter::countPrefetchedWords() const {
+  constexpr int64_t kWordBytes = 4;
+  int64_t words = 0;
+  for (Id id : prefetched)
+    words += llvm::divideCeilSigned(
+        graph[id].number * getElementSize(graph[id].value), kWordBytes);
+  return words;
+}
+
+void ItemEmitter::moveTo(const Index &position) {
+  current[frame.step] = position;
+  for (Id id : varies.set_bits())
+    values[id] = nullptr;
+}
+
+Index ItemEmitter::resolve(const Index &index) const {
+  return b.indices.substitute(index, current);
+}
+
+Value ItemEmitter::test(ArrayRef<Index> bounds) {
+  // What is the same in each step goes first, so that it can leave the loop.
+  Indices sorted;
+  for (bool moves : {false, true})
+    for (const Index &bound : bounds)
+      if (b.indices.dependsOn(bound, frame.step) == moves)
+        sorted.push_back(resolve(bound));
+  return b.areNonNegative(sorted);
+}
+
+Value ItemEmitter::emitLoad(const ItemGraph::Node &node) {
+  const MarchFrame::Place &place = frame.places.at(node.value);
+  const Buffer &buffer = node.kind == Kind::Load ? place.memory : place.shared;
+  Indices bounds = node.indices;
+  Index address = bounds.pop_back_val();
+  if (node.kind == Kind::Load) {
+    bounds.push_back(isMine);
+    Index step(Index::Term{{frame.step}, 1});
+    if (b.indices.dependsOn(address, frame.step))
+      bounds.append({step - getBegin(), end - 1 - step});
+  }
+  Value index = b.emit(resolve(address), buffer.addresses);
+  auto read = [&]() -> SmallVector<Value> {
+    if (node.number == 1)
+      return {memref::LoadOp::create(b, buffer.flat, index)};
+    auto op = vector::LoadOp::create(b, cast<VectorType>(node.type),
+                                     buffer.flat, index);
+    op.setAlignment(node.number * getElementSize(node.value));
+    return {op};
+  };
+  auto skip = [&]() -> SmallVector<Value> {
+    return {b.widen(arith::ConstantOp::create(b, node.constant), node.number)};
+  };
+  return b.emitChoice(test(bounds), read, skip).front();
+}
+
+Value ItemEmitter::emit(Id id) {
+  if (values[id])
+    return values[id];
+  const ItemGraph::Node &node = graph[id];
+  auto operands = llvm::map_to_vector(
+      node.operands, [&](Id operand) { return emit(operand); });
+  if (!node.indices.empty())
+    for (auto [operand, value] : llvm::zip_equal(node.operands, operands))
+      current[graph.getAtom(operand)] = b.indices.getSymbol(value);
+  auto build = [&]() -> Value {
+    switch (node.kind) {
+    case Kind::Outside:
+      return node.value ?: arith::ConstantOp::create(b, node.constant);
+    case Kind::Index:
+      return b.emit(resolve(node.indices.front()));
+    case Kind::Test:
+      return test(node.indices);
+    case Kind::Load:
+    case Kind::SharedLoad:
+      return emitLoad(node);
+    case Kind::Lane:
+      return vector::ExtractOp::create(b, operands.front(), node.number);
+    case Kind::Delay:
+      assert(!varies[id] && "a ring is carried from step to step");
+      return operands.front();
+    case Kind::Select:
+      return arith::SelectOp::create(b, operands[0], operands[1], operands[2]);
+    case Kind::Op:
+      Operation *copy = b.clone(*node.value.getDefiningOp());
+      copy->setOperands(operands);
+      return copy->getResult(cast<OpResult>(node.value).getResultNumber());
+    }
+    llvm_unreachable("unknown kind of node");
+  };
+  return values[id] = build();
+}
+
+void ItemEmitter::emitStore(const ItemGraph::Store &store) {
+  auto lanes =
+      llvm::map_to_vector(store.lanes, [&](Id id) { return emit(id); });
+  Value index = b.emit(resolve(store.address), store.addresses);
+  b.emitIf(test(store.bounds), [&] {
+    auto width = static_cast<int64_t>(lanes.size());
+    if (width == 1)
+      return (void)memref::StoreOp::create(b, lanes.front(), store.flat, index);
+    Value all = vector::FromElementsOp::create(
+        b, VectorType::get(width, lanes.front().getType()), lanes);
+    vector::StoreOp::create(b, all, store.flat, index)
+        .setAlignment(width * getElementSize(store.flat));
+  });
+}
+
+void ItemEmitter::emitStart(const Index &begin, bool prefetches,
+                            SmallVectorImpl<Value> &state) {
+  if (!prefetches)
+    prefetched.clear();
+  moveTo(begin);
+  for (Id id : isNeeded.set_bits())
+    if (!varies[id])
+      emit(id);
+  for (Id id : delays)
+    state.push_back(
+        arith::ConstantOp::create(b, b.getZeroAttr(graph[id].type)));
+  for (Id id : prefetched)
+    state.push_back(emit(id));
+}
+
+void ItemEmitter::emitStep(const Index &now, ValueRange &state,
+                           SmallVectorImpl<Value> &next,
+                           MutableArrayRef<Value> totals,
+                           function_ref<SmallVector<Value>()> finish) {
+  moveTo(now);
+  for (Id id : llvm::concat<const Id>(delays, prefetched)) {
+    values[id] = state.front();
+    state = state.drop_front();
+  }
+  for (Id id : delays)
+    next.push_back(emit(graph[id].operands.front()));
+
+  auto compute = [&] {
+    for (const ItemGraph::Store &store : graph.stores)
+      emitStore(store);
+    return finish ? finish() : SmallVector<Value>();
+  };
+  llvm::copy(b.emitChoice(b.areNonNegative({isMine, now - first}), compute,
+                          [&] { return llvm::to_vector_of<Value>(totals); }),
+             totals.begin());
+
+  // These loads are under way while the later stages are at work.
+  moveTo(now + 1);
+  for (Id id : prefetched)
+    next.push_back(emit(id));
+}

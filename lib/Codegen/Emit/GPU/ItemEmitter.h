@@ -1,0 +1,68 @@
+//===- ItemEmitter.h - The steps of one item of a march -------------------===//
+
+#ifndef VOX_LIB_CODEGEN_EMIT_GPU_ITEMEMITTER_H
+#define VOX_LIB_CODEGEN_EMIT_GPU_ITEMEMITTER_H
+
+#include "Codegen/Emit/GPU/ItemGraph.h"
+#include "Codegen/Emit/IndexBuilder.h"
+
+#include "llvm/ADT/BitVector.h"
+
+namespace mlir::vox {
+
+class ItemEmitter {
+public:
+  /// The results are needed from the step `first` on, and up to `end`. A thread
+  /// has this item only if `isMine` isn't negative.
+  ItemEmitter(IndexBuilder &b, const MarchFrame &frame, ItemGraph graph,
+              Index first, Index end, Index isMine);
+
+  /// The first step that it loads anything for.
+  Index getBegin() const { return first - history; }
+  /// The registers that it takes to load a step ahead.
+  int64_t countPrefetchedWords() const;
+
+  /// Appends what is carried into the step `begin`.
+  void emitStart(const Index &begin, bool prefetches,
+                 SmallVectorImpl<Value> &state);
+  /// Takes its part off the front of `state`, and appends that of `next`.
+  /// `finish` may use the elements, and returns the new `totals`.
+  void emitStep(const Index &now, ValueRange &state,
+                SmallVectorImpl<Value> &next,
+                MutableArrayRef<Value> totals = {},
+                function_ref<SmallVector<Value>()> finish = nullptr);
+
+  /// These are for the current step.
+  Value emit(ItemGraph::Id id);
+  Value test(ArrayRef<Index> bounds);
+
+  ItemGraph graph;
+
+private:
+  using Id = ItemGraph::Id;
+  void visit(Id id);
+  void moveTo(const Index &position);
+  Index resolve(const Index &index) const;
+  Value emitLoad(const ItemGraph::Node &node);
+  void emitStore(const ItemGraph::Store &store);
+
+  IndexBuilder &b;
+  const MarchFrame &frame;
+  Index first, end, isMine;
+
+  /// The nodes that the results need, and of those the ones that change from
+  /// step to step, and that can't be known a step ahead.
+  llvm::BitVector isNeeded, varies, isUnforeseen;
+  /// For each node, the most delays between it and a load from memory, or -1.
+  SmallVector<int64_t> ages;
+  int64_t history = 0;
+  SmallVector<Id> delays, prefetched;
+
+  /// The current step, and the nodes that have been computed for it.
+  IndexContext::Substitution current;
+  SmallVector<Value> values;
+};
+
+} // namespace mlir::vox
+
+#endif // VOX_LIB_CODEGEN_EMIT_GPU_ITEMEMITTER_H

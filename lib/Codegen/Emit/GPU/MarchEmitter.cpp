@@ -1,0 +1,339 @@
+//===- MarchEmitter.cpp - A sweep whose blocks march ----------------------===//
+
+#include "Codegen/Emit/GPU/MarchEmitter.h"
+#include "Codegen/Schedule/Machine.h"
+
+#include "mlir/IR/Matchers.h"
+
+using namespace mlir;
+using namespace mlir::vox;
+
+static InFlightDiagnostic refuse(IndexBuilder &b) {
+  return emitError(b.getLoc(), "on a GPU, a sweep with steps ");
+}
+
+FailureOr<MarchEmitter>
+MarchEmitter::create(IndexBuilder &b, const SweepJob &job, Launcher &launcher) {
+  const Sweep &sweep = job.sweep;
+  int dim = sweep.stepped.find_first();
+  if (sweep.stepped.count() != 1 || job.schedule.getStep()[dim] != 1)
+    return emitError(b.getLoc(), "on a GPU, a sweep has no steps, or steps of ")
+           << "1 along one dimension, which it needs to end in partial results";
+  std::optional<March> march = March::analyze(sweep, dim);
+  if (!march)
+    return refuse(b) << "must have stages with short loops, whose boxes have "
+                     << "fixed sizes and slide along dimension " << dim;
+  MarchEmitter emitter(b, job, launcher, *march);
+  if (failed(emitter.readSchedule()))
+    return failure();
+  return emitter;
+}
+
+LogicalResult MarchEmitter::readSchedule() {
+  constexpr int64_t kMaxChannels = 64;
+  kernel::SweepAttr schedule = job.schedule;
+  tile.sizes.assign(schedule.getTile().begin(), schedule.getTile().end());
+  tile.sizes[march.dim] = 1;
+  if (march.channels) {
+    tile.mostChannels = schedule.getLimit() - 1;
+    if (tile.mostChannels < 1 || tile.mostChannels > kMaxChannels)
+      return refuse(b) << "must have a limit from 2 to " << kMaxChannels + 1
+                       << " if it takes a dynamic dimension whole";
+    for (auto [dim, fill] : llvm::enumerate(schedule.getFill()))
+      if (fill >= tile.mostChannels && dim != march.dim)
+        tile.filled = dim;
+    if (tile.filled)
+      tile.sizes[*tile.filled] = schedule.getFill()[*tile.filled];
+  }
+
+  for (const March::Stage &stage : march.stages) {
+    March::ItemShape &shape = shapes.emplace_back();
+    for (kernel::VectorsAttr vectors :
+         schedule.getStages()[stage.host].getVectors().take_back())
+      shape = {vectors.getLanes(), std::max<int64_t>(vectors.getJam(), 1),
+               static_cast<unsigned>(vectors.getAcross())};
+    const March::Grid &grid = grids.emplace_back(
+        march.getLargestGrid(march.stages[stage.host], tile, shape));
+    if (grid.items > Gpu::kMaxItemsPerThread * Gpu::kBlockThreads ||
+        llvm::product_of(grid.unit) > Gpu::kMaxItemElements)
+      return refuse(b) << "must cut each stage into at most "
+                       << Gpu::kMaxItemsPerThread * Gpu::kBlockThreads
+                       << " items of up to " << Gpu::kMaxItemElements
+                       << " elements, but stage " << stage.part->number
+                       << " has " << grid.items << " of "
+                       << llvm::product_of(grid.unit);
+  }
+  memory = march.layOut(grids);
+  if (memory.bytes > Gpu::kMarchingBytes)
+    return refuse(b) << "must keep its stages in " << Gpu::kMarchingBytes
+                     << " bytes, but needs " << memory.bytes;
+  return success();
+}
+
+/// The steps that a block takes. With few tiles, several blocks share each, but
+/// all of those have to fill the rings.
+Index MarchEmitter::chooseLength(const Index &tiles) {
+  int64_t warmUp = 2;
+  for (const Sweep::Part &part : job.sweep.parts)
+    for (const Sweep::Axis &axis : part.axes)
+      warmUp = std::max(warmUp, axis.getWarmUp());
+  const Index &steps = job.extents[march.dim];
+  Index pieces = 1;
+  for (auto [blocks, shortest] : Gpu::kMarchingBlocks)
+    pieces = b.max(pieces, b.min(indices.ceilDiv(blocks, tiles),
+                                 indices.floorDiv(steps, shortest * warmUp)));
+  return b.pin(indices.ceilDiv(steps, pieces), {1});
+}
+
+/// What the threads compute of a stage, for the positions of one `step`.
+Box MarchEmitter::getBox(size_t stage, const Box &step) {
+  const March::Grid &grid = grids[stage];
+  bool isHost = march.stages[stage].host == stage;
+  Box box;
+  for (auto [i, axis] : llvm::enumerate(march.stages[stage].part->axes)) {
+    int64_t before = isHost ? grid.before[i] : 0;
+    int64_t unit = isHost ? grid.unit[i] : 1;
+    box.low.push_back(axis.cover(axis.fresh, step).low - before);
+    box.size.push_back(
+        indices.ceilDiv(axis.count(axis.fresh, step.size) + before, unit) *
+        unit);
+  }
+  return box;
+}
+
+/// The constant that the guard around `access` gives when it fails, or else 0
+/// if there is a guard at all: `x * x` is then 0 too.
+static TypedAttr findPadding(const Nest::Access &access) {
+  if (!access.isGuarded)
+    return nullptr;
+  auto guard = dyn_cast<scf::IfOp>(access.op->getParentOp());
+  for (OpOperand &use : access.op->getUses())
+    if (TypedAttr padding;
+        guard && use.getOwner() == guard.thenYield() &&
+        matchPattern(guard.elseYield().getOperand(use.getOperandNumber()),
+                     m_Constant(&padding)))
+      return padding;
+  return Builder(access.op).getZeroAttr(access.op->getResult(0).getType());
+}
+
+MarchFrame MarchEmitter::getFrame(const Buffers &buffers, const Box &whole) {
+  Box step = whole;
+  step.low[march.dim] = indices.createVariable({});
+  step.size[march.dim] = 1;
+  MarchFrame frame{*step.low[march.dim].getAtom()};
+  for (const Sweep::Part &part : job.sweep.parts)
+    for (Value value : part.node->values)
+      frame.places[value] = {
+          &part, march.find(part.number), {}, {}, buffers.lookup(value)};
+
+  for (auto [i, stage] : llvm::enumerate(march.stages)) {
+    Box box = getBox(i, step), owned;
+    for (const Sweep::Axis &axis : stage.part->axes) {
+      owned.low.push_back(axis.cover(axis.owned, whole).low);
+      owned.size.push_back(axis.count(axis.owned, whole.size));
+    }
+    Indices strides(grids[i].strides.begin(), grids[i].strides.end());
+    if (strides.size() > 1 && stage.widths.back() == 0)
+      strides.end()[-2] = box.size.back();
+    for (Value value : stage.part->node->values) {
+      MarchFrame::Place &place = frame.places[value];
+      place.box = box;
+      place.owned = owned;
+      if (!stage.isShared)
+        continue;
+      place.shared =
+          viewSharedMemory(b, memory.offsets.at(value), grids[i].elements,
+                           getElementTypeOrSelf(value));
+      place.shared.strides = strides;
+      place.shared.offset = place.shared.getAddress(indices, box.low) * -1;
+    }
+    for (const Nest::Access &access : stage.part->node->nest->accesses)
+      if (TypedAttr &padding = frame.places[access.source].padding; !padding)
+        padding = findPadding(access);
+  }
+  return frame;
+}
+
+std::vector<ItemEmitter> MarchEmitter::getItems(const MarchFrame &frame,
+                                                size_t stage, const Box &whole,
+                                                const Team &threads) {
+  std::vector<ItemEmitter> items;
+  if (march.stages[stage].host != stage)
+    return items;
+  const Sweep::Part &part = *march.stages[stage].part;
+  const March::Grid &grid = grids[stage];
+  const Box &box = frame.places.at(part.node->values.front()).box;
+  Indices unit(grid.unit.begin(), grid.unit.end()), counts;
+  for (auto [size, side] : llvm::zip_equal(box.size, unit))
+    counts.push_back(b.pin(indices.floorDiv(size, side), {0, grid.items}));
+  Index count = b.pin(product(counts), {0, grid.items});
+  Index first = whole.low[march.dim], end = first + whole.size[march.dim];
+  for (const Sweep::Axis &axis : part.axes)
+    first = first - axis.getWarmUp();
+
+  for (int64_t start = 0; start < grid.items; start += Gpu::kBlockThreads) {
+    // A thread without an item has the last one's addresses, which exist.
+    Index number = threads.member + start;
+    Index rest = b.min(number, b.max(count - 1, 0));
+    Box item{box.low, unit};
+    Indices known;
+    for (size_t i : llvm::reverse(llvm::seq(counts.size()))) {
+      if (counts[i] == 1)
+        continue;
+      bool isOutermost = product(ArrayRef(counts).take_front(i)) == 1;
+      Index outer = isOutermost ? 0 : b.pin(indices.floorDiv(rest, counts[i]));
+      Index index = b.pin(rest - outer * counts[i],
+                          {0, grid.sizes[i] / grid.unit[i] - 1});
+      item.low[i] = item.low[i] + index * unit[i];
+      known.push_back(box.size[i] - (index + 1) * unit[i]);
+      rest = outer;
+    }
+    items.emplace_back(
+        b, frame, ItemGraph(indices, frame, march.stages[stage], item, known),
+        first, end, count - 1 - number);
+  }
+  return items;
+}
+
+SmallVector<bool> MarchEmitter::placeBarriers() const {
+  size_t count = march.stages.size();
+  SmallVector<bool> waits(count + 1);
+  // The barriers that come before each stage in a step.
+  SmallVector<unsigned> phases(count);
+  auto readsPhase = [&](size_t host, unsigned phase) {
+    return llvm::any_of(march.stages, [&](const March::Stage &reader) {
+      return reader.host == host &&
+             llvm::any_of(reader.part->node->reads, [&](const auto &read) {
+               const March::Stage *source = march.find(read.source);
+               return source && source->isShared &&
+                      phases[source->host] == phase;
+             });
+    });
+  };
+  unsigned last = 0;
+  for (size_t stage : llvm::seq(count)) {
+    waits[stage] = readsPhase(stage, last);
+    phases[stage] = last += waits[stage];
+  }
+  // The next step overwrites the first stages before it comes to any barrier.
+  for (size_t stage : llvm::seq(count))
+    waits.back() |= phases[stage] == last && readsPhase(stage, 0);
+  return waits;
+}
+
+SmallVector<Value> MarchEmitter::emitSteps(Items &items, const Box &whole,
+                                           std::optional<Totals> &totals) {
+  SmallVector<Value> start;
+  for (ItemEmitter &item : items.back())
+    if (totals)
+      totals->add(item.graph, start);
+  size_t numPartials = start.size();
+
+  const Index &first = whole.low[march.dim];
+  int64_t warmUp = 0;
+  for (std::vector<ItemEmitter> &ofStage : items)
+    for (ItemEmitter &item : ofStage)
+      warmUp = std::max(warmUp, *(first - item.getBegin()).getConstant());
+  for (std::vector<ItemEmitter> &ofStage : items) {
+    int64_t words = 0;
+    for (ItemEmitter &item : ofStage)
+      words += item.countPrefetchedWords();
+    for (ItemEmitter &item : ofStage)
+      item.emitStart(first - warmUp, words <= Gpu::kPrefetchedRegisters, start);
+  }
+
+  SmallVector<bool> waits = placeBarriers();
+  auto emitStep = [&](const Index &now, ValueRange state) {
+    SmallVector<Value> partials(state.take_front(numPartials)), next;
+    state = state.drop_front(numPartials);
+    for (auto [ofStage, waitsFirst] : llvm::zip(items, waits)) {
+      if (waitsFirst)
+        gpu::BarrierOp::create(b);
+      bool hasTerms = totals && &ofStage == &items.back();
+      for (size_t i : llvm::seq(ofStage.size())) {
+        ItemEmitter &item = ofStage[i];
+        if (hasTerms)
+          item.emitStep(now, state, next, partials,
+                        [&] { return totals->update(i, item, partials); });
+        else
+          item.emitStep(now, state, next);
+      }
+    }
+    if (waits.back())
+      gpu::BarrierOp::create(b);
+    partials.append(next);
+    return partials;
+  };
+  SmallVector<Value> partials = b.emitFold(
+      first - warmUp, first + whole.size[march.dim], 1, start, emitStep);
+  partials.truncate(numPartials);
+  return partials;
+}
+
+void MarchEmitter::emitTile(const Box &whole, const Buffers &buffers,
+                            const Team &threads, const Totals::Turn &turn) {
+  MarchFrame frame = getFrame(buffers, whole);
+  Items items;
+  for (size_t stage : llvm::seq(march.stages.size()))
+    items.push_back(getItems(frame, stage, whole, threads));
+  std::optional<Totals> totals;
+  if (job.sweep.partials)
+    totals.emplace(b, *job.sweep.partials);
+  SmallVector<Value> partials = emitSteps(items, whole, totals);
+  if (totals)
+    totals->store(partials, whole, turn, threads, buffers, memory.bytes);
+}
+
+void MarchEmitter::emit(const Buffers &buffers) {
+  const Sweep &sweep = job.sweep;
+  Indices size = job.extents, counts(size.size(), 1);
+  for (unsigned dim : sweep.moving.set_bits()) {
+    if (dim == march.dim)
+      continue;
+    size[dim] = tile.sizes[dim];
+    if (tile.filled == dim)
+      size[dim] = b.pin(indices.floorDiv(size[dim], *march.channels),
+                        {1, tile.sizes[dim]});
+    counts[dim] = b.pin(indices.ceilDiv(job.extents[dim], size[dim]), {1});
+  }
+  const Index &steps = job.extents[march.dim];
+  size[march.dim] = chooseLength(b.pin(product(counts)));
+  counts[march.dim] = b.pin(indices.ceilDiv(steps, size[march.dim]), {1});
+
+  // The tiles whose terms go to the same results are dealt out to a few blocks.
+  Indices apart = counts, together(counts.size(), 1);
+  for (size_t dim : llvm::seq(counts.size()))
+    if (sweep.partials && Totals::isReduced(*sweep.partials, dim))
+      std::swap(apart[dim], together[dim]);
+  Index tiles = b.pin(product(together)), sharers = 1;
+  if (sweep.partials)
+    sharers = b.max(b.min(tiles, sweep.partials->extents.back()), 1);
+  Index blocks = b.pin(product(apart) * sharers);
+
+  auto emitBlock = [&](const Team &threads, const Index &number) {
+    Index group = b.pin(indices.floorDiv(number, sharers));
+    Team team{b.pin(number - group * sharers,
+                    {0, indices.getInterval(sharers - 1).high}),
+              sharers};
+    emitShare(b, team, tiles, {0}, [&](const Index &which) {
+      Box whole{indices.delinearize(group, apart), size};
+      for (auto [low, more, count, side] : llvm::zip_equal(
+               whole.low, indices.delinearize(which, together), counts, size))
+        low = count == 1 ? 0
+                         : b.pin(low + more,
+                                 {0, indices.getInterval(count - 1).high}) *
+                               side;
+      Index &first = whole.low[march.dim], &length = whole.size[march.dim];
+      first = b.pin(first);
+      length = b.min(first + length, steps) - first;
+      emitTile(whole, buffers, threads, {team, which - sharers});
+    });
+  };
+  launcher.launch(
+      blocks, memory.bytes + (sweep.partials ? Totals::getSharedBytes() : 0),
+      [&](const Team &threads, const Team &grid) {
+        emitShare(b, grid, blocks, {0},
+                  [&](const Index &number) { emitBlock(threads, number); });
+      },
+      std::max<int64_t>(job.schedule.getResident(), 1));
+}

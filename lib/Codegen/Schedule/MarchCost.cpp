@@ -1,0 +1,324 @@
+//===- MarchCost.cpp - What a step of a march takes -----------------------===//
+
+#include "Codegen/Schedule/MarchCost.h"
+#include "Codegen/Analysis/Elements.h"
+#include "Codegen/Schedule/Machine.h"
+
+using namespace mlir;
+using namespace mlir::vox;
+
+static constexpr int64_t kMaxLanes = 4, kMaxJam = 4;
+
+static double multiplyAll(ArrayRef<int64_t> sizes) {
+  return llvm::accumulate(sizes, 1.0, [](double all, int64_t size) {
+    return all * static_cast<double>(size);
+  });
+}
+
+/// The most lanes that each line of a tensor starts at a multiple of.
+static int64_t countAlignedLanes(ArrayRef<Index> extents) {
+  Index line = 1;
+  for (const Index &extent : llvm::reverse(extents))
+    if (std::optional<int64_t> size = line.getConstant();
+        size && *size < kMaxLanes && kMaxLanes % *size == 0)
+      line = line * extent;
+  int64_t lanes = kMaxLanes;
+  while (!line.isMultipleOf(lanes))
+    lanes /= 2;
+  return lanes;
+}
+
+/// Grows `axes` to hold what `read` reads too, if that moves alike.
+static bool unite(SmallVectorImpl<Reach> &axes, const StageGraph::Read &read) {
+  for (auto [axis, other] : llvm::zip_equal(axes, read.axes))
+    if (axis.steps != other->steps ||
+        !(axis.offsets.low - other->offsets.low).getConstant())
+      return false;
+  for (auto [axis, other] : llvm::zip_equal(axes, read.axes)) {
+    Span &span = axis.offsets;
+    if ((span.low - other->offsets.low).getConstant() > 0)
+      span.low = other->offsets.low;
+    if ((other->offsets.high - span.high).getConstant() > 0)
+      span.high = other->offsets.high;
+  }
+  return true;
+}
+
+void MarchCost::addReads(size_t reader) {
+  const March::Stage &stage = march.stages[reader];
+  const StageGraph::Node &node = *stage.part->node;
+  SmallVector<Reads, 0> &all = reads[reader];
+  for (auto [read, access] : llvm::zip_equal(node.reads, node.nest->accesses)) {
+    const StageGraph::Node *source = &graph[read.source];
+    bool isRegular = !llvm::is_contained(
+        llvm::map_range(read.axes,
+                        std::mem_fn(&std::optional<Reach>::has_value)),
+        false);
+    Reads *group = llvm::find_if(all, [&, &read = read](Reads &other) {
+      return isRegular && other.node == source &&
+             other.axes.size() == read.axes.size() && unite(other.axes, read);
+    });
+    if (group == all.end()) {
+      group = &all.emplace_back(Reads{source, march.find(read.source)});
+      for (const std::optional<Reach> &reach : read.axes)
+        if (isRegular)
+          group->axes.push_back(*reach);
+    }
+    group->values.insert(access.source);
+    double turns = 1;
+    for (const Nest::Variable &loop : access.loops)
+      turns *= graph.indices.estimate(loop.extent);
+    group->loads += turns;
+    if (!isRegular && !group->stage && source->extents.size() == 1 &&
+        getElementSize(access.source) == 1)
+      maxLanes[stage.host] = 1;
+  }
+
+  for (Reads &group : all)
+    for (auto [i, reach] : llvm::enumerate(group.axes)) {
+      int64_t width = (reach.offsets.high - reach.offsets.low + 1)
+                          .getConstant()
+                          .value_or(1);
+      group.widths.push_back(width);
+      for (auto [step, axis] : llvm::zip_equal(reach.steps, stage.part->axes))
+        for (auto [dim, moves] : llvm::enumerate(axis.steps))
+          if (step != 0 && moves != 0 && width > std::abs(step))
+            overlapping.set(dim);
+      if (!group.stage && group.axes.size() > 1)
+        maxLanes[stage.host] = std::min(maxLanes[stage.host],
+                                        countAlignedLanes(group.node->extents));
+      if (!group.stage || group.stage->sliding != i)
+        continue;
+      const Sweep::Axis &axis = group.stage->part->axes[i];
+      Span mine = reach.follow(
+          [&](unsigned dim) { return stage.part->axes[dim].fresh; });
+      Index behind = axis.steps[march.dim] > 0 ? axis.fresh.low - mine.low
+                                               : mine.high - axis.fresh.high;
+      group.lag = std::max<int64_t>(behind.getConstant().value_or(0), 0);
+    }
+}
+
+MarchCost::MarchCost(const StageGraph &graph, const March &march)
+    : graph(graph), march(march), reads(march.stages.size()),
+      maxLanes(march.stages.size(), kMaxLanes),
+      overlapping(march.sweep->getRank()) {
+  for (auto [i, stage] : llvm::enumerate(march.stages)) {
+    addReads(i);
+    if (stage.part->isInMemory())
+      maxLanes[i] =
+          std::min(maxLanes[i], countAlignedLanes(stage.part->node->extents));
+  }
+}
+
+/// The box that a box of `sizes` reads, with only what is new in each step.
+March::Sizes MarchCost::follow(size_t reader, const Reads &group,
+                               ArrayRef<int64_t> sizes) const {
+  const March::Stage &stage = march.stages[reader];
+  March::Sizes box = group.widths;
+  for (auto [size, reach] : llvm::zip_equal(box, group.axes)) {
+    for (auto [step, side] : llvm::zip_equal(reach.steps, sizes))
+      size += std::abs(step) * (side - 1);
+    if (std::optional<unsigned> axis = stage.sliding;
+        axis && reach.steps[*axis])
+      size = std::min(size, std::abs(reach.steps[*axis] *
+                                     stage.part->axes[*axis].steps[march.dim]));
+  }
+  return box;
+}
+
+void MarchCost::addWork(size_t reader, const March::Grid &grid,
+                        March::ItemShape shape, Work &work) const {
+  // A core moves a quarter as many words as it does operations, at the same
+  // time.
+  constexpr double kOpsPerWord = 2, kWordBytes = 4, kBankBytes = 128;
+  const March::Stage &stage = march.stages[reader];
+  const StageGraph::Node &node = *stage.part->node;
+  double elements = multiplyAll(grid.unit), cost = node.nest->getCost();
+  auto lanes = static_cast<double>(shape.lanes);
+  // Between two jammed lines, a warp's threads should fill all banks.
+  double conflicts =
+      shape.jam == 1
+          ? 1
+          : std::clamp(kBankBytes / kWordBytes /
+                           static_cast<double>(grid.strides[shape.across]),
+                       1.0, static_cast<double>(shape.jam));
+  auto move = [&](double count, double bytes) {
+    return count / lanes + count * std::max(bytes / kWordBytes, 1 / lanes) *
+                               kOpsPerWord * conflicts;
+  };
+
+  for (const Reads &group : reads[reader]) {
+    cost -= group.loads;
+    auto values = static_cast<double>(group.values.size());
+    auto bytes = static_cast<double>(getElementSize(*group.values.begin()));
+    double fresh = group.loads * elements, held = 0;
+    if (!group.axes.empty()) {
+      March::Sizes box = follow(reader, group, grid.unit);
+      double planes = 0, older = static_cast<double>(group.lag);
+      for (auto [size, width, reach] :
+           llvm::zip_equal(box, group.widths, group.axes)) {
+        if (!stage.sliding || reach.steps[*stage.sliding] == 0)
+          continue;
+        planes = static_cast<double>(size);
+        if (!group.stage)
+          older = std::max<double>(static_cast<double>(width - size), 0);
+      }
+      fresh = std::min(fresh, multiplyAll(box) * values);
+      // What is the same in each step is loaded before the first.
+      if (planes == 0 && !group.stage) {
+        work.carried += fresh;
+        continue;
+      }
+      held = planes == 0 ? 0 : fresh / planes * older;
+      // A wide load brings the rest of its lanes along.
+      if (fresh > lanes * values && shape.lanes > 1)
+        fresh =
+            std::max(fresh, std::ceil(fresh / values / lanes) * lanes * values);
+    }
+    double words = std::max(bytes / kWordBytes, 1.0);
+    work.carried += held * words;
+    work.instructions += held * words;
+    if (!group.stage || group.stage->isShared)
+      work.instructions += move(fresh, bytes);
+    if (!group.stage)
+      work.prefetched += fresh * words;
+  }
+  work.instructions += elements * std::max(cost, 1.0);
+  auto results = static_cast<double>(node.values.size());
+  work.instructions +=
+      (stage.isShared + stage.part->isInMemory()) *
+      move(elements * results, static_cast<double>(node.bytes) / results);
+  work.bytes = std::max(work.bytes, elements * static_cast<double>(node.bytes));
+}
+
+/// What a step of a stage moves through the second cache.
+double MarchCost::countBytes(size_t host, const March::Grid &grid) const {
+  // A row shares the sectors at its ends with other blocks.
+  constexpr double kBytesPerRow = 64;
+  auto count = [&](ArrayRef<int64_t> box, ArrayRef<Index> extents,
+                   double bytes) {
+    double rows = 1;
+    bool isInRow = true;
+    for (auto [size, extent] : llvm::reverse(llvm::zip_equal(box, extents))) {
+      int64_t whole = extent.getConstant().value_or(
+          extent == march.channels ? size : INT64_MAX);
+      auto side = static_cast<double>(std::min(size, whole));
+      (isInRow ? bytes : rows) *= side;
+      isInRow &= size >= whole;
+    }
+    return rows * (bytes + kBytesPerRow);
+  };
+  double total = 0;
+  for (auto [i, stage] : llvm::enumerate(march.stages)) {
+    if (stage.host != host)
+      continue;
+    const StageGraph::Node &node = *stage.part->node;
+    for (Value value : node.values)
+      if (stage.part->isInMemory())
+        total += count(grid.sizes, node.extents,
+                       static_cast<double>(getElementSize(value)));
+    for (const Reads &group : reads[i])
+      for (Value value : group.values) {
+        auto bytes = static_cast<double>(getElementSize(value));
+        if (group.stage)
+          continue;
+        total += group.axes.empty() ? count(grid.sizes, node.extents, bytes)
+                                    : count(follow(i, group, grid.sizes),
+                                            group.node->extents, bytes);
+      }
+  }
+  return total;
+}
+
+/// Whether the lanes of each item would be aligned, and its lines distinct.
+bool MarchCost::suits(size_t host, const March::Tile &tile,
+                      const March::Grid &grid, March::ItemShape shape) const {
+  constexpr double kMaxItemCost = 2048;
+  const March::Stage &stage = march.stages[host];
+  double elements = multiplyAll(grid.unit);
+  if (elements > Gpu::kMaxItemElements ||
+      grid.items > Gpu::kMaxItemsPerThread * Gpu::kBlockThreads ||
+      (shape.lanes * shape.jam > 1 &&
+       elements * stage.part->node->nest->getCost() > kMaxItemCost))
+    return false;
+  int64_t lanes = 1;
+  for (auto [i, axis] : llvm::enumerate(stage.part->axes)) {
+    if (stage.sliding == i)
+      continue;
+    int64_t unit = grid.unit[i] / (i == shape.across ? shape.jam : 1);
+    lanes *= unit;
+    for (auto [dim, step] : llvm::enumerate(axis.steps))
+      if (step != 0 && unit > 1 &&
+          (tile.filled == dim || step * tile.sizes[dim] % unit != 0))
+        return false;
+  }
+  return lanes == shape.lanes;
+}
+
+std::optional<MarchCost::Step> MarchCost::measure(const March::Tile &tile,
+                                                  int64_t channels) const {
+  // To start an item and a step, and what an idle thread adds to a busy one.
+  constexpr double kOpsPerItem = 12, kOpsPerStep = 48, kIdleShare = 0.25;
+  constexpr double kRegistersPerItem = 4, kWordBytes = 4;
+  Step step{kOpsPerStep * Gpu::kBlockThreads};
+  step.shapes.resize(march.stages.size());
+  SmallVector<March::Grid, 0> grids(march.stages.size());
+  double scratch = 0;
+  for (size_t host : llvm::reverse(llvm::seq(march.stages.size()))) {
+    const March::Stage &stage = march.stages[host];
+    if (stage.host != host) {
+      grids[host] = grids[stage.host];
+      continue;
+    }
+    double least = std::numeric_limits<double>::infinity();
+    Work best;
+    auto consider = [&](March::ItemShape shape) {
+      March::Grid grid = march.getGrid(stage, tile, shape, channels);
+      if (!suits(host, tile, grid, shape))
+        return;
+      Work work{kOpsPerItem};
+      for (auto [i, other] : llvm::enumerate(march.stages))
+        if (other.host == host)
+          addWork(i, grid, shape, work);
+      auto busy =
+          static_cast<double>(llvm::alignTo(grid.items, Gpu::kWarpThreads));
+      auto all =
+          static_cast<double>(llvm::alignTo(grid.items, Gpu::kBlockThreads));
+      double cost = (busy + (all - busy) * kIdleShare) * work.instructions +
+                    all * work.carried;
+      if (cost >= least ||
+          (tile.mostChannels > 1 &&
+           !suits(host, tile, march.getLargestGrid(stage, tile, shape), shape)))
+        return;
+      least = cost;
+      best = work;
+      step.shapes[host] = shape;
+    };
+    for (int64_t lanes = 1; lanes <= maxLanes[host]; lanes *= 2) {
+      consider({lanes});
+      for (auto [axis, width] : llvm::enumerate(stage.widths))
+        for (int64_t jam = 2; jam <= kMaxJam && stage.sliding != axis &&
+                              (width > 1 || stage.part->axes[axis].moves());
+             jam *= 2)
+          consider({lanes, jam, static_cast<unsigned>(axis)});
+    }
+    if (std::isinf(least))
+      return std::nullopt;
+
+    grids[host] = march.getLargestGrid(stage, tile, step.shapes[host]);
+    auto rounds = static_cast<double>(
+        llvm::divideCeil(grids[host].items, Gpu::kBlockThreads));
+    bool prefetches = rounds * best.prefetched <= Gpu::kPrefetchedRegisters;
+    step.registers += rounds * (best.carried + kRegistersPerItem +
+                                (prefetches ? best.prefetched : 0));
+    scratch = std::max(scratch, best.bytes / kWordBytes);
+    step.cost +=
+        least + countBytes(host, march.getGrid(stage, tile, step.shapes[host],
+                                               channels)) *
+                    Gpu::kOpsPerCachedByte;
+  }
+  step.registers += scratch;
+  if (march.layOut(grids).bytes > Gpu::kMarchingBytes)
+    return std::nullopt;
+  return step;
+}

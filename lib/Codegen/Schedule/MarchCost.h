@@ -1,0 +1,66 @@
+//===- MarchCost.h - What a step of a march takes -------------------------===//
+
+#ifndef VOX_LIB_CODEGEN_SCHEDULE_MARCHCOST_H
+#define VOX_LIB_CODEGEN_SCHEDULE_MARCHCOST_H
+
+#include "Codegen/Analysis/March.h"
+
+namespace mlir::vox {
+
+class MarchCost {
+public:
+  MarchCost(const StageGraph &graph, const March &march);
+
+  struct Step {
+    /// In instructions of one thread, for all threads of the block.
+    double cost = 0;
+    /// What a thread holds at once.
+    double registers = 0;
+    /// For each stage.
+    SmallVector<March::ItemShape> shapes = {};
+  };
+  /// Chooses the items of each stage. Nothing if the tile doesn't fit a block.
+  std::optional<Step> measure(const March::Tile &tile, int64_t channels) const;
+
+  /// Whether neighbouring positions along `dim` read the same elements.
+  bool overlaps(unsigned dim) const { return overlapping.test(dim); }
+
+private:
+  /// The reads of one stage from one source, as far as they move alike.
+  struct Reads {
+    const StageGraph::Node *node;
+    /// Null for memory.
+    const March::Stage *stage;
+    /// For each axis of the source. There are none if the reads follow no rule.
+    SmallVector<Reach, 0> axes = {};
+    March::Sizes widths = {};
+    llvm::SmallDenseSet<Value> values = llvm::SmallDenseSet<Value>();
+    /// The loads of one element, and the older planes that they ask for.
+    double loads = 0;
+    int64_t lag = 0;
+  };
+  /// For one item.
+  struct Work {
+    double instructions = 0, carried = 0, prefetched = 0, bytes = 0;
+  };
+
+  void addReads(size_t reader);
+  March::Sizes follow(size_t reader, const Reads &reads,
+                      ArrayRef<int64_t> sizes) const;
+  bool suits(size_t host, const March::Tile &tile, const March::Grid &grid,
+             March::ItemShape shape) const;
+  void addWork(size_t reader, const March::Grid &grid, March::ItemShape shape,
+               Work &work) const;
+  double countBytes(size_t host, const March::Grid &grid) const;
+
+  const StageGraph &graph;
+  const March &march;
+  SmallVector<SmallVector<Reads, 0>, 0> reads;
+  /// For each stage: the most lanes for which its memory is aligned.
+  SmallVector<int64_t> maxLanes;
+  llvm::SmallBitVector overlapping;
+};
+
+} // namespace mlir::vox
+
+#endif // VOX_LIB_CODEGEN_SCHEDULE_MARCHCOST_H
