@@ -168,7 +168,7 @@ def ssim_by_hand(o: Ops, x: Tensor, y: Tensor, cotangent: Tensor) -> tuple[Tenso
     light, alike = 2 * a * b + 1e-4, 2 * ab + 9e-4
     bright, varied = a * a + b * b + 1e-4, aa + bb + 9e-4
     index = light * alike / (bright * varied)
-    g = cotangent * (2 / math.prod(index.shape)) / (bright * varied)
+    g = cotangent * (2 / math.prod(index.shape[1:])) / (bright * varied)
     mixed, own = g * (alike - light), g * index * (bright - varied)
     terms = [mixed * b + own * a, mixed * a + own * b, g * index * bright, g * light]
     da, db, squares, products = spread(o, terms, 7, same=False)
@@ -179,7 +179,7 @@ def ssim_by_hand(o: Ops, x: Tensor, y: Tensor, cotangent: Tensor) -> tuple[Tenso
 def ncc_by_hand(o: Ops, x: Tensor, y: Tensor, cotangent: Tensor) -> tuple[Tensor, ...]:
     a, b, aa, bb, ab = covariances(o, x, y, 9, same=True)
     ratio = ab / (aa * bb + 1e-5)
-    dab = cotangent * (2 / math.prod(ratio.shape)) * ratio
+    dab = cotangent * (2 / math.prod(ratio.shape[1:])) * ratio
     daa, dbb = dab * ratio * bb, dab * ratio * aa
     terms = [daa * a - dab * b, dbb * b - dab * a, daa, dbb, dab]
     da, db, xx, yy, xy = spread(o, terms, 9, same=True)

@@ -130,7 +130,8 @@ def pyramid(o: Ops, x: Tensor) -> tuple[Tensor, ...]:
 
 
 def standardised_tokens(o: Ops, records: Tensor) -> Tensor:
-    x = o.peer.reshape(o.peer.decode(Decode("int16"), records), (2, 128, 192, 192, 1))
+    words = o.peer.decode(Decode("int16"), records)
+    x = o.peer.reshape(words, (records.shape[0], 128, 192, 192, 1))
     x = o.peer.clip(o.peer.cast(x, "float32"), 1000.0)
     return o.patches(o.halve(o.standardise(x, VOLUME, 1e-6)), (16, 16, 16))
 
