@@ -293,7 +293,8 @@ def EmitGpuPass : Pass<"vox-emit-gpu", "ModuleOp"> {
   }];
   let dependentDialects = [
     "arith::ArithDialect", "gpu::GPUDialect", "math::MathDialect",
-    "memref::MemRefDialect", "scf::SCFDialect", "vector::VectorDialect"];
+    "memref::MemRefDialect", "scf::SCFDialect", "ub::UBDialect",
+    "vector::VectorDialect"];
 }
 
 //===----------------------------------------------------------------------===//

@@ -21,6 +21,12 @@ std::optional<int64_t> Index::getConstant() const {
                                     : std::nullopt;
 }
 
+int64_t Index::getConstantTerm() const {
+  return !terms.empty() && terms.front().atoms.empty()
+             ? terms.front().coefficient
+             : 0;
+}
+
 std::optional<Atom> Index::getAtom() const {
   if (terms.size() != 1 || terms[0].coefficient != 1 ||
       terms[0].atoms.size() != 1)

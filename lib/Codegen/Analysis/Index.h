@@ -36,6 +36,8 @@ public:
 
   ArrayRef<Term> getTerms() const { return terms; }
   std::optional<int64_t> getConstant() const;
+  /// Its value where all atoms are 0.
+  int64_t getConstantTerm() const;
   /// The atom that this is, if it is nothing more.
   std::optional<Atom> getAtom() const;
   /// The coefficient of the term that is `atom` alone.

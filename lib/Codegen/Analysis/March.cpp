@@ -35,6 +35,14 @@ const March::Stage *March::find(unsigned number) const {
   return found == stages.end() ? nullptr : found;
 }
 
+int64_t March::getWarmUp() const {
+  int64_t steps = 2;
+  for (const Sweep::Part &part : sweep->parts)
+    for (const Sweep::Axis &axis : part.axes)
+      steps = std::max(steps, axis.getWarmUp());
+  return steps;
+}
+
 bool March::measure(Stage &stage) {
   constexpr int64_t kMaxPlanes = 8, kMaxLag = 32;
   for (auto [i, axis] : llvm::enumerate(stage.part->axes)) {

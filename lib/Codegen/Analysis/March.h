@@ -77,6 +77,8 @@ public:
                       ItemShape shape) const;
   /// `grids` has that of each stage's host.
   Memory layOut(ArrayRef<Grid> grids) const;
+  /// The steps that it takes to fill all rings, or to start a block.
+  int64_t getWarmUp() const;
   /// The stage that is the node `number` of the graph, if any.
   const Stage *find(unsigned number) const;
 

@@ -92,11 +92,9 @@ void BodyEmitter::computePhases() {
 /// Whether `base + offsets[i]` is zero or more.
 Value BodyEmitter::testLanes(const Index &base, Value offsets) {
   // Taps differ in the constant alone, and share the rest.
-  int64_t constant = 0;
-  for (const Index::Term &term : base.getTerms())
-    if (term.atoms.empty() && -kMaxOffset < term.coefficient &&
-        term.coefficient < kMaxOffset)
-      constant = term.coefficient;
+  int64_t constant = base.getConstantTerm();
+  if (constant <= -kMaxOffset || constant >= kMaxOffset)
+    constant = 0;
   Value sum = b.createOrFold<arith::AddIOp>(
       widenToI32(b.clamp(base - constant, -4 * kMaxOffset, 4 * kMaxOffset)),
       offsets);

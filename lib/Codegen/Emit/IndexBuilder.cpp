@@ -13,6 +13,10 @@ using namespace mlir::vox;
 
 static constexpr int64_t kNarrowEnd = INT32_MAX;
 
+static bool fitsNarrow(Interval range) {
+  return -kNarrowEnd < range.low && range.high < kNarrowEnd;
+}
+
 Value IndexBuilder::widen(Value value, int64_t lanes) {
   if (lanes == getLanes(value))
     return value;
@@ -58,7 +62,7 @@ Type IndexBuilder::chooseType(const Index &index, Interval known) {
   known = intersect(index, known);
   bool hasVectors = indices.anyAtom(
       index, [&](Atom atom) { return getLanes(indices.getValue(atom)) > 1; });
-  if (hasVectors || known.low <= -kNarrowEnd || known.high >= kNarrowEnd)
+  if (hasVectors || !fitsNarrow(known))
     return getIndexType();
   return getI32Type();
 }
@@ -196,14 +200,21 @@ SmallVector<Value> IndexBuilder::emitFold(
     return inits;
   if (end - begin == step)
     return body(begin, inits);
-  Value low = emit(begin), high = emit(end);
   Interval range{indices.getInterval(begin).low,
                  indices.getInterval(end - step).high};
+  Type type = prefersNarrow && fitsNarrow(indices.getInterval(end)) &&
+                      fitsNarrow(indices.getInterval(begin))
+                  ? Type(getI32Type())
+                  : getIndexType();
+  auto emitBound = [&](const Index &bound) {
+    return convert(emit(bound), type);
+  };
+  Value low = emitBound(begin), high = emitBound(end);
   auto loop = scf::ForOp::create(
-      *this, low, high, emit(step), inits,
+      *this, low, high, emitBound(step), inits,
       [&](OpBuilder &, Location, Value turn, ValueRange partials) {
-        scf::YieldOp::create(*this,
-                             body(indices.getSymbol(turn, range), partials));
+        Index symbol = indices.getSymbol(convert(turn, getIndexType()), range);
+        scf::YieldOp::create(*this, body(symbol, partials));
       });
   return loop.getResults();
 }

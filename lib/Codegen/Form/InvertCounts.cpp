@@ -10,7 +10,8 @@
 // n is 1 / 2n of an ulp or more from a tie. So the bits are the division's,
 // unless n is past 2^18 or `x * low` underflows (Brisebarre, Muller and Raina,
 // 2004). Only sums are treated so, whose last bit depends on their order
-// anyway.
+// anyway. A GPU has a reciprocal to one ulp that takes no branch, which serves
+// up to 2^16.
 //
 //===----------------------------------------------------------------------===//
 
@@ -89,17 +90,21 @@ static bool isCount(Value root) {
   return true;
 }
 
-static void multiplyInstead(arith::DivFOp op) {
+static void multiplyInstead(arith::DivFOp op, bool isRough) {
   ImplicitLocOpBuilder b(op.getLoc(), op);
   auto type = cast<FloatType>(op.getType());
   auto getConstant = [&](double value) -> Value {
     return arith::ConstantOp::create(b, b.getFloatAttr(type, value));
   };
   Value one = getConstant(1), count = op.getRhs();
-  Value inverse = b.createOrFold<arith::DivFOp>(one, count);
+  isRough &= type.isF32() && !matchPattern(count, m_Constant());
+  Value inverse = b.createOrFold<arith::DivFOp>(
+      one, count,
+      isRough ? arith::FastMathFlags::afn : arith::FastMathFlags::none);
   // With a little less in `high`, both parts have one sign. An infinite sum
   // then stays infinite.
-  double epsilon = std::ldexp(2, -static_cast<int>(type.getFPMantissaWidth()));
+  double epsilon =
+      std::ldexp(isRough ? 4 : 2, -static_cast<int>(type.getFPMantissaWidth()));
   Value high = b.createOrFold<arith::MulFOp>(inverse, getConstant(1 - epsilon));
   Value rest =
       math::FmaOp::create(b, b.createOrFold<arith::NegFOp>(count), high, one);
@@ -134,12 +139,12 @@ struct InvertCounts final : vox::impl::InvertCountsPassBase<InvertCounts> {
     }
     if (!isForGpu && !hasFma(**machine))
       return;
-    getOperation().walk([](arith::DivFOp op) {
+    getOperation().walk([&](arith::DivFOp op) {
       if (op->getParentOfType<kernel::StageOp>() &&
           isa<Float32Type, Float64Type>(op.getType()) &&
           !hasExactInverse(op.getRhs()) && isSum(op.getLhs()) &&
           isCount(op.getRhs()))
-        multiplyInstead(op);
+        multiplyInstead(op, isForGpu);
     });
   }
 };

@@ -17,6 +17,10 @@ using namespace mlir::vox;
 static constexpr int64_t kFewChannels = 8, kManyChannels = 32;
 /// The elements of a tile that are worth trying.
 static constexpr int64_t kMaxTile = 4096;
+/// Along a shorter line, a warp would read a few bytes from many places.
+static constexpr double kShortestLine = 16;
+/// What dynamic sizes are taken to give: so many blocks, of so many steps.
+static constexpr double kManyBlocks = 2048, kLongPiece = 32;
 
 namespace {
 struct Choice {
@@ -37,7 +41,10 @@ private:
   double guess(unsigned dim) const;
   SmallVector<int64_t> getSides(unsigned dim) const;
   void search(ArrayRef<unsigned> dims, double elements);
-  void measure();
+  /// The blocks, and the steps of them all, with those that fill rings.
+  std::pair<double, double> countSteps() const;
+  /// Returns whether the tile fits.
+  bool measure();
   kernel::SweepAttr getSchedule(const MarchCost::Step &step,
                                 int64_t resident) const;
 
@@ -49,6 +56,8 @@ private:
   bool hasChannels;
   Choice &best;
   March::Tile tile;
+  /// The time of the trips to memory.
+  double traffic = 0;
 };
 } // namespace
 
@@ -63,20 +72,23 @@ SmallVector<int64_t> TileSearch::getSides(unsigned dim) const {
   constexpr int64_t kMaxSide = 1024, kLanes = 4;
   std::optional<int64_t> extent =
       sweep.getLast().node->extents[dim].getConstant();
-  llvm::SmallSetVector<int64_t, 32> sides;
+  llvm::SetVector<int64_t, SmallVector<int64_t>> sides;
   // With a halo, it is the stages before that should fill whole warps.
   for (int64_t side = 1; side <= std::min<double>(kMaxSide, 2 * guess(dim) - 1);
        side += cost.overlaps(dim) ? 1 + side / 8 : side) {
     int64_t even = extent ? llvm::divideCeilSigned(
                                 *extent, llvm::divideCeilSigned(*extent, side))
                           : side;
-    sides.insert(even);
+    if (extent || even < 2 * kLanes || even % 2 == 0)
+      sides.insert(even);
     if (even > kLanes)
       sides.insert(static_cast<int64_t>(llvm::alignTo(even, kLanes)));
   }
   if (tile.filled == dim)
     sides.remove_if([](int64_t side) { return side < kFewChannels; });
-  return sides.takeVector();
+  SmallVector<int64_t> sorted = sides.takeVector();
+  llvm::sort(sorted);
+  return sorted;
 }
 
 kernel::SweepAttr TileSearch::getSchedule(const MarchCost::Step &step,
@@ -119,53 +131,89 @@ kernel::SweepAttr TileSearch::getSchedule(const MarchCost::Step &step,
       places);
 }
 
-void TileSearch::measure() {
+std::pair<double, double> TileSearch::countSteps() const {
+  const Indices &extents = sweep.getLast().node->extents;
+  double tiles = 1;
+  for (unsigned dim : sweep.moving.set_bits()) {
+    auto side = static_cast<double>(tile.sizes[dim]);
+    // Of the last tile along a dynamic size, half is idle.
+    bool isKnown = side == 1 || extents[dim].getConstant() ||
+                   (hasChannels && dim + 1 == sweep.getRank());
+    if (dim != march.dim)
+      tiles *= isKnown ? std::ceil(guess(dim) / side) : guess(dim) / side + 0.5;
+  }
+  double steps = guess(march.dim);
+  auto warmUp = static_cast<double>(march.getWarmUp());
+  // What has dynamic sizes is taken to fill the card.
+  if (!product(extents).getConstant())
+    return {kManyBlocks, tiles * steps * (1 + warmUp / 2 / kLongPiece)};
+  double pieces = 1;
+  for (auto [blocks, shortest] : Gpu::kMarchingBlocks)
+    pieces = std::max(
+        pieces,
+        std::min(std::ceil(static_cast<double>(blocks) / tiles),
+                 std::floor(steps / (static_cast<double>(shortest) * warmUp))));
+  // Only the stages with rings have work in the steps that fill them.
+  return {tiles * pieces,
+          tiles * pieces * (std::ceil(steps / pieces) + warmUp / 2)};
+}
+
+bool TileSearch::measure() {
   std::optional<MarchCost::Step> step = cost.measure(tile, /*channels=*/1);
   if (!step)
-    return;
+    return false;
   const Gpu::Residence *fit =
       llvm::find_if(Gpu::kResidences, [&](const Gpu::Residence &residence) {
         return step->registers <= residence.registers;
       });
   if (fit == std::end(Gpu::kResidences))
-    return;
-  double total = step->cost * fit->slowdown;
-  for (unsigned dim : sweep.moving.set_bits()) {
-    auto side = static_cast<double>(tile.sizes[dim]);
-    // Of the last tile along a dynamic size, half is idle.
-    bool isFixed = side == 1 ||
-                   sweep.getLast().node->extents[dim].getConstant() ||
-                   (hasChannels && dim + 1 == sweep.getRank());
-    total *= dim == march.dim
-                 ? guess(dim) + static_cast<double>(sweep.getWarmUp(dim)) / 2
-             : isFixed ? std::ceil(guess(dim) / side)
-                       : guess(dim) / side + 0.5;
-  }
+    return false;
+  auto [blocks, steps] = countSteps();
+  // A block by itself does one thing at a time. Bytes never hide all the rest.
+  double alone = steps * (step->waits * Gpu::kOpsPerLatency + step->cost);
+  double total = traffic + steps * step->bytes * Gpu::kOpsPerCachedByte +
+                 Gpu::overlap({steps * step->cost,
+                               steps * step->words * Gpu::kOpsPerWord,
+                               (alone + traffic) / fit->blocks});
+  // At the end, the cores wait for the last blocks.
+  total *= 1 + Gpu::kEnoughBlocks / 4 * fit->blocks / blocks;
   if (total < best.cost)
-    best = {total, getSchedule(*step, fit->blocks)};
+    best = {total, getSchedule(*step, fit->promised)};
+  return true;
 }
 
 void TileSearch::search(ArrayRef<unsigned> dims, double elements) {
-  if (dims.empty())
-    return measure();
   SmallVector<int64_t> sides = getSides(dims.back());
   llvm::erase_if(sides, [&](int64_t side) {
     return elements * static_cast<double>(side) > kMaxTile;
   });
   for (int64_t side : sides) {
-    // A tile that leaves most threads idle is for tensors that are no larger.
-    double more = elements * static_cast<double>(side);
-    if (dims.size() == 1 && more < Gpu::kBlockThreads / 2 &&
-        side != sides.back())
-      continue;
     tile.sizes[dims.back()] = side;
-    search(dims.drop_back(), more);
+    double more = elements * static_cast<double>(side);
+    // Short rows and idle threads are for tensors that are no larger.
+    double least = dims.size() == 1 ? Gpu::kBlockThreads : kShortestLine;
+    if (more < least && side != sides.back())
+      continue;
+    if (dims.size() > 1)
+      search(dims.drop_back(), more);
+    else if (!measure())
+      break;
+  }
+  // Rings and halos can be so large that only a small tile fits.
+  for (int64_t side : llvm::reverse(sides)) {
+    tile.sizes[dims.back()] = side;
+    if (dims.size() > 1 || best.schedule || measure())
+      break;
   }
 }
 
 void TileSearch::run() {
   constexpr size_t kSearchedDims = 3;
   tile.sizes.assign(sweep.getRank(), 1);
+  traffic = estimateTraffic(graph, sweep) * Gpu::kOpsPerMemoryByte;
+  if (hasChannels)
+    traffic *= guess(sweep.getRank() - 1) /
+               graph.indices.estimate(sweep.getLast().node->extents.back());
   SmallVector<unsigned> dims;
   double elements = 1;
   for (unsigned dim : llvm::seq(sweep.getRank()))
@@ -185,14 +233,14 @@ void TileSearch::run() {
                              return all * guess(dim);
                            }) >= kMaxTile / 4))
     dims.erase(dims.begin());
-  if (elements <= kMaxTile)
+  if (dims.empty())
+    measure();
+  else
     search(dims, elements);
 }
 
 std::optional<PlannedMarch> vox::planMarch(StageGraph &graph,
                                            ArrayRef<Sweep::Member> members) {
-  // Along a shorter line, a warp would read a few bytes from many places.
-  constexpr double kShortestLine = 16;
   ArrayRef<Sweep::Member> plain = Sweep::dropPartials(graph, members);
   const Indices &extents = graph[plain.back().stage].extents;
   if (graph.op.getRare() || llvm::any_of(plain, [&](Sweep::Member member) {
@@ -220,12 +268,7 @@ std::optional<PlannedMarch> vox::planMarch(StageGraph &graph,
         continue;
       MarchCost cost(graph, *march);
       if (moving == all) {
-        bool isWorthIt = sweep.partials || cost.overlaps(dim) ||
-                         (members.size() > 1 &&
-                          llvm::any_of(all.set_bits(), [&](unsigned d) {
-                            return cost.overlaps(d);
-                          }));
-        if (!isWorthIt)
+        if (!sweep.partials && !cost.overlaps(dim))
           break;
         hasChannels = !extents.back().getConstant() && extents.size() > 2 &&
                       !cost.overlaps(extents.size() - 1);

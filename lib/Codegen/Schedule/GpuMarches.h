@@ -8,7 +8,7 @@
 namespace mlir::vox {
 
 struct PlannedMarch {
-  /// In instructions of one thread, without the trips to memory.
+  /// In instructions of one thread, with the trips to memory.
   double cost;
   /// With a dynamic number of channels, one for a few comes first.
   SmallVector<kernel::SweepAttr, 2> versions;

@@ -147,19 +147,31 @@ Tile GpuPlanner::chooseTile(const Sweep &sweep) const {
 double GpuPlanner::estimateTiles(ArrayRef<Sweep::Member> members) {
   if (Sweep::dropPartials(graph, members).size() < members.size())
     return kNever;
-  Tile best = chooseTile(getSweep(members));
+  Sweep sweep = getSweep(members);
+  Tile best = chooseTile(sweep);
   if (best.sharedBytes > Gpu::kMaxSharedBytes)
     return kNever;
   // Fewer blocks than the card has room for take as long as that many.
   double blocks =
       members.size() > 1 ? std::max(best.blocks, Gpu::kEnoughBlocks) : 1;
-  return best.cost * blocks;
+  // The first cache is taken to serve half of the loads that are repeated.
+  double cached = 0;
+  for (const Sweep::Part &part : sweep.parts)
+    for (const Sweep::Member &member : members)
+      if (!part.store)
+        cached += graph.estimateLoads(member.stage, *part.node) *
+                  static_cast<double>(part.node->bytes) /
+                  static_cast<double>(2 * part.node->values.size());
+  return Gpu::overlap({kTilePenalty * best.cost * blocks,
+                       cached * Gpu::kOpsPerCachedByte}) +
+         estimateTraffic(graph, sweep) * Gpu::kOpsPerMemoryByte;
 }
 
 std::optional<PlannedMarch>
 GpuPlanner::chooseMarch(ArrayRef<Sweep::Member> members) {
   std::optional<PlannedMarch> march = planMarch(graph, members);
-  if (march && march->cost > kTilePenalty * estimateTiles(members))
+  // Tiles have no model of waiting, so they have to win by far.
+  if (march && march->cost > 2 * estimateTiles(members))
     return std::nullopt;
   return march;
 }
@@ -172,12 +184,7 @@ double GpuPlanner::estimate(ArrayRef<Sweep::Member> members) {
        })))
     return kNever;
   std::optional<PlannedMarch> march = chooseMarch(members);
-  double cost = march ? march->cost : kTilePenalty * estimateTiles(members);
-  llvm::SmallBitVector none(
-      graph[Sweep::dropPartials(graph, members).back().stage].extents.size());
-  return Gpu::kOpsPerLaunch + cost +
-         estimateTraffic(graph, Sweep(graph, members, none, none)) *
-             Gpu::kOpsPerMemoryByte;
+  return Gpu::kOpsPerLaunch + (march ? march->cost : estimateTiles(members));
 }
 
 void GpuPlanner::plan(ArrayRef<Sweep::Member> members,

@@ -98,3 +98,10 @@ Cpu::RegisterBlock Cpu::chooseRegisterBlock(int64_t elementBytes,
     return getTime(a) < getTime(b);
   });
 }
+
+double Gpu::overlap(ArrayRef<double> times) {
+  double cubes = 0;
+  for (double time : times)
+    cubes += time * time * time;
+  return std::cbrt(cubes);
+}

@@ -86,9 +86,13 @@ struct Gpu {
                            kMarchingBytes = kMaxSharedBytes - 128;
   /// About two for each core of a large card.
   static constexpr double kEnoughBlocks = 256;
-  /// A launch is a microsecond of such a card.
-  static constexpr double kOpsPerMemoryByte = 8, kOpsPerCachedByte = 2,
-                          kOpsPerLaunch = 1 << 25;
+  /// A launch is a microsecond of such a card. In the time that a load takes
+  /// from memory, one core could run `kOpsPerLatency`.
+  static constexpr double kOpsPerMemoryByte = 10, kOpsPerCachedByte = 4,
+                          kOpsPerWord = 5, kOpsPerLaunch = 1 << 25,
+                          kOpsPerLatency = 100000;
+  /// The time of work that goes on side by side, though never perfectly.
+  static double overlap(ArrayRef<double> times);
 
   /// Each item of a marching thread has its own code.
   static constexpr int64_t kMaxItemsPerThread = 4, kMaxItemElements = 16;
@@ -99,14 +103,15 @@ struct Gpu {
   static constexpr std::pair<int64_t, int64_t> kMarchingBlocks[] = {{256, 1},
                                                                     {2048, 6}};
   /// A core has 256 registers for each thread of a block, to share among its
-  /// `blocks`. So many `registers` of those can hold data, and with fewer
-  /// blocks there is less to do while one waits.
+  /// `blocks`. Beside so many `registers` of data, ptxas takes about half as
+  /// many again. It is held to room for `promised` blocks, which spills
+  /// nothing.
   struct Residence {
-    int64_t blocks;
-    double registers, slowdown;
+    double registers, blocks;
+    int64_t promised;
   };
   static constexpr Residence kResidences[] = {
-      {4, 28, 1}, {3, 44, 1.03}, {2, 84, 1.1}, {1, 190, 1.5}};
+      {32, 4, 3}, {40, 3.4, 3}, {50, 2.7, 2}, {70, 2, 2}, {80, 1.5, 1}, {160, 1, 1}};
 
   /// A thread's sums in a product, and the terms that a block takes at a time.
   static constexpr int64_t kProductRows = 4, kProductLanes = 4,

@@ -4,6 +4,8 @@
 #include "Codegen/Analysis/Elements.h"
 #include "Codegen/Schedule/Machine.h"
 
+#include "mlir/Dialect/Math/IR/Math.h"
+
 using namespace mlir;
 using namespace mlir::vox;
 
@@ -28,6 +30,52 @@ static int64_t countAlignedLanes(ArrayRef<Index> extents) {
   return lanes;
 }
 
+/// The instructions that an element takes in each step. What depends on no
+/// load, such as the count of a window's taps, is mostly computed before the
+/// first.
+static double countArithmetic(const Nest &nest) {
+  constexpr double kOpsPerFunction = 10;
+  llvm::SetVector<Operation *> readers;
+  for (const Nest::Access &access : nest.accesses)
+    readers.insert(access.op);
+  double count = 0;
+  for (size_t i = 0; i < readers.size(); ++i) {
+    Operation *op = readers[i];
+    readers.insert_range(op->getUsers());
+    if (op->hasTrait<OpTrait::IsTerminator>() && op->getParentOp() != nest.op)
+      readers.insert(op->getParentOp());
+    if (nest.getAccess(op) || op->getNumResults() == 0 ||
+        op->getNumRegions() > 0)
+      continue;
+    bool isFunction =
+        isa<arith::DivFOp>(op) || (isa<math::MathDialect>(op->getDialect()) &&
+                                   !isa<math::AbsFOp, math::FmaOp>(op));
+    double turns = isFunction ? kOpsPerFunction : 1;
+    for (const auto &[loop, variable] : nest.loops)
+      turns *=
+          loop->isAncestor(op) ? nest.indices.estimate(variable.extent) : 1;
+    count += turns;
+  }
+  return count;
+}
+
+/// How many times a warp's access to shared memory takes as long as it could.
+/// Its threads meet in the same banks where they go on from one line to
+/// another.
+static double countConflicts(const March::Grid &grid, March::ItemShape shape) {
+  constexpr int64_t kBanks = 32;
+  int64_t line = grid.strides[shape.across];
+  if (shape.jam == 1)
+    for (auto [size, stride] :
+         llvm::reverse(llvm::zip(grid.sizes, grid.strides)))
+      line = size > 1 ? stride : line;
+  if (line % kBanks == 0 || line == 1)
+    return 1;
+  return 1 + std::min(static_cast<double>(kBanks) / static_cast<double>(line),
+                      static_cast<double>(shape.jam)) /
+                 2;
+}
+
 /// Grows `axes` to hold what `read` reads too, if that moves alike.
 static bool unite(SmallVectorImpl<Reach> &axes, const StageGraph::Read &read) {
   for (auto [axis, other] : llvm::zip_equal(axes, read.axes))
@@ -44,19 +92,62 @@ static bool unite(SmallVectorImpl<Reach> &axes, const StageGraph::Read &read) {
   return true;
 }
 
+/// Looks for windows in a read of bytes or through a reflected border, which
+/// has no Reach.
+void MarchCost::addIrregular(size_t reader, const Nest::Access &access,
+                             Reads &group) {
+  const March::Stage &stage = march.stages[reader];
+  const Nest &nest = *stage.part->node->nest;
+  // Such loads are single elements, and a warp's should be adjacent.
+  if (access.position.size() == 1)
+    maxLanes[stage.host] = 1;
+  for (const Index &index : access.position) {
+    Nest::Dependencies atoms = nest.getDependencies(index);
+    auto getStep = [&](const Nest::Variable &variable) -> int64_t {
+      std::optional<Atom> atom = variable.index.getAtom();
+      if (!atom || !atoms.contains(*atom))
+        return 0;
+      return std::max<int64_t>(std::abs(index.getCoefficient(*atom)), 1);
+    };
+    for (const Nest::Variable &tap : access.loops)
+      for (auto [i, dim] : llvm::enumerate(nest.dims)) {
+        int64_t stride = getStep(dim), dilation = getStep(tap);
+        int64_t taps = *tap.extent.getConstant();
+        if (stride == 0 || dilation == 0 || stride % dilation != 0 ||
+            stride / dilation >= taps)
+          continue;
+        markOverlap(stage.part->axes[i]);
+        if (stage.sliding == i)
+          group.freshShare = static_cast<double>(stride) /
+                             static_cast<double>(dilation * taps);
+      }
+  }
+}
+
+void MarchCost::markOverlap(const Sweep::Axis &axis) {
+  for (auto [dim, step] : llvm::enumerate(axis.steps))
+    if (step != 0)
+      overlapping.set(dim);
+}
+
 void MarchCost::addReads(size_t reader) {
   const March::Stage &stage = march.stages[reader];
   const StageGraph::Node &node = *stage.part->node;
   SmallVector<Reads, 0> &all = reads[reader];
-  for (auto [read, access] : llvm::zip_equal(node.reads, node.nest->accesses)) {
+  for (auto [i, access] : llvm::enumerate(node.nest->accesses)) {
+    const StageGraph::Read &read = node.reads[i];
     const StageGraph::Node *source = &graph[read.source];
-    bool isRegular = !llvm::is_contained(
-        llvm::map_range(read.axes,
-                        std::mem_fn(&std::optional<Reach>::has_value)),
-        false);
-    Reads *group = llvm::find_if(all, [&, &read = read](Reads &other) {
-      return isRegular && other.node == source &&
-             other.axes.size() == read.axes.size() && unite(other.axes, read);
+    bool isRegular =
+        llvm::all_of(read.axes, [](const std::optional<Reach> &axis) {
+          return axis.has_value();
+        });
+    // The branches of a border become one load.
+    bool isBranch = !isRegular && access.isGuarded;
+    Reads *group = llvm::find_if(all, [&](Reads &other) {
+      return other.node == source &&
+             (isBranch ? other.axes.empty() && !other.stage
+                       : isRegular && other.axes.size() == read.axes.size() &&
+                             unite(other.axes, read));
     });
     if (group == all.end()) {
       group = &all.emplace_back(Reads{source, march.find(read.source)});
@@ -68,10 +159,10 @@ void MarchCost::addReads(size_t reader) {
     double turns = 1;
     for (const Nest::Variable &loop : access.loops)
       turns *= graph.indices.estimate(loop.extent);
-    group->loads += turns;
-    if (!isRegular && !group->stage && source->extents.size() == 1 &&
-        getElementSize(access.source) == 1)
-      maxLanes[stage.host] = 1;
+    group->loads =
+        isBranch ? std::max(group->loads, turns) : group->loads + turns;
+    if (!isRegular && !group->stage)
+      addIrregular(reader, access, *group);
   }
 
   for (Reads &group : all)
@@ -81,9 +172,8 @@ void MarchCost::addReads(size_t reader) {
                           .value_or(1);
       group.widths.push_back(width);
       for (auto [step, axis] : llvm::zip_equal(reach.steps, stage.part->axes))
-        for (auto [dim, moves] : llvm::enumerate(axis.steps))
-          if (step != 0 && moves != 0 && width > std::abs(step))
-            overlapping.set(dim);
+        if (step != 0 && width > std::abs(step))
+          markOverlap(axis);
       if (!group.stage && group.axes.size() > 1)
         maxLanes[stage.host] = std::min(maxLanes[stage.host],
                                         countAlignedLanes(group.node->extents));
@@ -104,6 +194,7 @@ MarchCost::MarchCost(const StageGraph &graph, const March &march)
       overlapping(march.sweep->getRank()) {
   for (auto [i, stage] : llvm::enumerate(march.stages)) {
     addReads(i);
+    arithmetic.push_back(countArithmetic(*stage.part->node->nest));
     if (stage.part->isInMemory())
       maxLanes[i] =
           std::min(maxLanes[i], countAlignedLanes(stage.part->node->extents));
@@ -128,30 +219,37 @@ March::Sizes MarchCost::follow(size_t reader, const Reads &group,
 
 void MarchCost::addWork(size_t reader, const March::Grid &grid,
                         March::ItemShape shape, Work &work) const {
-  // A core moves a quarter as many words as it does operations, at the same
-  // time.
-  constexpr double kOpsPerWord = 2, kWordBytes = 4, kBankBytes = 128;
+  constexpr double kWordBytes = 4;
   const March::Stage &stage = march.stages[reader];
   const StageGraph::Node &node = *stage.part->node;
-  double elements = multiplyAll(grid.unit), cost = node.nest->getCost();
+  double elements = multiplyAll(grid.unit), cost = arithmetic[reader];
   auto lanes = static_cast<double>(shape.lanes);
-  // Between two jammed lines, a warp's threads should fill all banks.
-  double conflicts =
-      shape.jam == 1
-          ? 1
-          : std::clamp(kBankBytes / kWordBytes /
-                           static_cast<double>(grid.strides[shape.across]),
-                       1.0, static_cast<double>(shape.jam));
+  double conflicts = countConflicts(grid, shape);
   auto move = [&](double count, double bytes) {
-    return count / lanes + count * std::max(bytes / kWordBytes, 1 / lanes) *
-                               kOpsPerWord * conflicts;
+    work.instructions += count / lanes;
+    work.words += count * std::max(bytes / kWordBytes, 1 / lanes) * conflicts;
+  };
+
+  // Each access to memory has a test. With fixed sizes they share a pointer.
+  auto address = [&](const StageGraph::Node &tensor, double count,
+                     double values) {
+    constexpr double kOpsPerTest = 2, kOpsPerAddress = 3;
+    double accesses = count / lanes;
+    bool isFixed =
+        product(ArrayRef(tensor.extents).drop_front(!tensor.extents.empty()))
+            .getConstant()
+            .has_value();
+    work.instructions +=
+        accesses * (kOpsPerTest + (isFixed ? 0 : kOpsPerAddress));
+    work.addresses +=
+        accesses / values * (isFixed ? 0.5 : 1.5) + (isFixed ? 1 : 2) * values;
   };
 
   for (const Reads &group : reads[reader]) {
-    cost -= group.loads;
     auto values = static_cast<double>(group.values.size());
     auto bytes = static_cast<double>(getElementSize(*group.values.begin()));
-    double fresh = group.loads * elements, held = 0;
+    double fresh = group.loads * elements * group.freshShare;
+    double held = group.loads * elements - fresh;
     if (!group.axes.empty()) {
       March::Sizes box = follow(reader, group, grid.unit);
       double planes = 0, older = static_cast<double>(group.lag);
@@ -179,22 +277,29 @@ void MarchCost::addWork(size_t reader, const March::Grid &grid,
     work.carried += held * words;
     work.instructions += held * words;
     if (!group.stage || group.stage->isShared)
-      work.instructions += move(fresh, bytes);
-    if (!group.stage)
+      move(fresh, bytes);
+    // One source's taps are in registers, and the windows of those before it.
+    work.passing = std::max(work.passing, fresh / values + elements * values);
+    // With dynamic channels, each tap along the width has its own address.
+    if (group.stage && group.stage->isShared && march.channels)
+      work.addresses += group.loads / values;
+    if (!group.stage) {
       work.prefetched += fresh * words;
+      address(*group.node, fresh, values);
+    }
   }
   work.instructions += elements * std::max(cost, 1.0);
   auto results = static_cast<double>(node.values.size());
-  work.instructions +=
-      (stage.isShared + stage.part->isInMemory()) *
-      move(elements * results, static_cast<double>(node.bytes) / results);
-  work.bytes = std::max(work.bytes, elements * static_cast<double>(node.bytes));
+  move((stage.isShared + stage.part->isInMemory()) * elements * results,
+       static_cast<double>(node.bytes) / results);
+  if (stage.part->isInMemory())
+    address(node, elements * results, results);
 }
 
 /// What a step of a stage moves through the second cache.
 double MarchCost::countBytes(size_t host, const March::Grid &grid) const {
   // A row shares the sectors at its ends with other blocks.
-  constexpr double kBytesPerRow = 64;
+  constexpr double kBytesPerRow = 16;
   auto count = [&](ArrayRef<int64_t> box, ArrayRef<Index> extents,
                    double bytes) {
     double rows = 1;
@@ -236,7 +341,9 @@ bool MarchCost::suits(size_t host, const March::Tile &tile,
   constexpr double kMaxItemCost = 2048;
   const March::Stage &stage = march.stages[host];
   double elements = multiplyAll(grid.unit);
+  constexpr int64_t kShortestJammedLine = 8;
   if (elements > Gpu::kMaxItemElements ||
+      (shape.jam > 1 && grid.strides[shape.across] < kShortestJammedLine) ||
       grid.items > Gpu::kMaxItemsPerThread * Gpu::kBlockThreads ||
       (shape.lanes * shape.jam > 1 &&
        elements * stage.part->node->nest->getCost() > kMaxItemCost))
@@ -258,8 +365,9 @@ bool MarchCost::suits(size_t host, const March::Tile &tile,
 std::optional<MarchCost::Step> MarchCost::measure(const March::Tile &tile,
                                                   int64_t channels) const {
   // To start an item and a step, and what an idle thread adds to a busy one.
-  constexpr double kOpsPerItem = 12, kOpsPerStep = 48, kIdleShare = 0.25;
-  constexpr double kRegistersPerItem = 4, kWordBytes = 4;
+  constexpr double kOpsPerItem = 12, kOpsPerStep = 16, kIdleShare = 0.25;
+  constexpr double kBarrierWait = 0.08, kPrefetchedWait = 0.7;
+  constexpr double kRegistersPerItem = 2;
   Step step{kOpsPerStep * Gpu::kBlockThreads};
   step.shapes.resize(march.stages.size());
   SmallVector<March::Grid, 0> grids(march.stages.size());
@@ -284,8 +392,11 @@ std::optional<MarchCost::Step> MarchCost::measure(const March::Tile &tile,
           static_cast<double>(llvm::alignTo(grid.items, Gpu::kWarpThreads));
       auto all =
           static_cast<double>(llvm::alignTo(grid.items, Gpu::kBlockThreads));
-      double cost = (busy + (all - busy) * kIdleShare) * work.instructions +
-                    all * work.carried;
+      work.instructions *= busy;
+      work.words *= busy;
+      double cost = (work.instructions + work.words * Gpu::kOpsPerWord / 2) *
+                        (1 + (all / busy - 1) * kIdleShare) +
+                    all * (work.carried + work.addresses);
       if (cost >= least ||
           (tile.mostChannels > 1 &&
            !suits(host, tile, march.getLargestGrid(stage, tile, shape), shape)))
@@ -309,13 +420,18 @@ std::optional<MarchCost::Step> MarchCost::measure(const March::Tile &tile,
     auto rounds = static_cast<double>(
         llvm::divideCeil(grids[host].items, Gpu::kBlockThreads));
     bool prefetches = rounds * best.prefetched <= Gpu::kPrefetchedRegisters;
-    step.registers += rounds * (best.carried + kRegistersPerItem +
-                                (prefetches ? best.prefetched : 0));
-    scratch = std::max(scratch, best.bytes / kWordBytes);
-    step.cost +=
-        least + countBytes(host, march.getGrid(stage, tile, step.shapes[host],
-                                               channels)) *
-                    Gpu::kOpsPerCachedByte;
+    step.registers +=
+        rounds * (best.carried + best.addresses + kRegistersPerItem +
+                  (prefetches ? best.prefetched : 0));
+    scratch = std::max(scratch, best.passing / 2);
+    step.cost += best.instructions;
+    step.words += best.words;
+    step.bytes += countBytes(
+        host, march.getGrid(stage, tile, step.shapes[host], channels));
+    // A barrier is a short wait too.
+    step.waits += kBarrierWait;
+    if (best.prefetched > 0)
+      step.waits += prefetches ? kPrefetchedWait : 1;
   }
   step.registers += scratch;
   if (march.layOut(grids).bytes > Gpu::kMarchingBytes)

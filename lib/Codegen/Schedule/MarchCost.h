@@ -14,6 +14,10 @@ public:
   struct Step {
     /// In instructions of one thread, for all threads of the block.
     double cost = 0;
+    /// What they load and store, in shared memory and the first cache.
+    double words = 0;
+    /// What it moves through the second cache, and how often it waits for that.
+    double bytes = 0, waits = 0;
     /// What a thread holds at once.
     double registers = 0;
     /// For each stage.
@@ -38,13 +42,19 @@ private:
     /// The loads of one element, and the older planes that they ask for.
     double loads = 0;
     int64_t lag = 0;
+    /// Without axes: the share of the loads that no earlier step has made.
+    double freshShare = 1;
   };
   /// For one item.
   struct Work {
-    double instructions = 0, carried = 0, prefetched = 0, bytes = 0;
+    double instructions = 0, words = 0;
+    /// Registers: for all steps, and for a moment.
+    double carried = 0, prefetched = 0, addresses = 0, passing = 0;
   };
 
   void addReads(size_t reader);
+  void addIrregular(size_t reader, const Nest::Access &access, Reads &group);
+  void markOverlap(const Sweep::Axis &axis);
   March::Sizes follow(size_t reader, const Reads &reads,
                       ArrayRef<int64_t> sizes) const;
   bool suits(size_t host, const March::Tile &tile, const March::Grid &grid,
@@ -56,7 +66,9 @@ private:
   const StageGraph &graph;
   const March &march;
   SmallVector<SmallVector<Reads, 0>, 0> reads;
-  /// For each stage: the most lanes for which its memory is aligned.
+  /// For each stage: the instructions of an element, and the most lanes for
+  /// which its memory is aligned.
+  SmallVector<double> arithmetic;
   SmallVector<int64_t> maxLanes;
   llvm::SmallBitVector overlapping;
 };

@@ -14,6 +14,7 @@
 
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/Matchers.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -26,13 +27,16 @@ namespace mlir::vox {
 using namespace mlir;
 using namespace mlir::vox;
 
+/// Multiples of a position below this still fit 32 bits, and one register.
+static constexpr int64_t kNarrowSide = 1 << 22;
+
 namespace {
 /// What the host has found out about the tensors of a sweep.
 struct Version {
   Buffers buffers;
   /// Where their addresses lie.
   Interval range;
-  /// Whether this is for the few tensors that aren't aligned, and no others.
+  /// Whether few calls take it: it is for tensors that are huge or unaligned.
   bool isRare;
 };
 
@@ -44,11 +48,12 @@ public:
   LogicalResult emit();
 
 private:
+  Indices getMarchingSides() const;
   Value areNarrow();
   Value areAligned();
-  Version getVersion(bool isNarrow, bool isAligned);
+  Version getVersion(bool isNarrow, bool isAligned, bool isRare);
   /// Emits the usual kernel, and another for tensors that it can't take.
-  void emitVersions(bool needsNarrow, bool needsAligned,
+  void emitVersions(bool needsAligned,
                     function_ref<void(Version &)> emitKernel);
   void emitFlat(Version &version);
   void emitTiles(Version &version);
@@ -62,6 +67,11 @@ private:
   std::optional<SharedMemory> shared;
 };
 } // namespace
+
+/// Small tensors that aren't aligned have no use for a second set of vectors.
+static bool isScalar(const Version &version) {
+  return version.isRare && version.range.high == kNarrowLimit;
+}
 
 void SweepEmitter::emitTile(const Box &tile, const Team &threads,
                             Version &version) {
@@ -84,7 +94,7 @@ void SweepEmitter::emitTile(const Box &tile, const Team &threads,
     }
     Job stage{*part.node->nest, box, version.buffers};
     TeamEmitter(b, stage, place, /*isWhole=*/false, version.range,
-                version.isRare)
+                isScalar(version))
         .emit(threads);
     // After the last too: the block's next tile overwrites the stages.
     gpu::BarrierOp::create(b);
@@ -113,7 +123,7 @@ void SweepEmitter::emitFlat(Version &version) {
             {Indices(job.extents.size()), job.extents},
             version.buffers};
   TeamEmitter team(b, whole, job.schedule.getStages().front(),
-                   /*isWhole=*/true, version.range, version.isRare);
+                   /*isWhole=*/true, version.range, isScalar(version));
   launcher.launch(indices.ceilDiv(team.countThreads(), Gpu::kBlockThreads), 0,
                   [&](const Team &threads, const Team &blocks) {
                     team.emit({blocks.member * threads.size + threads.member,
@@ -126,9 +136,24 @@ static bool isDense(const Buffer &buffer, const Indices &extents) {
          buffer.strides == Buffer::getRowMajor(extents).strides;
 }
 
+/// The dynamic sizes that a march holds positions along, from step to step.
+Indices SweepEmitter::getMarchingSides() const {
+  Indices sides;
+  for (const Sweep::Part &part : job.sweep.parts)
+    for (auto [axis, extent] : llvm::zip(part.axes, part.node->extents))
+      if (job.sweep.stepped.any() && axis.moves() && extent.getAtom() &&
+          !llvm::is_contained(sides, extent))
+        sides.push_back(extent);
+  return sides;
+}
+
 /// Whether 32 bits are enough for each address.
 Value SweepEmitter::areNarrow() {
   Indices room;
+  for (const Index &side : getMarchingSides())
+    room.push_back(side * -1 + kNarrowSide);
+  if (job.sweep.partials)
+    room.push_back(product(job.extents) * -1 + kNarrowLimit);
   for (const Sweep::Part &part : job.sweep.parts) {
     const Indices &extents = part.node->extents;
     for (Value value : part.node->values)
@@ -160,10 +185,9 @@ Value SweepEmitter::areAligned() {
   return all;
 }
 
-Version SweepEmitter::getVersion(bool isNarrow, bool isAligned) {
+Version SweepEmitter::getVersion(bool isNarrow, bool isAligned, bool isRare) {
   Version version{job.memory,
-                  isNarrow ? Interval{0, kNarrowLimit} : Interval{0},
-                  /*isRare=*/isNarrow && !isAligned};
+                  isNarrow ? Interval{0, kNarrowLimit} : Interval{0}, isRare};
   for (const Sweep::Part &part : job.sweep.parts)
     for (Value value : part.node->values) {
       auto *found = version.buffers.find(value);
@@ -183,23 +207,26 @@ Version SweepEmitter::getVersion(bool isNarrow, bool isAligned) {
   return version;
 }
 
-void SweepEmitter::emitVersions(bool needsNarrow, bool needsAligned,
+void SweepEmitter::emitVersions(bool needsAligned,
                                 function_ref<void(Version &)> emitKernel) {
   Value narrow = areNarrow();
-  bool isNarrow = matchPattern(narrow, m_One());
-  needsNarrow &= !matchPattern(narrow, m_Zero());
-  Value isUsual = arith::ConstantIntOp::create(b, 1, 1);
-  if (needsNarrow)
-    isUsual = narrow;
+  bool isHuge = matchPattern(narrow, m_Zero());
+  Value isUsual = isHuge ? arith::ConstantIntOp::create(b, 1, 1) : narrow;
   if (needsAligned)
     isUsual = b.both(isUsual, areAligned());
-  auto emitFor = [&](bool narrowly, bool aligned) {
-    Version version = getVersion(narrowly, aligned);
+  auto emitUsual = [&] {
+    // What holds within this branch must not be assumed after it.
+    llvm::SaveAndRestore outside(indices);
+    for (const Index &side : isHuge ? Indices() : getMarchingSides())
+      indices.assumeAtMost(side, kNarrowSide);
+    Version version = getVersion(!isHuge, needsAligned, /*isRare=*/false);
     emitKernel(version);
   };
-  b.emitIf(
-      isUsual, [&] { emitFor(isNarrow || needsNarrow, needsAligned); },
-      [&] { emitFor(isNarrow, false); });
+  b.emitIf(isUsual, emitUsual, [&] {
+    Version version = getVersion(matchPattern(narrow, m_One()),
+                                 /*isAligned=*/false, /*isRare=*/true);
+    emitKernel(version);
+  });
 }
 
 LogicalResult SweepEmitter::emit() {
@@ -209,10 +236,9 @@ LogicalResult SweepEmitter::emit() {
     if (failed(verifyProductKernel(b, job)))
       return failure();
     // It has one wide access in thousands, which can test for itself.
-    emitVersions(/*needsNarrow=*/false, /*needsAligned=*/false,
-                 [&](Version &version) {
-                   emitProductKernel(b, job, version.buffers, launcher);
-                 });
+    emitVersions(/*needsAligned=*/false, [&](Version &version) {
+      emitProductKernel(b, job, version.buffers, launcher);
+    });
     return success();
   }
 
@@ -220,9 +246,9 @@ LogicalResult SweepEmitter::emit() {
     FailureOr<MarchEmitter> march = MarchEmitter::create(b, job, launcher);
     if (failed(march))
       return failure();
-    // Its addresses are worked out once for all steps, so 64 bits do no harm.
-    emitVersions(/*needsNarrow=*/false, march->hasLanes(),
-                 [&](Version &version) { march->emit(version.buffers); });
+    emitVersions(march->hasLanes(), [&](Version &version) {
+      march->emit(version.buffers, version.range, version.isRare);
+    });
     return success();
   }
 
@@ -237,7 +263,7 @@ LogicalResult SweepEmitter::emit() {
     return !place.getVectors().empty() &&
            place.getVectors().back().getLanes() > 1;
   });
-  emitVersions(/*needsNarrow=*/true, hasLanes, [&](Version &version) {
+  emitVersions(hasLanes, [&](Version &version) {
     if (places.size() > 1 || sweep.moving.any())
       return emitTiles(version);
     emitFlat(version);

@@ -2,6 +2,7 @@
 
 #include "Codegen/Emit/GPU/ItemEmitter.h"
 
+#include "mlir/Dialect/UB/IR/UBOps.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 
 using namespace mlir;
@@ -13,7 +14,7 @@ ItemEmitter::ItemEmitter(IndexBuilder &b, const MarchFrame &frame,
                          ItemGraph items, Index first, Index end, Index isMine)
     : graph(std::move(items)), b(b), frame(frame), first(std::move(first)),
       end(std::move(end)), isMine(std::move(isMine)), isNeeded(graph.size()),
-      varies(graph.size()), isUnforeseen(graph.size()), ages(graph.size(), -1),
+      varies(graph.size()), isUnforeseen(graph.size()), ages(graph.size()),
       values(graph.size()) {
   for (const ItemGraph::Element &element : graph.elements)
     for (Id id : element.results)
@@ -40,15 +41,11 @@ void ItemEmitter::visit(Id id) {
   }
   if (!varies[id])
     return;
-  if (node.kind == Kind::Load) {
-    ages[id] = std::max<int64_t>(ages[id], 0);
-    if (!isUnforeseen[id])
-      prefetched.push_back(id);
-  }
+  if (node.kind == Kind::Load && !isUnforeseen[id])
+    prefetched.push_back(id);
   if (node.kind == Kind::Delay) {
     delays.push_back(id);
-    ages[id] += ages[id] >= 0;
-    history = std::max(history, ages[id]);
+    history = std::max(history, ++ages[id]);
   }
   if (llvm::is_contained({Kind::Load, Kind::SharedLoad, Kind::Delay},
                          node.kind))
@@ -62,6 +59,34 @@ int64_t ItemEmitter::countPrefetchedWords() const {
     words += llvm::divideCeilSigned(
         graph[id].number * getElementSize(graph[id].value), kWordBytes);
   return words;
+}
+
+/// A formula of five windows would have the taps of all five in registers, for
+/// its other elements. So each source's windows are finished before the next
+/// begin.
+void ItemEmitter::emitBySource() {
+  // For each node that is yet to come: its only source, or null if it has many.
+  DenseMap<Id, Value> sources;
+  llvm::MapVector<Value, SmallVector<Id>> groups;
+  for (Id id : isNeeded.set_bits()) {
+    const ItemGraph::Node &node = graph[id];
+    if (values[id])
+      continue;
+    if (node.kind == Kind::Load || node.kind == Kind::SharedLoad)
+      sources[id] = node.value;
+    for (Id operand : node.operands)
+      if (auto found = sources.find(operand); found != sources.end()) {
+        Value source = found->second;
+        Value &own = sources.try_emplace(id, source).first->second;
+        own = own == source ? own : nullptr;
+      }
+    if (Value source = sources.lookup(id))
+      groups[source].push_back(id);
+  }
+  if (llvm::is_contained(llvm::make_second_range(sources), nullptr))
+    for (ArrayRef<Id> group : llvm::make_second_range(groups))
+      for (Id id : group)
+        emit(id);
 }
 
 void ItemEmitter::moveTo(const Index &position) {
@@ -84,18 +109,32 @@ Value ItemEmitter::test(ArrayRef<Index> bounds) {
   return b.areNonNegative(sorted);
 }
 
+/// The constant is added last and in 64 bits, where it is part of the
+/// instruction. Neighbouring accesses then share one pointer.
+Value ItemEmitter::emitAddress(const Index &index, Interval known) {
+  constexpr int64_t kNear = 1 << 15;
+  Index address = resolve(index);
+  int64_t constant = address.getConstantTerm();
+  Interval rest = b.indices.getInterval(address - constant);
+  if (std::abs(constant) < kNear && known.high < Interval::kInfinity)
+    rest = {known.low - kNear, known.high + kNear};
+  if (rest.low < -INT32_MAX || rest.high > INT32_MAX)
+    return b.emit(address, known);
+  return b.createOrFold<arith::AddIOp>(b.emit(address - constant, rest),
+                                       b.emit(constant));
+}
+
 Value ItemEmitter::emitLoad(const ItemGraph::Node &node) {
   const MarchFrame::Place &place = frame.places.at(node.value);
   const Buffer &buffer = node.kind == Kind::Load ? place.memory : place.shared;
   Indices bounds = node.indices;
   Index address = bounds.pop_back_val();
   if (node.kind == Kind::Load) {
-    bounds.push_back(isMine);
     Index step(Index::Term{{frame.step}, 1});
     if (b.indices.dependsOn(address, frame.step))
       bounds.append({step - getBegin(), end - 1 - step});
   }
-  Value index = b.emit(resolve(address), buffer.addresses);
+  Value index = emitAddress(address, buffer.addresses);
   auto read = [&]() -> SmallVector<Value> {
     if (node.number == 1)
       return {memref::LoadOp::create(b, buffer.flat, index)};
@@ -150,7 +189,7 @@ Value ItemEmitter::emit(Id id) {
 void ItemEmitter::emitStore(const ItemGraph::Store &store) {
   auto lanes =
       llvm::map_to_vector(store.lanes, [&](Id id) { return emit(id); });
-  Value index = b.emit(resolve(store.address), store.addresses);
+  Value index = emitAddress(store.address, store.addresses);
   b.emitIf(test(store.bounds), [&] {
     auto width = static_cast<int64_t>(lanes.size());
     if (width == 1)
@@ -186,20 +225,47 @@ void ItemEmitter::emitStep(const Index &now, ValueRange &state,
     values[id] = state.front();
     state = state.drop_front();
   }
-  for (Id id : delays)
-    next.push_back(emit(graph[id].operands.front()));
+  // A ring shifts outside of all branches, where it takes no second set of
+  // registers. Only what enters it is computed.
+  size_t start = next.size();
+  SmallVector<Id> entering;
+  for (Id id : delays) {
+    Id operand = graph[id].operands.front();
+    if (!next.emplace_back(values[operand]))
+      entering.push_back(operand);
+  }
+  next.append(prefetched.size(), nullptr);
 
   auto compute = [&] {
+    emitBySource();
     for (const ItemGraph::Store &store : graph.stores)
       emitStore(store);
     return finish ? finish() : SmallVector<Value>();
   };
-  llvm::copy(b.emitChoice(b.areNonNegative({isMine, now - first}), compute,
-                          [&] { return llvm::to_vector_of<Value>(totals); }),
-             totals.begin());
-
-  // These loads are under way while the later stages are at work.
-  moveTo(now + 1);
-  for (Id id : prefetched)
-    next.push_back(emit(id));
+  auto advance = [&] {
+    auto results =
+        llvm::map_to_vector(entering, [&](Id id) { return emit(id); });
+    SmallVector<Value> newTotals =
+        b.emitChoice(b.areNonNegative(now - first), compute,
+                     [&] { return llvm::to_vector_of<Value>(totals); });
+    // These loads are under way while the later stages are at work.
+    moveTo(now + 1);
+    for (Id id : prefetched)
+      results.push_back(emit(id));
+    results.append(newTotals);
+    return results;
+  };
+  auto idle = [&] {
+    SmallVector<Value> results;
+    for (Id id : llvm::concat<const Id>(entering, prefetched))
+      results.push_back(ub::PoisonOp::create(b, graph[id].type));
+    llvm::append_range(results, totals);
+    return results;
+  };
+  SmallVector<Value> results =
+      b.emitChoice(b.areNonNegative(isMine), advance, idle);
+  ArrayRef<Value> rest = results;
+  for (Value &value : llvm::drop_begin(next, start))
+    value = value ?: rest.consume_front();
+  llvm::copy(rest, totals.begin());
 }

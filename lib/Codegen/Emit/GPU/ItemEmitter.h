@@ -17,7 +17,7 @@ public:
   ItemEmitter(IndexBuilder &b, const MarchFrame &frame, ItemGraph graph,
               Index first, Index end, Index isMine);
 
-  /// The first step that it loads anything for.
+  /// The step from which its rings have to be filled.
   Index getBegin() const { return first - history; }
   /// The registers that it takes to load a step ahead.
   int64_t countPrefetchedWords() const;
@@ -41,8 +41,10 @@ public:
 private:
   using Id = ItemGraph::Id;
   void visit(Id id);
+  void emitBySource();
   void moveTo(const Index &position);
   Index resolve(const Index &index) const;
+  Value emitAddress(const Index &index, Interval known);
   Value emitLoad(const ItemGraph::Node &node);
   void emitStore(const ItemGraph::Store &store);
 
@@ -53,7 +55,7 @@ private:
   /// The nodes that the results need, and of those the ones that change from
   /// step to step, and that can't be known a step ahead.
   llvm::BitVector isNeeded, varies, isUnforeseen;
-  /// For each node, the most delays between it and a load from memory, or -1.
+  /// For each node, the most delays on the way to it.
   SmallVector<int64_t> ages;
   int64_t history = 0;
   SmallVector<Id> delays, prefetched;

@@ -12,13 +12,6 @@ using namespace mlir::vox;
 
 using Id = ItemGraph::Id;
 
-static int64_t getConstantTerm(const Index &index) {
-  ArrayRef<Index::Term> terms = index.getTerms();
-  return !terms.empty() && terms.front().atoms.empty()
-             ? terms.front().coefficient
-             : 0;
-}
-
 static Indices getBounds(const Indices &position, const Box &box) {
   Indices bounds;
   for (auto [index, low, size] : llvm::zip_equal(position, box.low, box.size))
@@ -28,6 +21,16 @@ static Indices getBounds(const Indices &position, const Box &box) {
 
 static Indices getBounds(const Indices &position, const Indices &extents) {
   return getBounds(position, Box{Indices(extents.size()), extents});
+}
+
+/// Negative where `position` lies in the padding that a stage has.
+static Indices getEdges(const MarchFrame::Place &place,
+                        const Indices &position) {
+  Indices edges;
+  for (unsigned axis : place.padded.set_bits())
+    edges.append(
+        {position[axis], place.part->node->extents[axis] - 1 - position[axis]});
+  return edges;
 }
 
 /// The widest access that suits a buffer of `size` elements.
@@ -125,7 +128,7 @@ Indices ItemGraph::simplify(ArrayRef<Index> bounds) const {
     };
     if (indices.isNonNegative(bound) || llvm::any_of(known, implies))
       continue;
-    int64_t constant = getConstantTerm(bound), divisor = 0;
+    int64_t constant = bound.getConstantTerm(), divisor = 0;
     Index variable = bound - constant;
     for (const Index::Term &term : variable.getTerms())
       divisor = std::gcd(divisor, term.coefficient);
@@ -160,17 +163,19 @@ Id ItemGraph::lookUp(Nest &nest, Value value) {
   return add(node);
 }
 
-void ItemGraph::define(Nest &nest, Value value, Id id) {
-  unrolled[value] = id;
-  std::optional<Atom> atom =
-      value.getType().isIndex() ? nest.getIndex(value).getAtom() : std::nullopt;
-  if (!atom)
-    return;
+Index ItemGraph::getSymbol(Id id) {
   if (!atoms.contains(id)) {
     atoms[id] = *indices.createVariable({}).getAtom();
     opaque[atoms[id]] = id;
   }
-  variables[*atom] = Index(Index::Term{{atoms[id]}, 1});
+  return Index(Index::Term{{atoms[id]}, 1});
+}
+
+void ItemGraph::define(Nest &nest, Value value, Id id) {
+  unrolled[value] = id;
+  if (value.getType().isIndex())
+    if (std::optional<Atom> atom = nest.getIndex(value).getAtom())
+      variables[*atom] = getSymbol(id);
 }
 
 SmallVector<Id> ItemGraph::unroll(Nest &nest, const Indices &position) {
@@ -202,9 +207,7 @@ SmallVector<Id> ItemGraph::unroll(Nest &nest, scf::IfOp op) {
        llvm::zip_equal(results, unroll(nest, *op.elseBlock()))) {
     result = guard(bounds, result, other);
     for (Value condition : test.conditions)
-      result = add({Kind::Select,
-                    nodes[result].type,
-                    {lookUp(nest, condition), result, other}});
+      result = select(lookUp(nest, condition), result, other);
   }
   return results;
 }
@@ -297,7 +300,59 @@ Id ItemGraph::guard(const Indices &bounds, Id then, Id otherwise) {
   }
   if (test.indices.empty())
     return then;
-  return add({Kind::Select, nodes[then].type, {add(test), then, otherwise}});
+  return select(add(test), then, otherwise);
+}
+
+Id ItemGraph::select(Id condition, Id then, Id otherwise) {
+  if (std::optional<Id> both = join(condition, then, otherwise))
+    return *both;
+  return add({Kind::Select, nodes[then].type, {condition, then, otherwise}});
+}
+
+/// A reflected border is `i < 0 ? f(x[-i]) : f(x[i])`. As `f(x[i < 0 ? -i :
+/// i])` it takes one load, and one ring.
+std::optional<Id> ItemGraph::join(Id condition, Id then, Id otherwise) {
+  if (then == otherwise)
+    return then;
+  std::tuple key(condition, then, otherwise);
+  if (auto found = joined.find(key); found != joined.end())
+    return found->second;
+  auto [source, position] = origins.lookup(then);
+  auto [otherSource, otherPosition] = origins.lookup(otherwise);
+  Node node = nodes[then], other = nodes[otherwise];
+  std::optional<Id> both;
+  if (source && source == otherSource) {
+    Type type = IndexType::get(source.getContext());
+    auto addIndex = [&](const Index &index) {
+      return add({Kind::Index, type, {}, nullptr, nullptr, 0, {index}});
+    };
+    for (auto [index, otherIndex] : llvm::zip_equal(position, otherPosition))
+      if (index != otherIndex)
+        index = getSymbol(
+            add({Kind::Select,
+                 type,
+                 {condition, addIndex(index), addIndex(otherIndex)}}));
+    both = load(source, position);
+  } else if (node.kind == Kind::Op && other.kind == Kind::Op &&
+             node.value.getDefiningOp()->getNumResults() == 1 &&
+             OperationEquivalence::isEquivalentTo(
+                 node.value.getDefiningOp(), other.value.getDefiningOp(),
+                 [](Value a, Value b) {
+                   return success(a.getType() == b.getType());
+                 },
+                 nullptr, OperationEquivalence::IgnoreLocations)) {
+    size_t i = 0;
+    for (; i < node.operands.size(); ++i) {
+      std::optional<Id> operand =
+          join(condition, node.operands[i], other.operands[i]);
+      if (!operand)
+        break;
+      node.operands[i] = *operand;
+    }
+    if (i == node.operands.size())
+      both = add(node);
+  }
+  return joined[key] = both;
 }
 
 /// A stage has padding around it, if its readers' guards ask for any.
@@ -305,8 +360,7 @@ Id ItemGraph::pad(Value result, const Indices &position, Id id) {
   const MarchFrame::Place &place = frame.places.at(result);
   if (!place.padding)
     return id;
-  return guard(getBounds(position, place.part->node->extents), id,
-               addConstant(place.padding));
+  return guard(getEdges(place, position), id, addConstant(place.padding));
 }
 
 //===----------------------------------------------------------------------===//
@@ -317,7 +371,7 @@ Id ItemGraph::load(Value source, const Indices &position) {
   const MarchFrame::Place &place = frame.places.at(source);
   const Indices &extents = place.part->node->extents;
   const Buffer &buffer = place.stage ? place.shared : place.memory;
-  Indices inside = getBounds(position, extents), bounds = inside;
+  Indices bounds = getBounds(position, extents);
   // Along an axis that moves, a box holds all that its readers ask for.
   if (place.stage) {
     bounds = getBounds(position, place.box);
@@ -328,9 +382,9 @@ Id ItemGraph::load(Value source, const Indices &position) {
 
   Index address = buffer.getAddress(indices, position);
   int64_t width = getWidestAccess(buffer, place.stage ? 0 : product(extents));
-  while (!(address - getConstantTerm(address)).isMultipleOf(width))
+  while (!(address - address.getConstantTerm()).isMultipleOf(width))
     width /= 2;
-  int64_t lane = llvm::mod(getConstantTerm(address), width);
+  int64_t lane = llvm::mod(address.getConstantTerm(), width);
 
   Type type = getElementTypeOrSelf(source);
   Node node{place.stage ? Kind::SharedLoad : Kind::Load,
@@ -344,8 +398,10 @@ Id ItemGraph::load(Value source, const Indices &position) {
   Id id = add(node);
   if (width > 1)
     id = add({Kind::Lane, type, {id}, nullptr, node.constant, lane});
-  if (!place.stage || place.padding)
-    edges.try_emplace(id, simplify(inside));
+  edges.try_emplace(id,
+                    simplify(place.stage ? getEdges(place, position) : bounds));
+  if (!place.stage)
+    origins.try_emplace(id, source, position);
   return id;
 }
 

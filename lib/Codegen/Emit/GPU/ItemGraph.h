@@ -34,6 +34,8 @@ struct MarchFrame {
     Buffer memory = {}, shared = {};
     /// What a guard gives in place of an element, if there is such a guard.
     TypedAttr padding = nullptr;
+    /// The axes along which the guards test for that.
+    llvm::SmallBitVector padded = llvm::SmallBitVector();
   };
 
   /// The position along the march.
@@ -114,10 +116,14 @@ private:
   SmallVector<Id> unroll(Nest &nest, Operation *op);
   SmallVector<Id> unroll(Nest &nest, scf::IfOp op);
   Id lookUp(Nest &nest, Value value);
+  Index getSymbol(Id id);
   void define(Nest &nest, Value value, Id id);
 
   /// `then` unless one of `bounds` is negative.
   Id guard(const Indices &bounds, Id then, Id otherwise);
+  Id select(Id condition, Id then, Id otherwise);
+  /// One formula for both branches, if they differ only in where they load.
+  std::optional<Id> join(Id condition, Id then, Id otherwise);
   /// The value of a node wherever `bound` is negative, if that is a constant.
   Attribute evaluate(Id id, const Index &bound,
                      DenseMap<Id, Attribute> &memo) const;
@@ -141,6 +147,9 @@ private:
   /// For an element that is loaded: it is padding wherever one of these is
   /// negative.
   DenseMap<Id, Indices> edges;
+  /// For one from memory: its source and position.
+  DenseMap<Id, std::pair<Value, Indices>> origins;
+  DenseMap<std::tuple<Id, Id, Id>, std::optional<Id>> joined;
   /// The results of a stage that is computed in place, at one position.
   std::map<Key, SmallVector<Id>> inlined;
 

@@ -10,7 +10,7 @@
 using namespace mlir;
 using namespace mlir::vox;
 
-/// Past this, blocks take turns. It is well within CUDA's limit for x.
+/// Blocks that could be more than CUDA allows are this many, and take turns.
 static constexpr int64_t kMaxBlocks = 1 << 22;
 
 void vox::emitShare(IndexBuilder &b, const Team &team, const Index &count,
@@ -52,7 +52,9 @@ void Launcher::launch(const Index &blocks, int64_t sharedBytes,
                       function_ref<void(const Team &, const Team &)> body,
                       int64_t resident) {
   IndexContext &indices = b.indices;
-  Index count = b.min(blocks, kMaxBlocks);
+  Index count = indices.getInterval(blocks).high <= kNarrowLimit
+                    ? blocks
+                    : b.min(blocks, kMaxBlocks);
   Value one = b.emit(1), grid = b.emit(count),
         threads = b.emit(Gpu::kBlockThreads);
   Value bytes = arith::ConstantIntOp::create(b, sharedBytes, 32);

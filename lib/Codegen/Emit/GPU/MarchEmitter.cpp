@@ -73,16 +73,14 @@ LogicalResult MarchEmitter::readSchedule() {
 /// The steps that a block takes. With few tiles, several blocks share each, but
 /// all of those have to fill the rings.
 Index MarchEmitter::chooseLength(const Index &tiles) {
-  int64_t warmUp = 2;
-  for (const Sweep::Part &part : job.sweep.parts)
-    for (const Sweep::Axis &axis : part.axes)
-      warmUp = std::max(warmUp, axis.getWarmUp());
+  int64_t warmUp = march.getWarmUp();
   const Index &steps = job.extents[march.dim];
   Index pieces = 1;
   for (auto [blocks, shortest] : Gpu::kMarchingBlocks)
     pieces = b.max(pieces, b.min(indices.ceilDiv(blocks, tiles),
                                  indices.floorDiv(steps, shortest * warmUp)));
-  return b.pin(indices.ceilDiv(steps, pieces), {1});
+  return b.pin(indices.ceilDiv(steps, pieces),
+               {1, indices.getInterval(steps).high});
 }
 
 /// What the threads compute of a stage, for the positions of one `step`.
@@ -101,19 +99,28 @@ Box MarchEmitter::getBox(size_t stage, const Box &step) {
   return box;
 }
 
-/// The constant that the guard around `access` gives when it fails, or else 0
-/// if there is a guard at all: `x * x` is then 0 too.
-static TypedAttr findPadding(const Nest::Access &access) {
-  if (!access.isGuarded)
-    return nullptr;
+/// Notes the axes along which guards keep `access` inside its source. The
+/// padding is the constant that they give instead, or else 0: `x * x` is then 0
+/// too.
+static void findPadding(Nest &nest, const Nest::Access &access,
+                        MarchFrame::Place &place) {
+  const Indices &extents = place.part->node->extents;
+  place.padded.resize(extents.size());
+  for (const auto &[op, guard] : nest.guards)
+    for (auto [axis, index] : llvm::enumerate(access.position))
+      if (op->isAncestor(access.op) &&
+          (llvm::is_contained(guard.bounds, index) ||
+           llvm::is_contained(guard.bounds, extents[axis] - 1 - index)))
+        place.padded.set(axis);
+  if (place.padded.none() || place.padding)
+    return;
+  Value element = access.op->getResult(0);
+  place.padding = Builder(access.op).getZeroAttr(element.getType());
   auto guard = dyn_cast<scf::IfOp>(access.op->getParentOp());
-  for (OpOperand &use : access.op->getUses())
-    if (TypedAttr padding;
-        guard && use.getOwner() == guard.thenYield() &&
-        matchPattern(guard.elseYield().getOperand(use.getOperandNumber()),
-                     m_Constant(&padding)))
-      return padding;
-  return Builder(access.op).getZeroAttr(access.op->getResult(0).getType());
+  for (OpOperand &use : element.getUses())
+    if (guard && use.getOwner() == guard.thenYield())
+      matchPattern(guard.elseYield().getOperand(use.getOperandNumber()),
+                   m_Constant(&place.padding));
 }
 
 MarchFrame MarchEmitter::getFrame(const Buffers &buffers, const Box &whole) {
@@ -147,9 +154,9 @@ MarchFrame MarchEmitter::getFrame(const Buffers &buffers, const Box &whole) {
       place.shared.strides = strides;
       place.shared.offset = place.shared.getAddress(indices, box.low) * -1;
     }
-    for (const Nest::Access &access : stage.part->node->nest->accesses)
-      if (TypedAttr &padding = frame.places[access.source].padding; !padding)
-        padding = findPadding(access);
+    Nest &nest = *stage.part->node->nest;
+    for (const Nest::Access &access : nest.accesses)
+      findPadding(nest, access, frame.places[access.source]);
   }
   return frame;
 }
@@ -168,8 +175,10 @@ std::vector<ItemEmitter> MarchEmitter::getItems(const MarchFrame &frame,
     counts.push_back(b.pin(indices.floorDiv(size, side), {0, grid.items}));
   Index count = b.pin(product(counts), {0, grid.items});
   Index first = whole.low[march.dim], end = first + whole.size[march.dim];
-  for (const Sweep::Axis &axis : part.axes)
-    first = first - axis.getWarmUp();
+  // What stays in place is there for any stage that is warming up.
+  std::optional<unsigned> sliding = march.stages[stage].sliding;
+  first = first - (sliding ? part.axes[*sliding].getWarmUp()
+                           : job.sweep.getWarmUp(march.dim));
 
   for (int64_t start = 0; start < grid.items; start += Gpu::kBlockThreads) {
     // A thread without an item has the last one's addresses, which exist.
@@ -284,7 +293,7 @@ void MarchEmitter::emitTile(const Box &whole, const Buffers &buffers,
     totals->store(partials, whole, turn, threads, buffers, memory.bytes);
 }
 
-void MarchEmitter::emit(const Buffers &buffers) {
+void MarchEmitter::emit(const Buffers &buffers, Interval range, bool isRare) {
   const Sweep &sweep = job.sweep;
   Indices size = job.extents, counts(size.size(), 1);
   for (unsigned dim : sweep.moving.set_bits()) {
@@ -297,25 +306,26 @@ void MarchEmitter::emit(const Buffers &buffers) {
     counts[dim] = b.pin(indices.ceilDiv(job.extents[dim], size[dim]), {1});
   }
   const Index &steps = job.extents[march.dim];
-  size[march.dim] = chooseLength(b.pin(product(counts)));
-  counts[march.dim] = b.pin(indices.ceilDiv(steps, size[march.dim]), {1});
+  size[march.dim] = chooseLength(b.pin(product(counts), range));
+  counts[march.dim] = b.pin(indices.ceilDiv(steps, size[march.dim]),
+                            {1, indices.getInterval(steps).high});
 
   // The tiles whose terms go to the same results are dealt out to a few blocks.
   Indices apart = counts, together(counts.size(), 1);
   for (size_t dim : llvm::seq(counts.size()))
     if (sweep.partials && Totals::isReduced(*sweep.partials, dim))
       std::swap(apart[dim], together[dim]);
-  Index tiles = b.pin(product(together)), sharers = 1;
+  Index tiles = b.pin(product(together), range), sharers = 1;
   if (sweep.partials)
     sharers = b.max(b.min(tiles, sweep.partials->extents.back()), 1);
-  Index blocks = b.pin(product(apart) * sharers);
+  Index blocks = b.pin(product(apart) * sharers, range);
 
   auto emitBlock = [&](const Team &threads, const Index &number) {
     Index group = b.pin(indices.floorDiv(number, sharers));
     Team team{b.pin(number - group * sharers,
                     {0, indices.getInterval(sharers - 1).high}),
               sharers};
-    emitShare(b, team, tiles, {0}, [&](const Index &which) {
+    emitShare(b, team, tiles, range, [&](const Index &which) {
       Box whole{indices.delinearize(group, apart), size};
       for (auto [low, more, count, side] : llvm::zip_equal(
                whole.low, indices.delinearize(which, together), counts, size))
@@ -324,7 +334,7 @@ void MarchEmitter::emit(const Buffers &buffers) {
                                  {0, indices.getInterval(count - 1).high}) *
                                side;
       Index &first = whole.low[march.dim], &length = whole.size[march.dim];
-      first = b.pin(first);
+      first = b.pin(first, {0, indices.getInterval(steps - 1).high});
       length = b.min(first + length, steps) - first;
       emitTile(whole, buffers, threads, {team, which - sharers});
     });
@@ -332,8 +342,8 @@ void MarchEmitter::emit(const Buffers &buffers) {
   launcher.launch(
       blocks, memory.bytes + (sweep.partials ? Totals::getSharedBytes() : 0),
       [&](const Team &threads, const Team &grid) {
-        emitShare(b, grid, blocks, {0},
+        emitShare(b, grid, blocks, range,
                   [&](const Index &number) { emitBlock(threads, number); });
       },
-      std::max<int64_t>(job.schedule.getResident(), 1));
+      isRare ? 1 : std::max<int64_t>(job.schedule.getResident(), 1));
 }

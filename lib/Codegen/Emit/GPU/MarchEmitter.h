@@ -18,7 +18,9 @@ public:
   bool hasLanes() const {
     return llvm::any_of(shapes, [](auto shape) { return shape.lanes > 1; });
   }
-  void emit(const Buffers &buffers);
+  /// Counts and addresses lie in `range`. A kernel that `isRare` gets all the
+  /// registers that it can use.
+  void emit(const Buffers &buffers, Interval range, bool isRare);
 
 private:
   MarchEmitter(IndexBuilder &b, const SweepJob &job, Launcher &launcher,

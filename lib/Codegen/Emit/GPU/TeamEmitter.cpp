@@ -10,7 +10,7 @@ using namespace mlir::vox;
 
 TeamEmitter::TeamEmitter(IndexBuilder &b, const Job &job,
                          kernel::PlaceAttr place, bool isWhole, Interval range,
-                         bool isRare)
+                         bool isScalar)
     : b(b), indices(b.indices), job(job), isWhole(isWhole), range(range) {
   for (auto [dim, size] : llvm::enumerate(job.box.size))
     if (size != 1 && job.nest.dims[dim].index.getAtom())
@@ -21,7 +21,7 @@ TeamEmitter::TeamEmitter(IndexBuilder &b, const Job &job,
   if (vectors.getRun().empty() &&
       vectors.getGroups().front() == vectors.getLanes() * Gpu::kWarpThreads)
     warpLanes = job.nest.guards.empty() ? vectors.getLanes() : 1;
-  if (isRare || warpLanes != 0)
+  if (isScalar || warpLanes != 0)
     return;
   // Items are numbered through the box, so a run is its last dimensions.
   size_t count = std::min(vectors.getRun().size(), order.size());

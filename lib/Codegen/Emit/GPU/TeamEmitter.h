@@ -18,10 +18,10 @@ namespace mlir::vox {
 class TeamEmitter {
 public:
   /// `isWhole` if the box is all of the nest; else it may reach past its ends.
-  /// Positions and counts are known to lie in `range`. If it `isRare`, it is
-  /// worth no vectors but those that decide how it rounds.
+  /// Positions and counts are known to lie in `range`. If it `isScalar`, it
+  /// gets no vectors but those that decide how it rounds.
   TeamEmitter(IndexBuilder &b, const Job &job, kernel::PlaceAttr place,
-              bool isWhole, Interval range, bool isRare);
+              bool isWhole, Interval range, bool isScalar);
 
   Index countThreads() const;
   void emit(const Team &threads);
