@@ -88,7 +88,7 @@ def SeparateTermsPass : Pass<"vox-separate-terms", "func::FuncOp"> {
 
     ```
     terms[n, i, j] = f(x)[n, i, j]
-    partials[n, 0, 0, p] = the sum of every P-th of terms[n], from the p-th on
+    partials[n, 0, 0, p] = the sum of the p-th run of terms[n]
     y[n] = sum(partials[n, 0, 0, p])
     ```
 
@@ -210,7 +210,8 @@ def InvertCountsPass : Pass<"vox-invert-counts", "ModuleOp"> {
   let description = [{
     Where a stage divides a sum by a whole number, and the processor has fused
     multiply-adds, `x / n` becomes `fma(x, high, x * low)`. The two parts of
-    `1 / n` make that round as the division does.
+    `1 / n` make that round as the division does. On a GPU they start from the
+    card's own reciprocal, so a count that varies costs no division at all.
   }];
   let options = [
     Option<"triple", "triple", "std::string", "",
@@ -289,7 +290,9 @@ def MergeKernelsPass : Pass<"vox-merge-kernels", "ModuleOp"> {
 def EmitGpuPass : Pass<"vox-emit-gpu", "ModuleOp"> {
   let summary = "Turn scheduled kernels into GPU functions and their launches";
   let description = [{
-    Follows each schedule as it is written, or fails. A sweep is one launch.
+    Follows each schedule as it is written, or fails. A sweep is one launch, and
+    with steps it is a march. The host tests once whether the sweep's tensors
+    are aligned and fit 32-bit indices, and launches a second kernel if not.
   }];
   let dependentDialects = [
     "arith::ArithDialect", "gpu::GPUDialect", "math::MathDialect",
@@ -372,7 +375,8 @@ def SplitReductionsPass : Pass<"vox-split-reductions", "func::FuncOp"> {
   let summary = "Share a long reduction with few results among many threads";
   let description = [{
     For a GPU: a loop over `i` becomes a stage of partial results, one for each
-    `i` modulo the threads, and a short loop that combines them.
+    `i` modulo the threads, and a short loop that combines them. A row of
+    adjacent elements is left whole, unless it is too long for one warp.
   }];
   let dependentDialects = ["bufferization::BufferizationDialect"];
 }
@@ -405,7 +409,9 @@ def AlignAccessesPass : Pass<"vox-align-accesses", "gpu::GPUModuleOp"> {
   let summary = "Test the alignment of each vector access, and split it if it fails";
   let description = [{
     A GPU faults on a wide access that isn't aligned, and a caller's tensors
-    need only the alignment of their elements.
+    need only the alignment of their elements. An access that states its
+    alignment is left alone. In a buffer that is known to be aligned, only the
+    index is tested, which LLVM can mostly decide.
   }];
   let dependentDialects = [
     "arith::ArithDialect", "memref::MemRefDialect", "scf::SCFDialect"];

@@ -22,10 +22,11 @@ func.func @band(%m: tensor<8x8xf32>, %fill: tensor<f32>) -> tensor<3x8xf32> {
   return %0 : tensor<3x8xf32>
 }
 
+// The partial sums are few enough for one warp.
 // FUSED-LABEL: @long_window
 // FUSED: linalg.generic {{.*}} tensor<1x1x1x1x1x512xf64>
-// FUSED: linalg.generic {{.*}} tensor<1x1x1x1x1x64xf64>
 // FUSED: linalg.generic {{.*}} tensor<1x1x1x1x1xf32>
+// FUSED: scf.for {{.*}} to %c512
 func.func @long_window(%x: tensor<1x1x1x4096x1xf32>) -> tensor<1x1x1x1x1xf32> {
   %0 = vox.avg_pool3d %x ksize = [1, 1, 1, 4096, 1] strides = [1, 1, 1, 1, 1] padding = VALID
       : tensor<1x1x1x4096x1xf32> -> tensor<1x1x1x1x1xf32>

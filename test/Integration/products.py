@@ -7,7 +7,7 @@ import re
 import subprocess
 import sys
 import unittest
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
 from library import Library, VoxError, compare
@@ -105,7 +105,7 @@ def make_epilogue(random, element, sums):
 
 
 def check(seed):
-    """Returns whether the product was blocked."""
+    """Returns whether the product was blocked, on a CPU and on a GPU."""
     random = np.random.default_rng(seed)
     element = random.choice(["f16", "f32", "f32", "f32", "f64"])
     dtype = ELEMENTS[element]
@@ -125,14 +125,17 @@ def check(seed):
     # The oldest x86 has no fused multiply-add, and narrower vectors.
     flags = ["--cpu=x86-64"] * (seed % 5 == 0 and platform.machine() == "x86_64")
     text = export(arguments, f"tensor<*x{element}>", body)
-    library, like = Library(text, "--explain", *flags), [expected.astype(dtype)]
-    (result,) = library.run(inputs, like, threads=3)
-    try:
-        compare(result, like[0], {"f16": 2e-2, "f32": 2e-5, "f64": 1e-13}[element])
-        compare(library.run(inputs, like, threads=1, at_end=False)[0], result)
-    except AssertionError as error:
-        raise AssertionError(f"seed {seed}") from error
-    return BLOCKED in library.remarks
+    like, are_blocked = [expected.astype(dtype)], []
+    for target in flags, ["--target=cuda-emulated"]:
+        library = Library(text, "--explain", *target)
+        (result,) = library.run(inputs, like, threads=3)
+        try:
+            compare(result, like[0], {"f16": 2e-2, "f32": 2e-5, "f64": 1e-13}[element])
+            compare(library.run(inputs, like, threads=1, at_end=False)[0], result)
+        except AssertionError as error:
+            raise AssertionError(f"seed {seed}, {target}") from error
+        are_blocked.append(BLOCKED in library.remarks)
+    return are_blocked
 
 
 def multiply(attributes="", shape="?x?"):
@@ -147,22 +150,29 @@ def multiply(attributes="", shape="?x?"):
 class Products(unittest.TestCase):
     def test_random_ones(self):
         seeds = range(*map(int, sys.argv[1:3]))
-        with ThreadPoolExecutor(2) as pool:
-            self.assertGreater(sum(pool.map(check, seeds)), 0.6 * len(seeds))
+        with ProcessPoolExecutor(2) as pool:
+            on_cpu, on_gpu = np.mean(list(pool.map(check, seeds)), 0)
+        self.assertGreater(on_cpu, 0.6)
+        self.assertGreater(on_gpu, 0.3)
 
     def test_any_sizes(self):
         library, random = Library(multiply(), "--explain"), np.random.default_rng(0)
+        on_gpu = Library(multiply(), "--explain", "--target=cuda-emulated")
+        self.assertIn(BLOCKED, on_gpu.remarks)
         self.assertIn(f"in 2 stages, {BLOCKED}", library.remarks)
         for m, k, n in itertools.product((0, 1, 7, 300), (0, 1, 513), (0, 1, 17, 300)):
             a, b, c = (random.integers(-9, 9, s).astype("f4") for s in ((m, k), (k, n), (m, n)))
-            np.testing.assert_array_equal(library.run([a, b, c], [c])[0], a @ b + c)
+            for compiled in library, on_gpu:
+                np.testing.assert_array_equal(compiled.run([a, b, c], [c])[0], a @ b + c)
 
     def test_a_nan_stays_in_its_row_and_column(self):
         a, b, c = np.ones((3, 35, 35), "f4")
         a[-1, 3], b[4, -1] = np.nan, np.inf
         with np.errstate(invalid="ignore"):
             expected = (a[..., None] * b).sum(1) + c
-        np.testing.assert_array_equal(Library(multiply()).run([a, b, c], [c])[0], expected)
+        for target in "cpu", "cuda-emulated":
+            library = Library(multiply(), f"--target={target}")
+            np.testing.assert_array_equal(library.run([a, b, c], [c])[0], expected)
 
     def test_a_long_sum_keeps_its_digits(self):
         types = {"x": "tensor<8x?xf32>", "w": "tensor<?x8xf32>"}

@@ -1,8 +1,10 @@
 # RUN: %python %s --seeds 0 24
+# RUN: %python %s --seeds 0 32 --gpu
 """Graphs of windows, shifts and reductions, on volumes large enough for tiles and rings.
 
 Each runs with the schedule that Vox chooses, and with that one's sizes changed at random. So do
-the gradients of those that have no ties to break.
+the gradients of those that have no ties to break. On the emulated GPU, windows are mostly short
+enough to march along.
 """
 
 import argparse
@@ -12,9 +14,10 @@ import subprocess
 import sys
 import traceback
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 
 import numpy as np
-from library import Library, VoxError, compare
+from library import Library, VoxError, compare, emulator
 
 TOLERANCE = 2e-5
 
@@ -36,8 +39,8 @@ def pool(x, sizes, strides, is_same):
 class Graph:
     """TensorFlow's ops, since they leave the types to inference."""
 
-    def __init__(self, seed):
-        self.random, self.lines = random.Random(seed), []
+    def __init__(self, seed, windows=(1, 2, 3, 3, 5, 9, 12, 14, 37)):
+        self.random, self.lines, self.windows = random.Random(seed), [], windows
         shape = [self.random.choice(sizes) for sizes in ((1, 1, 2), *[(1, 5, 18, 33, 40)] * 2)]
         shape += [self.random.choice(sizes) for sizes in ((1, 7, 32, 70, 131), (1, 1, 2, 3, 20))]
         while np.prod(shape) > 400_000:
@@ -75,7 +78,7 @@ class Graph:
 
     def pool(self, x):
         shape, is_same = self.values[x].shape[1:4], self.random.random() < 0.7
-        sizes = [self.random.choice((1, 2, 3, 3, 5, 9, 12, 14, 37)) for _ in shape]
+        sizes = [self.random.choice(self.windows) for _ in shape]
         sizes = sizes if is_same else list(map(min, sizes, shape))
         strides = [self.random.choice((1, 1, 1, 1, 2, 3)) for _ in shape]
         strides = strides if self.random.random() < 0.4 else [1, 1, 1]
@@ -155,31 +158,51 @@ def change_sizes(sweep, choose):
     return re.sub(r"(grain|stream) = \d+", r"\1 = 1", sweep)
 
 
-def check_schedules(text, function, arguments, expected, choose):
-    only = f"--function={function}"
-    library = Library(text, only, "--mlir-print-ir-after=vox-choose-cpu-schedule")
+def change_march(sweep, choose):
+    """Other tiles and items for a sweep that marches."""
+    if "resident" not in sweep:
+        return sweep
+    tile = re.search(r"tile = (\[.*?\])", sweep)[1]
+    other = re.sub(r"[1-9]\d*", lambda _: str(choose((1, 2, 3, 8, 12))), tile)
+    sweep = sweep.replace(f"tile = {tile}", f"tile = {other}")
+    sweep = re.sub(r"lanes = \d+", lambda _: f"lanes = {choose((1, 2, 4))}", sweep)
+    sweep = re.sub(r"jam = \d+", lambda _: f"jam = {choose((0, 2, 3))}", sweep)
+    return re.sub("store = ring", lambda _: f"store = {choose(('ring', 'ring', 'step'))}", sweep)
+
+
+def change_marches(sweeps, choose):
+    return "#".join(change_march(sweep, choose) for sweep in sweeps.split("#"))
+
+
+def check_schedules(text, function, arguments, expected, choose, is_gpu):
+    flags = [f"--function={function}", *["--target=cuda-emulated"] * is_gpu]
+    machine, change = ("gpu", change_marches) if is_gpu else ("cpu", change_sizes)
+    library = Library(text, *flags, f"--mlir-print-ir-after=vox-choose-{machine}-schedule")
     check(library, function, arguments, expected, 7)
     entry = library.remarks.split(f"@{function}.run(")[1].split("func.func")[0]
     schedules = re.findall(r"} schedule (.*)", entry)
-    changed = ", ".join(change_sizes(sweeps, choose) for sweeps in schedules)
+    changed = ", ".join(change(sweeps, choose) for sweeps in schedules)
     attributes = f"attributes {{vox_kernel.schedules = [{changed}]}}"
     text = re.sub(rf"(@{function}\(.*) {{\n", rf"\1 {attributes} {{\n", text)
-    check(Library(text, only), function, arguments, expected, 3)
+    try:
+        library = Library(text, *flags)
+    except VoxError as error:
+        # A block has only so many threads, and so much memory.
+        if re.search("on a GPU, a sweep with steps must (cut|keep|have stages)", str(error)):
+            return
+        raise
+    check(library, function, arguments, expected, 3)
 
 
-def check_seed(seed):
-    graph, stage = Graph(seed), "results"
-    arguments, choose = graph.arguments, graph.random.choice
+def check_seed(seed, is_gpu):
+    graph = Graph(seed, (1, 2, 3, 3, 3, 5, 5, 7, 14)) if is_gpu else Graph(seed)
+    arguments, choose, stage = graph.arguments, graph.random.choice, "results"
     expected = [graph.values[result].astype(np.float32) for result in graph.results]
     try:
         text = subprocess.check_output(
             ["vox-opt", "--vox-import-tf"], input=graph.get_text(), text=True
         )
-        check_schedules(text, "main", arguments, expected, choose)
-
-        stage = "emulated"
-        if seed % 4 == 0 and arguments[0].size < 50_000:
-            check(Library(text, "--target=cuda-emulated"), "main", arguments, expected, 0)
+        check_schedules(text, "main", arguments, expected, choose, is_gpu)
 
         stage = "gradients"
         if "Max" not in graph.get_text():
@@ -187,9 +210,11 @@ def check_seed(seed):
             text = subprocess.check_output(command, input=text, text=True)
             arguments, like = arguments + expected, expected + arguments
             expected = Library(text, "--target=reference").run(arguments, like, function="main_vjp")
-            check_schedules(text, "main_vjp", arguments, expected, choose)
+            check_schedules(text, "main_vjp", arguments, expected, choose, is_gpu)
     except (AssertionError, VoxError):
         print(f"seed {seed}, {stage}: {traceback.format_exc(-1)[:1500]}", flush=True)
+        if is_gpu:
+            emulator().call("cuDevicePrimaryCtxReset_v2", 0)
         return False
     return True
 
@@ -197,7 +222,10 @@ def check_seed(seed):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, nargs=2, required=True, metavar=("FIRST", "END"))
+    parser.add_argument("--gpu", action="store_true", help="on the emulator")
+    options = parser.parse_args()
     with ProcessPoolExecutor() as processes:
-        outcomes = list(processes.map(check_seed, range(*parser.parse_args().seeds)))
+        check_one = partial(check_seed, is_gpu=options.gpu)
+        outcomes = list(processes.map(check_one, range(*options.seeds)))
     print(f"{sum(outcomes)} of {len(outcomes)} graphs agree")
     sys.exit(not all(outcomes))

@@ -3,9 +3,11 @@
 // A GPU's blocks go over the terms of `sum(f(windows))`, and not over its few
 // results. So the terms become a tensor of their own, which is never stored:
 //
-//   terms[n, d, h, w]     = f(windows)
-//   partials[n, 1, 1, 1, p] = the sum of every P-th of those     {vox.partial}
-//   result[n]             = the sum over p
+//   terms[n, d, h, w]       = f(windows)
+//   partials[n, 0, 0, 0, p] = the sum of the p-th run of those  {vox.partial}
+//   result[n]               = the sum over p
+//
+// If no march takes them in after all, a warp takes each run.
 //
 //===----------------------------------------------------------------------===//
 
@@ -108,7 +110,7 @@ static Value separate(TensorBuilder &b, linalg::LinalgOp op,
   Size turns = ceilDiv(count, max(slots, 1));
   Value partials = b.generate(kept, type, [&](ArrayRef<Size> at) {
     return b.fold(turns, neutral, [&](Value partial, Size turn) {
-      Size i = turn * slots + at.back();
+      Size i = at.back() * turns + turn;
       auto addTerm = [&] {
         Shape point = reshapePosition(b, i, Size(), reduced);
         for (auto [index, own, size] : llvm::zip(point, at, kept))

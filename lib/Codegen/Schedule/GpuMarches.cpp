@@ -171,10 +171,10 @@ bool TileSearch::measure() {
   auto [blocks, steps] = countSteps();
   // A block by itself does one thing at a time. Bytes never hide all the rest.
   double alone = steps * (step->waits * Gpu::kOpsPerLatency + step->cost);
-  double total = traffic + steps * step->bytes * Gpu::kOpsPerCachedByte +
-                 Gpu::overlap({steps * step->cost,
-                               steps * step->words * Gpu::kOpsPerWord,
-                               (alone + traffic) / fit->blocks});
+  double total =
+      traffic + steps * step->bytes * Gpu::kOpsPerCachedByte +
+      Gpu::overlap({steps * step->cost, steps * step->words * Gpu::kOpsPerWord,
+                    (alone + traffic) / fit->blocks});
   // At the end, the cores wait for the last blocks.
   total *= 1 + Gpu::kEnoughBlocks / 4 * fit->blocks / blocks;
   if (total < best.cost)

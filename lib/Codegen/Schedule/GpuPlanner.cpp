@@ -54,7 +54,12 @@ private:
   Sweep getSweep(ArrayRef<Sweep::Member> members);
   /// Infinite if there is no tile that fits.
   double estimateTiles(ArrayRef<Sweep::Member> members);
-  std::optional<PlannedMarch> chooseMarch(ArrayRef<Sweep::Member> members);
+  struct Choice {
+    double cost;
+    /// None for tiles.
+    std::optional<PlannedMarch> march = std::nullopt;
+  };
+  Choice choose(ArrayRef<Sweep::Member> members);
   kernel::SweepAttr planTiles(ArrayRef<Sweep::Member> members);
   kernel::SweepAttr planProduct(unsigned stage) const;
   Tile measure(const Sweep &sweep, const Indices &tile) const;
@@ -91,8 +96,10 @@ Tile GpuPlanner::measure(const Sweep &sweep, const Indices &tile) const {
     double atOnce = Gpu::kBlockThreads;
     if (inWarps[part.number])
       atOnce /= Gpu::kWarpThreads;
-    if (sweep.getMembers().size() > 1)
-      elements = std::max(elements, atOnce);
+    // A single stage is shared among all blocks.
+    if (sweep.getMembers().size() == 1)
+      atOnce *= Gpu::kEnoughBlocks;
+    elements = std::max(elements, atOnce);
     measured.cost += elements * (part.node->nest->getCost() + 1);
   }
   for (auto [extent, size] :
@@ -167,13 +174,14 @@ double GpuPlanner::estimateTiles(ArrayRef<Sweep::Member> members) {
          estimateTraffic(graph, sweep) * Gpu::kOpsPerMemoryByte;
 }
 
-std::optional<PlannedMarch>
-GpuPlanner::chooseMarch(ArrayRef<Sweep::Member> members) {
+GpuPlanner::Choice GpuPlanner::choose(ArrayRef<Sweep::Member> members) {
   std::optional<PlannedMarch> march = planMarch(graph, members);
+  double tiles = estimateTiles(members);
+  if (!march)
+    return {tiles};
   // Tiles have no model of waiting, so they have to win by far.
-  if (march && march->cost > 2 * estimateTiles(members))
-    return std::nullopt;
-  return march;
+  tiles *= 2;
+  return tiles < march->cost ? Choice{tiles} : Choice{march->cost, march};
 }
 
 double GpuPlanner::estimate(ArrayRef<Sweep::Member> members) {
@@ -183,15 +191,14 @@ double GpuPlanner::estimate(ArrayRef<Sweep::Member> members) {
          return graph[member.stage].product.has_value();
        })))
     return kNever;
-  std::optional<PlannedMarch> march = chooseMarch(members);
-  return Gpu::kOpsPerLaunch + (march ? march->cost : estimateTiles(members));
+  return Gpu::kOpsPerLaunch + choose(members).cost;
 }
 
 void GpuPlanner::plan(ArrayRef<Sweep::Member> members,
                       SmallVectorImpl<Attribute> &schedule) {
   if (graph[members.back().stage].product)
     schedule.push_back(planProduct(members.back().stage));
-  else if (std::optional<PlannedMarch> march = chooseMarch(members))
+  else if (std::optional<PlannedMarch> march = choose(members).march)
     llvm::append_range(schedule, march->versions);
   else
     schedule.push_back(planTiles(members));

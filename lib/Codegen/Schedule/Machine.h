@@ -110,8 +110,9 @@ struct Gpu {
     double registers, blocks;
     int64_t promised;
   };
-  static constexpr Residence kResidences[] = {
-      {32, 4, 3}, {40, 3.4, 3}, {50, 2.7, 2}, {70, 2, 2}, {80, 1.5, 1}, {160, 1, 1}};
+  static constexpr Residence kResidences[] = {{32, 4, 3},   {40, 3.4, 3},
+                                              {50, 2.7, 2}, {70, 2, 2},
+                                              {80, 1.5, 1}, {160, 1, 1}};
 
   /// A thread's sums in a product, and the terms that a block takes at a time.
   static constexpr int64_t kProductRows = 4, kProductLanes = 4,

@@ -103,11 +103,18 @@ void MarchCost::addIrregular(size_t reader, const Nest::Access &access,
     maxLanes[stage.host] = 1;
   for (const Index &index : access.position) {
     Nest::Dependencies atoms = nest.getDependencies(index);
-    auto getStep = [&](const Nest::Variable &variable) -> int64_t {
+    auto isUsed = [&](const Nest::Variable &variable) {
       std::optional<Atom> atom = variable.index.getAtom();
-      if (!atom || !atoms.contains(*atom))
+      return atom && atoms.contains(*atom);
+    };
+    // `clamp(i + k)` steps as `i + k` does. What hides several dimensions, as
+    // `(i * 8 + j + k) / n` does, could step anyhow.
+    int64_t hiddenStep = llvm::count_if(nest.dims, isUsed) == 1 ? 1 : 0;
+    auto getStep = [&](const Nest::Variable &variable) -> int64_t {
+      if (!isUsed(variable))
         return 0;
-      return std::max<int64_t>(std::abs(index.getCoefficient(*atom)), 1);
+      return std::max(std::abs(index.getCoefficient(*variable.index.getAtom())),
+                      hiddenStep);
     };
     for (const Nest::Variable &tap : access.loops)
       for (auto [i, dim] : llvm::enumerate(nest.dims)) {

@@ -1,8 +1,7 @@
-//===- Streams.cpp - The driver's streams, graphs and events --------------===//
+//===- Streams.cpp - The driver's streams and graphs ----------------------===//
 
 #include "Runtime/Emulator/Api.h"
 
-#include <chrono>
 #include <map>
 #include <thread>
 #include <utility>
@@ -10,7 +9,6 @@
 
 using namespace mlir::vox;
 using namespace mlir::vox::emulator;
-using Clock = std::chrono::steady_clock;
 using Graph = std::vector<std::function<Error()>>;
 
 static constexpr int kGlobalCapture = 0;
@@ -165,30 +163,6 @@ int cuGraphDestroy(Graph *graph) {
 }
 
 int cuGraphExecDestroy(Graph *instance) { return cuGraphDestroy(instance); }
-
-// The GPU bundle times with these.
-
-int cuEventCreate(Clock::time_point **event, unsigned) {
-  *event = new Clock::time_point;
-  return Success;
-}
-
-int cuEventDestroy_v2(Clock::time_point *event) {
-  delete event;
-  return Success;
-}
-
-int cuEventRecord(Clock::time_point *event, void *) {
-  *event = Clock::now();
-  return Success;
-}
-
-int cuEventElapsedTime(float *milliseconds, const Clock::time_point *start,
-                       const Clock::time_point *end) {
-  *milliseconds =
-      std::chrono::duration<float, std::milli>(*end - *start).count();
-  return Success;
-}
 
 } // extern "C"
 // NOLINTEND(readability-identifier-naming)

@@ -1,5 +1,6 @@
 // RUN: vox-opt %s --vox-invert-counts='triple=x86_64-linux-gnu cpu=x86-64-v3' | FileCheck %s
 // RUN: vox-opt %s --vox-invert-counts='triple=x86_64-linux-gnu cpu=x86-64-v2' | not grep math.fma
+// RUN: vox-opt %s --vox-invert-counts='triple=x86_64-linux-gnu cpu=x86-64-v2 gpu' | FileCheck %s
 
 // CHECK-LABEL: @quotients
 // CHECK: %[[SUM:.*]] = scf.for

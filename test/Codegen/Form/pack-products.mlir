@@ -1,5 +1,7 @@
 // RUN: vox-opt %s --vox-lower-ops --canonicalize \
 // RUN:   --vox-pack-products='triple=x86_64-linux-gnu cpu=x86-64-v3' --canonicalize | FileCheck %s
+// RUN: vox-opt %s --vox-lower-ops --canonicalize --vox-pack-products=gpu --canonicalize \
+// RUN:   | FileCheck %s --check-prefix=GPU
 
 // 44 columns take three panels of two vectors.
 // CHECK-LABEL: @matrices
@@ -10,6 +12,8 @@
 // CHECK: tensor.extract %[[PANELS]][%{{.*}}, %[[K]], %{{.*}}]
 // What the result starts as is added afterward.
 // CHECK: linalg.generic {{.*}} outs(%arg2
+// GPU-LABEL: @matrices
+// GPU: linalg.generic {{.*}} outs(%{{.*}} : tensor<1x32x64xf32>)
 func.func @matrices(%a: tensor<64x32xf32>, %b: tensor<32x44xf32>, %c: tensor<64x44xf32>)
     -> tensor<64x44xf32> {
   %0 = linalg.matmul ins(%a, %b : tensor<64x32xf32>, tensor<32x44xf32>)
@@ -25,6 +29,11 @@ func.func @matrices(%a: tensor<64x32xf32>, %b: tensor<32x44xf32>, %c: tensor<64x
 // CHECK: scf.if
 // CHECK-COUNT-3: scf.for
 // CHECK: tensor.extract %[[PADDED]]
+// A GPU's tile has rows of several planes, so it skips none.
+// GPU-LABEL: @convolution
+// GPU: linalg.generic {{.*}} outs(%{{.*}} : tensor<1x3x3x3x4x16xf32>)
+// GPU-NOT: scf.if
+// GPU-LABEL: @only_the_diagonal
 func.func @convolution(%x: tensor<1x4x12x12x4xf32>, %w: tensor<3x3x3x4x16xf32>)
     -> tensor<1x4x10x10x16xf32> {
   %zero = arith.constant 0.0 : f32

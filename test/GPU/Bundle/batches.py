@@ -23,14 +23,14 @@ class Batch:
     period, so that a kernel which reads the wrong part is caught.
     """
 
-    def __init__(self, name: str, is_small: bool) -> None:
+    def __init__(self, name: str, is_small: bool, parts: int = PARTS) -> None:
         self.original = CASES[name]
         self.case = copy.copy(self.original)
         self.has_free_volume = isinstance(self.case, Program) and not self.case.string_words
         if is_small:
             rest = self.case.shape[1:]
             self.case.shape = (1, *((*[SMALL_SIDE] * 3, rest[3]) if self.has_free_volume else rest))
-        self.order = [part.bit_count() % 2 for part in range(SMALL_PARTS if is_small else PARTS)]
+        self.order = [part.bit_count() % 2 for part in range(SMALL_PARTS if is_small else parts)]
 
     def source(self) -> tuple[str, list[str]]:
         """The program at this size, and the flags to compile it with."""
