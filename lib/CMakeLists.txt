@@ -173,6 +173,7 @@ vox_library(Codegen
     Codegen/Emit/EmitKernels.cpp
     Codegen/Emit/GPU/AlignAccesses.cpp
     Codegen/Emit/GPU/EmitGpu.cpp
+    Codegen/Emit/GPU/ItemAccesses.cpp
     Codegen/Emit/GPU/ItemEmitter.cpp
     Codegen/Emit/GPU/ItemGraph.cpp
     Codegen/Emit/GPU/Launcher.cpp

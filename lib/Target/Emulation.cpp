@@ -117,6 +117,9 @@ static bool instrument(Function &kernel, Value *thread) {
             getRegisterOffset(call->getIntrinsicID())) {
       call->replaceAllUsesWith(
           b.CreateTrunc(b.getField(b.getInt64Ty(), *offset), call->getType()));
+    } else if (call->getIntrinsicID() == Intrinsic::nvvm_rcp_approx_ftz_f) {
+      call->replaceAllUsesWith(b.CreateFDiv(ConstantFP::get(call->getType(), 1),
+                                            call->getArgOperand(0)));
     } else if (isShuffle(call->getIntrinsicID())) {
       call->replaceAllUsesWith(emulateShuffle(b, call, site));
       synchronizes = true;

@@ -10,7 +10,11 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-sys.path += [str(HERE.parent / "Support"), str(HERE / "Bundle"), str(HERE.parents[1] / "tools/bench")]
+sys.path += [
+    str(HERE.parent / "Support"),
+    str(HERE / "Bundle"),
+    str(HERE.parents[1] / "tools/bench"),
+]
 
 from batches import CASES, Batch  # noqa: E402
 from library import Library  # noqa: E402

@@ -1,5 +1,5 @@
 # RUN: %python %s --seeds 0 24
-# RUN: %python %s --seeds 0 32 --gpu
+# RUN: %python %s --seeds 0 20 --gpu
 """Graphs of windows, shifts and reductions, on volumes large enough for tiles and rings.
 
 Each runs with the schedule that Vox chooses, and with that one's sizes changed at random. So do

@@ -142,6 +142,15 @@ static March::Sizes getUnit(const March::Stage &stage, March::ItemShape shape) {
   return unit;
 }
 
+int64_t March::getHalo(unsigned across) const {
+  int64_t halo = 0;
+  for (const Stage &stage : stages)
+    for (auto [axis, width] : llvm::zip_equal(stage.part->axes, stage.widths))
+      if (int64_t step = std::abs(axis.steps[across]))
+        halo = std::max(halo, (width - 1) / step);
+  return halo;
+}
+
 March::Grid March::getGrid(const Stage &stage, const Tile &tile,
                            ItemShape shape, int64_t channels) const {
   size_t rank = stage.widths.size();
@@ -153,7 +162,11 @@ March::Grid March::getGrid(const Stage &stage, const Tile &tile,
     int64_t size = stage.widths[i] == 0 ? channels : stage.widths[i];
     int64_t low = axis.fresh.low.getConstant().value_or(0);
     for (auto [d, step] : llvm::enumerate(axis.steps)) {
-      int64_t side = tile.sizes[d] / (tile.filled == d ? channels : 1);
+      int64_t side = tile.sizes[d];
+      if (tile.filled == d && channels > 1) {
+        int64_t halo = getHalo(d);
+        side = std::max<int64_t>((side + halo) / channels - halo, 1);
+      }
       int64_t reach = step == 0 ? 0 : multiply(std::abs(step), side - 1);
       size += reach;
       low -= step < 0 ? reach : 0;

@@ -38,7 +38,8 @@ public:
   /// The size of a tile along each dimension that moves.
   struct Tile {
     Sizes sizes;
-    /// Along this dimension, the size is divided by the channels.
+    /// Along this dimension, the size is for one channel, and shrinks with
+    /// more.
     std::optional<unsigned> filled = std::nullopt;
     int64_t mostChannels = 1;
   };
@@ -70,6 +71,10 @@ public:
   /// have fixed sizes, but for one dynamic number of channels.
   static std::optional<March> analyze(const Sweep &sweep, unsigned dim);
 
+  /// The most positions that a stage has beside a tile, along `across`. A
+  /// filled tile keeps its line as long with them: with a halo of 2, a side of
+  /// 62 is 6 for 8 channels.
+  int64_t getHalo(unsigned across) const;
   Grid getGrid(const Stage &stage, const Tile &tile, ItemShape shape,
                int64_t channels) const;
   /// Has the items and the room for any number of channels.

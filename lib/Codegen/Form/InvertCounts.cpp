@@ -109,10 +109,8 @@ static void multiplyInstead(arith::DivFOp op, bool isRough) {
   Value rest =
       math::FmaOp::create(b, b.createOrFold<arith::NegFOp>(count), high, one);
   // The rest is NaN for a count of 0, and then any finite one serves.
-  Value isNumber =
-      arith::CmpFOp::create(b, arith::CmpFPredicate::ORD, rest, rest);
-  Value low = arith::MulFOp::create(
-      b, arith::SelectOp::create(b, isNumber, rest, one), inverse);
+  Value low =
+      arith::MulFOp::create(b, arith::MinNumFOp::create(b, rest, one), inverse);
   op.replaceAllUsesWith(
       math::FmaOp::create(b, op.getLhs(), high,
                           arith::MulFOp::create(b, op.getLhs(), low))

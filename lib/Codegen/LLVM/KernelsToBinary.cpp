@@ -6,10 +6,12 @@
 
 #include "mlir/Conversion/GPUToNVVM/GPUToNVVMPass.h"
 #include "mlir/Conversion/ReconcileUnrealizedCasts/ReconcileUnrealizedCasts.h"
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/GPU/IR/GPUDialect.h"
 #include "mlir/Dialect/LLVMIR/NVVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Math/Transforms/Passes.h"
+#include "mlir/IR/Matchers.h"
 #include "mlir/Target/LLVM/ModuleToObject.h"
 #include "mlir/Target/LLVMIR/Dialect/GPU/GPUToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
@@ -41,9 +43,24 @@ static void approximateMath(gpu::GPUModuleOp module) {
           GreedySimplifyRegionLevel::Disabled));
 }
 
+/// LLVM's rough reciprocal takes six more instructions, for the subnormals that
+/// the reciprocal of a count never meets.
+static void useBareReciprocals(gpu::GPUModuleOp module) {
+  IRRewriter rewriter(module.getContext());
+  module.walk([&](arith::DivFOp op) {
+    if (op.getFastmath() != arith::FastMathFlags::afn ||
+        !op.getType().isF32() || !matchPattern(op.getLhs(), m_OneFloat()))
+      return;
+    rewriter.setInsertionPoint(op);
+    rewriter.replaceOpWithNewOp<NVVM::RcpApproxFtzF32Op>(op, op.getType(),
+                                                         op.getRhs());
+  });
+}
+
 static LogicalResult convertToNVVM(gpu::GPUModuleOp module, bool hasLibdevice) {
   if (!hasLibdevice)
     approximateMath(module);
+  useBareReciprocals(module);
   LLVMTypeConverter converter(module.getContext());
   configureGpuToNVVMTypeConverter(converter);
   RewritePatternSet patterns(module.getContext());

@@ -17,10 +17,12 @@ using namespace mlir::vox;
 static constexpr int64_t kFewChannels = 8, kManyChannels = 32;
 /// The elements of a tile that are worth trying.
 static constexpr int64_t kMaxTile = 4096;
+/// A tile may take several volumes of a batch if they have fewer elements.
+static constexpr double kSmallVolume = 1024;
 /// Along a shorter line, a warp would read a few bytes from many places.
 static constexpr double kShortestLine = 16;
 /// What dynamic sizes are taken to give: so many blocks, of so many steps.
-static constexpr double kManyBlocks = 2048, kLongPiece = 32;
+static constexpr double kManyBlocks = 2048, kManySteps = 32;
 
 namespace {
 struct Choice {
@@ -146,7 +148,7 @@ std::pair<double, double> TileSearch::countSteps() const {
   auto warmUp = static_cast<double>(march.getWarmUp());
   // What has dynamic sizes is taken to fill the card.
   if (!product(extents).getConstant())
-    return {kManyBlocks, tiles * steps * (1 + warmUp / 2 / kLongPiece)};
+    return {kManyBlocks, tiles * steps * (1 + warmUp / 2 / kManySteps)};
   double pieces = 1;
   for (auto [blocks, shortest] : Gpu::kMarchingBlocks)
     pieces = std::max(
@@ -231,7 +233,7 @@ void TileSearch::run() {
           llvm::accumulate(llvm::drop_begin(dims), elements,
                            [&](double all, unsigned dim) {
                              return all * guess(dim);
-                           }) >= kMaxTile / 4))
+                           }) >= kSmallVolume))
     dims.erase(dims.begin());
   if (dims.empty())
     measure();

@@ -40,9 +40,9 @@ struct Version {
   bool isRare;
 };
 
-class SweepEmitter {
+class LaunchEmitter {
 public:
-  SweepEmitter(IndexBuilder &b, const SweepJob &job, SymbolTable &kernels)
+  LaunchEmitter(IndexBuilder &b, const SweepJob &job, SymbolTable &kernels)
       : b(b), indices(b.indices), job(job), launcher(b, kernels) {}
 
   LogicalResult emit();
@@ -73,8 +73,8 @@ static bool isScalar(const Version &version) {
   return version.isRare && version.range.high == kNarrowLimit;
 }
 
-void SweepEmitter::emitTile(const Box &tile, const Team &threads,
-                            Version &version) {
+void LaunchEmitter::emitTile(const Box &tile, const Team &threads,
+                             Version &version) {
   for (auto [part, place] :
        llvm::zip_equal(job.sweep.getMembers(), job.schedule.getStages())) {
     Box box;
@@ -101,7 +101,7 @@ void SweepEmitter::emitTile(const Box &tile, const Team &threads,
   }
 }
 
-void SweepEmitter::emitTiles(Version &version) {
+void LaunchEmitter::emitTiles(Version &version) {
   Interval range = version.range;
   Indices counts;
   for (auto [extent, size] : llvm::zip_equal(job.extents, tileSize))
@@ -118,7 +118,7 @@ void SweepEmitter::emitTiles(Version &version) {
       });
 }
 
-void SweepEmitter::emitFlat(Version &version) {
+void LaunchEmitter::emitFlat(Version &version) {
   Job whole{*job.sweep.getLast().node->nest,
             {Indices(job.extents.size()), job.extents},
             version.buffers};
@@ -137,7 +137,7 @@ static bool isDense(const Buffer &buffer, const Indices &extents) {
 }
 
 /// The dynamic sizes that a march holds positions along, from step to step.
-Indices SweepEmitter::getMarchingSides() const {
+Indices LaunchEmitter::getMarchingSides() const {
   Indices sides;
   for (const Sweep::Part &part : job.sweep.parts)
     for (auto [axis, extent] : llvm::zip(part.axes, part.node->extents))
@@ -148,7 +148,7 @@ Indices SweepEmitter::getMarchingSides() const {
 }
 
 /// Whether 32 bits are enough for each address.
-Value SweepEmitter::areNarrow() {
+Value LaunchEmitter::areNarrow() {
   Indices room;
   for (const Index &side : getMarchingSides())
     room.push_back(side * -1 + kNarrowSide);
@@ -171,7 +171,7 @@ static bool isTiny(const StageGraph::Node &node) {
 }
 
 /// Whether each tensor starts where a wide access can.
-Value SweepEmitter::areAligned() {
+Value LaunchEmitter::areAligned() {
   Value all = arith::ConstantIntOp::create(b, 1, 1);
   for (const Sweep::Part &part : job.sweep.parts)
     for (Value value : part.node->values) {
@@ -185,7 +185,7 @@ Value SweepEmitter::areAligned() {
   return all;
 }
 
-Version SweepEmitter::getVersion(bool isNarrow, bool isAligned, bool isRare) {
+Version LaunchEmitter::getVersion(bool isNarrow, bool isAligned, bool isRare) {
   Version version{job.memory,
                   isNarrow ? Interval{0, kNarrowLimit} : Interval{0}, isRare};
   for (const Sweep::Part &part : job.sweep.parts)
@@ -207,8 +207,8 @@ Version SweepEmitter::getVersion(bool isNarrow, bool isAligned, bool isRare) {
   return version;
 }
 
-void SweepEmitter::emitVersions(bool needsAligned,
-                                function_ref<void(Version &)> emitKernel) {
+void LaunchEmitter::emitVersions(bool needsAligned,
+                                 function_ref<void(Version &)> emitKernel) {
   Value narrow = areNarrow();
   bool isHuge = matchPattern(narrow, m_Zero());
   Value isUsual = isHuge ? arith::ConstantIntOp::create(b, 1, 1) : narrow;
@@ -229,7 +229,7 @@ void SweepEmitter::emitVersions(bool needsAligned,
   });
 }
 
-LogicalResult SweepEmitter::emit() {
+LogicalResult LaunchEmitter::emit() {
   const Sweep &sweep = job.sweep;
   ArrayRef<kernel::PlaceAttr> places = job.schedule.getStages();
   if (llvm::any_of(places, std::mem_fn(&kernel::PlaceAttr::getBlocks))) {
@@ -284,7 +284,7 @@ struct EmitGpu final : vox::impl::EmitGpuPassBase<EmitGpu> {
     SymbolTable kernels(container);
     auto emit = [&](IndexBuilder &b, const SweepJob &job) {
       llvm::SaveAndRestore narrow(b.prefersNarrow, true);
-      return SweepEmitter(b, job, kernels).emit();
+      return LaunchEmitter(b, job, kernels).emit();
     };
     if (failed(emitKernels(module, /*isOnDevice=*/true, emit)))
       signalPassFailure();

@@ -107,6 +107,9 @@ private:
   static Key getKey(const Node &node);
   Id add(Node node);
   Id addConstant(TypedAttr constant);
+  /// One of these is negative wherever `position` is outside.
+  static Indices getBounds(const Indices &position, const Box &box);
+  static Indices getBounds(const Indices &position, const Indices &extents);
   /// Leaves out the bounds that hold, and gives equivalent ones one form.
   Indices simplify(ArrayRef<Index> bounds) const;
   Index shift(const Index &index, int64_t steps) const;

@@ -300,9 +300,11 @@ void MarchEmitter::emit(const Buffers &buffers, Interval range, bool isRare) {
     if (dim == march.dim)
       continue;
     size[dim] = tile.sizes[dim];
-    if (tile.filled == dim)
-      size[dim] = b.pin(indices.floorDiv(size[dim], *march.channels),
-                        {1, tile.sizes[dim]});
+    if (tile.filled == dim) {
+      int64_t halo = march.getHalo(dim);
+      Index line = indices.floorDiv(size[dim] + halo, *march.channels);
+      size[dim] = b.pin(b.max(line - halo, 1), {1, tile.sizes[dim]});
+    }
     counts[dim] = b.pin(indices.ceilDiv(job.extents[dim], size[dim]), {1});
   }
   const Index &steps = job.extents[march.dim];
