@@ -8,6 +8,7 @@ set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 # The tools find the CUDA emulator by their run path.
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
@@ -33,7 +34,7 @@ function(vox_tablegen source)
     file(RELATIVE_PATH output
       ${CMAKE_CURRENT_BINARY_DIR} ${PROJECT_BINARY_DIR}/${stem}${suffix})
     tablegen(MLIR ${output} ${flags}
-      EXTRA_INCLUDES ${PROJECT_SOURCE_DIR}/include ${MLIR_INCLUDE_DIRS})
+      EXTRA_INCLUDES ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/lib ${MLIR_INCLUDE_DIRS})
   endwhile()
   string(MAKE_C_IDENTIFIER Vox_${stem} target)
   add_custom_target(${target} DEPENDS ${TABLEGEN_OUTPUT})
@@ -61,6 +62,14 @@ function(vox_library name)
   target_precompile_headers(Vox${name} REUSE_FROM VoxPrecompiledHeaders)
   if(NOT ARG_INTERNAL)
     set_property(GLOBAL APPEND PROPERTY VOX_INSTALLED_LIBRARIES Vox${name})
+  endif()
+endfunction()
+
+# Lets a fuzzer see which branches its input takes in a source file.
+function(vox_fuzzed_source source)
+  if(VOX_SANITIZE)
+    set_source_files_properties(${source} PROPERTIES
+      COMPILE_OPTIONS -fsanitize=fuzzer-no-link SKIP_PRECOMPILE_HEADERS ON)
   endif()
 endfunction()
 

@@ -1,0 +1,3 @@
+vox_library(CAPI
+  SOURCES Vox.cpp
+  LINK Vox::Pipelines)

@@ -1,0 +1,48 @@
+vox_tablegen(lib/Conversion/Passes.td
+  .h.inc "-gen-pass-decls -name VoxConversion")
+vox_library(Conversion
+  SOURCES
+    Checks/ChecksToAsserts.cpp
+    Checks/DropRepeatedChecks.cpp
+    Checks/IndexingMaps.cpp
+    Checks/InsertChecks.cpp
+    TFToVox/BytesOps.cpp
+    TFToVox/ChannelOps.cpp
+    TFToVox/ControlOps.cpp
+    TFToVox/Convolution.cpp
+    TFToVox/ConvolutionOps.cpp
+    TFToVox/DiagonalOps.cpp
+    TFToVox/ElementwiseOps.cpp
+    TFToVox/Export.cpp
+    TFToVox/Geometry.cpp
+    TFToVox/Headers.cpp
+    TFToVox/ImportFunctions.cpp
+    TFToVox/Importer.cpp
+    TFToVox/IndexOps.cpp
+    TFToVox/LayoutOps.cpp
+    TFToVox/PoolOps.cpp
+    TFToVox/ProductOps.cpp
+    TFToVox/ReductionOps.cpp
+    TFToVox/ShapeOps.cpp
+    TFToVox/SliceOps.cpp
+    TFToVox/Unroll.cpp
+    Upstream/DecomposeOps.cpp
+    Upstream/ExpandAffine.cpp
+    Upstream/ExpandScalars.cpp
+    Upstream/IsolateWrapping.cpp
+    Upstream/Regularize.cpp
+    Upstream/RegularizeLinalg.cpp
+    Upstream/ResolveSizes.cpp
+    Upstream/SinkTransposes.cpp
+    Upstream/VerifyProgram.cpp
+    VoxToLinalg/Adjoints.cpp
+    VoxToLinalg/DecodeRaw.cpp
+    VoxToLinalg/Diagonals.cpp
+    VoxToLinalg/LowerOps.cpp
+    VoxToLinalg/Pad.cpp
+    VoxToLinalg/Patches.cpp
+    VoxToLinalg/Pools.cpp
+    VoxToLinalg/Signless.cpp
+    VoxToLinalg/Strings.cpp
+    VoxToLinalg/Windows.cpp
+  LINK Vox::Arrays)

@@ -1,0 +1,3 @@
+vox_library(Pipelines
+  SOURCES InitAll.cpp Pipelines.cpp
+  LINK Vox::Blocks Vox::Differentiation Vox::Transforms)
