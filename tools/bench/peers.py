@@ -18,6 +18,7 @@ def swap_bytes(words: Tensor) -> Tensor:
 
 class Torch(Peer):
     differentiates = True
+    tracing_mode = "real"
 
     def __init__(self, compiles: bool = False, device: str = "cpu") -> None:
         import torch
@@ -90,14 +91,13 @@ class Torch(Peer):
         from torch.fx.experimental.proxy_tensor import make_fx
 
         def run(*tensors: Tensor) -> tuple[Tensor, ...]:
-            source = tensors[0].untyped_storage().data_ptr()
+            source = tensors[0].untyped_storage()
             results = (y.contiguous() for y in self.as_tuple(way(*tensors)))
-            return tuple(
-                y.clone() if y.untyped_storage().data_ptr() == source else y for y in results
-            )
+            return tuple(y.clone() if y.untyped_storage() is source else y for y in results)
 
         tensors = tuple(map(self.constant, inputs))
-        return make_fx(run)(*tensors), tensors
+        tracer = make_fx(run, tracing_mode=self.tracing_mode, _allow_non_fake_inputs=True)
+        return tracer(*tensors), tensors
 
     def to_numpy(self, y: Tensor) -> Array:
         return np.asarray(y.cpu())

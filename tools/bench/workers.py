@@ -23,9 +23,9 @@ SECONDS, LEAST_RUNS = 0.15, 3
 HOPELESS_SECONDS = 0.5
 
 
-def median_milliseconds(call: Callable[[], object]) -> float:
+def median_milliseconds(call: Callable[[], object], seconds: float = SECONDS) -> float:
     times: list[float] = []
-    while sum(times) < SECONDS or (len(times) < LEAST_RUNS and sum(times) < HOPELESS_SECONDS):
+    while sum(times) < seconds or (len(times) < LEAST_RUNS and sum(times) < HOPELESS_SECONDS):
         start = time.perf_counter()
         call()
         times.append(time.perf_counter() - start)

@@ -8,6 +8,7 @@ import folder
 from batches import Batch
 from checks import CHECKS
 from contenders import OWN, QUEUED_CALLS, Contender, get_peer, load_peer
+from launches import wait_until_idle
 from library import VoxError
 from wheel_checks import check_wheel
 from workers import serve
@@ -29,13 +30,8 @@ class Commands:
     def count_spellings(self, peer: str, case: str) -> int:
         return len(get_batch(case).spellings(get_peer(peer)))
 
-    def try_spelling(self, peer: str, case: str, spelling: str) -> float:
-        return load_peer(peer, get_batch(case), int(spelling)).time()
-
-    def compile_spelling(self, peer: str, case: str, spelling: str) -> None:
-        load_peer(peer, get_batch(case), int(spelling))
-
     def load_spelling(self, peer: str, case: str, spelling: str) -> None:
+        self.stack.callback(get_peer(peer).release_memory)
         self.loaded.append(load_peer(peer, get_batch(case), int(spelling)))
 
     def load(self, name: str, case: str) -> None:
@@ -44,6 +40,12 @@ class Commands:
     def time(self) -> list[tuple[float, float]]:
         """For all that is loaded, the milliseconds of a single call and of a queued one."""
         return [(contender.time(), contender.time(QUEUED_CALLS)) for contender in self.loaded]
+
+    def time_last(self) -> float:
+        return self.loaded[-1].time()
+
+    def wait_until_idle(self) -> None:
+        wait_until_idle()
 
     def unload(self) -> None:
         self.loaded.clear()

@@ -12,6 +12,8 @@ from launches import Launch, bind_copy, wait
 from workers import median_milliseconds
 
 QUEUED_CALLS = 2 if folder.IS_EMULATED else 20
+# For one timing. Most calls take well under a millisecond.
+SECONDS = 0.03
 
 
 class Contender(NamedTuple):
@@ -31,7 +33,7 @@ class Contender(NamedTuple):
 
         # This wakes the GPU. After another spelling was prepared, torch.compile also reloads.
         self.wait(self.start())
-        return median_milliseconds(run) / calls
+        return median_milliseconds(run, SECONDS) / calls
 
 
 @functools.cache

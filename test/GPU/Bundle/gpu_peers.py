@@ -1,6 +1,7 @@
 """The benchmark's peers, with their arrays and constants on the GPU, and calls that don't wait."""
 
 import contextlib
+import gc
 import os
 from collections.abc import Callable
 
@@ -10,6 +11,9 @@ from steps import Array
 
 
 class GpuTorch(Torch):
+    # Real tracing keeps every intermediate, which at these sizes would fill the card.
+    tracing_mode = "fake"
+
     def __init__(self, device: str, compiles: bool = False) -> None:
         from torch._inductor import config
 
@@ -29,6 +33,10 @@ class GpuTorch(Torch):
     def wait(self, results: Tensor) -> None:
         if self.device == "cuda":
             self.xp.cuda.synchronize()
+
+    def release_memory(self) -> None:
+        gc.collect()
+        self.xp.cuda.empty_cache()
 
     def is_on_device(self, y: Tensor) -> bool:
         return y.device.type == self.device
@@ -55,6 +63,10 @@ class GpuXla(Xla):
 
     def wait(self, results: Tensor) -> None:
         self.jax.block_until_ready(results)
+
+    def release_memory(self) -> None:
+        """Only to its own allocator."""
+        gc.collect()
 
     def is_on_device(self, y: Tensor) -> bool:
         return {device.platform for device in y.devices()} == {self.platform}

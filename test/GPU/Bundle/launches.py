@@ -6,6 +6,7 @@ import functools
 import lzma
 import shutil
 import tempfile
+import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -119,3 +120,16 @@ def bind_copy(size: int, stack: contextlib.ExitStack) -> Callable[[], None]:
         stack.callback(device.call, "cuMemFreeAsync", end.data, None)
     to, source = (end.data for end in ends)
     return functools.partial(device.call, "cuMemcpyDtoDAsync_v2", to, source, size // 2, None)
+
+
+def wait_until_idle() -> None:
+    """Processes share a GPU in slices of a millisecond or more, so while another has work queued,
+    even a tiny copy takes that long. This returns once several in a row have not."""
+    quick_seconds, enough = 5e-4, 20
+    with contextlib.ExitStack() as stack:
+        copy, in_a_row = bind_copy(1024, stack), 0
+        while in_a_row < enough:
+            start = time.perf_counter()
+            copy()
+            wait()
+            in_a_row = in_a_row + 1 if time.perf_counter() - start < quick_seconds else 0

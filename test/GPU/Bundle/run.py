@@ -19,6 +19,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--out", type=Path, default=Path("gpu-results"), help="a folder for logs")
     parser.add_argument("--resume", action="store_true", help="keep what has passed in that folder")
     parser.add_argument("--timeout", type=float, default=90, help="seconds that count as a hang")
+    parser.add_argument("--jobs", type=int, default=1, help="how many tasks to prepare at once")
     return parser.parse_args()
 
 
@@ -53,7 +54,8 @@ def main() -> int:
     if options.list:
         print(*tasks, sep="\n")
         return 0
-    return 0 if run_tasks(tasks, options.out, options.resume, options.timeout) else 1
+    has_passed = run_tasks(tasks, options.out, options.resume, options.timeout, options.jobs)
+    return 0 if has_passed else 1
 
 
 if __name__ == "__main__":

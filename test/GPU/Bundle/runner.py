@@ -1,7 +1,7 @@
 """Runs one task at a time, in workers."""
 
 import contextlib
-import os
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,7 +9,7 @@ from statistics import median
 
 import folder
 from gpu_peers import PEERS
-from isolation import Failure, Worker
+from isolation import Failure, Worker, pause_all_but
 from measure import CLOSE, FINALISTS
 from tasks import RIVALS
 
@@ -37,8 +37,8 @@ def take_best(rounds: list[list[list[float]]]) -> list[float]:
 class Runner:
     """Has a worker for Vox's libraries, and one for the rival or the framework at hand."""
 
-    def __init__(self, log: Path, timeout: float) -> None:
-        self.log, self.timeout = log, timeout
+    def __init__(self, log: Path, timeout: float, cores: int) -> None:
+        self.log, self.timeout, self.cores = log, timeout, cores
         self.own, self.other, self.other_name = Worker(log, timeout), Worker(log, timeout), ""
 
     def close(self) -> None:
@@ -70,6 +70,14 @@ class Runner:
                 self.close()
         return outcome
 
+    @contextlib.contextmanager
+    def take_turn(self) -> Iterator[None]:
+        """Nothing is timed while another runner uses the GPU or the cores."""
+        with pause_all_but(self.own, self.other) as were_others:
+            if were_others:
+                self.own.ask("wait_until_idle")
+            yield
+
     def compare(self, name: str, case: str, outcome: Outcome) -> None:
         """Vox and its rival take turns."""
         rival = self.worker_for(name)
@@ -79,7 +87,8 @@ class Runner:
                 rival.ask("load_spelling", name, case, spelling)
         else:
             rival.ask("load", name, case)
-        rounds = [(self.own.ask("time"), rival.ask("time")) for _ in range(ROUNDS)]
+        with self.take_turn():
+            rounds = [(self.own.ask("time"), rival.ask("time")) for _ in range(ROUNDS)]
         for worker in (self.own, rival):
             worker.ask("unload")
         outcome.vox, outcome.rival = map(take_best, zip(*rounds))
@@ -91,7 +100,10 @@ class Runner:
             self.fill_cache(peer, case, spellings)
         for spelling in spellings:
             try:
-                times[spelling] = self.other.ask("try_spelling", peer, case, spelling)
+                self.other.ask("load_spelling", peer, case, spelling)
+                with self.take_turn():
+                    times[spelling] = self.other.ask("time_last")
+                self.other.ask("unload")
             except Failure as failure:
                 outcome.errors.append(f"spelling {spelling}: {failure}")
         if not times:
@@ -101,7 +113,7 @@ class Runner:
 
     def fill_cache(self, peer: str, case: str, spellings: range) -> None:
         """Compiles side by side, which leaves the kernels on disk for the timed worker."""
-        count = min(len(os.sched_getaffinity(0)) // 2, MAX_COMPILERS, len(spellings))
+        count = min(self.cores // 2, MAX_COMPILERS, len(spellings))
         if count < 2:
             return
 
@@ -110,7 +122,8 @@ class Runner:
             for spelling in spellings[first::count]:
                 # They may run out of memory together. A real failure recurs in the timed worker.
                 with contextlib.suppress(Failure):
-                    worker.ask("compile_spelling", peer, case, spelling)
+                    worker.ask("load_spelling", peer, case, spelling)
+                    worker.ask("unload")
             worker.stop()
 
         # It would hold on to the memory of the case before.

@@ -25,7 +25,9 @@ def import_wheel() -> ModuleType:
     if not site.exists():
         with zipfile.ZipFile(folder.WHEEL) as wheel:
             wheel.extractall(unfinished := tempfile.mkdtemp())
-        os.rename(unfinished, site)
+        # Another worker may have been quicker.
+        with contextlib.suppress(OSError):
+            os.rename(unfinished, site)
     os.environ["VOX_CACHE_DIR"] = str(site / "cache")
     sys.path.insert(0, str(site))
     import vox
