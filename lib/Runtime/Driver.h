@@ -1,6 +1,6 @@
 //===- Driver.h - The part of CUDA's driver API that Vox uses ---*- C++ -*-===//
 //
-// Vox builds without CUDA's headers. test/GPU/driver.test compares these
+// Vox builds without CUDA's headers. test/Runtime/driver.test compares these
 // declarations with theirs, where they are installed.
 //
 //===----------------------------------------------------------------------===//
