@@ -6,7 +6,38 @@
 include "mlir/Pass/PassBase.td"
 
 def ImportFunctionsPass : Pass<"vox-import-functions", "ModuleOp"> {
-  let summary = "Rebuild the entries of a TensorFlow export from vox and upstream ops";
+  let summary =
+    "Rebuild the entries of a TensorFlow export from vox and upstream ops";
+  let description = [{
+    This is the first pass of `--vox-import-tf`. It builds each entry anew, op
+    by op, with one rule for each TensorFlow op, and inlines calls as it goes.
+    An export's own types are often unranked and sometimes wrong, so each rule
+    works out the shapes of its results from its operands.
+
+    An op that has no rule is an error, unless `keep-unknown` is set. A module
+    with no op or attribute of TensorFlow's is left as it is.
+
+    Before:
+
+    ```mlir
+    func.func @__inference_halve_9(%x: tensor<1x8x8x8x1xf32>) -> tensor<*xf32>
+        attributes {tf.entry_function = {}} {
+      %y = "tf.AvgPool3D"(%x) {ksize = [1, 2, 2, 2, 1], strides = [1, 2, 2, 2, 1],
+          padding = "VALID"} : (tensor<1x8x8x8x1xf32>) -> tensor<*xf32>
+      return %y : tensor<*xf32>
+    }
+    ```
+
+    After `--vox-import-functions`:
+
+    ```mlir
+    func.func @main(%x: tensor<1x8x8x8x1xf32>) -> tensor<1x4x4x4x1xf32> {
+      %y = vox.avg_pool3d %x ksize = [1, 2, 2, 2, 1] strides = [1, 2, 2, 2, 1]
+          padding = VALID : tensor<1x8x8x8x1xf32> -> tensor<1x4x4x4x1xf32>
+      return %y : tensor<1x4x4x4x1xf32>
+    }
+    ```
+  }];
   let options = [
     Option<"keepUnknown", "keep-unknown", "bool", "false",
            "Leave ops that aren't supported in place">];
@@ -19,8 +50,30 @@ def ImportFunctionsPass : Pass<"vox-import-functions", "ModuleOp"> {
 def VerifyProgramPass : Pass<"vox-verify-program", "ModuleOp"> {
   let summary = "Refuse the ops and types that Vox doesn't compile";
   let description = [{
-    Whatever passes is compiled right on every target. Anything else is refused
-    here, by name and location, before a later pass can fail in its own words.
+    This pass alone decides what Vox accepts, and it changes no IR. A program
+    that gets past it is compiled right on every target. Any other op, type or
+    form of an op is refused here, by name and location, because a later pass
+    would fail with a message about IR that the user never wrote.
+
+    Each op name is reported once. For the dialects of other front ends, the
+    message says which tool converts them.
+
+    Before:
+
+    ```mlir
+    func.func @main(%x: f32) -> f16 {
+      %y = arith.truncf %x downward : f32 to f16
+      return %y : f16
+    }
+    ```
+
+    After `--vox-verify-program`:
+
+    ```
+    <stdin>:2:8: error: 'arith.truncf' op is not supported with the rounding
+        mode downward
+    ...
+    ```
   }];
   let options = [
     Option<"isForRunner", "for-runner", "bool", "false",
@@ -31,25 +84,42 @@ def VerifyProgramPass : Pass<"vox-verify-program", "ModuleOp"> {
 }
 
 def SinkTransposesPass : Pass<"vox-sink-transposes", "func::FuncOp"> {
-  let summary = "Compute in the order that transposed tensors are stored in";
+  let summary =
+    "Move transposes toward the results, to compute in the stored order";
   let description = [{
     A vector that is read across a transposition takes one load for each lane.
-    This moves each `linalg.transpose` past the ops that use it, until it meets
-    its inverse, a reduction, a result, or an op that needs its own order.
+    This pass moves each `linalg.transpose` past the ops that use it, by
+    permuting their types and attributes: a pool gets its window in the other
+    order, for example. The transpose stops when it meets its inverse, a
+    reduction that absorbs it, a result, or an op that needs its own order.
+
+    The Python package runs it for arrays whose axes are permuted in memory. A
+    transpose that reaches a result costs nothing there, since the package
+    returns a permuted view.
+
+    Before:
 
     ```mlir
-    %t = linalg.transpose ins(%x ...) permutation = [0, 4, 1, 2, 3]
-    %y = vox.avg_pool3d %t ksize = [1, 1, 2, 2, 2] ... data_format = NCDHW
+    func.func @main(%x: tensor<2x3xf32>) -> tensor<3x2xf32> {
+      %empty = tensor.empty() : tensor<3x2xf32>
+      %t = linalg.transpose ins(%x : tensor<2x3xf32>)
+          outs(%empty : tensor<3x2xf32>) permutation = [1, 0]
+      %y = math.exp %t : tensor<3x2xf32>
+      return %y : tensor<3x2xf32>
+    }
     ```
 
-    becomes
+    After `--vox-sink-transposes`:
 
     ```mlir
-    %p = vox.avg_pool3d %x ksize = [1, 2, 2, 2, 1] ...
-    %y = linalg.transpose ins(%p ...) permutation = [0, 4, 1, 2, 3]
+    func.func @main(%x: tensor<2x3xf32>) -> tensor<3x2xf32> {
+      %y = math.exp %x : tensor<2x3xf32>
+      %empty = tensor.empty() : tensor<3x2xf32>
+      %t = linalg.transpose ins(%y : tensor<2x3xf32>)
+          outs(%empty : tensor<3x2xf32>) permutation = [1, 0]
+      return %t : tensor<3x2xf32>
+    }
     ```
-
-    The Python package runs it for arrays whose axes are permuted in memory.
   }];
   let dependentDialects = [
     "arith::ArithDialect", "linalg::LinalgDialect", "tensor::TensorDialect"];
@@ -58,8 +128,34 @@ def SinkTransposesPass : Pass<"vox-sink-transposes", "func::FuncOp"> {
 def ExpandAffinePass : Pass<"vox-expand-affine", "ModuleOp"> {
   let summary = "Lower a program's affine ops to arith and scf";
   let description = [{
-    Unlike `--lower-affine`, it divides with `arith.floordivsi`. Left in place, a
-    chain of `affine.apply` with `mod` takes exponential time to canonicalize.
+    Left in place, a chain of `affine.apply` with `mod` takes exponential time
+    to canonicalize, so a program's affine ops are lowered at the start.
+
+    It uses the patterns of `--lower-affine`, except for `affine.apply`.
+    Upstream expands a division into comparisons and selects, which the code
+    generator can't read as index arithmetic. This pass uses `arith.floordivsi`.
+
+    Before:
+
+    ```mlir
+    func.func @main(%i: index) -> index {
+      %rest = affine.apply affine_map<(i) -> (i mod 3)>(%i)
+      return %rest : index
+    }
+    ```
+
+    After `--vox-expand-affine`:
+
+    ```mlir
+    func.func @main(%i: index) -> index {
+      ...
+      %quotient = arith.floordivsi %i, %c3 : index
+      ...
+      %multiple = arith.muli %quotient, %c3 : index
+      %rest = arith.subi %i, %multiple : index
+      return %rest : index
+    }
+    ```
   }];
   let dependentDialects = ["arith::ArithDialect", "scf::SCFDialect"];
 }
@@ -67,19 +163,87 @@ def ExpandAffinePass : Pass<"vox-expand-affine", "ModuleOp"> {
 def IsolateWrappingPass : Pass<"vox-isolate-wrapping", "ModuleOp"> {
   let summary = "Move index arithmetic that may wrap to i64";
   let description = [{
-    The code generator takes `index` arithmetic to be exact, and the operands of
-    an unsigned division not to be negative. Vox's own lowerings see to that.
-    This pass sees to it for a program's, where ranges don't prove it.
+    The code generator reasons about `index` values as integers without limit.
+    It takes `(4 * h + i) / 4` to be `h + i / 4`, and the operands of an
+    unsigned division not to be negative. Vox's own lowerings guarantee that,
+    but a program's arithmetic may wrap on purpose, as a hash does.
+
+    This pass infers a range for each integer. A product, division, comparison
+    or loop that the ranges don't prove safe is moved to i64, which the code
+    generator computes as written and never simplifies. Where only one side of a
+    comparison is unbounded, it is clamped instead, so that a pad's guard stays
+    recognizable.
+
+    Before:
+
+    ```mlir
+    func.func @main(%a: index, %b: index) -> index {
+      %product = arith.muli %a, %b : index
+      return %product : index
+    }
+    ```
+
+    After `--vox-isolate-wrapping`:
+
+    ```mlir
+    func.func @main(%a: index, %b: index) -> index {
+      %wideA = arith.index_cast %a : index to i64
+      %wideB = arith.index_cast %b : index to i64
+      %wide = arith.muli %wideA, %wideB : i64
+      %product = arith.index_cast %wide : i64 to index
+      return %product : index
+    }
+    ```
   }];
   let dependentDialects = ["arith::ArithDialect"];
 }
 
 def DecomposeOpsPass : Pass<"vox-decompose-ops", "ModuleOp"> {
-  let summary = "Spell softmax, pack, unpack, gather and scatter with simpler ops";
+  let summary =
+    "Rewrite softmax, pack, unpack, gather and scatter with simpler ops";
   let description = [{
-    These ops have no lowering of their own, or one for static shapes only. Their
-    sizes and coordinates are checked. Resources and sparse constants become
-    dense ones.
+    Upstream has no lowering for these ops, or one for static shapes only, or,
+    for softmax, one that sums in the element type and so stops growing at 2048
+    in f16. Each becomes `linalg.generic` ops or loops that read single
+    elements, after `vox_rt.check` ops for its sizes and coordinates. Resources
+    and sparse constants become dense constants, which can be folded.
+
+    Below, the first `linalg.generic` looks for a coordinate that is out of
+    bounds.
+
+    Before:
+
+    ```mlir
+    func.func @main(%x: tensor<8xf32>, %at: tensor<3x1xindex>) -> tensor<3xf32> {
+      %y = tensor.gather %x[%at] gather_dims([0])
+          : (tensor<8xf32>, tensor<3x1xindex>) -> tensor<3xf32>
+      return %y : tensor<3xf32>
+    }
+    ```
+
+    After `--vox-decompose-ops`:
+
+    ```mlir
+    func.func @main(%x: tensor<8xf32>, %at: tensor<3x1xindex>) -> tensor<3xf32> {
+      ...
+      %search = linalg.generic {...} outs(... : tensor<index>) {
+        ...
+      } -> tensor<index>
+      %found = tensor.extract %search[] : tensor<index>
+      ...
+      vox_rt.check %isInside, "'tensor.gather' op coordinate 0 must ..."(%found)
+      %empty = tensor.empty() : tensor<3xf32>
+      %y = linalg.generic {...} outs(%empty : tensor<3xf32>) {
+      ^bb0(%out: f32):
+        %i = linalg.index 0 : index
+        ...
+        %j = tensor.extract %at[%i, %c0] : tensor<3x1xindex>
+        %element = tensor.extract %x[%j] : tensor<8xf32>
+        linalg.yield %element : f32
+      } -> tensor<3xf32>
+      return %y : tensor<3xf32>
+    }
+    ```
   }];
   let dependentDialects = [
     "arith::ArithDialect", "linalg::LinalgDialect", "math::MathDialect",
@@ -89,10 +253,39 @@ def DecomposeOpsPass : Pass<"vox-decompose-ops", "ModuleOp"> {
 def RegularizePass : Pass<"vox-regularize", "ModuleOp"> {
   let summary = "Rewrite the forms of ops that upstream's passes get wrong";
   let description = [{
-    Afterward, a linalg op writes all of each output, the body of an op only
-    reads tensors, a pad only adds one value, a slice keeps its rank, a
-    `scf.for` keeps the sizes of what it carries, and only a `scf.if` chooses
-    among tensors. Run it before canonicalization.
+    Upstream's folders and its bufferization assume things that the verifiers
+    don't require. Run this pass before canonicalization, to make them true:
+
+    | Upstream assumes that | An op for which that may not hold becomes |
+    |---|---|
+    | A linalg op writes all of each output | An op on a slice of the output, or loops |
+    | The body of an op only reads tensors | Loops |
+    | A pad adds one value, and crops nothing | A `linalg.generic` |
+    | It can tell which unit dimension a slice drops | A slice of full rank, and a reshape |
+    | An `scf.for` keeps the sizes of what it carries | An `scf.while` |
+    | An `scf.index_switch` yields no tensor from outside it | A tree of `scf.if` |
+
+    Before:
+
+    ```mlir
+    func.func @main(%x: tensor<2x4xf32>) -> tensor<4xf32> {
+      %row = tensor.extract_slice %x[1, 0] [1, 4] [1, 1]
+          : tensor<2x4xf32> to tensor<4xf32>
+      return %row : tensor<4xf32>
+    }
+    ```
+
+    After `--vox-regularize`:
+
+    ```mlir
+    func.func @main(%x: tensor<2x4xf32>) -> tensor<4xf32> {
+      %slice = tensor.extract_slice %x[1, 0] [1, 4] [1, 1]
+          : tensor<2x4xf32> to tensor<1x4xf32>
+      %row = tensor.collapse_shape %slice [[0, 1]]
+          : tensor<1x4xf32> into tensor<4xf32>
+      return %row : tensor<4xf32>
+    }
+    ```
   }];
   let dependentDialects = [
     "affine::AffineDialect", "arith::ArithDialect", "linalg::LinalgDialect",
@@ -100,23 +293,79 @@ def RegularizePass : Pass<"vox-regularize", "ModuleOp"> {
 }
 
 def ResolveSizesPass : Pass<"vox-resolve-sizes", "ModuleOp"> {
-  let summary = "Answer each tensor.dim from the sizes of the arguments";
+  let summary = "Answer each tensor.dim without the tensor that it asks about";
   let description = [{
-    It goes forward once, where upstream's patterns go back along the whole chain
-    for each query. Run it after `--vox-regularize`.
+    A `tensor.dim` of a computed tensor keeps that tensor alive, which prevents
+    fusion and makes the results' shapes as costly as the results. This pass
+    walks forward once, reifies the sizes of each op's results from those of its
+    operands, and replaces each query from that table. Upstream's patterns go
+    back along the whole chain for each query, which takes quadratic time.
+
+    Run it after `--vox-regularize`, since it takes an `scf.for` to keep its
+    sizes.
+
+    Before:
+
+    ```mlir
+    func.func @main(%n: index, %value: f32) -> index {
+      %c0 = arith.constant 0 : index
+      %empty = tensor.empty(%n) : tensor<?xf32>
+      %updated = tensor.insert %value into %empty[%c0] : tensor<?xf32>
+      %size = tensor.dim %updated, %c0 : tensor<?xf32>
+      return %size : index
+    }
+    ```
+
+    After `--vox-resolve-sizes`:
+
+    ```mlir
+    func.func @main(%n: index, %value: f32) -> index {
+      ...
+      return %n : index
+    }
+    ```
   }];
   let dependentDialects = [
     "affine::AffineDialect", "arith::ArithDialect", "tensor::TensorDialect"];
 }
 
 def ExpandScalarsPass : Pass<"vox-expand-scalars", "ModuleOp"> {
-  let summary = "Spell arithmetic with the scalar ops that have a lowering";
+  let summary =
+    "Rewrite arithmetic with the scalar ops that every target lowers";
   let description = [{
-    Elementwise ops on tensors become linalg ops, and complex arithmetic and some
-    math ops are expanded.
+    Elementwise ops on tensors become `linalg.generic` ops. Complex arithmetic
+    is expanded into its real and imaginary parts. So are, into simpler ops, the
+    math ops whose upstream lowering is missing, wrong, or calls a helper
+    library: `clampf`, `fpowi`, `ipowi`, `isinf`, `isnormal` and `sincos`.
 
-    Run it before canonicalization, which folds `(a + b) - b` to `a` for complex
-    numbers, however large `b` is.
+    The pass folds nothing. Run it before canonicalization, which folds
+    `(a + b) - b` to `a` for complex numbers, however large `b` is.
+
+    Before:
+
+    ```mlir
+    func.func @main(%x: tensor<8xf32>) -> tensor<8xi1> {
+      %y = math.isinf %x : tensor<8xf32>
+      return %y : tensor<8xi1>
+    }
+    ```
+
+    After `--vox-expand-scalars`:
+
+    ```mlir
+    func.func @main(%x: tensor<8xf32>) -> tensor<8xi1> {
+      %empty = tensor.empty() : tensor<8xi1>
+      %y = linalg.generic {...} ins(%x : tensor<8xf32>)
+          outs(%empty : tensor<8xi1>) {
+      ^bb0(%in: f32, %out: i1):
+        %magnitude = math.absf %in : f32
+        %infinity = arith.constant 0x7F800000 : f32
+        %isInfinite = arith.cmpf oeq, %magnitude, %infinity : f32
+        linalg.yield %isInfinite : i1
+      } -> tensor<8xi1>
+      return %y : tensor<8xi1>
+    }
+    ```
   }];
   let dependentDialects = [
     "arith::ArithDialect", "complex::ComplexDialect", "linalg::LinalgDialect",
@@ -124,11 +373,41 @@ def ExpandScalarsPass : Pass<"vox-expand-scalars", "ModuleOp"> {
 }
 
 def InsertChecksPass : Pass<"vox-insert-checks", "ModuleOp"> {
-  let summary = "Check the slices, reshapes and casts around the vox ops";
+  let summary = "Check at run time what upstream's ops assume of dynamic sizes";
   let description = [{
-    Puts a `vox_rt.check` in front of each upstream tensor op for whatever its
-    verifier would check if the shapes were static. Run it before
-    canonicalization, which takes those facts on trust.
+    Upstream leaves a slice that is out of bounds, or a cast to the wrong size,
+    undefined. This pass puts a `vox_rt.check` in front of each tensor, linalg
+    and elementwise op for whatever its verifier would check if the shapes were
+    static, and in front of an `scf.for` for its step. Unlike the assertions of
+    `--generate-runtime-verification`, a check reports the values that it found.
+
+    A condition that is known to hold leaves no check, and one that is known to
+    fail is an error. Scalar code in the body of an op isn't checked. Run the
+    pass before canonicalization, which takes these conditions on trust.
+
+    Before:
+
+    ```mlir
+    func.func @main(%x: tensor<?xf32>) -> tensor<4xf32> {
+      %y = tensor.cast %x : tensor<?xf32> to tensor<4xf32>
+      return %y : tensor<4xf32>
+    }
+    ```
+
+    After `--vox-insert-checks`:
+
+    ```mlir
+    func.func @main(%x: tensor<?xf32>) -> tensor<4xf32> {
+      %c0 = arith.constant 0 : index
+      %size = tensor.dim %x, %c0 : tensor<?xf32>
+      %c4 = arith.constant 4 : index
+      %holds = arith.cmpi eq, %size, %c4 : index
+      vox_rt.check %holds,
+          "'tensor.cast' op result dimension 0 is declared as 4, but is {}"(%size)
+      %y = tensor.cast %x : tensor<?xf32> to tensor<4xf32>
+      return %y : tensor<4xf32>
+    }
+    ```
   }];
   let dependentDialects = [
     "affine::AffineDialect", "arith::ArithDialect", "rt::RuntimeDialect",
@@ -136,21 +415,117 @@ def InsertChecksPass : Pass<"vox-insert-checks", "ModuleOp"> {
 }
 
 def DropRepeatedChecksPass : Pass<"vox-drop-repeated-checks", "ModuleOp"> {
-  let summary = "Erase each check whose condition its block has checked already";
+  let summary =
+    "Erase each check whose condition its block has checked already";
   let description = [{
-    Every op of a chain checks the same sizes. Run it after `--cse`.
+    Every op of a chain checks the same sizes. `--cse` makes those conditions
+    one value, but it keeps the checks, because they have a side effect. A
+    failed check ends the program, so only the first check of a value in a block
+    can fail. Run this pass after `--cse` to erase the others.
+
+    Before:
+
+    ```mlir
+    func.func @main(%fits: i1, %size: index) {
+      vox_rt.check %fits, "the first op needs 4 elements, but has {}"(%size)
+      vox_rt.check %fits, "the second op needs 4 elements, but has {}"(%size)
+      return
+    }
+    ```
+
+    After `--vox-drop-repeated-checks`:
+
+    ```mlir
+    func.func @main(%fits: i1, %size: index) {
+      vox_rt.check %fits, "the first op needs 4 elements, but has {}"(%size)
+      return
+    }
+    ```
   }];
 }
 
 def LowerOpsPass : Pass<"vox-lower-ops", "ModuleOp"> {
-  let summary = "Lower vox ops to linalg, and remove strings and unsigned types";
+  let summary =
+    "Lower vox ops to linalg, and remove strings and unsigned types";
+  let description = [{
+    This lowering is the one definition of what a vox op computes, for all
+    targets. Each op first gets a `vox_rt.check` for every part of its shape
+    rule that depends on dynamic sizes, and then becomes linalg and tensor ops.
+    A pool becomes one reduction for each axis that it has a window on. The
+    second input of such a reduction is never read, and only gives the window's
+    size.
+
+    Types are converted too, through functions and control flow. Unsigned
+    integers become signless. A tensor of strings becomes three tensors: where
+    each string begins, where it ends, and the bytes. The operands of vox ops
+    must be ranked.
+
+    Before:
+
+    ```mlir
+    func.func @main(%x: tensor<1x1x1x8x1xf32>) -> tensor<1x1x1x3x1xf32> {
+      %y = vox.max_pool3d %x ksize = [1, 1, 1, 3, 1] strides = [1, 1, 1, 2, 1]
+          padding = VALID : tensor<1x1x1x8x1xf32> -> tensor<1x1x1x3x1xf32>
+      return %y : tensor<1x1x1x3x1xf32>
+    }
+    ```
+
+    After `--vox-lower-ops`:
+
+    ```mlir
+    func.func @main(%x: tensor<1x1x1x8x1xf32>) -> tensor<1x1x1x3x1xf32> {
+      %lowest = arith.constant 0xFF800000 : f32
+      %window = tensor.empty() : tensor<3xf32>
+      ...
+      %init = linalg.fill ins(%lowest : f32) outs(...) -> tensor<1x1x1x3x1xf32>
+      %y = linalg.generic {
+          indexing_maps = [affine_map<(...) -> (d0, d1, d2, d3 * 2 + d5, d4)>,
+                           affine_map<(...) -> (d5)>,
+                           affine_map<(...) -> (d0, d1, d2, d3, d4)>],
+          iterator_types = ["parallel", ..., "reduction"]}
+          ins(%x, %window : ...) outs(%init : ...) {
+      ^bb0(%element: f32, %unused: f32, %partial: f32):
+        %next = arith.maximumf %partial, %element : f32
+        linalg.yield %next : f32
+      } -> tensor<1x1x1x3x1xf32>
+      return %y : tensor<1x1x1x3x1xf32>
+    }
+    ```
+  }];
   let dependentDialects = [
     "arith::ArithDialect", "complex::ComplexDialect", "linalg::LinalgDialect",
     "rt::RuntimeDialect", "scf::SCFDialect", "tensor::TensorDialect"];
 }
 
 def ChecksToAssertsPass : Pass<"vox-checks-to-asserts", "ModuleOp"> {
-  let summary = "Turn each vox_rt.check into a cf.assert, without its values";
+  let summary = "Turn each vox_rt.check into a cf.assert";
+  let description = [{
+    Pipelines whose output is for other tools end with this pass, because those
+    tools don't know `vox_rt.check`. The message of a `cf.assert` is a fixed
+    string. So it gets the check's location and those of its values that are
+    constants, with `?` in place of the others.
+
+    Before:
+
+    ```mlir
+    func.func @main(%fits: i1, %size: index) {
+      %c4 = arith.constant 4 : index
+      vox_rt.check %fits, "the size must be {}, but is {}"(%c4, %size)
+          loc("a.mlir":3:7)
+      return
+    }
+    ```
+
+    After `--vox-checks-to-asserts`:
+
+    ```mlir
+    func.func @main(%fits: i1, %size: index) {
+      %c4 = arith.constant 4 : index
+      cf.assert %fits, "a.mlir:3:7: error: the size must be 4, but is ?"
+      return
+    }
+    ```
+  }];
   let dependentDialects = ["cf::ControlFlowDialect"];
 }
 
