@@ -34,3 +34,11 @@ func.func @element(%x: tensor<20xf32>, %i: index) -> f32 {
   %0 = tensor.extract %x[%i] : tensor<20xf32>
   return %0 : f32
 }
+
+// CHECK-LABEL: @no_entry
+// CHECK-NEXT: tensor.insert_slice
+// CHECK-NEXT: return
+func.func private @no_entry(%x: tensor<20xf32>, %y: tensor<4xf32>) -> tensor<20xf32> {
+  %0 = tensor.insert_slice %y into %x[3] [4] [1] : tensor<4xf32> into tensor<20xf32>
+  return %0 : tensor<20xf32>
+}

@@ -1,9 +1,9 @@
-// RUN: vox-opt %s --vox-differentiate --split-input-file | FileCheck %s
+// RUN: vox-opt %s --vox-add-vjp --split-input-file | FileCheck %s
 
 // Integers get neither a cotangent nor a gradient, and an unused float gets zeros.
 // CHECK-LABEL: func.func @signature_vjp(
 // CHECK-SAME: %[[X:.*]]: tensor<?xf32>, %{{.*}}: i32 {vox.host}, %{{.*}}: f64, %[[G:.*]]: tensor<?xf32>) -> (tensor<?xf32>, f64)
-// CHECK: cf.assert {{.*}}dimension 0 of the cotangent of result 1 must be
+// CHECK: vox_rt.check {{.*}}dimension 0 of the cotangent of result 1 must be
 // CHECK: %[[ZERO:.*]] = arith.constant 0.000000e+00 : f64
 // CHECK: return %[[G]], %[[ZERO]]
 func.func @signature(%x: tensor<?xf32>, %n: i32 {vox.host}, %unused: f64) -> (i32, tensor<?xf32>) {

@@ -1,6 +1,11 @@
 // RUN: vox-opt %s --vox-differentiate="function=f wrt=2,0 with-results" | FileCheck %s
 // CHECK: @f_vjp(%arg0: f32, %arg1: i32, %arg2: f64, %arg3: f32) -> (f32, i32, f64, f32)
 
+// The pipeline's output is for other tools too, so its checks are assertions.
+// RUN: echo 'func.func @f(%%x: tensor<?xf32>) -> tensor<?xf32> { return %%x : tensor<?xf32> }' \
+// RUN:   | vox-opt --vox-differentiate | FileCheck %s --check-prefix=ASSERT
+// ASSERT: cf.assert {{.*}}dimension 0 of the cotangent of result 0 must be
+
 // RUN: not vox-opt %s --vox-differentiate 2>&1 | FileCheck %s --check-prefix=WHICH
 // WHICH: error: there is no @main; give the option 'function' one of @f, @g
 // RUN: not vox-opt %s --vox-differentiate="function=f wrt=1" 2>&1 | FileCheck %s --check-prefix=INTEGER

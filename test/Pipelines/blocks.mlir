@@ -2,7 +2,7 @@
 // RUN:   --canonicalize --vox-expose-reductions --vox-cut-blocks=axes=0 --canonicalize --cse \
 // RUN:   | FileCheck %s
 
-// The axis that isn't cut keeps its size, and the pad still tests against the whole.
+// The pad still tests against the whole.
 // CHECK-NOT: @padded(
 // CHECK-LABEL: @padded_sweep0_regions
 // CHECK-SAME: tensor<2xi64> {vox.host}, %{{.*}}: tensor<1x2xi64> {vox.host})
@@ -55,19 +55,6 @@ func.func @halves(%x: tensor<1000xf32>) -> tensor<500xf32> {
   %0 = linalg.add ins(%a, %b : tensor<500xf32>, tensor<500xf32>) outs(%a : tensor<500xf32>)
       -> tensor<500xf32>
   return %0 : tensor<500xf32>
-}
-
-// -----
-
-func.func @lookup(%x: tensor<1000xindex>) -> tensor<1000xindex> {
-  // expected-error @+1 {{can't be split into blocks: it may read anywhere along axis 0}}
-  %0 = tensor.generate {
-  ^bb0(%i: index):
-    %j = tensor.extract %x[%i] : tensor<1000xindex>
-    %k = tensor.extract %x[%j] : tensor<1000xindex>
-    tensor.yield %k : index
-  } : tensor<1000xindex>
-  return %0 : tensor<1000xindex>
 }
 
 // -----

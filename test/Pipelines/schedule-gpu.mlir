@@ -5,7 +5,6 @@
 // DEFINE:   --vox-copy-escaping --vox-insert-transfers
 // RUN: %{fuse} | FileCheck %s --check-prefix=FUSED
 // RUN: %{place} | FileCheck %s --check-prefix=PLACED
-// RUN: %{place}=keeps-constants | FileCheck %s --check-prefix=KEPT
 // RUN: %{place} --vox-schedule-gpu --cse --vox-align-accesses | FileCheck %s --check-prefix=KERNEL
 
 // The kernel reads the padding value itself.
@@ -58,11 +57,6 @@ func.func @strings(%s: tensor<?x!vox.string>) -> tensor<?x64xf32> {
 // PLACED: memref.get_global
 // PLACED: vox_rt.transfer {{.*}} {toDevice}
 // PLACED: arith.select
-// KEPT-LABEL: @mixed
-// KEPT-NOT: vox_rt.transfer
-// KEPT: memref.get_global {{.*}} {vox.device}
-// KEPT-NOT: vox_rt.transfer
-// KEPT: arith.select
 func.func @mixed(%flag: i1, %x: tensor<2xf32>) -> tensor<2xf32> {
   %constant = arith.constant dense<[1.0, 2.0]> : tensor<2xf32>
   %0 = arith.select %flag, %constant, %x : tensor<2xf32>

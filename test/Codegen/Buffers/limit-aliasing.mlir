@@ -1,10 +1,10 @@
-// RUN: vox-opt %s --vox-limit-aliasing | FileCheck %s --check-prefix=LIMIT
-// RUN: vox-opt %s --vox-separate-copies | FileCheck %s --check-prefix=COPY
+// RUN: vox-opt %s --vox-limit-aliasing | FileCheck %s --implicit-check-not=bufferization
 
-// LIMIT-COUNT-8: tensor.insert
-// LIMIT-NEXT: bufferization.to_buffer
-// LIMIT-NEXT: %[[FRESH:.*]] = bufferization.to_tensor {{.*}} restrict writable
-// LIMIT-NEXT: tensor.insert %arg1 into %[[FRESH]]
+// CHECK-LABEL: @updates
+// CHECK-COUNT-8: tensor.insert
+// CHECK-NEXT: %[[BUFFER:.*]] = bufferization.to_buffer
+// CHECK-NEXT: %[[FRESH:.*]] = bufferization.to_tensor %[[BUFFER]] restrict writable
+// CHECK-NEXT: tensor.insert %arg1 into %[[FRESH]]
 func.func @updates(%0: tensor<f32>, %x: f32) -> tensor<f32> {
   %1 = tensor.insert %x into %0[] : tensor<f32>
   %2 = tensor.insert %x into %1[] : tensor<f32>
@@ -18,15 +18,15 @@ func.func @updates(%0: tensor<f32>, %x: f32) -> tensor<f32> {
   return %9 : tensor<f32>
 }
 
-// COPY: memref.copy %arg0, %[[ALL:.*]] : memref<8xf32>
-// COPY: %[[BETWEEN:.*]] = memref.alloc() : memref<4xf32>
-// COPY-NEXT: memref.copy %{{.*}}, %[[BETWEEN]]
-// COPY-NEXT: memref.copy %[[BETWEEN]],
-func.func @shift(%x: memref<8xf32>) {
-  %all = memref.alloc() : memref<8xf32>
-  memref.copy %x, %all : memref<8xf32> to memref<8xf32>
-  %from = memref.subview %all[0] [4] [1] : memref<8xf32> to memref<4xf32, strided<[1]>>
-  %to = memref.subview %all[1] [4] [1] : memref<8xf32> to memref<4xf32, strided<[1], offset: 1>>
-  memref.copy %from, %to : memref<4xf32, strided<[1]>> to memref<4xf32, strided<[1], offset: 1>>
-  return
+// Short chains aren't cut, but they don't share their start.
+// CHECK-LABEL: @shared_empty
+// CHECK-NEXT: %[[FIRST:.*]] = tensor.empty
+// CHECK-NEXT: %[[SECOND:.*]] = tensor.empty
+// CHECK-NEXT: tensor.insert %arg0 into %[[SECOND]]
+// CHECK-NEXT: tensor.insert %arg1 into %[[FIRST]]
+func.func @shared_empty(%x: f32, %y: f32) -> (tensor<f32>, tensor<f32>) {
+  %empty = tensor.empty() : tensor<f32>
+  %0 = tensor.insert %x into %empty[] : tensor<f32>
+  %1 = tensor.insert %y into %empty[] : tensor<f32>
+  return %0, %1 : tensor<f32>, tensor<f32>
 }

@@ -1,32 +1,109 @@
-// RUN: vox-opt %s --vox-lower-ops --convert-elementwise-to-linalg --vox-to-gather-form --canonicalize \
-// RUN:   --cse --vox-fuse --canonicalize --vox-merge-siblings --canonicalize --cse | FileCheck %s
+// RUN: vox-opt %s --vox-merge-siblings | FileCheck %s
+
+#gather = {indexing_maps = [affine_map<(i) -> (i)>], iterator_types = ["parallel"], vox.gather}
+!t = tensor<64xf32>
 
 // Both moments come from one loop, which loads each tap once.
 // CHECK-LABEL: @moments
-// CHECK: %[[SUMS:.*]]:2 = linalg.generic
-// CHECK: scf.for
-// CHECK-COUNT-1: tensor.extract %arg0
+// CHECK: %[[BOTH:.*]]:2 = linalg.generic
+// CHECK: %[[SUMS:.*]]:2 = scf.for
+// CHECK: %[[TAP:.*]] = tensor.extract %arg0
 // CHECK-NOT: {{scf.for|tensor.extract}}
-// CHECK: linalg.yield
-// CHECK: linalg.generic
-// CHECK: scf.for
-// CHECK-NOT: scf.for
-// CHECK-DAG: tensor.extract %[[SUMS]]#0
-// CHECK-DAG: tensor.extract %[[SUMS]]#1
+// CHECK: math.fma %[[TAP]], %[[TAP]]
+// CHECK-NOT: {{scf.for|tensor.extract}}
+// CHECK: linalg.yield %[[SUMS]]#0, %[[SUMS]]#1
 // CHECK-NOT: linalg.generic
-func.func @moments(%x: tensor<1x9x9x64x1xf32>) -> (tensor<1x5x5x64x1xf32>, tensor<1x5x5x64x1xf32>) {
-  %squares = arith.mulf %x, %x : tensor<1x9x9x64x1xf32>
-  %0 = vox.avg_pool3d %x ksize = [1, 5, 5, 1, 1] strides = [1, 1, 1, 1, 1] padding = VALID
-      : tensor<1x9x9x64x1xf32> -> tensor<1x5x5x64x1xf32>
-  %1 = vox.avg_pool3d %squares ksize = [1, 5, 5, 1, 1] strides = [1, 1, 1, 1, 1] padding = VALID
-      : tensor<1x9x9x64x1xf32> -> tensor<1x5x5x64x1xf32>
-  return %0, %1 : tensor<1x5x5x64x1xf32>, tensor<1x5x5x64x1xf32>
+// CHECK: return %[[BOTH]]#0, %[[BOTH]]#1
+func.func @moments(%x: tensor<68xf32>, %empty: !t, %start: f32) -> (!t, !t) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c5 = arith.constant 5 : index
+  %sums = linalg.generic #gather outs(%empty : !t) {
+  ^bb0(%out: f32):
+    %i = linalg.index 0 : index
+    %sum = scf.for %tap = %c0 to %c5 step %c1 iter_args(%partial = %start) -> f32 {
+      %at = arith.addi %i, %tap : index
+      %0 = tensor.extract %x[%at] : tensor<68xf32>
+      %next = arith.addf %partial, %0 : f32
+      scf.yield %next : f32
+    }
+    linalg.yield %sum : f32
+  } -> !t
+  %squares = linalg.generic #gather outs(%empty : !t) {
+  ^bb0(%out: f32):
+    %i = linalg.index 0 : index
+    %sum = scf.for %tap = %c0 to %c5 step %c1 iter_args(%partial = %start) -> f32 {
+      %at = arith.addi %i, %tap : index
+      %0 = tensor.extract %x[%at] : tensor<68xf32>
+      %next = math.fma %0, %0, %partial : f32
+      scf.yield %next : f32
+    }
+    linalg.yield %sum : f32
+  } -> !t
+  return %sums, %squares : !t, !t
+}
+
+// CHECK-LABEL: @read_in_place
+// CHECK: :2 = linalg.generic
+// CHECK: %[[POWER:.*]] = math.exp
+// CHECK-NEXT: arith.negf %[[POWER]]
+// CHECK-NOT: linalg.generic
+func.func @read_in_place(%x: !t, %empty: !t) -> (!t, !t) {
+  %powers = linalg.generic #gather outs(%empty : !t) {
+  ^bb0(%out: f32):
+    %i = linalg.index 0 : index
+    %0 = tensor.extract %x[%i] : !t
+    %1 = math.exp %0 : f32
+    linalg.yield %1 : f32
+  } -> !t
+  %negated = linalg.generic #gather outs(%empty : !t) {
+  ^bb0(%out: f32):
+    %i = linalg.index 0 : index
+    %0 = tensor.extract %powers[%i] : !t
+    %1 = arith.negf %0 : f32
+    linalg.yield %1 : f32
+  } -> !t
+  return %powers, %negated : !t, !t
+}
+
+// The reader needs an element that the shared loop wouldn't have reached.
+// CHECK-LABEL: @read_elsewhere
+// CHECK-COUNT-2: linalg.generic
+func.func @read_elsewhere(%x: !t, %empty: !t) -> (!t, !t) {
+  %last = arith.constant 63 : index
+  %powers = linalg.generic #gather outs(%empty : !t) {
+  ^bb0(%out: f32):
+    %i = linalg.index 0 : index
+    %0 = tensor.extract %x[%i] : !t
+    %1 = math.exp %0 : f32
+    linalg.yield %1 : f32
+  } -> !t
+  %reversed = linalg.generic #gather outs(%empty : !t) {
+  ^bb0(%out: f32):
+    %i = linalg.index 0 : index
+    %j = arith.subi %last, %i : index
+    %0 = tensor.extract %powers[%j] : !t
+    linalg.yield %0 : f32
+  } -> !t
+  return %powers, %reversed : !t, !t
 }
 
 // CHECK-LABEL: @strangers
 // CHECK-COUNT-2: linalg.generic
-func.func @strangers(%x: tensor<64xf32>, %y: tensor<64xf32>) -> (tensor<64xf32>, tensor<64xf32>) {
-  %0 = math.exp %x : tensor<64xf32>
-  %1 = math.exp %y : tensor<64xf32>
-  return %0, %1 : tensor<64xf32>, tensor<64xf32>
+func.func @strangers(%x: !t, %y: !t, %empty: !t) -> (!t, !t) {
+  %first = linalg.generic #gather outs(%empty : !t) {
+  ^bb0(%out: f32):
+    %i = linalg.index 0 : index
+    %0 = tensor.extract %x[%i] : !t
+    %1 = math.exp %0 : f32
+    linalg.yield %1 : f32
+  } -> !t
+  %second = linalg.generic #gather outs(%empty : !t) {
+  ^bb0(%out: f32):
+    %i = linalg.index 0 : index
+    %0 = tensor.extract %y[%i] : !t
+    %1 = math.exp %0 : f32
+    linalg.yield %1 : f32
+  } -> !t
+  return %first, %second : !t, !t
 }

@@ -1,13 +1,11 @@
-// RUN: vox-opt %s --vox-lower-ops --canonicalize \
-// RUN:   --vox-pack-products='triple=x86_64-linux-gnu cpu=x86-64-v3' --canonicalize | FileCheck %s
-// RUN: vox-opt %s --vox-lower-ops --canonicalize --vox-pack-products=gpu --canonicalize \
-// RUN:   | FileCheck %s --check-prefix=GPU
+// RUN: vox-opt %s --vox-pack-products='triple=x86_64-linux-gnu cpu=x86-64-v3' | FileCheck %s
+// RUN: vox-opt %s --vox-pack-products=gpu | FileCheck %s --check-prefix=GPU
 
 // 44 columns take three panels of two vectors.
 // CHECK-LABEL: @matrices
 // CHECK: %[[PANELS:.*]] = linalg.generic {{.*}} outs(%{{.*}} : tensor<3x32x16xf32>)
 // CHECK: linalg.generic {{.*}} outs(%{{.*}} : tensor<64x44xf32>)
-// CHECK: scf.for %[[K:.*]] = %c0 to %c32
+// CHECK: scf.for %[[K:.*]] = %c0{{.*}} to %c32
 // CHECK: tensor.extract %arg0[%{{.*}}, %[[K]]]
 // CHECK: tensor.extract %[[PANELS]][%{{.*}}, %[[K]], %{{.*}}]
 // What the result starts as is added afterward.
@@ -52,7 +50,14 @@ func.func @convolution(%x: tensor<1x4x12x12x4xf32>, %w: tensor<3x3x3x4x16xf32>)
 func.func @only_the_diagonal(%a: tensor<64x64xf32>) -> tensor<64xf32> {
   %0 = linalg.matmul ins(%a, %a : tensor<64x64xf32>, tensor<64x64xf32>)
       outs(%a : tensor<64x64xf32>) -> tensor<64x64xf32>
-  %1 = vox.matrix_diag_part %0 : tensor<64x64xf32> -> tensor<64xf32>
+  %empty = tensor.empty() : tensor<64xf32>
+  %1 = linalg.generic {indexing_maps = [affine_map<(i) -> (i)>], iterator_types = ["parallel"]}
+      outs(%empty : tensor<64xf32>) {
+  ^bb0(%out: f32):
+    %i = linalg.index 0 : index
+    %2 = tensor.extract %0[%i, %i] : tensor<64x64xf32>
+    linalg.yield %2 : f32
+  } -> tensor<64xf32>
   return %1 : tensor<64xf32>
 }
 

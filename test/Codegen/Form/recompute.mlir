@@ -1,39 +1,93 @@
-// RUN: vox-opt %s --vox-to-gather-form --canonicalize --vox-recompute | FileCheck %s
+// RUN: vox-opt %s --vox-recompute | FileCheck %s
 
-!in = tensor<100002xf32>
-!out = tensor<100000xf32>
+#gather = {indexing_maps = [affine_map<(i) -> (i)>], iterator_types = ["parallel"], vox.gather}
+!t = tensor<100000xf32>
 
-// Two windows of one input are needed before a sum of all and after it.
-// CHECK-LABEL: @two_volumes
-// CHECK-COUNT-4: tensor.extract %arg0
-// CHECK-NOT: tensor.extract %arg0
-func.func @two_volumes(%x: !in, %v: tensor<3xf32>, %w: tensor<3xf32>) -> !out {
-  %zeros = arith.constant dense<0.0> : !out
-  %zero = arith.constant dense<0.0> : tensor<f32>
-  %a = linalg.conv_1d ins(%x, %v : !in, tensor<3xf32>) outs(%zeros : !out) -> !out
-  %b = linalg.conv_1d ins(%x, %w : !in, tensor<3xf32>) outs(%zeros : !out) -> !out
-  %total = linalg.dot ins(%a, %b : !out, !out) outs(%zero : tensor<f32>) -> tensor<f32>
-  %y = linalg.map ins(%a, %b : !out, !out) outs(%zeros : !out) (%p: f32, %q: f32, %unused: f32) {
-    %scale = tensor.extract %total[] : tensor<f32>
-    %0 = math.fma %p, %scale, %q : f32
-    linalg.yield %0 : f32
-  }
-  return %y : !out
+// Windows of bytes are needed before a sum of all, and after it.
+// CHECK-LABEL: @smaller_input
+// CHECK: %[[AGAIN:.*]] = linalg.generic
+// CHECK: tensor.extract %arg0
+// CHECK: %[[WINDOWS:.*]] = linalg.generic
+// CHECK: tensor.extract %arg0
+// CHECK: %[[TOTAL:.*]] = linalg.generic
+// CHECK: tensor.extract %[[WINDOWS]]
+// CHECK: linalg.generic
+// CHECK: tensor.extract %[[AGAIN]]
+// CHECK: tensor.extract %[[TOTAL]]
+func.func @smaller_input(%x: tensor<100002xi8>, %empty: !t, %one: tensor<1xf32>, %start: f32) -> !t {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c3 = arith.constant 3 : index
+  %size = arith.constant 100000 : index
+  %windows = linalg.generic #gather outs(%empty : !t) {
+  ^bb0(%out: f32):
+    %i = linalg.index 0 : index
+    %sum = scf.for %tap = %c0 to %c3 step %c1 iter_args(%partial = %start) -> f32 {
+      %at = arith.addi %i, %tap : index
+      %0 = tensor.extract %x[%at] : tensor<100002xi8>
+      %1 = arith.uitofp %0 : i8 to f32
+      %next = arith.addf %partial, %1 : f32
+      scf.yield %next : f32
+    }
+    linalg.yield %sum : f32
+  } -> !t
+  %total = linalg.generic #gather outs(%one : tensor<1xf32>) {
+  ^bb0(%out: f32):
+    %sum = scf.for %i = %c0 to %size step %c1 iter_args(%partial = %start) -> f32 {
+      %0 = tensor.extract %windows[%i] : !t
+      %next = arith.addf %partial, %0 : f32
+      scf.yield %next : f32
+    }
+    linalg.yield %sum : f32
+  } -> tensor<1xf32>
+  %y = linalg.generic #gather outs(%empty : !t) {
+  ^bb0(%out: f32):
+    %i = linalg.index 0 : index
+    %0 = tensor.extract %windows[%i] : !t
+    %1 = tensor.extract %total[%c0] : tensor<1xf32>
+    %2 = arith.divf %0, %1 : f32
+    linalg.yield %2 : f32
+  } -> !t
+  return %y : !t
 }
 
-// One volume is no more to keep than the input is to read again.
-// CHECK-LABEL: @one_volume
+// The windows are no more to keep than the input is to read again.
+// CHECK-LABEL: @input_as_large
 // CHECK: tensor.extract %arg0
 // CHECK-NOT: tensor.extract %arg0
-func.func @one_volume(%x: !in, %v: tensor<3xf32>) -> !out {
-  %zeros = arith.constant dense<0.0> : !out
-  %zero = arith.constant dense<0.0> : tensor<f32>
-  %a = linalg.conv_1d ins(%x, %v : !in, tensor<3xf32>) outs(%zeros : !out) -> !out
-  %total = linalg.dot ins(%a, %a : !out, !out) outs(%zero : tensor<f32>) -> tensor<f32>
-  %y = linalg.map ins(%a : !out) outs(%zeros : !out) (%p: f32, %unused: f32) {
-    %scale = tensor.extract %total[] : tensor<f32>
-    %0 = arith.divf %p, %scale : f32
-    linalg.yield %0 : f32
-  }
-  return %y : !out
+func.func @input_as_large(%x: tensor<100002xi32>, %empty: !t, %one: tensor<1xf32>, %start: f32) -> !t {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c3 = arith.constant 3 : index
+  %size = arith.constant 100000 : index
+  %windows = linalg.generic #gather outs(%empty : !t) {
+  ^bb0(%out: f32):
+    %i = linalg.index 0 : index
+    %sum = scf.for %tap = %c0 to %c3 step %c1 iter_args(%partial = %start) -> f32 {
+      %at = arith.addi %i, %tap : index
+      %0 = tensor.extract %x[%at] : tensor<100002xi32>
+      %1 = arith.uitofp %0 : i32 to f32
+      %next = arith.addf %partial, %1 : f32
+      scf.yield %next : f32
+    }
+    linalg.yield %sum : f32
+  } -> !t
+  %total = linalg.generic #gather outs(%one : tensor<1xf32>) {
+  ^bb0(%out: f32):
+    %sum = scf.for %i = %c0 to %size step %c1 iter_args(%partial = %start) -> f32 {
+      %0 = tensor.extract %windows[%i] : !t
+      %next = arith.addf %partial, %0 : f32
+      scf.yield %next : f32
+    }
+    linalg.yield %sum : f32
+  } -> tensor<1xf32>
+  %y = linalg.generic #gather outs(%empty : !t) {
+  ^bb0(%out: f32):
+    %i = linalg.index 0 : index
+    %0 = tensor.extract %windows[%i] : !t
+    %1 = tensor.extract %total[%c0] : tensor<1xf32>
+    %2 = arith.divf %0, %1 : f32
+    linalg.yield %2 : f32
+  } -> !t
+  return %y : !t
 }

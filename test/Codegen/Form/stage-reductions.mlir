@@ -1,9 +1,10 @@
-// RUN: vox-opt %s --vox-stage-reductions --canonicalize | FileCheck %s
+// RUN: vox-opt %s --vox-stage-reductions | FileCheck %s
+// RUN: vox-opt %s --vox-stage-reductions=blocks=false | FileCheck %s --check-prefix=WHOLE
 
 // A plane is one row.
 // CHECK-LABEL: @everything
 // CHECK: outs(%{{.*}} : tensor<64xf32>)
-// CHECK: scf.for %{{.*}} = %c0 to %c12288
+// CHECK: scf.for %{{.*}} = %c0{{.*}} to %c12288
 // CHECK: outs(%{{.*}} : tensor<f32>)
 func.func @everything(%x: tensor<64x64x64x3xf32>, %init: tensor<f32>) -> tensor<f32> {
   %0 = linalg.reduce { arith.addf } ins(%x : tensor<64x64x64x3xf32>) outs(%init : tensor<f32>) dimensions = [0, 1, 2, 3]
@@ -11,11 +12,11 @@ func.func @everything(%x: tensor<64x64x64x3xf32>, %init: tensor<f32>) -> tensor<
 }
 
 // Behind a window, rows stay short, so that tiles can cut between them. A loop
-// of one turn, which keeps a dimension, broadcasts nothing.
+// of one iteration, which keeps a dimension, broadcasts nothing.
 // CHECK-LABEL: @behind_a_window
 // CHECK: outs(%{{.*}} : tensor<64x64xf32>)
-// CHECK: scf.for %{{.*}} = %c0 to %c192
-// CHECK: scf.for %{{.*}} = %c0 to %c4096
+// CHECK: scf.for %{{.*}} = %c0{{.*}} to %c192
+// CHECK: scf.for %{{.*}} = %c0{{.*}} to %c4096
 func.func @behind_a_window(%x: tensor<64x66x192xf32>, %window: tensor<3xf32>, %zeros: tensor<64x64x192xf32>,
                            %init: tensor<1xf32>) -> tensor<1xf32> {
   %0 = linalg.pooling_nwc_sum ins(%x, %window : tensor<64x66x192xf32>, tensor<3xf32>)
@@ -34,6 +35,8 @@ func.func @behind_a_window(%x: tensor<64x66x192xf32>, %window: tensor<3xf32>, %z
 // CHECK-LABEL: @one_long_row
 // CHECK: outs(%{{.*}} : tensor<245xi32>)
 // CHECK: arith.minsi %{{.*}}, %c4096
+// WHOLE-LABEL: @one_long_row
+// WHOLE-NEXT: linalg.reduce
 func.func @one_long_row(%x: tensor<1000000xi32>, %init: tensor<i32>) -> tensor<i32> {
   %0 = linalg.reduce { arith.maxsi } ins(%x : tensor<1000000xi32>) outs(%init : tensor<i32>) dimensions = [0]
   return %0 : tensor<i32>

@@ -1,24 +1,59 @@
-// RUN: vox-opt %s --vox-to-gather-form --canonicalize --vox-unswitch --canonicalize | FileCheck %s
+// RUN: vox-opt %s --vox-unswitch | FileCheck %s
 
+#gather = {indexing_maps = [affine_map<(i) -> (i)>], iterator_types = ["parallel"], vox.gather}
+!t = tensor<8xf32>
+
+// The whole group is repeated, and both versions write one buffer.
+// CHECK-LABEL: @invariant
 // CHECK: %[[BUFFER:.*]] = bufferization.alloc_tensor
-// CHECK: scf.if %arg1
-// CHECK-NEXT: linalg.generic {{.*}} outs(%[[BUFFER]]
-// CHECK-NOT: scf.if
+// CHECK: %[[RESULT:.*]] = scf.if %arg2
+// CHECK-NEXT: linalg.generic
+// CHECK: scf.if %true
+// CHECK: linalg.generic {{.*}} outs(%[[BUFFER]]
 // CHECK: } else {
-// CHECK-NEXT: linalg.generic {{.*}} outs(%[[BUFFER]]
-func.func @main(%x: tensor<8xf32>, %forward: i1) -> tensor<8xf32> {
-  %last = arith.constant 7 : index
-  %0 = tensor.generate {
-  ^bb0(%i: index):
-    %1 = scf.if %forward -> f32 {
-      %2 = tensor.extract %x[%i] : tensor<8xf32>
-      scf.yield %2 : f32
+// CHECK-NEXT: linalg.generic
+// CHECK: scf.if %arg2
+// CHECK: linalg.generic {{.*}} outs(%[[BUFFER]]
+// CHECK: return %[[RESULT]]
+func.func @invariant(%x: !t, %empty: !t, %isFull: i1) -> !t {
+  %c0 = arith.constant 0 : index
+  %spread = linalg.generic #gather outs(%empty : !t) {
+  ^bb0(%out: f32):
+    %i = linalg.index 0 : index
+    %at = scf.if %isFull -> index {
+      scf.yield %i : index
     } else {
-      %j = arith.subi %last, %i : index
-      %2 = tensor.extract %x[%j] : tensor<8xf32>
-      scf.yield %2 : f32
+      scf.yield %c0 : index
     }
-    tensor.yield %1 : f32
-  } : tensor<8xf32>
-  return %0 : tensor<8xf32>
+    %0 = tensor.extract %x[%at] : !t
+    linalg.yield %0 : f32
+  } -> !t
+  %powers = linalg.generic #gather outs(%empty : !t) {
+  ^bb0(%out: f32):
+    %i = linalg.index 0 : index
+    %0 = tensor.extract %spread[%i] : !t
+    %1 = math.exp %0 : f32
+    linalg.yield %1 : f32
+  } -> !t
+  return %powers : !t
+}
+
+// CHECK-LABEL: @guard
+// CHECK-NOT: scf.if
+// CHECK: linalg.generic
+// CHECK-NOT: linalg.generic
+func.func @guard(%x: !t, %empty: !t, %size: index, %fill: f32) -> !t {
+  %padded = linalg.generic #gather outs(%empty : !t) {
+  ^bb0(%out: f32):
+    %i = linalg.index 0 : index
+    %isInside = arith.cmpi slt, %i, %size : index
+    %0 = scf.if %isInside -> f32 {
+      %1 = tensor.extract %x[%i] : !t
+      scf.yield %1 : f32
+    } else {
+      scf.yield %fill : f32
+    }
+    linalg.yield %0 : f32
+  } -> !t
+  return %padded : !t
 }

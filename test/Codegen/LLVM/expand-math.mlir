@@ -1,30 +1,56 @@
-// RUN: vox-opt %s --vox-lower-expand-shape --vox-expand-math=approximate | FileCheck %s
-// RUN: vox-opt %s --vox-lower-expand-shape --expand-strided-metadata --vox-expand-math \
-// RUN:   --vox-convert-to-llvm --vox-lower-runtime | FileCheck %s --check-prefix=LLVM --implicit-check-not=xbf16
+// RUN: vox-opt %s --vox-expand-math | FileCheck %s --check-prefixes=CHECK,EXACT,F16
+// RUN: vox-opt %s --vox-expand-math='approximate triple=x86_64-linux-gnu cpu=x86-64-v3' \
+// RUN:   | FileCheck %s --check-prefixes=CHECK,APPROXIMATE,F16
+// RUN: vox-opt %s --vox-expand-math='approximate triple=x86_64-linux-gnu cpu=x86-64' \
+// RUN:   | FileCheck %s --check-prefixes=CHECK,APPROXIMATE,NO-F16
 
-// CHECK-LABEL: @two_dynamic_sizes
-// CHECK-NOT: div
-// CHECK: memref.reinterpret_cast {{.*}} sizes: [%arg1, %arg2]
-func.func @two_dynamic_sizes(%x: memref<?xf32>, %m: index, %n: index) -> memref<?x?xf32> {
-  %0 = memref.expand_shape %x [[0, 1]] output_shape [%m, %n] : memref<?xf32> into memref<?x?xf32>
-  return %0 : memref<?x?xf32>
-}
-
-// CHECK-LABEL: @narrow
-// CHECK-NOT: math.exp
-// CHECK: math.fma {{.*}} : f32
-// LLVM: llvm.func @narrow(%arg0: i16) -> i16
-// LLVM: llvm.intr.exp({{.*}}) : (f32) -> f32
+// A bf16 is widened by a shift, and rounded with integers too.
+// CHECK-LABEL: func.func @narrow
+// CHECK: arith.shli
+// EXACT: math.exp %{{.*}} : f32
+// APPROXIMATE-NOT: math.exp
+// APPROXIMATE: math.fma {{.*}} : f32
+// CHECK-NOT: arith.truncf
+// CHECK: arith.bitcast %{{.*}} : i16 to bf16
 func.func @narrow(%x: bf16) -> bf16 {
   %0 = math.exp %x : bf16
   return %0 : bf16
 }
 
-// LLVM-LABEL: llvm.func @check
-// LLVM: llvm.call @dprintf
-// LLVM: llvm.call @exit
-// LLVM: to-llvm.mlir:[[#@LINE+2]]:3: error: 100%% of %lld
-func.func @check(%holds: i1, %size: index) {
-  vox_rt.check %holds, "100% of {}"(%size)
-  return
+// CHECK-LABEL: func.func @no_intrinsic
+// EXACT-NEXT: call @log1pf(%arg0)
+// APPROXIMATE-NOT: {{call|math.log}}
+// CHECK: return
+func.func @no_intrinsic(%x: f32) -> f32 {
+  %0 = math.log1p %x : f32
+  return %0 : f32
+}
+
+// CHECK-LABEL: func.func @half
+// F16-NEXT: arith.addf %arg0, %arg0 : vector<8xf16>
+// NO-F16-NOT: arith.extf
+// NO-F16: arith.bitcast %arg0 : vector<8xf16> to vector<8xi16>
+// NO-F16-NOT: arith.truncf
+// CHECK: return
+func.func @half(%x: vector<8xf16>) -> vector<8xf16> {
+  %0 = arith.addf %x, %x : vector<8xf16>
+  return %0 : vector<8xf16>
+}
+
+// CHECK-LABEL: func.func @floor
+// CHECK-NOT: arith.floordivsi
+// CHECK: arith.divsi
+func.func @floor(%x: i32, %y: i32) -> i32 {
+  %0 = arith.floordivsi %x, %y : i32
+  return %0 : i32
+}
+
+// A GPU has libdevice in place of libm.
+// CHECK-LABEL: gpu.func @on_the_device
+// EXACT-NEXT: math.log1p
+gpu.module @kernels {
+  gpu.func @on_the_device(%x: f32) -> f32 {
+    %0 = math.log1p %x : f32
+    gpu.return %0 : f32
+  }
 }

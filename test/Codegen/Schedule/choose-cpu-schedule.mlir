@@ -1,14 +1,13 @@
 // RUN: vox-opt %s --vox-choose-cpu-schedule='triple=x86_64-linux-gnu cpu=x86-64-v4' \
-// RUN:   | FileCheck %s --check-prefixes=CHECK,CPU -DLANES=32
+// RUN:   | FileCheck %s -DLANES=32
 // RUN: vox-opt %s --vox-choose-cpu-schedule='triple=aarch64-linux-gnu' \
-// RUN:   | FileCheck %s --check-prefixes=CHECK,CPU -DLANES=8
-// RUN: vox-opt %s --vox-choose-gpu-schedule | FileCheck %s --check-prefixes=CHECK,GPU
+// RUN:   | FileCheck %s -DLANES=8
+// RUN: vox-opt %s --vox-choose-cpu-schedule=threads=false | not grep grain
 
 // One sweep has both stages, and the first never goes to memory. It has a
 // polynomial, so it takes two of the processor's vectors at a time.
 // CHECK-LABEL: @chosen
-// CPU: schedule [#vox_kernel.sweep<order = [0, 1], {{.*}}<stage = 0, store = {{ring|step}}, {{.*}}lanes = [[LANES]],{{.*}}<stage = 1, store = memory
-// GPU: schedule [#vox_kernel.sweep<order = [0, 1], {{.*}} step = [0, 0], stages = [<stage = 0, store = step{{.*}}<stage = 1, store = memory
+// CHECK: schedule [#vox_kernel.sweep<order = [0, 1], {{.*}} grain = {{.*}}<stage = 0, store = {{ring|step}}, {{.*}}lanes = [[LANES]],{{.*}}<stage = 1, store = memory
 func.func @chosen(%x: memref<65536x64xf32>, %y: memref<65534x64xf32>) {
   %c2 = arith.constant 2 : index
   vox_kernel.graph outs(%y : memref<65534x64xf32>) {

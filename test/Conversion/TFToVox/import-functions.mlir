@@ -1,4 +1,4 @@
-// RUN: vox-opt %s --vox-import-tf=keep-unknown --split-input-file | FileCheck %s
+// RUN: vox-opt %s --vox-import-functions=keep-unknown --split-input-file | FileCheck %s
 
 // TensorFlow's rank 4 is wrong, and k folds to a constant.
 // CHECK-LABEL: func.func @main(%arg0: tensor<1x?x4x4x1xui8>) -> tensor<1x?x2x3x2xui8>
@@ -57,4 +57,14 @@ func.func @tuned(%x: tensor<4xf32>) -> tensor<4xf32> attributes {
     allow_soft_placement = false, tf.entry_function = {}, vox_kernel.schedules = [[]]} {
   %0 = "tf.Neg"(%x) : (tensor<4xf32>) -> tensor<4xf32>
   return %0 : tensor<4xf32>
+}
+
+// -----
+
+// A module with nothing of TensorFlow's keeps its names.
+// CHECK-LABEL: func.func @no_export
+// CHECK-NEXT: math.exp
+func.func @no_export(%x: tensor<*xf32>) -> tensor<*xf32> {
+  %0 = math.exp %x : tensor<*xf32>
+  return %0 : tensor<*xf32>
 }

@@ -10,6 +10,15 @@ func.func @softmax(%x: tensor<?xf16>) -> tensor<?xf16> {
   return %0 : tensor<?xf16>
 }
 
+// CHECK-LABEL: @gather
+// CHECK: vox_rt.check {{.*}}'tensor.gather' op coordinate 0 must lie inside a dimension of size 8
+// CHECK: %[[AT:.*]] = tensor.extract %arg1
+// CHECK-NEXT: tensor.extract %arg0[%[[AT]]]
+func.func @gather(%x: tensor<8xf32>, %at: tensor<3x1xindex>) -> tensor<3xf32> {
+  %0 = tensor.gather %x[%at] gather_dims([0]) : (tensor<8xf32>, tensor<3x1xindex>) -> tensor<3xf32>
+  return %0 : tensor<3xf32>
+}
+
 // CHECK-LABEL: @sparse
 // CHECK: arith.constant dense<[0, 5, 0]>
 func.func @sparse() -> tensor<3xi32> {

@@ -11,3 +11,12 @@ func.func @main(%start: index) -> index {
   }
   return %0 : index
 }
+
+// Nothing is folded, since the checks aren't in place yet.
+// CHECK-LABEL: @unfolded
+// CHECK: arith.addi %arg0, %c0
+func.func @unfolded(%i: index) -> index {
+  %c0 = arith.constant 0 : index
+  %0 = arith.addi %i, %c0 : index
+  return %0 : index
+}

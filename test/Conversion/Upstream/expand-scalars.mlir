@@ -24,3 +24,13 @@ func.func @not_folded(%a: complex<f32>, %b: complex<f32>) -> complex<f32> {
   %1 = complex.sub %0, %b : complex<f32>
   return %1 : complex<f32>
 }
+
+// CHECK-LABEL: @lowered_already
+// CHECK-NEXT: math.exp
+// CHECK-NEXT: complex.create
+// CHECK-NEXT: return
+func.func @lowered_already(%x: f32) -> complex<f32> {
+  %0 = math.exp %x : f32
+  %1 = complex.create %0, %x : complex<f32>
+  return %1 : complex<f32>
+}

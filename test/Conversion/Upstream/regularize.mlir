@@ -59,3 +59,33 @@ func.func @dynamic_size_as_a_number(%x: tensor<?xf32>) -> tensor<1x?xf32> {
   %0 = tensor.expand_shape %x [[0, 1]] output_shape [1, 5] : tensor<?xf32> into tensor<1x?xf32>
   return %0 : tensor<1x?xf32>
 }
+
+// CHECK-LABEL: @pad_that_crops
+// CHECK-NOT: tensor.pad
+// CHECK: linalg.generic
+func.func @pad_that_crops(%x: tensor<8xf32>, %low: index, %fill: f32) -> tensor<?xf32> {
+  %0 = tensor.pad %x low[%low] high[0] {
+  ^bb0(%i: index):
+    tensor.yield %fill : f32
+  } : tensor<8xf32> to tensor<?xf32>
+  return %0 : tensor<?xf32>
+}
+
+// CHECK-LABEL: @regular_already
+// CHECK-NEXT: tensor.extract_slice
+// CHECK-NEXT: tensor.pad
+// CHECK: scf.for
+// CHECK-NEXT: linalg.fill
+// CHECK-NEXT: scf.yield
+func.func @regular_already(%x: tensor<8xf32>, %n: index, %fill: f32) -> tensor<?xf32> {
+  %0 = tensor.extract_slice %x[0] [%n] [1] : tensor<8xf32> to tensor<?xf32>
+  %1 = tensor.pad %0 low[1] high[1] {
+  ^bb0(%i: index):
+    tensor.yield %fill : f32
+  } : tensor<?xf32> to tensor<?xf32>
+  %2 = scf.for %i = %n to %n step %n iter_args(%carried = %1) -> tensor<?xf32> {
+    %3 = linalg.fill ins(%fill : f32) outs(%carried : tensor<?xf32>) -> tensor<?xf32>
+    scf.yield %3 : tensor<?xf32>
+  }
+  return %2 : tensor<?xf32>
+}

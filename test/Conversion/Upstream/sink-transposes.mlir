@@ -51,3 +51,15 @@ func.func @meets_its_inverse(%x: tensor<2x3xf32>) -> tensor<2x2xf32> {
   %y = linalg.transpose ins(%s : tensor<2x2xf32>) outs(%f : tensor<2x2xf32>) permutation = [1, 0]
   return %y : tensor<2x2xf32>
 }
+
+// No layout of a pool has the batch anywhere but first.
+// CHECK-LABEL: @needs_its_own_order
+// CHECK: %[[MOVED:.*]] = linalg.transpose
+// CHECK-NEXT: vox.max_pool3d %[[MOVED]]
+func.func @needs_its_own_order(%x: tensor<4x2x4x4x3xf32>) -> tensor<2x2x2x2x3xf32> {
+  %e = tensor.empty() : tensor<2x4x4x4x3xf32>
+  %t = linalg.transpose ins(%x : tensor<4x2x4x4x3xf32>) outs(%e : tensor<2x4x4x4x3xf32>) permutation = [1, 0, 2, 3, 4]
+  %y = vox.max_pool3d %t ksize = [1, 2, 2, 2, 1] strides = [1, 2, 2, 2, 1] padding = VALID
+      : tensor<2x4x4x4x3xf32> -> tensor<2x2x2x2x3xf32>
+  return %y : tensor<2x2x2x2x3xf32>
+}

@@ -1,4 +1,4 @@
-// RUN: vox-opt %s --vox-emit-gpu --canonicalize --split-input-file --verify-diagnostics | FileCheck %s
+// RUN: vox-opt %s --vox-emit-gpu --split-input-file --verify-diagnostics | FileCheck %s
 
 // A tile of 8 rows takes 10 of the first stage.
 // CHECK-LABEL: @tiles
@@ -85,6 +85,32 @@ func.func @long_steps(%x: memref<4096x64xf32>, %y: memref<4094x64xf32>) {
     } : tensor<4094x64xf32>
     vox_kernel.yield %sums : tensor<4094x64xf32>
   } schedule [#vox_kernel.sweep<order = [0, 1], tile = [0, 0], step = [2, 0], stages = [
+      <stage = 0, store = step>, <stage = 1, store = memory>]>]
+  return
+}
+
+// -----
+
+func.func @large_tiles(%x: memref<4096x64xf32>, %y: memref<4094x64xf32>) {
+  %c2 = arith.constant 2 : index
+  vox_kernel.graph outs(%y : memref<4094x64xf32>) {
+    %powers = vox_kernel.stage [] {
+    ^bb0(%i: index, %j: index):
+      %0 = memref.load %x[%i, %j] : memref<4096x64xf32>
+      %1 = math.exp %0 : f32
+      vox_kernel.yield %1 : f32
+    } : tensor<4096x64xf32>
+    // expected-error @+1 {{on a GPU, a sweep without steps reads none of its stages in memory, and keeps the others in 49152 bytes}}
+    %sums = vox_kernel.stage [] {
+    ^bb0(%i: index, %j: index):
+      %k = arith.addi %i, %c2 : index
+      %0 = tensor.extract %powers[%i, %j] : tensor<4096x64xf32>
+      %1 = tensor.extract %powers[%k, %j] : tensor<4096x64xf32>
+      %2 = arith.addf %0, %1 : f32
+      vox_kernel.yield %2 : f32
+    } : tensor<4094x64xf32>
+    vox_kernel.yield %sums : tensor<4094x64xf32>
+  } schedule [#vox_kernel.sweep<order = [0, 1], tile = [1024, 0], step = [0, 0], stages = [
       <stage = 0, store = step>, <stage = 1, store = memory>]>]
   return
 }
