@@ -9,7 +9,7 @@ func.func private @bytes(%s: tensor<!vox.string>) -> tensor<4xi8> {
   return %1 : tensor<4xi8>
 }
 
-// The first turn decodes the argument, and the other two a constant.
+// The first iteration decodes the argument, and the other two a constant.
 // CHECK: dense<[99, 102, 105, 108]> : tensor<4xi8>
 func.func @main(%s: tensor<!vox.string>) -> tensor<4xi8> {
   %c0 = arith.constant 0 : index

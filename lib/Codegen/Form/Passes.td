@@ -93,9 +93,9 @@ def SplitWindowsPass : Pass<"vox-split-windows", "func::FuncOp"> {
 
     Along one axis, a window that reads each element 12 times or more is built
     from windows of 4, 16, 64 and so on, each made of four of the last. A window
-    of 39 is two of 16, one of 4, and three elements. Unlike a sliding sum, that
-    subtracts nothing, so it suits maxima too, and a NaN stays in the windows
-    that hold it.
+    of 39 is two of 16, one of 4, and three elements. A window under 16 is built
+    from windows of 3. Unlike a sliding sum, this subtracts nothing, so it suits
+    maxima too, and a NaN stays in the windows that hold it.
 
     Before:
 
