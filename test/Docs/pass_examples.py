@@ -1,4 +1,5 @@
 # RUN: %python %s %{source} "$(llvm-config --includedir)"
+# END.
 """Every pass has an example that is true, and a lit test that runs it alone.
 
 A description in a `Passes.td` ends in one or more examples of this form:
