@@ -139,7 +139,16 @@ def _describe(tree: Any, arrays: list[Any], depth: int = 0) -> Hashable:
 
 
 class Function:
-    """A callable that Vox compiles. `jit`, `grad`, `value_and_grad` and `load` give one."""
+    """A callable that Vox compiles.
+
+    `jit`, `grad`, `value_and_grad`, `load` and `from_tensorflow` give one. It takes the arrays of
+    NumPy, PyTorch, JAX or Dask, and gives back the same kind. NumPy's arrays may be mixed with
+    those of one other library. Inside another jitted function, it becomes a part of that program.
+
+    It can be called from many threads at once, and pickled as Python's own functions are. Its
+    attribute `dynamic` is true if it was made with `jit(dynamic=True)`, or is a gradient of such a
+    function.
+    """
 
     def __init__(self, function: Callable[..., Any], dynamic: bool = False) -> None:
         functools.update_wrapper(self, function, updated=())
@@ -171,6 +180,7 @@ class Function:
         return Function, (self._function, self.dynamic)
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        """Runs the function. The first call with new types, shapes or constants compiles it."""
         if is_torch_compiling():
             from ._torch.dynamo import call_by_name
 
@@ -180,11 +190,18 @@ class Function:
         return self._use(args, kwargs, Traced.call)
 
     def mlir(self, /, *args: Any, **kwargs: Any) -> str:
-        """Returns the program for these arguments, as text that vox-opt and vox-compile take."""
+        """Returns the program for these arguments, as text that `vox-opt` and `vox-compile` take.
+
+        The arguments are those of a call, and raise the same errors. The program isn't run.
+        """
         return _native.to_mlir(self._find_program(args, kwargs)[0].code)
 
     def explain(self, /, *args: Any, **kwargs: Any) -> str:
-        """Returns a description of each pass over memory that a call with these arguments makes."""
+        """Returns a description of each pass over memory that a call with these arguments makes.
+
+        It says which lines of Python are fused into each pass, and how the pass is scheduled. The
+        program is compiled for this, without the cache, and isn't run.
+        """
         program, arrays = self._find_program(args, kwargs)
         return program.explain(choose_framework(arrays).get_target(arrays))
 
@@ -239,9 +256,16 @@ def jit(*, dynamic: bool = False) -> Callable[[Callable[..., Any]], Function]: .
 def jit(f: Callable[..., Any] | None = None, *, dynamic: bool = False) -> Any:
     """Compiles `f` as one fused program, for the types and shapes of its array arguments.
 
-    Other arguments are constants: each new value is traced and compiled anew. With `dynamic`, one
-    compilation serves all sizes. Arguments and results may be nested in tuples, lists and dicts.
-    Inside `f`, arrays behave as NumPy's do, whichever library they are from.
+    - `f`: a function of arrays. It is traced: it runs once on stand-ins that behave as NumPy's
+      arrays do, whichever library the arguments are from, and what it does to them is compiled.
+    - `dynamic`: makes one compilation serve all sizes, at some cost in speed.
+
+    It returns a `Function`, and serves as a decorator, with or without parentheses. Arguments and
+    results may be nested in tuples, lists and dicts. An argument that is no array is a constant,
+    and must be hashable: each new value is traced and compiled anew.
+
+    What can't be traced, such as an `if` on the values of an array, raises `TypeError` at the call,
+    with its line in `f`.
     """
     if f is None:
         return functools.partial(jit, dynamic=dynamic)

@@ -92,10 +92,15 @@ class Gradient(Function):
 def grad(
     f: Callable[..., Any], argnums: int | Sequence[int] = 0, *, has_aux: bool = False
 ) -> Function:
-    """Returns a compiled function that gives the gradient of `f`, which returns one float.
+    """Returns a compiled `Function` that takes the arguments of `f`, and gives its gradient.
 
-    The gradient is nested as the argument at `argnums` is. For several, it is a tuple of those.
-    With `has_aux`, `f` returns (value, aux), and the result is (gradient, aux).
+    - `f`: a function that `jit` can trace, and that returns one float of rank 0.
+    - `argnums`: the position of the argument to differentiate by, or a sequence of positions.
+    - `has_aux`: says that `f` returns `(value, aux)`. The result is then `(gradient, aux)`.
+
+    A gradient is nested as its argument is, and a sequence of positions gives a tuple of gradients.
+    The call raises `TypeError` if the value, or an array to differentiate by, doesn't hold real
+    floats. `grad` composes with `jit` and with itself.
     """
     return Gradient(f, argnums, has_aux, with_value=False)
 
@@ -103,5 +108,9 @@ def grad(
 def value_and_grad(
     f: Callable[..., Any], argnums: int | Sequence[int] = 0, *, has_aux: bool = False
 ) -> Function:
-    """As `grad`, but the result is (value, gradient), or with `has_aux` ((value, aux), gradient)."""
+    """Returns a compiled `Function` that gives the value of `f` and its gradient, in one program.
+
+    The arguments and the errors are those of `grad`. The result of a call is `(value, gradient)`,
+    or with `has_aux` `((value, aux), gradient)`.
+    """
     return Gradient(f, argnums, has_aux, with_value=True)

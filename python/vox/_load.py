@@ -108,10 +108,18 @@ class Loaded(Function):
 
 
 def load(path_or_text: str | bytes | os.PathLike[str], *, function: str | None = None) -> Function:
-    """Returns a callable from MLIR text, bytecode or a TensorFlow export, or from a file of those.
+    """Returns a `Function` that runs a program in MLIR, or a TensorFlow export.
 
-    It runs `function`, else the only public one, else @main, and returns an array or a tuple of
-    them. For a tensor of strings it takes bytes, a list of them, or an array of bytes.
+    - `path_or_text`: the path of a file, or what such a file holds: text or bytecode. A string that
+      has a newline or a `{`, and names no file, is text.
+    - `function`: the name of the entry. By default it is the only public function, else `@main`.
+
+    The callable takes the entry's arguments by position, and returns an array, or a tuple of them
+    for several results. Python's numbers and lists are converted to the declared types. For a
+    tensor of strings it takes bytes, a list of them, or an array of bytes.
+
+    A file that can't be read raises `OSError`. A fault in the program raises `ValueError`, here or
+    at the first call.
     """
     if isinstance(path_or_text, bytes | bytearray | memoryview):
         return Loaded(bytes(path_or_text), "<source>", function or "")
@@ -127,11 +135,16 @@ def load(path_or_text: str | bytes | os.PathLike[str], *, function: str | None =
 
 
 def from_tensorflow(model: Any, input_signature: Sequence[Any] | None = None) -> Function:
-    """Returns a callable from a `tf.function`, a Keras model, a .keras file or a SavedModel folder.
+    """Returns a `Function` that runs a TensorFlow model.
 
-    It holds a copy of the weights, and runs on NumPy's arrays and on TensorFlow's tensors, also
-    inside `tf.function` and `tf.data`. `input_signature` has a `tf.TensorSpec` for each argument.
-    Without one, the model's own is used, or else it is traced for the shapes of each call.
+    - `model`: a `tf.function`, a Keras model, or the path of a `.keras` file or of a SavedModel
+      folder.
+    - `input_signature`: a list with a `tf.TensorSpec` for each argument. Without one, the model's
+      own is used, or else the model is traced for the shapes of each call.
+
+    The callable holds a copy of the weights. It runs on NumPy's arrays and on TensorFlow's tensors,
+    also inside `tf.function` and `tf.data`. If there is a signature, it can be pickled, and then
+    runs without TensorFlow. An op that Vox doesn't support raises `ValueError`, which names it.
     """
     from ._tensorflow.convert import convert
 

@@ -1,4 +1,10 @@
-"""The ops. Each takes the arrays of NumPy, PyTorch, JAX or Dask, and gives back the same kind."""
+"""The ops, as public functions.
+
+Each takes the arrays of NumPy, PyTorch, JAX or Dask, and gives back the same kind. It is written in
+two parts. The public function only sorts its arguments into operands and options, and hands them to
+`call_op`. The private function before it runs on tracers: it checks the options and adds the op to
+the current trace. So the checks cost nothing on a call whose trace is cached.
+"""
 
 from collections.abc import Sequence
 from typing import Any, SupportsIndex
@@ -61,12 +67,24 @@ def avg_pool3d(
     count_include_pad: bool = False,
     out: Any = None,
 ) -> Any:
-    """Returns the mean of each window of a volume. Integers round to the nearest, ties to even.
+    """Returns the mean of each window of a volume.
 
-    `x` has rank 5, in the order of `layout`, or rank 3 for one volume of one channel. A size is
-    one integer or three, and `strides` defaults to `ksize`. `padding` is "VALID" or "SAME", or
-    one integer, three, or three pairs. Padding counts in the mean only with `count_include_pad`.
-    `ceil_mode` rounds the number of windows up.
+    - `x`: floats, or integers of up to 32 bits. It has rank 5, in the order of `layout`, or rank 3
+      for one volume of one channel.
+    - `ksize`: the size of a window. As `strides` and `dilations` are, it is one positive integer,
+      or three for depth, height and width.
+    - `strides`: the step from one window to the next. `None` means `ksize`.
+    - `padding`: `"VALID"` for none, or `"SAME"` for `ceil(size / stride)` windows, in either case.
+      It may also be the amounts: one integer, three, or three (before, after) pairs.
+    - `layout`: `"NDHWC"` or `"NCDHW"`.
+    - `dilations`: the step from one tap of a window to the next.
+    - `ceil_mode`: rounds the number of windows up. It can't be used with `"SAME"`.
+    - `count_include_pad`: counts padding in the mean, as zeros.
+    - `out`: an array of the result's shape and type, which is filled and returned. It can't be used
+      inside `jit`, with JAX, or where PyTorch needs a gradient.
+
+    The result has the rank and the type of `x`. Integers round to the nearest, ties to even. An
+    argument of the wrong type raises `TypeError`, and a wrong value or shape `ValueError`.
     """
     window, flags = (ksize, strides, padding, dilations), (ceil_mode, count_include_pad)
     return call_op(_pool, [x], ("avg_pool3d", window, layout, flags), out)
@@ -84,7 +102,12 @@ def max_pool3d(
     ceil_mode: bool = False,
     out: Any = None,
 ) -> Any:
-    """Returns the maximum of each of `avg_pool3d`'s windows. Padding never wins, and a NaN does."""
+    """Returns the maximum of each window of a volume.
+
+    `x` holds floats or integers. The other arguments and the errors are those of `avg_pool3d`.
+    Padding never wins, and a NaN always does. A window that holds only padding gives the lowest
+    value of the type.
+    """
     window, flags = (ksize, strides, padding, dilations), (ceil_mode,)
     return call_op(_pool, [x], ("max_pool3d", window, layout, flags), out)
 
@@ -103,10 +126,11 @@ def extract_volume_patches(
     dilations: Sizes = 1,
     out: Any = None,
 ) -> Any:
-    """Returns each window of [N, D, H, W, C], flattened by plane, row, column and channel.
+    """Returns each window of a volume, flattened by plane, row, column and channel.
 
-    The result is [N, oD, oH, oW, kD * kH * kW * C], without the N for a volume of rank 3. The
-    windows are given as for `avg_pool3d`, and padding is zero.
+    `x` holds floats or integers, and has the shape `[N, D, H, W, C]` or `[D, H, W]`. The other
+    arguments and the errors are those of `avg_pool3d`. The result is `[N, oD, oH, oW, kD * kH * kW
+    * C]`, without the `N` if `x` has rank 3. Padding is zero.
     """
     return call_op(_extract, [x], (ksize, strides, padding, dilations), out)
 
@@ -139,8 +163,13 @@ def fold_volume_patches(
 ) -> Any:
     """Adds each element of the patches to the voxel that `extract_volume_patches` read it from.
 
-    `sizes` is the volume's depth, height and width. With reduction="mean", each voxel is divided
-    by the number of elements added. Patches of rank 4 give a volume of rank 3.
+    - `patches`: floats or integers, of the shape that extraction gives for `sizes`.
+    - `sizes`: the depth, height and width of the result, as one integer or three.
+    - `reduction`: `"sum"`, or for floats `"mean"`, which divides each voxel by the number of
+      elements added to it, and so undoes the extraction.
+
+    The other arguments and the errors are those of `avg_pool3d`. The result is `[N, D, H, W, C]`,
+    or `[D, H, W]` if the patches have rank 4. A voxel that no patch covers is 0.
     """
     window, three = (ksize, strides, padding, dilations), as_three(sizes, "sizes")
     if isinstance(patches, Tracer):
@@ -176,10 +205,19 @@ def _diagonals_padded_with(x: Tracer, padding_value: Any, k: Any, align: Any) ->
 def matrix_diag_part(
     x: Any, k: Sizes = 0, *, align: str = "RIGHT_LEFT", padding_value: Any = 0, out: Any = None
 ) -> Any:
-    """Returns diagonal `k` of each matrix in [..., M, N], or the band k = (lowest, highest).
+    """Returns a diagonal, or a band of diagonals, of each matrix in `x`.
 
-    A band is [..., diagonals, length], highest first. `align` names the side that short
-    superdiagonals, and then short subdiagonals, are pushed to. The rest is `padding_value`.
+    - `x`: an array of shape `[..., M, N]`.
+    - `k`: one diagonal, or a pair (lowest, highest). 0 is the main diagonal, and positive ones lie
+      above it. Any other must lie strictly between `-M` and `N`, or `ValueError` is raised.
+    - `align`: the side that short superdiagonals, and then short subdiagonals, are pushed to:
+      `"RIGHT_LEFT"`, `"LEFT_RIGHT"`, `"LEFT_LEFT"` or `"RIGHT_RIGHT"`.
+    - `padding_value`: what fills up a short diagonal. It is a number that the type of `x` can hold,
+      or an array of rank 0.
+    - `out`: as for `avg_pool3d`.
+
+    The result is `[..., length]` for one diagonal, and `[..., diagonals, length]` for several, the
+    highest first.
     """
     if isinstance(padding_value, Tracer) or (
         find_framework(padding_value) and not np.isscalar(padding_value)
@@ -199,7 +237,12 @@ def _set_diagonals(x: Tracer, diagonal: Tracer, k: Any, align: Any) -> Tracer:
 def matrix_set_diag(
     x: Any, diagonal: Any, k: Sizes = 0, *, align: str = "RIGHT_LEFT", out: Any = None
 ) -> Any:
-    """Returns `x` with the band that `matrix_diag_part` would give replaced by `diagonal`."""
+    """Returns a copy of `x` in which `diagonal` replaces a diagonal, or a band of them.
+
+    `k`, `align` and `out` are as for `matrix_diag_part`. `diagonal` must have the shape that it
+    gives, or `ValueError` is raised, and its padding is ignored. It is converted to the type of
+    `x`. If it is of a higher kind, as floats are for integers, `TypeError` is raised.
+    """
     return call_op(_set_diagonals, [x, diagonal], (k, align), out)
 
 
@@ -226,9 +269,14 @@ def decode_raw(
 ) -> Any:
     """Returns bytes as numbers of `dtype`, along a last axis.
 
-    `data` is a bytes-like object, a list of them, or a uint8 array whose last axis is the bytes.
-    With `fixed_length`, each is first cut or zero-padded to that many bytes. Otherwise all have
-    one length. A dtype such as ">i2" is big-endian too.
+    - `data`: a bytes-like object, a list of them, or a uint8 array whose last axis is the bytes.
+    - `dtype`: the type of the result, as NumPy, PyTorch or JAX names it.
+    - `little_endian`: the byte order of the data. A dtype such as `">i2"` also says big-endian.
+    - `fixed_length`: cuts each item, or pads it with zeros, to this many bytes first.
+    - `out`: as for `avg_pool3d`.
+
+    One object gives `[count]`, and a list `[items, count]`. `ValueError` is raised unless all items
+    have one length, which is a multiple of the size of `dtype`.
     """
     if isinstance(data, list | tuple) or (isinstance(data, np.ndarray) and data.dtype.kind in "OS"):
         data = Strings(data)
@@ -246,10 +294,16 @@ def _correlate(x: Tracer, weights: Tracer, axis: Any, stride: Any) -> Tracer:
 
 @public
 def correlate1d(x: Any, weights: Any, axis: int, *, stride: int = 1, out: Any = None) -> Any:
-    """Returns, for each o along `axis`, the sum of weights[j] * x[o * stride + j].
+    """Returns, for each position `o` along `axis`, the sum of `weights[j] * x[o * stride + j]`.
 
-    There is no padding, and the weights are converted to the type of `x`. Three of these and
-    np.pad make a Gaussian filter.
+    - `x`: floats, of any rank but 0.
+    - `weights`: one real number or more, along one axis. They are converted to the type of `x`.
+    - `axis`: the axis to filter. A negative one counts from the end.
+    - `stride`: the step from one window to the next.
+    - `out`: as for `avg_pool3d`, whose errors it has too.
+
+    There is no padding, so an axis of `n` elements shrinks to `(n - len(weights)) // stride + 1`.
+    Three of these and `np.pad` make a Gaussian filter.
     """
     return call_op(_correlate, [x, weights], (axis, stride), out, fixed=1)
 
@@ -261,5 +315,5 @@ def _stop(x: Tracer) -> Tracer:
 
 @public
 def stop_gradient(x: Any) -> Any:
-    """Returns `x`, as a constant to differentiation."""
+    """Returns the values of `x`, as a constant to differentiation: no gradient goes through it."""
     return call_op(_stop, [x], (), None)

@@ -16,7 +16,11 @@ def is_forked() -> bool:
 
 
 def set_threads(n: int) -> None:
-    """Sets the most threads that a call uses. 0 restores the default, which is all cores."""
+    """Sets the most threads that a call uses, for the whole process.
+
+    0 restores the default: `OMP_NUM_THREADS` if that is set, and else all cores that the process
+    may use. A negative `n` raises `ValueError`. Results are the same for any number.
+    """
     n = as_integer(n, "the number of threads")
     if n < 0:
         raise ValueError(f"the number of threads must not be negative, but is {n}")
@@ -30,7 +34,11 @@ def get_thread_limit() -> int:
 
 
 def release_memory() -> None:
-    """Returns to the system the memory that is kept for later calls, which is at most 512 MB."""
+    """Returns to the system the memory that is kept for later calls.
+
+    Large results and intermediates come from a pool, which keeps up to 512 MB between calls. Arrays
+    that are still in use aren't affected.
+    """
     _native.release_memory()
 
 
