@@ -6,6 +6,7 @@ vox_library(Tools INTERNAL
     Npy.cpp
     OptTool.cpp
     OutputFiles.cpp
+    Print.cpp
     RunTool.cpp
     Tensor.cpp
   LINK Vox::Compiler)

@@ -7,11 +7,11 @@
 #include "Tools/Inputs.h"
 #include "Tools/Npy.h"
 #include "Tools/OutputFiles.h"
+#include "Tools/Print.h"
 #include "Tools/Report.h"
 #include "Tools/Tools.h"
 #include "vox/Compiler/Program.h"
 
-#include "mlir/IR/AsmState.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/InitLLVM.h"
 
@@ -36,6 +36,8 @@ struct RunRequest {
   /// 0 for all cores.
   int32_t threads;
   bool isBenchmark;
+  /// Whether a large result is printed in full, and not as a summary.
+  bool printsAll;
 };
 
 class Runner {
@@ -49,9 +51,13 @@ private:
   LogicalResult readArguments(func::FuncOp entry);
   LogicalResult prepareEntry();
   LogicalResult allocateResults();
+  /// For a CUDA target, opens the device and uploads what it expects.
   LogicalResult moveArguments();
+  /// Calls the program. On a GPU, its work may still be under way afterward.
   LogicalResult enqueue(bool onlyShapes = false);
+  /// Calls the program, and waits for its work.
   LogicalResult call(bool onlyShapes = false);
+  /// Runs once under the emulator, and prints its counts of memory traffic.
   LogicalResult printCounts();
   LogicalResult benchmark(double compileSeconds);
   LogicalResult writeResults();
@@ -60,10 +66,11 @@ private:
   const RunRequest &request;
   Program program{llvm::errs()};
   std::unique_ptr<Executable> executable;
-  /// As declared, since the C ABI doesn't tell an i64 from an index.
+  /// The declared element types, since the C ABI doesn't tell i64 from index.
   SmallVector<Type> resultElements;
   std::optional<Device> device;
-  /// For --arg-shapes, of each argument that has been read.
+  /// The rank of each argument that has been read, in the syntax of
+  /// --arg-shapes: "?x?" for rank 2.
   SmallVector<std::string> ranks;
   SmallVector<Tensor, 0> arguments, results;
   SmallVector<DLTensor> argumentViews, resultViews;
@@ -87,8 +94,8 @@ LogicalResult Runner::checkCounts(func::FuncOp entry) const {
   return success();
 }
 
-/// Reads those that haven't been read, and gives each unranked one the rank of
-/// its input.
+/// Reads the arguments that haven't been read yet, and gives each unranked one
+/// the rank of its input.
 LogicalResult Runner::readArguments(func::FuncOp entry) {
   for (auto [path, argument] : llvm::drop_begin(
            llvm::zip(request.inputs, entry.getArguments()), ranks.size())) {
@@ -248,20 +255,21 @@ LogicalResult Runner::writeResults() {
 }
 
 void Runner::printResults() {
-  AsmState state(&program.getContext(),
-                 OpPrintingFlags().printLargeElementsAttrWithHex(-1));
+  // NumPy starts to abbreviate at the same size.
+  constexpr int64_t kMaxPrintedElements = 1000;
+  bool hasSummary = false;
   for (auto [element, tensor] : llvm::zip_equal(resultElements, results)) {
     auto type = RankedTensorType::get(tensor.shape, element);
-    ArrayRef<char> bytes = tensor.getBytes();
-    DenseElementsAttr elements =
-        tensor.type.code == VoxBoolCode
-            ? DenseElementsAttr::get(
-                  type, llvm::map_to_vector(
-                            bytes, [](char byte) { return byte != 0; }))
-            : DenseElementsAttr::getFromRawBuffer(type, bytes);
-    elements.print(llvm::outs(), state);
-    llvm::outs() << "\n";
+    if (request.printsAll || type.getNumElements() <= kMaxPrintedElements) {
+      printElements(llvm::outs(), tensor, type);
+    } else {
+      printSummary(llvm::outs(), tensor, type);
+      hasSummary = true;
+    }
   }
+  if (hasSummary)
+    llvm::outs() << "For all the elements, give --print-all, or "
+                    "--output=FILE.npy for each result.\n";
 }
 
 LogicalResult Runner::run() {
@@ -305,6 +313,9 @@ int vox::voxRunMain(int argc, char **argv) {
       "benchmark", flags.in,
       cl::desc(
           "Print compile time, run time and GB/s, or the emulator's counts"));
+  cl::opt<bool> printAll(
+      "print-all", flags.in,
+      cl::desc("Print large results in full (default: as a summary)"));
   flags.parse(argc, argv, "Compiles a Vox program and runs it\n");
   if (threads < 0)
     return failed(
@@ -316,7 +327,8 @@ int vox::voxRunMain(int argc, char **argv) {
                      inputs,
                      outputs,
                      threads,
-                     benchmark};
+                     benchmark,
+                     printAll};
   request.options.useThreads = threads != 1;
   return failed(Runner(request).run());
 }

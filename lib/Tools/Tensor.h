@@ -11,7 +11,7 @@
 
 namespace mlir::vox {
 
-/// Row-major, in the host's byte order.
+/// An argument or a result of vox-run: row-major, in the host's byte order.
 struct Tensor {
   /// The elements are left uninitialized.
   static llvm::Expected<Tensor> allocate(DLDataType type,
