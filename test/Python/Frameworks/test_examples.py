@@ -29,7 +29,7 @@ def test_registration(tmp_path):
 
 def test_a_keras_model_gives_the_same_answer_in_c(tmp_path):
     (tmp_path / "docs").symlink_to(ROOT / "docs")
-    page = (ROOT / "docs/tensorflow.md").read_text()
+    page = (ROOT / "docs/models.md").read_text()
     (script,) = re.findall(r"^```console\n(.*?)^```", page, re.M | re.S)
     path = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
     command = ["bash", "-e", "-c", script]
@@ -42,6 +42,6 @@ def test_a_keras_model_gives_the_same_answer_in_c(tmp_path):
     assert not re.search(r"blas|omp|stdc\+\+|LLVM|tensorflow", libraries)
 
 
-@pytest.mark.parametrize("page", ["docs/frameworks.md", "docs/tensorflow.md"])
+@pytest.mark.parametrize("page", ["docs/frameworks.md", "docs/models.md"])
 def test_the_manual(page):
     run_page(page)
