@@ -18,7 +18,7 @@ Shape BlockEmitter::getShape(const Piece &piece) {
        llvm::zip_equal(piece.bounds.spans, piece.motions)) {
     Index size = span.high - span.low + 1;
     shape.push_back(b.get(
-        toValue(motion ? bounds.choose(piece.bounds.margin, size, 0) : size)));
+        toValue(motion ? ib.choose(piece.bounds.margin, size, 0) : size)));
   }
   return shape;
 }
@@ -35,8 +35,8 @@ Shape BlockEmitter::locate(const Piece &source, ArrayRef<Index> position) {
     return llvm::map_to_vector<5>(
         indices, [&](const Index &index) { return b.get(toValue(index)); });
   };
-  const BlockGraph::Tensor &from = *graph.findTensor(source.value);
-  const BlockGraph::Tensor &to = source.stored ? *source.stored : from;
+  const BlockGraph::CutShape &from = *graph.findCutShape(source.value);
+  const BlockGraph::CutShape &to = source.stored ? *source.stored : from;
   if (from.extents == to.extents) {
     Indices shifted(position);
     for (auto [index, first] : llvm::zip_equal(shifted, origin))
@@ -76,20 +76,18 @@ void BlockEmitter::emitGather(const Piece &piece, Nest &nest) {
     for (auto [index, first, dim] : llvm::zip_equal(local, begin, nest.dims)) {
       Index whole = graph.indices.getSymbol(index) + first;
       position.push_back(toValue(whole));
-      if (std::optional<Atom> atom = dim.index.getAtom())
-        shift[*atom] = whole;
+      dim.bind(whole, shift);
     }
     IRMapping mapping;
     for (Value input : getInputs(op))
       mapping.map(input, wholes.lookupOrDefault(input));
-    SmallVector<Value> elements = inlineGather(bounds, op, position, mapping);
+    SmallVector<Value> elements = inlineGather(ib, op, position, mapping);
     bool hasPlainLoops = true;
-    for (auto &[turning, variable] : nest.loops) {
-      auto loop = cast<scf::ForOp>(mapping.lookup(turning));
+    for (auto &[original, variable] : nest.loops) {
+      auto loop = cast<scf::ForOp>(mapping.lookup(original));
       hasPlainLoops &=
           isZeroInteger(loop.getLowerBound()) && isOneInteger(loop.getStep());
-      if (std::optional<Atom> atom = variable.index.getAtom())
-        shift[*atom] = graph.indices.getSymbol(loop.getInductionVar());
+      variable.bind(graph.indices.getSymbol(loop.getInductionVar()), shift);
     }
 
     for (const Nest::Access &access : nest.accesses) {
@@ -97,14 +95,14 @@ void BlockEmitter::emitGather(const Piece &piece, Nest &nest) {
       if (!source)
         continue;
       auto read = cast<tensor::ExtractOp>(mapping.lookup(access.op));
-      OpBuilder::InsertionGuard restore(bounds);
-      bounds.setInsertionPoint(read);
+      OpBuilder::InsertionGuard restore(ib);
+      ib.setInsertionPoint(read);
       // As a polynomial, the start of a piece cancels against its source's.
       Indices at;
       for (auto [index, value] :
            llvm::zip_equal(access.position, read.getIndices()))
-        at.push_back(hasPlainLoops && findReach(nest, access.loops, index) &&
-                             graph.isEarly(index)
+        at.push_back(hasPlainLoops && findFootprint(nest, access, index) &&
+                             graph.isShapeOnly(index)
                          ? graph.indices.substitute(index, shift)
                          : graph.indices.getSymbol(value));
       read.getIndicesMutable().assign(b.getValues(locate(*source, at)));
@@ -112,8 +110,7 @@ void BlockEmitter::emitGather(const Piece &piece, Nest &nest) {
     }
     return elements;
   };
-  held[&piece] = {createGather(bounds, b.loc, outs, compute).getResults(),
-                  begin};
+  held[&piece] = {createGather(ib, b.loc, outs, compute).getResults(), begin};
 }
 
 Value BlockEmitter::crop(const Piece &piece, const Piece &wanted) {
@@ -125,7 +122,7 @@ Value BlockEmitter::crop(const Piece &piece, const Piece &wanted) {
       index = index + graph.indices.getSymbol(offset);
     return {b.extract(tensor, locate(piece, position))};
   };
-  return createGather(bounds, b.loc, empty, read).getResult(0);
+  return createGather(ib, b.loc, empty, read).getResult(0);
 }
 
 Value BlockEmitter::reduce(Operation *op, Value terms) {
@@ -137,17 +134,17 @@ Value BlockEmitter::reduce(Operation *op, Value terms) {
        llvm::zip_equal(b.getShape(terms), BlockGraph::getKeptDims(op))) {
     if (kept)
       shape[*kept] = size;
-    read.push_back(bounds.getAffineDimExpr(kept ? *kept : nextLoop++));
+    read.push_back(ib.getAffineDimExpr(kept ? *kept : nextLoop++));
   }
   Value neutral = b.create<arith::ConstantOp>(getNeutralElement(combiner));
   return b.combine(terms, {read}, b.fill(shape, neutral), [&](ValueRange x) {
-    return recombine(b, combiner, x[1], x[0]);
+    return applyCombiner(b.builder, combiner, x[1], x[0]);
   });
 }
 
 void BlockEmitter::mapWholeInputs(Operation *op) {
   for (Value input : getInputs(op))
-    if (graph.findTensor(input))
+    if (graph.findCutShape(input))
       wholes.map(input, b.cast(getTensor(pieces.getWhole(input), input),
                                input.getType()));
 }
@@ -157,7 +154,7 @@ BlockEmitter::emitPieces(ArrayRef<Operation *> effects) {
   SmallVector<Operation *> copies;
   for (Operation *op : graph.getOps()) {
     b.loc = op->getLoc();
-    bounds.setLoc(b.loc);
+    ib.setLoc(b.loc);
     bool isEffect = llvm::is_contained(effects, op);
     ArrayRef<Piece *> needed = pieces.getComputed(op);
     if (Nest *nest = graph.findNest(op)) {
@@ -168,11 +165,11 @@ BlockEmitter::emitPieces(ArrayRef<Operation *> effects) {
         Value terms = crop(*piece->sources.at(op), pieces.getTerms(*piece));
         held[piece] = {{reduce(op, terms)}, getBegin(*piece)};
       }
-    } else if (isEffect && graph.hasEarlyInputs(op)) {
+    } else if (isEffect && graph.hasShapeOnlyInputs(op)) {
       copies.push_back(op);
     } else if (isEffect || !needed.empty()) {
       mapWholeInputs(op);
-      Operation *copy = bounds.clone(*op, wholes);
+      Operation *copy = ib.clone(*op, wholes);
       if (isEffect)
         copies.push_back(copy);
     }
@@ -182,14 +179,14 @@ BlockEmitter::emitPieces(ArrayRef<Operation *> effects) {
 
 Value BlockEmitter::emitRoot(const BlockGraph::Root &root, const Piece &piece) {
   b.loc = root.value.getLoc();
-  bounds.setLoc(b.loc);
+  ib.setLoc(b.loc);
   Piece own = pieces.getOwn(root.walked);
   // An empty block keeps its other sizes, and so is a neutral part of a total.
   own.bounds.margin = 0;
   Value block = crop(piece, own);
   if (root.value != root.walked)
     return reduce(root.value.getDefiningOp(), block);
-  const BlockGraph::Tensor &walked = *graph.findTensor(root.walked);
+  const BlockGraph::CutShape &walked = *graph.findCutShape(root.walked);
   if (walked.extents == root.stored.extents)
     return block;
   Shape shape, sizes = getShape(own);

@@ -10,13 +10,12 @@
 
 namespace mlir::vox {
 
-/// Builds, where `bounds` does, a smaller copy of each op for each of its
+/// Builds, where `ib` does, a smaller copy of each op for each of its
 /// pieces.
 class BlockEmitter {
 public:
-  BlockEmitter(BoundsBuilder &bounds, const Pieces &pieces)
-      : bounds(bounds), b(bounds, bounds.getLoc()), graph(bounds.graph),
-        pieces(pieces) {}
+  BlockEmitter(BoundsBuilder &ib, const Pieces &pieces)
+      : ib(ib), b(ib, ib.getLoc()), graph(ib.graph), pieces(pieces) {}
 
   /// Says where a stored piece is: in `region`, which starts at `origin`. Both
   /// are in terms of the stored tensor.
@@ -38,7 +37,7 @@ private:
 
   Shape getShape(const Piece &piece);
   Value getTensor(const Piece &piece, Value whole) const;
-  Value toValue(const Index &index) { return bounds.emit(index); }
+  Value toValue(const Index &index) { return ib.emit(index); }
   void emitGather(const Piece &piece, Nest &nest);
   Shape locate(const Piece &source, ArrayRef<Index> position);
   /// Exactly `wanted`, from a piece that holds it.
@@ -46,7 +45,7 @@ private:
   Value reduce(Operation *op, Value terms);
   void mapWholeInputs(Operation *op);
 
-  BoundsBuilder &bounds;
+  BoundsBuilder &ib;
   TensorBuilder b;
   BlockGraph &graph;
   const Pieces &pieces;

@@ -19,9 +19,9 @@ SmallVector<Value> vox::getInputs(Operation *op) {
   return inputs.takeVector();
 }
 
-const BlockGraph::Tensor *BlockGraph::findTensor(Value value) const {
-  auto found = tensors.find(value);
-  return found == tensors.end() ? nullptr : &found->second;
+const BlockGraph::CutShape *BlockGraph::findCutShape(Value value) const {
+  auto found = cutShapes.find(value);
+  return found == cutShapes.end() ? nullptr : &found->second;
 }
 
 const BlockGraph::Stored *BlockGraph::findStored(Value value,
@@ -60,10 +60,10 @@ SmallVector<std::optional<unsigned>> BlockGraph::getKeptDims(Operation *op) {
   });
 }
 
-bool BlockGraph::isEarly(const Index &index) const {
+bool BlockGraph::isShapeOnly(const Index &index) const {
   return !indices.anyAtom(index, [&](Atom atom) {
     Value symbol = indices.getValue(atom);
-    return symbol && !isEarly(symbol);
+    return symbol && !isShapeOnly(symbol);
   });
 }
 
@@ -75,8 +75,8 @@ SmallVector<Operation *> BlockGraph::getEffects(unsigned level) const {
   return found;
 }
 
-bool BlockGraph::hasEarlyInputs(Operation *op) const {
-  return llvm::all_of(getInputs(op), [&](Value v) { return isEarly(v); });
+bool BlockGraph::hasShapeOnlyInputs(Operation *op) const {
+  return llvm::all_of(getInputs(op), [&](Value v) { return isShapeOnly(v); });
 }
 
 static bool isReturned(Operation *op) {
@@ -86,47 +86,41 @@ static bool isReturned(Operation *op) {
   });
 }
 
-void BlockGraph::addTensors(Operation *op) {
-  Tensor tensor;
+void BlockGraph::addCutShapes(Operation *op) {
+  CutShape shape;
   if (isGather(op)) {
     Nest &nest = *(nests[op] = std::make_unique<Nest>(indices, op));
-    tensor = {nest.getExtents(), llvm::SmallBitVector(nest.dims.size())};
+    shape = {nest.getExtents(), llvm::SmallBitVector(nest.dims.size())};
     for (const Nest::Access &access : nest.accesses)
-      if (const Tensor *source = findTensor(access.source))
+      if (const CutShape *source = findCutShape(access.source))
         for (unsigned axis : source->isCut.set_bits())
-          if (auto dim = findCarrier(nest, nest.dims, access.position[axis]))
-            tensor.isCut.set(*dim);
+          if (auto dim =
+                  findDominantVariable(nest, nest.dims, access.position[axis]))
+            shape.isCut.set(*dim);
     // What is broadcast to the shape of an argument, as the gradient of a sum
     // is, moves along nothing. It is no smaller for that.
     for (const Stored &argument : llvm::make_second_range(stored))
-      if (argument.extents == tensor.extents && isReturned(op))
-        tensor.isCut |= argument.isCut;
+      if (argument.extents == shape.extents && isReturned(op))
+        shape.isCut |= argument.isCut;
   } else if (findReduction(op)) {
-    const Tensor &terms = tensors.at(op->getOperand(0));
+    const CutShape &terms = cutShapes.at(op->getOperand(0));
     size_t rank = cast<ShapedType>(op->getResult(0).getType()).getRank();
-    tensor = {Indices(rank), llvm::SmallBitVector(rank)};
+    shape = {Indices(rank), llvm::SmallBitVector(rank)};
     for (auto [dim, kept] : llvm::enumerate(getKeptDims(op)))
       if (kept) {
-        tensor.extents[*kept] = terms.extents[dim];
-        tensor.isCut[*kept] = terms.isCut[dim];
+        shape.extents[*kept] = terms.extents[dim];
+        shape.isCut[*kept] = terms.isCut[dim];
       }
   } else {
     return;
   }
   for (Value result : op->getResults())
-    tensors[result] = tensor;
-}
-
-static Index getLinearIndex(ArrayRef<Index> position, ArrayRef<Index> extents) {
-  Index linear;
-  for (auto [index, extent] : llvm::zip_equal(position, extents))
-    linear = linear * extent + index;
-  return linear;
+    cutShapes[result] = shape;
 }
 
 /// Finds each cut dimension of `from` in a reshape of it to `extents`.
 static std::optional<llvm::SmallBitVector>
-matchCutDims(const BlockGraph::Tensor &from, ArrayRef<Index> extents) {
+matchCutDims(const BlockGraph::CutShape &from, ArrayRef<Index> extents) {
   llvm::SmallBitVector isCut(extents.size());
   size_t next = 0;
   for (unsigned dim : from.isCut.set_bits()) {
@@ -151,10 +145,10 @@ Value BlockGraph::findReshapedSource(Value copy) const {
   if (!findNest(read.source.getDefiningOp()) ||
       !llvm::equal(read.op->getResults(), nest.getBody().back().getOperands()))
     return nullptr;
-  Indices from = tensors.at(read.source).extents, to = nest.getExtents();
-  bool isReshape = product(from) == product(to) &&
-                   getLinearIndex(read.position, from) ==
-                       getLinearIndex(nest.getPosition(), to);
+  Indices from = cutShapes.at(read.source).extents, to = nest.getExtents();
+  bool isReshape =
+      product(from) == product(to) &&
+      linearize(read.position, from) == linearize(nest.getPosition(), to);
   return isReshape ? read.source : nullptr;
 }
 
@@ -163,14 +157,14 @@ void BlockGraph::addResult(Value copy, unsigned number) {
   auto isCheckedLater = [&](Operation *producer) {
     return llvm::any_of(ops, [&](Operation *op) {
       return producer->isBeforeInBlock(op) && !isMemoryEffectFree(op) &&
-             !hasEarlyInputs(op);
+             !hasShapeOnlyInputs(op);
     });
   };
-  Root root{copy, {tensors.at(copy), number, 0}, copy};
+  Root root{copy, {cutShapes.at(copy), number, 0}, copy};
   Value source = findReshapedSource(copy);
   // Patches are computed fastest with a dimension for each of their parts.
   if (source && !isCheckedLater(source.getDefiningOp()))
-    if (auto isCut = matchCutDims(tensors.at(source), root.stored.extents);
+    if (auto isCut = matchCutDims(cutShapes.at(source), root.stored.extents);
         isCut && isCut->count() >= root.stored.isCut.count()) {
       root.value = root.walked = source;
       root.stored.isCut = *isCut;
@@ -179,10 +173,10 @@ void BlockGraph::addResult(Value copy, unsigned number) {
 }
 
 Indices BlockGraph::getSpace(Value walked) const {
-  const Tensor &tensor = tensors.at(walked);
+  const CutShape &shape = cutShapes.at(walked);
   Indices space;
-  for (unsigned dim : tensor.isCut.set_bits())
-    space.push_back(tensor.extents[dim]);
+  for (unsigned dim : shape.isCut.set_bits())
+    space.push_back(shape.extents[dim]);
   return space;
 }
 
@@ -228,22 +222,23 @@ void BlockGraph::schedule(Operation *op, Wait &floor) {
     effects.emplace_back(op, floor.level);
   }
   for (Value value : op->getResults()) {
-    if (isEarly(value))
+    if (isShapeOnly(value))
       continue;
     Wait own = wait;
     for (const Root &root : results.lookup(value))
       addToSweep(root, own);
     if (Value terms = findReduction(op) ? op->getOperand(0) : nullptr;
         terms && getSpace(terms).size() > getSpace(value).size())
-      addToSweep({value, {tensors.at(value), numStored++, 0}, terms}, own);
+      addToSweep({value, {cutShapes.at(value), numStored++, 0}, terms}, own);
     waits[value] = own;
   }
 }
 
-bool BlockGraph::isEarly(Value value) const {
+bool BlockGraph::isShapeOnly(Value value) const {
   auto query = value.getDefiningOp<tensor::DimOp>();
   if (query && query.getConstantIndex())
-    return isa<BlockArgument>(query.getSource()) || isEarly(query.getSource());
+    return isa<BlockArgument>(query.getSource()) ||
+           isShapeOnly(query.getSource());
   return !waits.contains(value);
 }
 
@@ -255,7 +250,7 @@ BlockGraph::BlockGraph(func::FuncOp function,
   for (Value argument : function.getArguments())
     waits.try_emplace(argument);
   for (Operation *op : ops) {
-    if (isGather(op) || !hasEarlyInputs(op))
+    if (isGather(op) || !hasShapeOnlyInputs(op))
       for (Value value : op->getResults())
         waits.try_emplace(value);
     else if (auto check = dyn_cast<rt::CheckOp>(op))
@@ -264,15 +259,15 @@ BlockGraph::BlockGraph(func::FuncOp function,
 
   for (auto [argument, isCut] :
        llvm::zip_equal(function.getArguments(), axes)) {
-    Tensor tensor{getExtents(indices, argument), isCut};
-    for (auto [dim, extent] : llvm::enumerate(tensor.extents))
+    CutShape shape{getExtents(indices, argument), isCut};
+    for (auto [dim, extent] : llvm::enumerate(shape.extents))
       if (extent == 1)
-        tensor.isCut.reset(dim);
-    tensors[argument] = tensor;
-    stored[argument] = {tensor, argument.getArgNumber(), 0};
+        shape.isCut.reset(dim);
+    cutShapes[argument] = shape;
+    stored[argument] = {shape, argument.getArgNumber(), 0};
   }
   for (Operation *op : ops)
-    addTensors(op);
+    addCutShapes(op);
   for (auto [i, result] :
        llvm::enumerate(function.front().getTerminator()->getOperands()))
     addResult(getReshapedSource(result), function.getNumArguments() + i);

@@ -31,7 +31,7 @@ public:
   BlockGraph(const BlockGraph &) = delete;
 
   /// An argument, or a result of an op in gather form or of a reduction.
-  struct Tensor {
+  struct CutShape {
     Indices extents;
     llvm::SmallBitVector isCut;
   };
@@ -39,7 +39,7 @@ public:
   /// A tensor that the caller keeps: an argument, a result or a total. It may
   /// be a reshape of the value that stands for it, in which the cut dimensions
   /// stay as they are.
-  struct Stored : Tensor {
+  struct Stored : CutShape {
     unsigned number;
     /// The first sweeps that may read it.
     unsigned level;
@@ -61,7 +61,7 @@ public:
   };
 
   /// Null for what can only be computed whole.
-  const Tensor *findTensor(Value value) const;
+  const CutShape *findCutShape(Value value) const;
   /// Null if a sweep of `level` has to compute `value` itself.
   const Stored *findStored(Value value, unsigned level) const;
   /// Null unless `op` is in gather form.
@@ -72,9 +72,9 @@ public:
   static SmallVector<std::optional<unsigned>> getKeptDims(Operation *op);
 
   /// Whether `value` follows from the arguments' sizes alone.
-  bool isEarly(Value value) const;
-  bool isEarly(const Index &index) const;
-  bool hasEarlyInputs(Operation *op) const;
+  bool isShapeOnly(Value value) const;
+  bool isShapeOnly(const Index &index) const;
+  bool hasShapeOnlyInputs(Operation *op) const;
   /// The checks, and other ops with effects, that a sweep of `level` runs.
   SmallVector<Operation *> getEffects(unsigned level) const;
 
@@ -94,7 +94,7 @@ private:
     SmallVector<unsigned> writers;
   };
 
-  void addTensors(Operation *op);
+  void addCutShapes(Operation *op);
   Value findReshapedSource(Value copy) const;
   void addResult(Value copy, unsigned number);
   void schedule(Operation *op, Wait &floor);
@@ -103,7 +103,7 @@ private:
 
   SmallVector<Operation *> ops;
   DenseMap<Operation *, std::unique_ptr<Nest>> nests;
-  DenseMap<Value, Tensor> tensors;
+  DenseMap<Value, CutShape> cutShapes;
   DenseMap<Value, Stored> stored;
   DenseMap<Value, SmallVector<Root, 0>> results;
   DenseMap<Value, Wait> waits;

@@ -13,33 +13,36 @@ Index BoundsBuilder::remember(Kind kind, Indices operands,
   return std::get<Index>(built.emplace_back(kind, operands, build()));
 }
 
-Index BoundsBuilder::min(const Index &a, const Index &b) {
-  return remember(Kind::Min, {a, b}, [&] { return IndexBuilder::min(a, b); });
+Index BoundsBuilder::min(const Index &lhs, const Index &rhs) {
+  return remember(Kind::Min, {lhs, rhs},
+                  [&] { return IndexBuilder::min(lhs, rhs); });
 }
 
-Index BoundsBuilder::max(const Index &a, const Index &b) {
-  return remember(Kind::Max, {a, b}, [&] { return IndexBuilder::max(a, b); });
+Index BoundsBuilder::max(const Index &lhs, const Index &rhs) {
+  return remember(Kind::Max, {lhs, rhs},
+                  [&] { return IndexBuilder::max(lhs, rhs); });
 }
 
-Index BoundsBuilder::choose(const Index &margin, const Index &a,
-                            const Index &b) {
-  return remember(Kind::Choice, {margin, a, b},
-                  [&] { return select(areNonNegative(margin), a, b); });
+Index BoundsBuilder::choose(const Index &margin, const Index &lhs,
+                            const Index &rhs) {
+  return remember(Kind::Choice, {margin, lhs, rhs},
+                  [&] { return select(areNonNegative(margin), lhs, rhs); });
 }
 
 Index BoundsBuilder::floorDiv(const Index &dividend, const Index &divisor) {
-  return remember(Kind::Quotient, {dividend, divisor},
-                  [&] { return pin(indices.floorDiv(dividend, divisor)); });
+  return remember(Kind::Quotient, {dividend, divisor}, [&] {
+    return materialize(indices.floorDiv(dividend, divisor));
+  });
 }
 
-Bounds BoundsBuilder::unite(const Bounds &a, const Bounds &b) {
-  auto pick = [&](const Index &ofA, const Index &ofB, const Index &ofBoth) {
-    if (a.margin == b.margin)
+Bounds BoundsBuilder::unite(const Bounds &lhs, const Bounds &rhs) {
+  auto pick = [&](const Index &ofLhs, const Index &ofRhs, const Index &ofBoth) {
+    if (lhs.margin == rhs.margin)
       return ofBoth;
-    return choose(a.margin, choose(b.margin, ofBoth, ofA), ofB);
+    return choose(lhs.margin, choose(rhs.margin, ofBoth, ofLhs), ofRhs);
   };
-  Bounds both{{}, max(a.margin, b.margin)};
-  for (auto [x, y] : llvm::zip_equal(a.spans, b.spans))
+  Bounds both{{}, max(lhs.margin, rhs.margin)};
+  for (auto [x, y] : llvm::zip_equal(lhs.spans, rhs.spans))
     both.spans.push_back({pick(x.low, y.low, min(x.low, y.low)),
                           pick(x.high, y.high, max(x.high, y.high))});
   return both;
@@ -49,9 +52,9 @@ namespace {
 /// The values that the indices around one access take.
 class Intervals {
 public:
-  Intervals(BoundsBuilder &b, Nest &nest, const Nest::Access &access,
+  Intervals(BoundsBuilder &ib, Nest &nest, const Nest::Access &access,
             const Bounds &reader)
-      : b(b), nest(nest), access(access), reader(reader) {}
+      : ib(ib), nest(nest), access(access), reader(reader) {}
 
   std::optional<Span> bound(const Index &index);
   /// Nothing unless `index` is linear. Both ends are then reached.
@@ -68,7 +71,7 @@ private:
   std::optional<Span> boundOp(Operation *op);
   Span multiply(const Span &x, const Span &y);
 
-  BoundsBuilder &b;
+  BoundsBuilder &ib;
   Nest &nest;
   const Nest::Access &access;
   const Bounds &reader;
@@ -76,11 +79,11 @@ private:
 } // namespace
 
 std::optional<Span> Intervals::boundLinear(const Index &index) {
-  std::optional<Reach> reach = findReach(nest, access.loops, index);
-  if (!reach || !b.graph.isEarly(reach->offsets.low) ||
-      !b.graph.isEarly(reach->offsets.high))
+  std::optional<Footprint> footprint = findFootprint(nest, access, index);
+  if (!footprint || !ib.graph.isShapeOnly(footprint->offsets.low) ||
+      !ib.graph.isShapeOnly(footprint->offsets.high))
     return std::nullopt;
-  return reach->follow([&](unsigned dim) { return reader.spans[dim]; });
+  return footprint->follow([&](unsigned dim) { return reader.spans[dim]; });
 }
 
 Span Intervals::multiply(const Span &x, const Span &y) {
@@ -90,7 +93,7 @@ Span Intervals::multiply(const Span &x, const Span &y) {
     return {x.low * y.high, x.low * y.low};
   Span result{x.low * y.low, x.low * y.low};
   for (const Index &corner : {x.low * y.high, x.high * y.low, x.high * y.high})
-    result = {b.min(result.low, corner), b.max(result.high, corner)};
+    result = {ib.min(result.low, corner), ib.max(result.high, corner)};
   return result;
 }
 
@@ -110,13 +113,13 @@ std::optional<Span> Intervals::bound(const Index &index) {
 }
 
 std::optional<Span> Intervals::boundAtom(Atom atom) {
-  if (std::optional<Span> span = boundLinear(Index(Index::Term{{atom}, 1})))
+  if (std::optional<Span> span = boundLinear(Index::fromAtom(atom)))
     return span;
   if (auto quotient = nest.indices.getQuotient(atom)) {
     std::optional<Span> x = bound(quotient->first), y = bound(quotient->second);
     if (!x || !y || y->low != y->high)
       return std::nullopt;
-    return Span{b.floorDiv(x->low, y->low), b.floorDiv(x->high, y->low)};
+    return Span{ib.floorDiv(x->low, y->low), ib.floorDiv(x->high, y->low)};
   }
   Value value = nest.indices.getValue(atom);
   return value && nest.isInside(value) && value.getDefiningOp()
@@ -133,20 +136,20 @@ std::optional<Span> Intervals::boundOp(Operation *op) {
   if (!x || !y)
     return std::nullopt;
   if (isa<arith::MinSIOp>(op))
-    return Span{b.min(x->low, y->low), b.min(x->high, y->high)};
+    return Span{ib.min(x->low, y->low), ib.min(x->high, y->high)};
   if (isa<arith::MaxSIOp>(op))
-    return Span{b.max(x->low, y->low), b.max(x->high, y->high)};
+    return Span{ib.max(x->low, y->low), ib.max(x->high, y->high)};
   if (auto choice = dyn_cast<arith::SelectOp>(op)) {
     Chances chances = test(choice.getCondition());
-    return b.unite({{*x}, chances.holds}, {{*y}, chances.fails}).spans.front();
+    return ib.unite({{*x}, chances.holds}, {{*y}, chances.fails}).spans.front();
   }
   if (y->low != y->high || !nest.indices.isNonNegative(y->low - 1))
     return std::nullopt;
   Index most = y->low - 1;
   if (isa<arith::RemSIOp>(op))
-    return Span{b.choose(x->low, 0, most * -1), most};
+    return Span{ib.choose(x->low, 0, most * -1), most};
   auto truncate = [&](const Index &end) {
-    return b.floorDiv(b.choose(end, end, end + most), y->low);
+    return ib.floorDiv(ib.choose(end, end, end + most), y->low);
   };
   return Span{truncate(x->low), truncate(x->high)};
 }
@@ -161,14 +164,14 @@ Intervals::Chances Intervals::test(Value condition) {
   }
   for (Value other : guard.conditions) {
     Chances &chances = all.emplace_back();
-    if (!nest.isInside(other) && b.graph.isEarly(other)) {
-      chances.holds = b.select(other, 0, -1);
+    if (!nest.isInside(other) && ib.graph.isShapeOnly(other)) {
+      chances.holds = ib.select(other, 0, -1);
       chances.fails = chances.holds * -1 - 1;
     }
   }
   Chances both = all.front();
   for (const Chances &next : llvm::drop_begin(all))
-    both = {b.min(both.holds, next.holds), b.max(both.fails, next.fails)};
+    both = {ib.min(both.holds, next.holds), ib.max(both.fails, next.fails)};
   return both;
 }
 
@@ -184,7 +187,7 @@ BoundsBuilder::Read BoundsBuilder::follow(Nest &nest,
     if (!indices.isNonNegative(margin))
       read.margin = min(read.margin, margin);
   };
-  // Then each position of the reader makes the access, in each turn.
+  // Then each position of the reader makes the access, in each iteration.
   bool isAlwaysMade = !access.isGuarded;
   for (Operation *op = access.op; op != nest.op; op = op->getParentOp())
     if (auto branch = dyn_cast<scf::IfOp>(op->getParentOp())) {

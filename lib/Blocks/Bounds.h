@@ -1,7 +1,7 @@
 //===- Bounds.h - What an access reads for a whole box --------------------===//
 //
-// A kernel's tiles need only linear indices (Analysis/Reach.h), since they can
-// fall back on a whole axis that is in memory anyway. A block can't. So
+// A kernel's tiles need only linear indices (Analysis/Footprint.h), since they
+// can fall back on a whole axis that is in memory anyway. A block can't. So
 // quotients, mirrored borders and branches are followed too, by interval
 // arithmetic that runs when the block is known.
 //
@@ -11,7 +11,7 @@
 #define VOX_LIB_BLOCKS_BOUNDS_H
 
 #include "Blocks/BlockGraph.h"
-#include "Codegen/Analysis/Reach.h"
+#include "Codegen/Analysis/Footprint.h"
 #include "Codegen/Emit/IndexBuilder.h"
 
 namespace mlir::vox {
@@ -30,13 +30,13 @@ public:
   BoundsBuilder(BlockGraph &graph, Operation *before)
       : IndexBuilder(graph.indices, before), graph(graph) {}
 
-  Index min(const Index &a, const Index &b);
-  Index max(const Index &a, const Index &b);
-  /// `a` if `margin` is zero or more, else `b`.
-  Index choose(const Index &margin, const Index &a, const Index &b);
+  Index min(const Index &lhs, const Index &rhs);
+  Index max(const Index &lhs, const Index &rhs);
+  /// `lhs` if `margin` is zero or more, else `rhs`.
+  Index choose(const Index &margin, const Index &lhs, const Index &rhs);
   Index floorDiv(const Index &dividend, const Index &divisor);
   /// The smallest box that holds both.
-  Bounds unite(const Bounds &a, const Bounds &b);
+  Bounds unite(const Bounds &lhs, const Bounds &rhs);
 
   struct Read {
     /// Nothing along an axis where the index can't be told from the position.

@@ -107,37 +107,37 @@ static SmallVector<Operation *> readSizes(ArrayRef<BlockArgument> arguments,
   return checks;
 }
 
-/// Copies what `outline` needs of `entry` into a function in front of it.
-static void createFunction(func::FuncOp entry, const Outline &outline) {
-  llvm::SetVector<Operation *> needed(llvm::from_range, outline.effects);
-  for (Value result : outline.results)
+/// Copies what `draft` needs of `entry` into a function in front of it.
+static void createFunction(func::FuncOp entry, const FunctionDraft &draft) {
+  llvm::SetVector<Operation *> needed(llvm::from_range, draft.effects);
+  for (Value result : draft.results)
     needed.insert(result.getDefiningOp());
   for (size_t i = 0; i < needed.size(); ++i)
     for (Value input : getInputs(needed[i])) {
       assert((input.getDefiningOp() ||
-              llvm::is_contained(outline.arguments, input)) &&
+              llvm::is_contained(draft.arguments, input)) &&
              "a block must not use a whole argument");
       if (Operation *producer = input.getDefiningOp())
         needed.insert(producer);
     }
 
-  ImplicitLocOpBuilder b(entry.getLoc(), entry);
+  ImplicitLocOpBuilder builder(entry.getLoc(), entry);
   auto function = func::FuncOp::create(
-      b, outline.name,
-      b.getFunctionType(ValueRange(outline.arguments).getTypes(),
-                        ValueRange(outline.results).getTypes()));
-  b.setInsertionPointToStart(function.addEntryBlock());
+      builder, draft.name,
+      builder.getFunctionType(ValueRange(draft.arguments).getTypes(),
+                              ValueRange(draft.results).getTypes()));
+  builder.setInsertionPointToStart(function.addEntryBlock());
   IRMapping mapping;
-  mapping.map(outline.arguments, function.getArguments());
-  for (auto [i, argument] : llvm::enumerate(outline.arguments))
-    if (llvm::is_contained(outline.positions, argument))
-      function.setArgAttr(i, kHostAttr, b.getUnitAttr());
+  mapping.map(draft.arguments, function.getArguments());
+  for (auto [i, argument] : llvm::enumerate(draft.arguments))
+    if (llvm::is_contained(draft.positions, argument))
+      function.setArgAttr(i, kHostAttr, builder.getUnitAttr());
   for (Operation &op : entry.front())
     if (needed.contains(&op))
-      b.clone(op, mapping);
-  func::ReturnOp::create(b, llvm::map_to_vector(outline.results, [&](Value v) {
-                           return mapping.lookup(v);
-                         }));
+      builder.clone(op, mapping);
+  func::ReturnOp::create(
+      builder, llvm::map_to_vector(draft.results,
+                                   [&](Value v) { return mapping.lookup(v); }));
 }
 
 FailureOr<std::vector<BlockSweep>>
@@ -151,7 +151,7 @@ vox::cutIntoBlocks(func::FuncOp entry, FunctionType declared, StringRef text) {
   for (Operation *op : graph.getOps())
     if (Nest *nest = graph.findNest(op))
       for (const Index &extent : nest->getExtents())
-        if (!graph.isEarly(extent))
+        if (!graph.isShapeOnly(extent))
           return refuseToCut(op) << "its shape depends on data";
   auto arguments = llvm::to_vector(entry.getArguments());
   int64_t numSizes = 0;
@@ -164,23 +164,23 @@ vox::cutIntoBlocks(func::FuncOp entry, FunctionType declared, StringRef text) {
   // The entry serves as a workbench, and is no valid function after this.
   llvm::scope_exit erase([&] { entry.erase(); });
   std::vector<BlockSweep> sweeps;
-  SmallVector<Outline, 0> outlines;
+  SmallVector<FunctionDraft, 0> drafts;
   for (auto [i, sweep] : llvm::enumerate(graph.getSweeps())) {
     std::string name = (entry.getName() + "_sweep" + Twine(i)).str();
     FailureOr<BlockSweep> built =
-        buildSweep(graph, sweep, name, sizes, declared, outlines);
+        buildSweep(graph, sweep, name, sizes, declared, drafts);
     if (failed(built))
       return failure();
     sweeps.push_back(*built);
   }
   SmallVector<Operation *> checks = readSizes(arguments, sizes);
-  for (Outline &outline : outlines) {
+  for (FunctionDraft &draft : drafts) {
     if (Operation *other =
-            SymbolTable::lookupSymbolIn(entry->getParentOp(), outline.name))
+            SymbolTable::lookupSymbolIn(entry->getParentOp(), draft.name))
       return emitError(other->getLoc(), "can't add @")
-             << outline.name << ": it exists already";
-    outline.effects.append(checks);
-    createFunction(entry, outline);
+             << draft.name << ": it exists already";
+    draft.effects.append(checks);
+    createFunction(entry, draft);
   }
   return sweeps;
 }

@@ -1,4 +1,5 @@
-//===- ExposeReductions.cpp - The turns of a loop as a dimension ----------===//
+//===- ExposeReductions.cpp - The iterations of a loop as a dimension
+//----------===//
 
 #include "Blocks/Combiners.h"
 #include "Blocks/Motion.h"
@@ -87,17 +88,17 @@ bool Fold::isWorthExposing() {
   if (!combiner || classifyCombiner(combiner) == Combiner::None)
     return false;
   // A tap goes over all of its weights, and is part of a window all the same.
-  Nest::Dependencies carriers, taps;
+  Nest::Dependencies dominants, taps;
   for (const Nest::Access &access : nest.accesses)
     for (const Index &index : access.position)
-      if (std::optional<unsigned> carrier = findCarrier(nest, variables, index))
-        llvm::set_union(*carrier < nest.dims.size() ? taps : carriers,
+      if (std::optional<unsigned> dominant =
+              findDominantVariable(nest, variables, index))
+        llvm::set_union(*dominant < nest.dims.size() ? taps : dominants,
                         nest.getDependencies(index));
-  return llvm::any_of(
-      llvm::drop_begin(variables, nest.dims.size()), [&](const auto &loop) {
-        std::optional<Atom> atom = loop.index.getAtom();
-        return atom && carriers.contains(*atom) && !taps.contains(*atom);
-      });
+  return llvm::any_of(llvm::drop_begin(variables, nest.dims.size()),
+                      [&](const auto &loop) {
+                        return loop.isAmong(dominants) && !loop.isAmong(taps);
+                      });
 }
 
 SmallVector<unsigned> Fold::findOrder() {
@@ -107,8 +108,7 @@ SmallVector<unsigned> Fold::findOrder() {
     for (const Index &index : access.position) {
       Nest::Dependencies dependencies = nest.getDependencies(index);
       for (auto [i, variable] : llvm::enumerate(variables))
-        if (auto atom = variable.index.getAtom();
-            atom && dependencies.contains(*atom))
+        if (variable.isAmong(dependencies))
           order.insert(i);
     }
     if (order.size() > best.size())
@@ -127,14 +127,14 @@ Value Fold::computeTerm(TensorBuilder &b, ArrayRef<Size> point) {
   SmallVector<Value> position = b.getValues(point);
   IRMapping mapping;
   inlineGather(b.builder, op, position, mapping);
-  // Each loop takes one turn, from the neutral element.
+  // Each loop takes one iteration, from the neutral element.
   IRRewriter rewriter(op.getContext());
   Value initial = term;
-  for (auto [loop, turn] :
+  for (auto [loop, iteration] :
        llvm::zip_equal(loops, ArrayRef(position).take_back(loops.size()))) {
     auto copy = cast<scf::ForOp>(mapping.lookup(loop.getOperation()));
     Operation *yield = copy.getBody()->getTerminator();
-    rewriter.inlineBlockBefore(copy.getBody(), copy, {turn, initial});
+    rewriter.inlineBlockBefore(copy.getBody(), copy, {iteration, initial});
     term = yield->getOperand(0);
     rewriter.eraseOp(yield);
     rewriter.replaceOp(copy, term);
@@ -161,9 +161,10 @@ Value Fold::reduce(TensorBuilder &b, function_ref<Value(Value)> takePart) {
   Value neutral = b.create<arith::ConstantOp>(getNeutralElement(combiner));
   terms.push_back(createGather(b.builder, b.loc,
                                b.empty(shape, neutral.getType()), compute));
-  return b.combine(
-      terms.back().getResult(0), {read}, b.fill(kept, neutral),
-      [&](ValueRange x) { return recombine(b, combiner, x[1], x[0]); });
+  return b.combine(terms.back().getResult(0), {read}, b.fill(kept, neutral),
+                   [&](ValueRange x) {
+                     return applyCombiner(b.builder, combiner, x[1], x[0]);
+                   });
 }
 
 SmallVector<linalg::GenericOp> Fold::expose() {
@@ -178,7 +179,8 @@ SmallVector<linalg::GenericOp> Fold::expose() {
     for (size_t dim : llvm::seq(nest.dims.size()))
       position.push_back(b.get(b.create<linalg::IndexOp>(dim).getResult()));
     Value initial = takePart(loop.getInits()[0]);
-    return recombine(b, combiner, initial, b.extract(total, position));
+    return applyCombiner(b.builder, combiner, initial,
+                         b.extract(total, position));
   };
   Value result;
   if (isa<ComplexType>(loop.getType(0))) {

@@ -27,8 +27,8 @@ static Motion followAtom(Nest &nest, ArrayRef<Nest::Variable> variables,
   };
   if (auto quotient = nest.indices.getQuotient(atom))
     return divide(quotient->first, quotient->second);
-  for (auto [step, variable] : llvm::zip_equal(motion.steps, variables))
-    step = variable.index.getAtom() == atom;
+  for (auto [slope, variable] : llvm::zip_equal(motion.slopes, variables))
+    slope = variable.index.getAtom() == atom;
 
   Value value = nest.indices.getValue(atom);
   Operation *op = value ? value.getDefiningOp() : nullptr;
@@ -39,8 +39,8 @@ static Motion followAtom(Nest &nest, ArrayRef<Nest::Variable> variables,
     return motion;
   Motion first = follow(nest.getIndex(op->getOperands().drop_back().back()));
   Motion second = follow(nest.getIndex(op->getOperands().back()));
-  return llvm::sum_of(first.steps) >= llvm::sum_of(second.steps) ? first
-                                                                 : second;
+  return llvm::sum_of(first.slopes) >= llvm::sum_of(second.slopes) ? first
+                                                                   : second;
 }
 
 Motion::Motion(Nest &nest, ArrayRef<Nest::Variable> variables,
@@ -50,7 +50,7 @@ Motion::Motion(Nest &nest, ArrayRef<Nest::Variable> variables,
     auto factor = static_cast<double>(term.coefficient);
     std::optional<Atom> moving;
     for (Atom atom : term.atoms) {
-      Index alone(Index::Term{{atom}, 1});
+      Index alone = Index::fromAtom(atom);
       if (!moving && !nest.getDependencies(alone).empty())
         moving = atom;
       else
@@ -65,48 +65,40 @@ Motion::Motion(Nest &nest, ArrayRef<Nest::Variable> variables,
 }
 
 void Motion::add(const Motion &other, double factor) {
-  for (auto [step, added] : llvm::zip_equal(steps, other.steps))
-    step = cancel(step, added * factor) ? 0 : step + added * factor;
+  for (auto [slope, added] : llvm::zip_equal(slopes, other.slopes))
+    slope = cancel(slope, added * factor) ? 0 : slope + added * factor;
   offset += other.offset * factor;
 }
 
 Motion Motion::compose(ArrayRef<Motion> variables, size_t rank) const {
   Motion result(rank);
   result.offset = offset;
-  for (auto [step, variable] : llvm::zip_equal(steps, variables))
-    result.add(variable, step);
+  for (auto [slope, variable] : llvm::zip_equal(slopes, variables))
+    result.add(variable, slope);
   return result;
 }
 
 bool Motion::moves() const {
-  return llvm::any_of(steps, [](double step) { return step != 0; });
+  return llvm::any_of(slopes, [](double slope) { return slope != 0; });
 }
 
 bool Motion::keepsPaceWith(const Motion &other) const {
-  return llvm::equal(steps, other.steps,
+  return llvm::equal(slopes, other.slopes,
                      [](double a, double b) { return cancel(a, -b); });
 }
 
-std::optional<unsigned> vox::findCarrier(Nest &nest,
-                                         ArrayRef<Nest::Variable> variables,
-                                         const Index &index) {
+std::optional<unsigned>
+vox::findDominantVariable(Nest &nest, ArrayRef<Nest::Variable> variables,
+                          const Index &index) {
   Nest::Dependencies dependencies = nest.getDependencies(index);
   Motion motion(nest, variables, index);
-  std::optional<unsigned> carrier;
+  std::optional<unsigned> dominant;
   std::pair<double, double> best;
-  for (auto [i, variable, step] : llvm::enumerate(variables, motion.steps)) {
-    std::optional<Atom> atom = variable.index.getAtom();
+  for (auto [i, variable, slope] : llvm::enumerate(variables, motion.slopes)) {
     double extent = estimateLarge(nest, variable.extent);
-    std::pair distance(std::abs(step) * extent, extent);
-    if (atom && dependencies.contains(*atom) && (!carrier || distance > best))
-      std::tie(carrier, best) = std::pair(i, distance);
+    std::pair distance(std::abs(slope) * extent, extent);
+    if (variable.isAmong(dependencies) && (!dominant || distance > best))
+      std::tie(dominant, best) = std::pair(i, distance);
   }
-  return carrier;
-}
-
-SmallVector<Nest::Variable, 0> vox::getVariables(const Nest &nest,
-                                                 const Nest::Access &access) {
-  SmallVector<Nest::Variable, 0> variables = nest.dims;
-  llvm::append_range(variables, access.loops);
-  return variables;
+  return dominant;
 }

@@ -17,7 +17,7 @@ namespace mlir::vox {
 /// as it does between them.
 struct Motion {
   /// Stands still among `variables` variables.
-  explicit Motion(size_t variables) : steps(variables) {}
+  explicit Motion(size_t variables) : slopes(variables) {}
   /// How `index` follows `variables`, which belong to `nest`.
   Motion(Nest &nest, ArrayRef<Nest::Variable> variables, const Index &index);
 
@@ -29,18 +29,15 @@ struct Motion {
   bool moves() const;
   bool keepsPaceWith(const Motion &other) const;
 
-  SmallVector<double> steps;
+  SmallVector<double> slopes;
   double offset = 0;
 };
 
 /// The position in `variables` of the one that takes `index` furthest, if it
 /// depends on any. In `2 * output + tap`, that is usually the output.
-std::optional<unsigned>
-findCarrier(Nest &nest, ArrayRef<Nest::Variable> variables, const Index &index);
-
-/// The dimensions of `nest`, and then the loops around `access`.
-SmallVector<Nest::Variable, 0> getVariables(const Nest &nest,
-                                            const Nest::Access &access);
+std::optional<unsigned> findDominantVariable(Nest &nest,
+                                             ArrayRef<Nest::Variable> variables,
+                                             const Index &index);
 
 /// What `extent` is taken to be. Whatever is cut into blocks is large.
 double estimateLarge(const Nest &nest, const Index &extent);

@@ -11,8 +11,8 @@ using namespace mlir::vox;
 static constexpr double kNear = 32;
 /// The most pieces of one tensor, which bounds the time to compile.
 static constexpr size_t kMaxPieces = 32;
-/// A loop of more turns along a cut axis is a reduction, and no window.
-static constexpr double kMaxTurns = 1024;
+/// A loop of more iterations along a cut axis is a reduction, and no window.
+static constexpr double kMaxTripCount = 1024;
 
 void vox::nameLocations(func::FuncOp function) {
   for (Operation &op : function.getOps())
@@ -33,10 +33,10 @@ ArrayRef<Piece *> Pieces::getComputed(Operation *op) const {
 
 Piece Pieces::getAll(Value value) const {
   Piece piece{value, graph.findStored(value, sweep.level)};
-  if (const BlockGraph::Tensor *tensor = graph.findTensor(value)) {
-    for (const Index &extent : tensor->extents)
+  if (const BlockGraph::CutShape *shape = graph.findCutShape(value)) {
+    for (const Index &extent : shape->extents)
       piece.bounds.spans.push_back({0, extent - 1});
-    piece.motions.resize(tensor->extents.size());
+    piece.motions.resize(shape->extents.size());
   }
   return piece;
 }
@@ -45,9 +45,9 @@ Piece Pieces::getOwn(Value value) const {
   Piece piece = getAll(value);
   piece.bounds.margin = block.margin;
   for (auto [dim, axis] :
-       llvm::enumerate(graph.findTensor(value)->isCut.set_bits())) {
+       llvm::enumerate(graph.findCutShape(value)->isCut.set_bits())) {
     piece.bounds.spans[axis] = block.spans[dim];
-    piece.motions[axis].emplace(block.spans.size()).steps[dim] = 1;
+    piece.motions[axis].emplace(block.spans.size()).slopes[dim] = 1;
   }
   return piece;
 }
@@ -64,13 +64,16 @@ Piece Pieces::getTerms(const Piece &piece) const {
   return terms;
 }
 
-/// Whether the offsets between `a` and `b` stay within `distance` everywhere.
-static bool moveTogether(const Piece &a, const Piece &b, double distance) {
-  return llvm::equal(a.motions, b.motions, [&](const auto &x, const auto &y) {
-    if (!x || !y)
-      return !x && !y;
-    return x->keepsPaceWith(*y) && std::abs(x->offset - y->offset) <= distance;
-  });
+/// Whether the offsets between `lhs` and `rhs` stay within `distance`
+/// everywhere.
+static bool moveTogether(const Piece &lhs, const Piece &rhs, double distance) {
+  return llvm::equal(lhs.motions, rhs.motions,
+                     [&](const auto &x, const auto &y) {
+                       if (!x || !y)
+                         return !x && !y;
+                       return x->keepsPaceWith(*y) &&
+                              std::abs(x->offset - y->offset) <= distance;
+                     });
 }
 
 /// Returns a piece that holds `wanted`. It is `neighbour` if that moves in
@@ -97,7 +100,7 @@ const Piece *Pieces::request(Piece wanted, const Piece *neighbour) {
   if (!piece)
     piece = others.back();
 
-  piece->bounds = b.unite(piece->bounds, wanted.bounds);
+  piece->bounds = ib.unite(piece->bounds, wanted.bounds);
   for (auto [axis, motion] : llvm::enumerate(wanted.motions))
     if (!motion || !piece->motions[axis]) {
       piece->motions[axis].reset();
@@ -107,10 +110,11 @@ const Piece *Pieces::request(Piece wanted, const Piece *neighbour) {
 }
 
 LogicalResult Pieces::requestWhole(Operation *user, Value value) {
-  if (graph.isEarly(value))
+  if (graph.isShapeOnly(value))
     return success();
-  const BlockGraph::Tensor *tensor = graph.findTensor(getReshapedSource(value));
-  if (tensor && tensor->isCut.any())
+  const BlockGraph::CutShape *shape =
+      graph.findCutShape(getReshapedSource(value));
+  if (shape && shape->isCut.any())
     return refuseToCut(user)
            << "it needs all of a " << value.getType() << " at once";
   wholes[value] = request(getAll(value));
@@ -120,10 +124,11 @@ LogicalResult Pieces::requestWhole(Operation *user, Value value) {
 /// Whether `index` goes far along its axis while the position stands still.
 static bool isDrivenByLoop(Nest &nest, const Nest::Access &access,
                            const Index &index) {
-  SmallVector<Nest::Variable, 0> variables = getVariables(nest, access);
-  std::optional<unsigned> carrier = findCarrier(nest, variables, index);
-  return carrier >= nest.dims.size() &&
-         estimateLarge(nest, variables[*carrier].extent) > kMaxTurns;
+  SmallVector<Nest::Variable, 0> variables = nest.getVariables(access);
+  std::optional<unsigned> dominant =
+      findDominantVariable(nest, variables, index);
+  return dominant >= nest.dims.size() &&
+         estimateLarge(nest, variables[*dominant].extent) > kMaxTripCount;
 }
 
 LogicalResult Pieces::followAccesses(Piece &piece, Nest &nest) {
@@ -135,11 +140,11 @@ LogicalResult Pieces::followAccesses(Piece &piece, Nest &nest) {
   Bounds reader = piece.bounds;
   for (auto [motion, dim] : llvm::zip_equal(piece.motions, nest.dims))
     if (!motion && !graph.indices.isNonNegative(dim.extent - 1))
-      reader.margin = b.min(reader.margin, dim.extent - 1);
+      reader.margin = ib.min(reader.margin, dim.extent - 1);
 
   DenseMap<Value, const Piece *> firstReads;
   for (const Nest::Access &access : nest.accesses) {
-    const BlockGraph::Tensor *source = graph.findTensor(access.source);
+    const BlockGraph::CutShape *source = graph.findCutShape(access.source);
     if (!source) {
       if (failed(requestWhole(nest.op, access.source)))
         return failure();
@@ -156,7 +161,7 @@ LogicalResult Pieces::followAccesses(Piece &piece, Nest &nest) {
       }
     }
     BoundsBuilder::Read read =
-        b.follow(nest, access, reader, source->extents, isBoxed);
+        ib.follow(nest, access, reader, source->extents, isBoxed);
     for (auto [axis, span, index] :
          llvm::enumerate(read.spans, access.position)) {
       if (source->isCut[axis] && !span)

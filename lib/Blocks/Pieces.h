@@ -34,8 +34,8 @@ struct Piece {
 class Pieces {
 public:
   /// `block` has a span for each dimension of the space of `sweep`.
-  Pieces(BoundsBuilder &b, const BlockGraph::Sweep &sweep, const Bounds &block)
-      : b(b), graph(b.graph), sweep(sweep), block(block) {}
+  Pieces(BoundsBuilder &ib, const BlockGraph::Sweep &sweep, const Bounds &block)
+      : ib(ib), graph(ib.graph), sweep(sweep), block(block) {}
 
   /// Fails with an error at the op that would need all of a cut axis.
   LogicalResult infer();
@@ -58,7 +58,7 @@ private:
   LogicalResult followAccesses(Piece &piece, Nest &nest);
   LogicalResult visit(Operation *op);
 
-  BoundsBuilder &b;
+  BoundsBuilder &ib;
   BlockGraph &graph;
   const BlockGraph::Sweep &sweep;
   const Bounds &block;

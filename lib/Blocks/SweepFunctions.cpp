@@ -16,14 +16,13 @@ public:
   SweepBuilder(BlockGraph &graph, const BlockGraph::Sweep &sweep,
                BlockArgument sizes, FunctionType declared)
       : graph(graph), sweep(sweep), declared(declared), body(*sizes.getOwner()),
-        bounds(graph, body.getTerminator()),
-        b(bounds, body.getParentOp()->getLoc()) {
+        ib(graph, body.getTerminator()), b(ib, body.getParentOp()->getLoc()) {
     compute.arguments = compute.positions = {sizes};
   }
 
   FailureOr<BlockSweep> build(const std::string &name);
 
-  Outline regions, compute;
+  FunctionDraft regions, compute;
 
 private:
   Value addPositions(ArrayRef<int64_t> shape);
@@ -41,7 +40,7 @@ private:
   const BlockGraph::Sweep &sweep;
   FunctionType declared;
   Block &body;
-  BoundsBuilder bounds;
+  BoundsBuilder ib;
   TensorBuilder b;
   Bounds block;
   unsigned numReads = 0;
@@ -49,8 +48,8 @@ private:
 } // namespace
 
 Value SweepBuilder::addPositions(ArrayRef<int64_t> shape) {
-  Value argument = body.addArgument(
-      RankedTensorType::get(shape, bounds.getI64Type()), b.loc);
+  Value argument =
+      body.addArgument(RankedTensorType::get(shape, ib.getI64Type()), b.loc);
   compute.arguments.push_back(argument);
   compute.positions.push_back(argument);
   return argument;
@@ -66,10 +65,10 @@ void SweepBuilder::readBlock() {
   Value given = addPositions({static_cast<int64_t>(sweep.space.size()), 2});
   for (auto [i, extent] : llvm::enumerate(sweep.space)) {
     auto dim = static_cast<int64_t>(i);
-    Index begin = bounds.clamp(getPosition(given, {dim, 0}), 0, extent);
-    Index end = bounds.clamp(getPosition(given, {dim, 1}), begin, extent);
+    Index begin = ib.clamp(getPosition(given, {dim, 0}), 0, extent);
+    Index end = ib.clamp(getPosition(given, {dim, 1}), begin, extent);
     block.spans.push_back({begin, end - 1});
-    block.margin = bounds.min(block.margin, end - 1 - begin);
+    block.margin = ib.min(block.margin, end - 1 - begin);
   }
 }
 
@@ -93,19 +92,19 @@ Value SweepBuilder::describe(ArrayRef<Span> box) {
   SmallVector<Value> ends;
   for (const Span &span : box)
     for (const Index &end : {span.low, span.high + 1})
-      ends.push_back(b.fromSize(b.get(bounds.emit(end)), bounds.getI64Type()));
+      ends.push_back(b.fromSize(b.get(ib.emit(end)), ib.getI64Type()));
   auto type = RankedTensorType::get({static_cast<int64_t>(box.size()), 2},
-                                    bounds.getI64Type());
+                                    ib.getI64Type());
   return b.create<tensor::FromElementsOp>(type, ends);
 }
 
 void SweepBuilder::check(ArrayRef<Index> margins, const Twine &message,
                          ArrayRef<Index> values) {
-  Value holds = bounds.areNonNegative(margins);
+  Value holds = ib.areNonNegative(margins);
   compute.effects.push_back(b.create<rt::CheckOp>(
       holds, message.str(),
-      llvm::map_to_vector(
-          values, [&](const Index &value) { return bounds.emit(value); })));
+      llvm::map_to_vector(values,
+                          [&](const Index &value) { return ib.emit(value); })));
 }
 
 BlockSweep::Read SweepBuilder::addRead(const Piece &piece,
@@ -116,18 +115,17 @@ BlockSweep::Read SweepBuilder::addRead(const Piece &piece,
                         {rank, std::vector<double>(sweep.space.size())}};
   SmallVector<int64_t> shape;
   SmallVector<Span, 0> needed;
-  auto dim = graph.findTensor(piece.value)->isCut.set_bits_begin();
+  auto dim = graph.findCutShape(piece.value)->isCut.set_bits_begin();
   for (auto [axis, extent] : llvm::enumerate(stored.extents)) {
     shape.push_back(extent.getConstant().value_or(ShapedType::kDynamic));
     Span &span = needed.emplace_back(Span{0, extent - 1});
     if (!stored.isCut[axis])
       continue;
     shape.back() = ShapedType::kDynamic;
-    span = {
-        bounds.choose(piece.bounds.margin, piece.bounds.spans[*dim].low, 0),
-        bounds.choose(piece.bounds.margin, piece.bounds.spans[*dim].high, -1)};
+    span = {ib.choose(piece.bounds.margin, piece.bounds.spans[*dim].low, 0),
+            ib.choose(piece.bounds.margin, piece.bounds.spans[*dim].high, -1)};
     if (const std::optional<Motion> &motion = piece.motions[*dim++])
-      read.steps[axis].assign(motion->steps.begin(), motion->steps.end());
+      read.steps[axis].assign(motion->slopes.begin(), motion->slopes.end());
   }
   regions.results.push_back(describe(needed));
 
@@ -145,8 +143,8 @@ BlockSweep::Read SweepBuilder::addRead(const Piece &piece,
     Index end = span.high + 1;
     // Nothing is read of an empty region, wherever it is.
     Index isRead = stored.isCut[axis] ? piece.bounds.margin : 0;
-    Index from = bounds.choose(isRead, first, 0);
-    check({from, bounds.choose(from, span.low - from, -1), size - (end - from)},
+    Index from = ib.choose(isRead, first, 0);
+    check({from, ib.choose(from, span.low - from, -1), size - (end - from)},
           subject + ", but has {} elements from {}",
           {span.low, end, size, first});
     if (stored.isCut[axis])
@@ -174,7 +172,7 @@ BlockSweep::Write SweepBuilder::addWrite(const BlockGraph::Root &root,
     write.combiner = classifyCombiner(BlockGraph::findReduction(op));
     auto kept = BlockGraph::getKeptDims(op);
     for (auto [dim, walked] :
-         llvm::enumerate(graph.findTensor(root.walked)->isCut.set_bits()))
+         llvm::enumerate(graph.findCutShape(root.walked)->isCut.set_bits()))
       if (kept[walked])
         write.dims[*kept[walked]] = static_cast<int>(dim);
   }
@@ -195,10 +193,10 @@ FailureOr<BlockSweep> SweepBuilder::build(const std::string &name) {
   compute.name = name;
   regions.results.push_back(describe(block.spans));
 
-  Pieces pieces(bounds, sweep, block);
+  Pieces pieces(ib, sweep, block);
   if (failed(pieces.infer()))
     return failure();
-  BlockEmitter emitter(bounds, pieces);
+  BlockEmitter emitter(ib, pieces);
   std::multimap<unsigned, const Piece *> byNumber;
   for (const Piece *piece : pieces.getStored())
     byNumber.emplace(piece->stored->number, piece);
@@ -207,7 +205,7 @@ FailureOr<BlockSweep> SweepBuilder::build(const std::string &name) {
   SmallVector<Operation *> effects = graph.getEffects(sweep.level);
   compute.effects.append(emitter.emitPieces(effects));
   regions.effects = llvm::filter_to_vector(
-      effects, [&](Operation *op) { return graph.hasEarlyInputs(op); });
+      effects, [&](Operation *op) { return graph.hasShapeOnlyInputs(op); });
   for (auto [root, piece] : llvm::zip_equal(sweep.roots, pieces.getRoots()))
     built.writes.push_back(addWrite(root, emitter.emitRoot(root, *piece)));
   return built;
@@ -216,9 +214,9 @@ FailureOr<BlockSweep> SweepBuilder::build(const std::string &name) {
 FailureOr<BlockSweep>
 vox::buildSweep(BlockGraph &graph, const BlockGraph::Sweep &sweep,
                 const std::string &name, BlockArgument sizes,
-                FunctionType declared, SmallVectorImpl<Outline> &outlines) {
+                FunctionType declared, SmallVectorImpl<FunctionDraft> &drafts) {
   SweepBuilder builder(graph, sweep, sizes, declared);
   FailureOr<BlockSweep> built = builder.build(name);
-  outlines.append({builder.regions, builder.compute});
+  drafts.append({builder.regions, builder.compute});
   return built;
 }

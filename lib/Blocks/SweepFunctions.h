@@ -16,7 +16,7 @@
 namespace mlir::vox {
 
 /// Ops at the end of the entry, which are to become a function.
-struct Outline {
+struct FunctionDraft {
   std::string name;
   SmallVector<Value> arguments, results;
   /// Those of `arguments` that hold positions, and live on the host.
@@ -25,14 +25,14 @@ struct Outline {
 };
 
 /// Builds both functions of `sweep` at the end of `entry`, which gains
-/// arguments for them, and adds them to `outlines`. `sizes` is an argument with
+/// arguments for them, and adds them to `drafts`. `sizes` is an argument with
 /// the sizes of the whole arguments, and `declared` the type that the caller
 /// knows.
 FailureOr<BlockSweep> buildSweep(BlockGraph &graph,
                                  const BlockGraph::Sweep &sweep,
                                  const std::string &name, BlockArgument sizes,
                                  FunctionType declared,
-                                 SmallVectorImpl<Outline> &outlines);
+                                 SmallVectorImpl<FunctionDraft> &drafts);
 
 } // namespace mlir::vox
 

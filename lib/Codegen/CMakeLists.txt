@@ -5,17 +5,22 @@ vox_library(Codegen
     ABI/Destinations.cpp
     ABI/Entries.cpp
     ABI/PruneShapes.cpp
+    Analysis/BoxedStage.cpp
     Analysis/Buffer.cpp
+    Analysis/Combiner.cpp
     Analysis/EqualSizes.cpp
+    Analysis/Footprint.cpp
     Analysis/Index.cpp
+    Analysis/LoopReductions.cpp
     Analysis/March.cpp
     Analysis/Nest.cpp
     Analysis/Partials.cpp
     Analysis/Product.cpp
-    Analysis/Reach.cpp
-    Analysis/Run.cpp
+    Analysis/Scratch.cpp
+    Analysis/SharedMemory.cpp
     Analysis/StageGraph.cpp
     Analysis/Sweep.cpp
+    Analysis/VectorRun.cpp
     Buffers/Aliasing.cpp
     Buffers/DropEmpty.cpp
     Device/PassPointers.cpp
@@ -24,27 +29,27 @@ vox_library(Codegen
     Device/Transfers.cpp
     Emit/BodyEmitter.cpp
     Emit/CPU/EmitCpu.cpp
-    Emit/CPU/Jam.cpp
     Emit/CPU/NestEmitter.cpp
     Emit/CPU/PanelFunction.cpp
     Emit/CPU/ProductEmitter.cpp
     Emit/CPU/ResultWriter.cpp
     Emit/CPU/StepEmitter.cpp
     Emit/CPU/Threads.cpp
+    Emit/CPU/UnrollAndJam.cpp
     Emit/EmitKernels.cpp
     Emit/GPU/AlignAccesses.cpp
     Emit/GPU/EmitGpu.cpp
+    Emit/GPU/GpuProductEmitter.cpp
+    Emit/GPU/GridStrideEmitter.cpp
     Emit/GPU/ItemAccesses.cpp
     Emit/GPU/ItemEmitter.cpp
     Emit/GPU/ItemGraph.cpp
     Emit/GPU/Launcher.cpp
     Emit/GPU/MarchEmitter.cpp
-    Emit/GPU/ProductKernel.cpp
-    Emit/GPU/TeamEmitter.cpp
-    Emit/GPU/Totals.cpp
+    Emit/GPU/MarchReduction.cpp
     Emit/Guards.cpp
-    Emit/HeldVector.cpp
     Emit/IndexBuilder.cpp
+    Emit/LineAligner.cpp
     Emit/Loads.cpp
     Emit/Memory.cpp
     Emit/MergeKernels.cpp
@@ -61,6 +66,7 @@ vox_library(Codegen
     Form/PackProducts.cpp
     Form/ReadPattern.cpp
     Form/Recompute.cpp
+    Form/ReductionLevels.cpp
     Form/SeparateTerms.cpp
     Form/SplitReductions.cpp
     Form/SplitWindows.cpp
@@ -69,28 +75,27 @@ vox_library(Codegen
     Form/ToGatherForm.cpp
     Form/Unswitch.cpp
     Form/Views.cpp
-    Form/Waits.cpp
     LLVM/ConvertToLLVM.cpp
     LLVM/DeviceToLLVM.cpp
     LLVM/ExpandMath.cpp
-    LLVM/Functions.cpp
     LLVM/Halves.cpp
     LLVM/KernelsToBinary.cpp
     LLVM/LowerExpandShape.cpp
     LLVM/LowerRuntime.cpp
+    LLVM/MathFunctions.cpp
     LLVM/ShareToLLVM.cpp
     LLVM/TargetMachine.cpp
     Schedule/ChooseSchedule.cpp
     Schedule/CpuCost.cpp
+    Schedule/CpuMemoryHints.cpp
     Schedule/CpuPlanner.cpp
     Schedule/CpuProducts.cpp
     Schedule/CpuTiles.cpp
-    Schedule/CpuTraffic.cpp
-    Schedule/Cuts.cpp
     Schedule/Explain.cpp
     Schedule/GpuMarches.cpp
     Schedule/GpuPlanner.cpp
     Schedule/Machine.cpp
     Schedule/MarchCost.cpp
+    Schedule/Partition.cpp
     Schedule/Vectors.cpp
   LINK Vox::KernelDialect Vox::RuntimeDialect Vox::Utils)

@@ -7,7 +7,7 @@
 #include "Dialect/Kernel/Kernel.h"
 #include "Dialect/Runtime/Runtime.h"
 #include "Differentiation/Passes.h"
-#include "Pipelines/Stages.h"
+#include "Pipelines/SubPipelines.h"
 #include "vox/Dialect/Vox/IR/Vox.h"
 #include "vox/Dialect/Vox/Transforms/Passes.h"
 #include "vox/Pipelines/Pipelines.h"

@@ -6,7 +6,7 @@
 #include "Codegen/Passes.h"
 #include "Conversion/Passes.h"
 #include "Differentiation/Passes.h"
-#include "Pipelines/Stages.h"
+#include "Pipelines/SubPipelines.h"
 #include "vox/Dialect/Vox/Transforms/Passes.h"
 
 #include "mlir/Conversion/AffineToStandard/AffineToStandard.h"

@@ -5,7 +5,7 @@
 #include "Codegen/LLVM/TargetMachine.h"
 #include "Conversion/Passes.h"
 #include "Dialect/Vox/IR/Elements.h"
-#include "Pipelines/Stages.h"
+#include "Pipelines/SubPipelines.h"
 #include "Target/Exports.h"
 #include "Target/MachineCode.h"
 

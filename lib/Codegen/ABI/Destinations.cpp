@@ -34,33 +34,34 @@ static memref::AllocOp findAllocation(OpOperand &use) {
 }
 
 /// Views `memref` in the shape of `alloc`.
-static Value viewAs(ImplicitLocOpBuilder &b, Value memref,
+static Value viewAs(ImplicitLocOpBuilder &builder, Value memref,
                     memref::AllocOp alloc) {
-  SizeBuilder sizes(b, b.getLoc());
-  Shape shape = sizes.get(alloc.getMixedSizes()), strides(shape.size(), 1);
+  SizeBuilder sb(builder, builder.getLoc());
+  Shape shape = sb.get(alloc.getMixedSizes()), strides(shape.size(), 1);
   for (size_t i = shape.size(); i-- > 1;)
     strides[i - 1] = strides[i] * shape[i];
   return memref::ReinterpretCastOp::create(
-      b, alloc.getType(), memref, b.getIndexAttr(0), alloc.getMixedSizes(),
-      sizes.getMixed(strides));
+      builder, alloc.getType(), memref, builder.getIndexAttr(0),
+      alloc.getMixedSizes(), sb.getMixed(strides));
 }
 
-/// Makes the last turn of `loop` take `destination` in place of `alloc`.
-static void writeInLastTurn(scf::ForOp loop, memref::AllocOp alloc,
-                            Value destination) {
-  ImplicitLocOpBuilder b(alloc.getLoc(), alloc);
-  Value rest =
-      arith::SubIOp::create(b, loop.getUpperBound(), loop.getInductionVar());
+/// Makes the last iteration of `loop` take `destination` in place of `alloc`.
+static void writeInLastIteration(scf::ForOp loop, memref::AllocOp alloc,
+                                 Value destination) {
+  ImplicitLocOpBuilder builder(alloc.getLoc(), alloc);
+  Value rest = arith::SubIOp::create(builder, loop.getUpperBound(),
+                                     loop.getInductionVar());
   auto choice = scf::IfOp::create(
-      b,
-      arith::CmpIOp::create(b, arith::CmpIPredicate::ule, rest, loop.getStep()),
+      builder,
+      arith::CmpIOp::create(builder, arith::CmpIPredicate::ule, rest,
+                            loop.getStep()),
       [&](OpBuilder &, Location) {
-        scf::YieldOp::create(b, viewAs(b, destination, alloc));
+        scf::YieldOp::create(builder, viewAs(builder, destination, alloc));
       },
       [&](OpBuilder &, Location) {
-        scf::YieldOp::create(b, b.clone(*alloc)->getResults());
+        scf::YieldOp::create(builder, builder.clone(*alloc)->getResults());
       });
-  alloc.replaceAllUsesWith(viewAs(b, choice.getResult(0), alloc));
+  alloc.replaceAllUsesWith(viewAs(builder, choice.getResult(0), alloc));
   alloc.erase();
 }
 
@@ -68,8 +69,8 @@ static void writeInLastTurn(scf::ForOp loop, memref::AllocOp alloc,
 static void writeInto(OpOperand &use, Value destination) {
   Operation *terminator = use.getOwner();
   if (memref::AllocOp alloc = findAllocation(use)) {
-    ImplicitLocOpBuilder b(alloc.getLoc(), alloc);
-    alloc.replaceAllUsesWith(viewAs(b, destination, alloc));
+    ImplicitLocOpBuilder builder(alloc.getLoc(), alloc);
+    alloc.replaceAllUsesWith(viewAs(builder, destination, alloc));
     return alloc.erase();
   }
 
@@ -89,21 +90,22 @@ static void writeInto(OpOperand &use, Value destination) {
     return;
   }
 
-  ImplicitLocOpBuilder b(terminator->getLoc(), terminator);
+  ImplicitLocOpBuilder builder(terminator->getLoc(), terminator);
   auto loop = dyn_cast_if_present<scf::ForOp>(source);
   if (memref::AllocOp alloc =
           loop && !loop.getUnsignedCmp()
               ? findAllocation(
                     (*loop.getYieldedValuesMutable())[result.getResultNumber()])
               : nullptr) {
-    writeInLastTurn(loop, alloc, destination);
-    Value hasNoTurn =
-        arith::CmpIOp::create(b, arith::CmpIPredicate::sge,
+    writeInLastIteration(loop, alloc, destination);
+    Value neverRuns =
+        arith::CmpIOp::create(builder, arith::CmpIPredicate::sge,
                               loop.getLowerBound(), loop.getUpperBound());
-    b.setInsertionPoint(
-        scf::IfOp::create(b, hasNoTurn, /*withElseRegion=*/false).thenYield());
+    builder.setInsertionPoint(
+        scf::IfOp::create(builder, neverRuns, /*withElseRegion=*/false)
+            .thenYield());
   }
-  memref::CopyOp::create(b, use.get(), destination);
+  memref::CopyOp::create(builder, use.get(), destination);
 }
 
 namespace {

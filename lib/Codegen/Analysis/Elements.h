@@ -8,7 +8,13 @@
 
 namespace mlir::vox {
 
+/// In bytes.
 constexpr int64_t kCacheLine = 64;
+
+/// The widest vector that `count` elements fill.
+inline int64_t floorToPowerOf2(int64_t count) {
+  return static_cast<int64_t>(llvm::bit_floor(static_cast<uint64_t>(count)));
+}
 
 /// The bytes of one element of the tensor or memref `shaped`.
 inline int64_t getElementSize(Value shaped) {

@@ -7,8 +7,6 @@
 using namespace mlir;
 using namespace mlir::vox;
 
-static Index fromAtom(Atom atom) { return Index(Index::Term{{atom}, 1}); }
-
 Index::Index(Term term) {
   if (term.coefficient != 0)
     terms.push_back(std::move(term));
@@ -81,9 +79,16 @@ Index vox::product(ArrayRef<Index> factors) {
   return llvm::accumulate(factors, Index(1), std::multiplies());
 }
 
+Index vox::linearize(ArrayRef<Index> position, ArrayRef<Index> extents) {
+  Index linear;
+  for (auto [index, extent] : llvm::zip_equal(position, extents))
+    linear = linear * extent + index;
+  return linear;
+}
+
 Index IndexContext::addAtom(AtomInfo info) {
   atoms.push_back(std::move(info));
-  return fromAtom(atoms.size() - 1);
+  return Index::fromAtom(atoms.size() - 1);
 }
 
 Index IndexContext::createVariable(Interval interval) {
@@ -110,8 +115,8 @@ Index IndexContext::getSymbol(OpFoldResult symbol, Interval interval) {
       symbols.try_emplace(EqualSizes::getKey(value), atoms.size());
   if (isNew)
     return addAtom({value, std::nullopt, interval});
-  assumeAtLeast(fromAtom(entry->second), interval.low);
-  return fromAtom(entry->second);
+  assumeAtLeast(Index::fromAtom(entry->second), interval.low);
+  return Index::fromAtom(entry->second);
 }
 
 /// Returns `term / divisor` if nothing remains.
@@ -199,7 +204,7 @@ Index IndexContext::floorDiv(const Index &dividend, const Index &divisor) {
   std::pair quotient(rest, divisor);
   for (Atom atom : quotients)
     if (atoms[atom].quotient == quotient)
-      return whole + fromAtom(atom);
+      return whole + Index::fromAtom(atom);
   quotients.push_back(atoms.size());
   int64_t weight = getWeight(rest) + getWeight(divisor);
   return whole + addAtom({nullptr, std::move(quotient), interval, weight});
@@ -223,7 +228,7 @@ Index IndexContext::substitute(const Index &index,
       Index dividend = substitute(quotient->first, substitution);
       return floorDiv(dividend, substitute(quotient->second, substitution));
     }
-    return substitution.lookup_or(atom, fromAtom(atom));
+    return substitution.lookup_or(atom, Index::fromAtom(atom));
   };
   Index result;
   for (const Index::Term &term : index.getTerms()) {

@@ -33,6 +33,7 @@ public:
 
   Index(int64_t constant = 0) : Index(Term{{}, constant}) {}
   explicit Index(Term term);
+  static Index fromAtom(Atom atom) { return Index(Term{{atom}, 1}); }
 
   ArrayRef<Term> getTerms() const { return terms; }
   std::optional<int64_t> getConstant() const;
@@ -59,6 +60,10 @@ private:
 using Indices = SmallVector<Index, 0>;
 
 Index product(ArrayRef<Index> factors);
+
+/// The number of `position` among all positions in `extents`, in row-major
+/// order. It is the inverse of IndexContext::delinearize().
+Index linearize(ArrayRef<Index> position, ArrayRef<Index> extents);
 
 /// The positions from `low`, `size` of them along each dimension.
 struct Box {

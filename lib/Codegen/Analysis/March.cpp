@@ -29,9 +29,10 @@ bool March::isPlain(const Nest &nest) {
          nest.getCost() <= kMaxCost;
 }
 
-const March::Stage *March::find(unsigned number) const {
-  const Stage *found = llvm::find_if(
-      stages, [&](const Stage &stage) { return stage.part->number == number; });
+const March::StageInfo *March::find(unsigned number) const {
+  const StageInfo *found = llvm::find_if(stages, [&](const StageInfo &stage) {
+    return stage.part->number == number;
+  });
   return found == stages.end() ? nullptr : found;
 }
 
@@ -43,7 +44,7 @@ int64_t March::getWarmUp() const {
   return steps;
 }
 
-bool March::measure(Stage &stage) {
+bool March::measure(StageInfo &stage) {
   constexpr int64_t kMaxPlanes = 8, kMaxLag = 32;
   for (auto [i, axis] : llvm::enumerate(stage.part->axes)) {
     Index width = axis.fresh.high - axis.fresh.low + 1;
@@ -53,7 +54,7 @@ bool March::measure(Stage &stage) {
     if (size < 1 && !isChannels)
       return false;
     stage.widths.push_back(size);
-    if (axis.steps[dim] == 0)
+    if (axis.slopes[dim] == 0)
       continue;
     if (axis.sliding != dim || size > kMaxPlanes || axis.getOverlap() > kMaxLag)
       return false;
@@ -64,45 +65,45 @@ bool March::measure(Stage &stage) {
 
 /// A thread has to know which of its registers holds an older plane, so the
 /// plane that it reads must not depend on which item it has.
-bool March::hasFixedLags(const Stage &reader) const {
+bool March::hasFixedLags(const StageInfo &reader) const {
   for (const StageGraph::Read &read : reader.part->node->reads) {
-    const Stage *source = find(read.source);
+    const StageInfo *source = find(read.source);
     if (!source || !source->sliding ||
         source->part->axes[*source->sliding].getOverlap() == 0)
       continue;
-    for (auto [i, step] : llvm::enumerate(read.axes[*source->sliding]->steps))
-      if (step != 0 && reader.sliding != i)
+    for (auto [i, slope] : llvm::enumerate(read.axes[*source->sliding]->slopes))
+      if (slope != 0 && reader.sliding != i)
         return false;
   }
   return true;
 }
 
-/// Returns the only reader of `stage`, if that has windows just along the
-/// march.
-std::optional<unsigned> March::findHost(const Stage &stage) const {
+/// If `stage` has one reader, and that has windows only along the march, no
+/// thread needs another's elements. Returns the root of that reader.
+std::optional<unsigned> March::findRoot(const StageInfo &stage) const {
   const StageGraph::Node &node = *stage.part->node;
   if (stage.part->isInMemory() || node.readers.size() != 1)
     return std::nullopt;
-  const Stage *reader = find(node.readers.front());
+  const StageInfo *reader = find(node.readers.front());
   if (!reader || reader->sliding != stage.sliding ||
       reader->widths.size() != stage.widths.size())
     return std::nullopt;
   for (const StageGraph::Read &read : reader->part->node->reads) {
     if (read.source != stage.part->number)
       continue;
-    for (auto [i, reach] : llvm::enumerate(read.axes)) {
+    for (auto [i, footprint] : llvm::enumerate(read.axes)) {
       if (stage.sliding == i || node.extents[i] == 1)
         continue;
       Sizes identity(stage.widths.size());
       identity[i] = 1;
-      if (!reach || reach->steps != identity ||
-          reach->offsets.low != reach->offsets.high ||
+      if (!footprint || footprint->slopes != identity ||
+          footprint->offsets.low != footprint->offsets.high ||
           stage.widths[i] != reader->widths[i] ||
-          stage.part->axes[i].steps != reader->part->axes[i].steps)
+          stage.part->axes[i].slopes != reader->part->axes[i].slopes)
         return std::nullopt;
     }
   }
-  return reader->host;
+  return reader->root;
 }
 
 std::optional<March> March::analyze(const Sweep &sweep, unsigned dim) {
@@ -112,20 +113,21 @@ std::optional<March> March::analyze(const Sweep &sweep, unsigned dim) {
     march.channels = last;
   for (const Sweep::Part &part : sweep.getMembers())
     if (!isPlain(*part.node->nest) ||
-        !march.measure(march.stages.emplace_back(Stage{&part})))
+        !march.measure(march.stages.emplace_back(StageInfo{&part})))
       return std::nullopt;
   for (unsigned i : llvm::reverse(llvm::seq<unsigned>(march.stages.size()))) {
-    Stage &stage = march.stages[i];
+    StageInfo &stage = march.stages[i];
     if (!march.hasFixedLags(stage))
       return std::nullopt;
-    stage.host = march.findHost(stage).value_or(i);
-    stage.isShared = stage.host == i && stage.part->isRead;
+    stage.root = march.findRoot(stage).value_or(i);
+    stage.isShared = stage.root == i && stage.part->isRead;
   }
   return march;
 }
 
 /// With two channels, four lanes are two positions of the axis before them.
-static March::Sizes getUnit(const March::Stage &stage, March::ItemShape shape) {
+static March::Sizes getUnit(const March::StageInfo &stage,
+                            March::ItemShape shape) {
   March::Sizes unit(stage.widths.size(), 1);
   for (size_t i : llvm::reverse(llvm::seq(unit.size()))) {
     if (stage.sliding == i || stage.widths[i] == 0)
@@ -144,14 +146,14 @@ static March::Sizes getUnit(const March::Stage &stage, March::ItemShape shape) {
 
 int64_t March::getHalo(unsigned across) const {
   int64_t halo = 0;
-  for (const Stage &stage : stages)
+  for (const StageInfo &stage : stages)
     for (auto [axis, width] : llvm::zip_equal(stage.part->axes, stage.widths))
-      if (int64_t step = std::abs(axis.steps[across]))
-        halo = std::max(halo, (width - 1) / step);
+      if (int64_t slope = std::abs(axis.slopes[across]))
+        halo = std::max(halo, (width - 1) / slope);
   return halo;
 }
 
-March::Grid March::getGrid(const Stage &stage, const Tile &tile,
+March::Grid March::getGrid(const StageInfo &stage, const Tile &tile,
                            ItemShape shape, int64_t channels) const {
   size_t rank = stage.widths.size();
   Grid grid{getUnit(stage, shape), Sizes(rank), Sizes(rank), Sizes(rank),
@@ -161,15 +163,15 @@ March::Grid March::getGrid(const Stage &stage, const Tile &tile,
     const Sweep::Axis &axis = stage.part->axes[i];
     int64_t size = stage.widths[i] == 0 ? channels : stage.widths[i];
     int64_t low = axis.fresh.low.getConstant().value_or(0);
-    for (auto [d, step] : llvm::enumerate(axis.steps)) {
+    for (auto [d, slope] : llvm::enumerate(axis.slopes)) {
       int64_t side = tile.sizes[d];
       if (tile.filled == d && channels > 1) {
         int64_t halo = getHalo(d);
         side = std::max<int64_t>((side + halo) / channels - halo, 1);
       }
-      int64_t reach = step == 0 ? 0 : multiply(std::abs(step), side - 1);
-      size += reach;
-      low -= step < 0 ? reach : 0;
+      int64_t distance = slope == 0 ? 0 : multiply(std::abs(slope), side - 1);
+      size += distance;
+      low -= slope < 0 ? distance : 0;
     }
     if (stage.sliding != i)
       grid.before[i] = llvm::mod(low, lanes[i]);
@@ -183,7 +185,7 @@ March::Grid March::getGrid(const Stage &stage, const Tile &tile,
   return grid;
 }
 
-March::Grid March::getLargestGrid(const Stage &stage, const Tile &tile,
+March::Grid March::getLargestGrid(const StageInfo &stage, const Tile &tile,
                                   ItemShape shape) const {
   Grid largest = getGrid(stage, tile, shape, 1);
   auto grow = [](int64_t &size, int64_t other) {
@@ -199,7 +201,7 @@ March::Grid March::getLargestGrid(const Stage &stage, const Tile &tile,
       grow(largest.strides[i], grid.strides[i]);
     }
   }
-  // Width and channels are one line, and the axes before it step over the
+  // Width and channels are one run, and the axes before it step over the
   // longest.
   for (size_t i = std::max<size_t>(largest.sizes.size(), 2) - 2; i-- > 0;)
     grow(i > 0 ? largest.strides[i - 1] : largest.elements,
@@ -214,18 +216,18 @@ March::Memory March::layOut(ArrayRef<Grid> grids) const {
   SmallVector<int64_t> before(stages.size()), after(stages.size());
   for (auto [reader, grid] : llvm::zip_equal(stages, grids))
     for (const StageGraph::Read &read : reader.part->node->reads) {
-      const Stage *source = find(read.source);
+      const StageInfo *source = find(read.source);
       if (!source || !source->isShared)
         continue;
       size_t number = source - stages.begin();
       int64_t under = 0, over = 0;
-      for (auto [reach, stride] :
+      for (auto [footprint, stride] :
            llvm::zip_equal(read.axes, grids[number].strides))
-        for (size_t i : llvm::seq(reach ? reach->steps.size() : 0)) {
-          int64_t step = multiply(std::abs(reach->steps[i]), stride);
-          bool isForward = reach->steps[i] > 0;
-          under += step * (isForward ? grid.before : grid.after)[i];
-          over += step * (isForward ? grid.after : grid.before)[i];
+        for (size_t i : llvm::seq(footprint ? footprint->slopes.size() : 0)) {
+          int64_t slope = multiply(std::abs(footprint->slopes[i]), stride);
+          bool isForward = footprint->slopes[i] > 0;
+          under += slope * (isForward ? grid.before : grid.after)[i];
+          over += slope * (isForward ? grid.after : grid.before)[i];
         }
       before[number] = std::max(before[number], under);
       after[number] = std::max(after[number], over);

@@ -1,12 +1,18 @@
 //===- March.h - A block of GPU threads that walks along a window ---------===//
 //
-// A block takes a tile of a plane, and steps from plane to plane. A thread has
-// the same items of each stage in every step, so it keeps in registers what
-// later steps read again. Shared memory holds only the newest plane of a stage.
-// For a pool that goes along d, h and w in turn:
+// A thread block takes a tile of a plane, and steps from plane to plane, which
+// is known as 2.5-D blocking. A thread has the same items of each stage in
+// every step. So it can keep in registers what later steps read again, and
+// shared memory holds only the newest plane of a stage, for the neighbours. For
+// a pool that goes along d, h and w in turn, one step is:
 //
-//   x[d + 1] -> registers: x[d - 1], x[d] -> shared: sums along d
-//            -> shared: sums along h -> y[d]
+//   load x[d + 1]; registers have x[d - 1] and x[d]
+//   sum those along d                -> shared memory, then a barrier
+//   sum the neighbours' along h      -> shared memory, then a barrier
+//   sum the neighbours' along w      -> y[d]
+//
+// This class finds whether a sweep can run so, and lays out its boxes. The cost
+// model and the emitter both rely on it.
 //
 //===----------------------------------------------------------------------===//
 
@@ -21,16 +27,18 @@ class March {
 public:
   using Sizes = SmallVector<int64_t, 5>;
 
-  struct Stage {
+  /// What a march adds to the bounds of one stage.
+  struct StageInfo {
     const Sweep::Part *part;
     /// What one position of the sweep takes of each axis, or 0 for all of the
     /// dynamic `channels`.
     Sizes widths = {};
     /// The axis that moves from step to step.
     std::optional<unsigned> sliding = std::nullopt;
-    /// The stage whose threads compute it. That is its reader, if each thread
-    /// needs only its own elements.
-    unsigned host = 0;
+    /// The stage whose threads compute this one. If each thread needs only its
+    /// own elements, it is inlined, and this is the root of its reader.
+    /// Otherwise it is its own root.
+    unsigned root = 0;
     /// Whether it goes through shared memory.
     bool isShared = false;
   };
@@ -44,7 +52,8 @@ public:
     int64_t mostChannels = 1;
   };
 
-  /// An item is `lanes` adjacent elements, in each of `jam` lines.
+  /// An item is `lanes` adjacent elements, in each of `jam` runs that are
+  /// neighbours along the axis `across`.
   struct ItemShape {
     int64_t lanes = 1, jam = 1;
     unsigned across = 0;
@@ -72,32 +81,34 @@ public:
   static std::optional<March> analyze(const Sweep &sweep, unsigned dim);
 
   /// The most positions that a stage has beside a tile, along `across`. A
-  /// filled tile keeps its line as long with them: with a halo of 2, a side of
-  /// 62 is 6 for 8 channels.
+  /// filled tile keeps the length of its run, halo included. With a halo of 2,
+  /// a side of 62 stands for 64 elements, and so becomes 64 / 8 - 2 = 6 for 8
+  /// channels.
   int64_t getHalo(unsigned across) const;
-  Grid getGrid(const Stage &stage, const Tile &tile, ItemShape shape,
+  /// The items of `stage` for a given number of dynamic `channels`.
+  Grid getGrid(const StageInfo &stage, const Tile &tile, ItemShape shape,
                int64_t channels) const;
-  /// Has the items and the room for any number of channels.
-  Grid getLargestGrid(const Stage &stage, const Tile &tile,
+  /// A grid with enough items and room for any number of channels.
+  Grid getLargestGrid(const StageInfo &stage, const Tile &tile,
                       ItemShape shape) const;
-  /// `grids` has that of each stage's host.
+  /// Places the shared stages. `grids` has the grid of each stage's root.
   Memory layOut(ArrayRef<Grid> grids) const;
   /// The steps that it takes to fill all rings, or to start a block.
   int64_t getWarmUp() const;
   /// The stage that is the node `number` of the graph, if any.
-  const Stage *find(unsigned number) const;
+  const StageInfo *find(unsigned number) const;
 
   const Sweep *sweep;
   unsigned dim;
   /// As the members of the sweep.
-  SmallVector<Stage, 0> stages = {};
+  SmallVector<StageInfo, 0> stages = {};
   /// The last dimension of the sweep, if it is whole and dynamic.
   std::optional<Index> channels = std::nullopt;
 
 private:
-  bool measure(Stage &stage);
-  bool hasFixedLags(const Stage &reader) const;
-  std::optional<unsigned> findHost(const Stage &stage) const;
+  bool measure(StageInfo &stage);
+  bool hasFixedLags(const StageInfo &reader) const;
+  std::optional<unsigned> findRoot(const StageInfo &stage) const;
 };
 
 } // namespace mlir::vox

@@ -11,43 +11,6 @@
 using namespace mlir;
 using namespace mlir::vox;
 
-Operation *vox::findCombiner(Value partial, Value next) {
-  Operation *combiner = next.getDefiningOp();
-  if (!partial.hasOneUse() || !next.hasOneUse() ||
-      *partial.user_begin() != combiner || next.getType().isIndex())
-    return nullptr;
-  // In another order, a sum could overflow on its way.
-  auto flags = dyn_cast<arith::ArithIntegerOverflowFlagsInterface>(combiner);
-  if (flags && (flags.hasNoSignedWrap() || flags.hasNoUnsignedWrap()))
-    return nullptr;
-  return isa<arith::AddFOp, arith::AddIOp, arith::AndIOp, arith::MaximumFOp,
-             arith::MaxNumFOp, arith::MaxSIOp, arith::MaxUIOp,
-             arith::MinimumFOp, arith::MinNumFOp, arith::MinSIOp,
-             arith::MinUIOp, arith::MulFOp, arith::MulIOp, arith::OrIOp,
-             arith::XOrIOp>(combiner)
-             ? combiner
-             : nullptr;
-}
-
-TypedAttr vox::getNeutralElement(Operation *combiner) {
-  // Upstream's is +0.0, which would turn a sum of -0.0 into +0.0.
-  if (isa<arith::AddFOp>(combiner))
-    return FloatAttr::get(combiner->getResult(0).getType(), -0.0);
-  return *arith::getNeutralElement(combiner);
-}
-
-bool vox::isLooseWidening(Operation *op) {
-  auto widen = dyn_cast_if_present<arith::ExtFOp>(op);
-  return widen && widen.getFastmath() == arith::FastMathFlags::reassoc;
-}
-
-Value vox::getUnwidenedTerm(Value term) {
-  return isLooseWidening(term.getDefiningOp()) && term.hasOneUse() &&
-                 isa<arith::AddFOp>(*term.user_begin())
-             ? term.getDefiningOp()->getOperand(0)
-             : Value();
-}
-
 /// Sums stay opaque, since a product of many sums has very many terms.
 static Index getSize(IndexContext &indices, OpFoldResult size, Interval range) {
   if (auto value = dyn_cast<Value>(size))
@@ -164,7 +127,7 @@ std::optional<Index> Nest::parse(Operation *op) {
   constexpr int64_t kMaxWeight = 128;
   if (result && indices.getWeight(*result) <= kMaxWeight)
     return result;
-  isTangled |=
+  hasOpaqueIndices |=
       result || isa<arith::DivUIOp, arith::FloorDivSIOp, arith::RemUIOp>(op);
   return std::nullopt;
 }
@@ -209,17 +172,18 @@ static double getOpCost(Operation *op) {
 
 int64_t Nest::analyze(scf::ForOp loop, SmallVector<Variable, 0> &around,
                       bool isGuarded) {
-  constexpr int64_t kMaxShortTurns = 16, kMaxShortOps = 768;
+  constexpr int64_t kMaxShortTripCount = 16, kMaxShortOps = 768;
   Index begin = getIndex(loop.getLowerBound()), step = getIndex(loop.getStep());
-  Index turns = indices.ceilDiv(getIndex(loop.getUpperBound()) - begin, step);
-  around.push_back({indices.createCounter(turns), turns});
+  Index tripCount =
+      indices.ceilDiv(getIndex(loop.getUpperBound()) - begin, step);
+  around.push_back({indices.createCounter(tripCount), tripCount});
   loops[loop] = around.back();
   parsed[loop.getInductionVar()] = begin + around.back().index * step;
   int64_t ops = analyze(*loop.getBody(), around, isGuarded);
   around.pop_back();
 
-  int64_t copies = turns.getConstant().value_or(kMaxShortTurns + 1);
-  if (copies > kMaxShortTurns ||
+  int64_t copies = tripCount.getConstant().value_or(kMaxShortTripCount + 1);
+  if (copies > kMaxShortTripCount ||
       std::max<int64_t>(copies, 0) * ops > kMaxShortOps)
     return ops;
   shortLoops.insert(loop);
@@ -285,18 +249,33 @@ const Nest::Access *Nest::getAccess(Operation *op) const {
   return found == accesses.end() ? nullptr : found;
 }
 
+Index Nest::getRowMajorAddress(const Access &access) const {
+  return linearize(access.position, vox::getExtents(indices, access.source));
+}
+
+SmallVector<Nest::Variable, 0> Nest::getVariables(const Access &access) const {
+  SmallVector<Variable, 0> variables = dims;
+  llvm::append_range(variables, access.loops);
+  return variables;
+}
+
+const Nest::Variable *Nest::findInnermostDim() const {
+  for (const Variable &dim : llvm::reverse(dims))
+    if (dim.index.getAtom())
+      return &dim;
+  return nullptr;
+}
+
 SmallVector<Nest::Window> Nest::getWindows(const Access &access) const {
   SmallVector<Window> windows;
   for (const Variable &tap : access.loops)
     for (const Index &index : access.position) {
-      auto getStep = [&](const Variable &variable) {
-        std::optional<Atom> atom = variable.index.getAtom();
-        return atom ? index.getCoefficient(*atom) : 0;
-      };
+      int64_t dilation = tap.getCoefficientIn(index);
       for (auto [dim, variable] : llvm::enumerate(dims))
-        if (getStep(variable) != 0 && getStep(tap) != 0)
-          windows.push_back({static_cast<unsigned>(dim), &tap,
-                             getStep(variable), getStep(tap)});
+        if (int64_t stride = variable.getCoefficientIn(index);
+            stride != 0 && dilation != 0)
+          windows.push_back(
+              {static_cast<unsigned>(dim), &tap, stride, dilation});
     }
   return windows;
 }
@@ -356,8 +335,7 @@ Nest::decompose(const Index &index, ArrayRef<Variable> variables) const {
   SmallVector<int64_t> coefficients;
   Index rest = index;
   for (const Variable &variable : variables) {
-    std::optional<Atom> atom = variable.index.getAtom();
-    coefficients.push_back(atom ? index.getCoefficient(*atom) : 0);
+    coefficients.push_back(variable.getCoefficientIn(index));
     rest = rest - variable.index * coefficients.back();
   }
   if (indices.anyAtom(rest, [&](Atom atom) {
@@ -366,4 +344,19 @@ Nest::decompose(const Index &index, ArrayRef<Variable> variables) const {
       }))
     return std::nullopt;
   return std::pair(coefficients, rest);
+}
+
+Index vox::atZero(IndexContext &indices, const Index &index,
+                  ArrayRef<Nest::Variable> variables) {
+  IndexContext::Substitution zeros;
+  for (const Nest::Variable &variable : variables)
+    variable.bind(0, zeros);
+  return indices.substitute(index, zeros);
+}
+
+Index vox::getSlope(IndexContext &indices, const Index &index,
+                    const Nest::Variable &variable) {
+  std::optional<Atom> atom = variable.index.getAtom();
+  return atom ? indices.substitute(index, {{*atom, variable.index + 1}}) - index
+              : 0;
 }

@@ -11,6 +11,7 @@
 #ifndef VOX_LIB_CODEGEN_ANALYSIS_NEST_H
 #define VOX_LIB_CODEGEN_ANALYSIS_NEST_H
 
+#include "Codegen/Analysis/Combiner.h"
 #include "Codegen/Analysis/Index.h"
 #include "Dialect/Vox/IR/Marks.h"
 
@@ -29,18 +30,6 @@ inline bool isDefinedIn(Value value, Operation *op) {
   return op->isAncestor(value.getParentBlock()->getParentOp());
 }
 
-/// The associative op that takes each turn's value into `partial`, and whose
-/// result is only yielded, as `next`. Null if there is none.
-Operation *findCombiner(Value partial, Value next);
-/// The value that `combiner` leaves any other as it is with.
-TypedAttr getNeutralElement(Operation *combiner);
-
-/// Whether `op` widens terms of which a few may be added before that.
-/// `arith.extf` says so with `fastmath<reassoc>`.
-bool isLooseWidening(Operation *op);
-/// What `term` of a sum is widened from, if it is in that way.
-Value getUnwidenedTerm(Value term);
-
 /// The sizes of a tensor or memref. Any query is built where it is defined.
 SmallVector<OpFoldResult> getSizes(Value shaped);
 Indices getExtents(IndexContext &indices, Value shaped);
@@ -51,9 +40,29 @@ class Nest {
 public:
   Nest(IndexContext &indices, Operation *op);
 
-  /// A dimension of the result, or a loop from 0 in the body.
+  /// A set of variables, by their atoms.
+  using Dependencies = llvm::SmallDenseSet<Atom, 8>;
+
+  /// A dimension of the result, or a loop of the body, counted from 0.
   struct Variable {
-    /// An atom, or 0 if `extent` is 1.
+    /// Makes `substitution` replace this variable by `value`.
+    void bind(const Index &value,
+              IndexContext::Substitution &substitution) const {
+      if (std::optional<Atom> atom = index.getAtom())
+        substitution[*atom] = value;
+    }
+    /// The coefficient of the term of `other` that is this variable alone.
+    int64_t getCoefficientIn(const Index &other) const {
+      std::optional<Atom> atom = index.getAtom();
+      return atom ? other.getCoefficient(*atom) : 0;
+    }
+    bool isAmong(const Dependencies &dependencies) const {
+      std::optional<Atom> atom = index.getAtom();
+      return atom && dependencies.contains(*atom);
+    }
+
+    /// An atom. If `extent` is 1 it is the constant 0 instead, so that all
+    /// arithmetic on it folds.
     Index index;
     Index extent;
   };
@@ -88,7 +97,7 @@ public:
   Indices getExtents() const;
   Indices getPosition() const;
   bool isInside(Value value) const { return isDefinedIn(value, op); }
-  /// Whether `loop` has so few turns and ops that it is worth unrolling.
+  /// Whether `loop` has so few iterations and ops that it is worth unrolling.
   bool isShort(Operation *loop) const { return shortLoops.contains(loop); }
   bool hasLongLoop() const { return shortLoops.size() < loops.size(); }
 
@@ -100,14 +109,21 @@ public:
   bool isPolynomial(Operation *op) const { return polynomialOps.contains(op); }
   /// Whether `op` only serves the bounds of guards.
   bool onlyFeedsBounds(Operation *op) const;
+  /// Null unless `op` is one of the reads of the body.
   const Access *getAccess(Operation *op) const;
+  /// The address that `access` reads if its source is stored in row-major
+  /// order.
+  Index getRowMajorAddress(const Access &access) const;
+  /// The dimensions, and then the loops around `access`.
+  SmallVector<Variable, 0> getVariables(const Access &access) const;
+  /// The innermost dimension that has more than one position, or null.
+  const Variable *findInnermostDim() const;
 
   SmallVector<Window> getWindows(const Access &access) const;
   /// The first window that moves by one tap, if all loops are short.
   std::optional<Window> findSlidingWindow() const;
 
-  /// The variables that a value depends on.
-  using Dependencies = llvm::SmallDenseSet<Atom, 8>;
+  /// The variables that `value` depends on, through any ops of the body.
   Dependencies getDependencies(Value value) const;
   Dependencies getDependencies(const Index &index) const;
 
@@ -128,7 +144,7 @@ public:
   /// Whether the body does more than find an element and copy it.
   bool computes = false;
   /// Whether some index arithmetic is too involved to be seen through.
-  bool isTangled = false;
+  bool hasOpaqueIndices = false;
 
 private:
   std::optional<Index> parse(Operation *op);
@@ -146,6 +162,15 @@ private:
   DenseMap<Value, Dependencies> dependencies;
   double cost = 0;
 };
+
+/// `index` where each of `variables` is 0.
+Index atZero(IndexContext &indices, const Index &index,
+             ArrayRef<Nest::Variable> variables);
+
+/// How far `index` moves from one value of `variable` to the next. Unlike a
+/// coefficient, that may be a polynomial, such as a dynamic stride.
+Index getSlope(IndexContext &indices, const Index &index,
+               const Nest::Variable &variable);
 
 } // namespace mlir::vox
 

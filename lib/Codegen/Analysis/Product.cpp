@@ -11,7 +11,7 @@ using namespace mlir;
 using namespace mlir::vox;
 
 /// Returns the multiplication whose results the body of `nest` adds up from
-/// zero, in loops that do nothing else. The outermost may skip a turn.
+/// zero, in loops that do nothing else. The outermost may skip an iteration.
 static arith::MulFOp findTerm(const Nest &nest) {
   Value result = nest.getBody().back().getOperand(0), partial;
   while (auto loop = result.getDefiningOp<scf::ForOp>()) {
@@ -52,8 +52,7 @@ static bool dependsOn(const Nest &nest, const Index &index,
                       ArrayRef<Nest::Variable> variables) {
   Nest::Dependencies all = nest.getDependencies(index);
   return llvm::any_of(variables, [&](const Nest::Variable &variable) {
-    std::optional<Atom> atom = variable.index.getAtom();
-    return atom && all.contains(*atom);
+    return variable.isAmong(all);
   });
 }
 
@@ -63,22 +62,6 @@ static bool isPolynomial(const Nest &nest, const Index &index) {
     Value symbol = nest.indices.getValue(atom);
     return symbol && nest.isInside(symbol);
   });
-}
-
-Index vox::atZero(IndexContext &indices, const Index &index,
-                  ArrayRef<Nest::Variable> variables) {
-  IndexContext::Substitution zeros;
-  for (const Nest::Variable &variable : variables)
-    if (std::optional<Atom> atom = variable.index.getAtom())
-      zeros[*atom] = 0;
-  return indices.substitute(index, zeros);
-}
-
-Index vox::getStep(IndexContext &indices, const Index &index,
-                   const Nest::Variable &variable) {
-  std::optional<Atom> atom = variable.index.getAtom();
-  return atom ? indices.substitute(index, {{*atom, variable.index + 1}}) - index
-              : 0;
 }
 
 /// Whether the body takes a remainder by `width`. A plain matrix is one panel
@@ -99,7 +82,7 @@ static int64_t findWidth(Nest &nest, const Nest::Access &panels,
   IndexContext &indices = nest.indices;
   ArrayRef<Nest::Variable> loops = panels.loops;
   int64_t width =
-      getStep(indices, address, loops.back()).getConstant().value_or(0);
+      getSlope(indices, address, loops.back()).getConstant().value_or(0);
   if (width < 2 || width > kMaxWidth || width % 2 != 0 ||
       !isPacked(nest, width))
     return 0;
@@ -125,7 +108,7 @@ static LogicalResult findBounds(Nest &nest, Product &product) {
   auto isSolvable = [&](const Index &bound) {
     return isPolynomial(nest, bound) &&
            !dependsOn(nest, bound, nest.dims.back()) &&
-           getStep(nest.indices, bound, loops.front())
+           getSlope(nest.indices, bound, loops.front())
                .getConstant()
                .value_or(0);
   };
@@ -167,7 +150,7 @@ std::optional<Product> Product::match(Nest &nest) {
       !isPolynomial(nest, panels) || !llvm::all_of(loops, isFixed) ||
       dependsOn(nest, lhs, nest.dims.back()) ||
       dependsOn(nest, inner, nest.dims) ||
-      dependsOn(nest, getStep(nest.indices, inner, loops.back()), loops))
+      dependsOn(nest, getSlope(nest.indices, inner, loops.back()), loops))
     return std::nullopt;
   if (!nest.guards.empty() && failed(findBounds(nest, product)))
     return std::nullopt;

@@ -24,19 +24,12 @@ struct Product {
   const Nest::Access *lhs, *panels;
   /// The columns of a panel. The columns are the stage's last dimension.
   int64_t width;
-  /// A turn of the outermost loop is left out unless these are 0 or more. That
-  /// is how the planes of a convolution's padding are skipped.
+  /// An iteration of the outermost loop is left out unless these are 0 or more.
+  /// That is how the planes of a convolution's padding are skipped.
   Indices bounds;
   /// The other dimensions. The rows share their panels and their bounds.
   SmallVector<unsigned> batchDims, rowDims;
 };
-
-/// `index` where each of `variables` is 0.
-Index atZero(IndexContext &indices, const Index &index,
-             ArrayRef<Nest::Variable> variables);
-/// How far `index` moves from one value of `variable` to the next.
-Index getStep(IndexContext &indices, const Index &index,
-              const Nest::Variable &variable);
 
 /// Whether `op` is in gather form, and a product.
 bool isProduct(Operation *op);

@@ -36,7 +36,7 @@ StageGraph::StageGraph(kernel::GraphOp op)
         addNode({nullptr, {source}, getExtents(indices, source)});
       Read read{numbers.at(source), {}};
       for (const Index &index : access.position)
-        read.axes.push_back(findReach(nest, access.loops, index));
+        read.axes.push_back(findFootprint(nest, access, index));
       if (!llvm::is_contained(nodes[read.source].readers, reader))
         nodes[read.source].readers.push_back(reader);
       nodes[reader].reads.push_back(std::move(read));
@@ -47,10 +47,10 @@ StageGraph::StageGraph(kernel::GraphOp op)
 double StageGraph::estimateLoads(unsigned reader, const Node &source) const {
   double loads = 0;
   for (const Nest::Access &access : nodes[reader].nest->accesses) {
-    double turns = estimateVolume(reader);
+    double tripCount = estimateVolume(reader);
     for (const Nest::Variable &loop : access.loops)
-      turns *= indices.estimate(loop.extent);
-    loads += llvm::is_contained(source.values, access.source) ? turns : 0;
+      tripCount *= indices.estimate(loop.extent);
+    loads += llvm::is_contained(source.values, access.source) ? tripCount : 0;
   }
   return loads;
 }
@@ -59,7 +59,7 @@ void StageGraph::guessSizes(int64_t batch, int64_t spatial, int64_t channels) {
   auto guess = [&](const Index &extent, int64_t size) {
     for (const Index::Term &term : extent.getTerms())
       for (Atom atom : term.atoms)
-        indices.setTypical(Index(Index::Term{{atom}, 1}), size);
+        indices.setTypical(Index::fromAtom(atom), size);
   };
   for (const Node &node : nodes)
     for (const Index &extent : node.extents)

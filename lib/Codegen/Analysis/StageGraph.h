@@ -3,9 +3,9 @@
 #ifndef VOX_LIB_CODEGEN_ANALYSIS_STAGEGRAPH_H
 #define VOX_LIB_CODEGEN_ANALYSIS_STAGEGRAPH_H
 
+#include "Codegen/Analysis/Footprint.h"
 #include "Codegen/Analysis/Partials.h"
 #include "Codegen/Analysis/Product.h"
-#include "Codegen/Analysis/Reach.h"
 #include "Dialect/Kernel/Kernel.h"
 
 namespace mlir::vox {
@@ -19,7 +19,7 @@ public:
   struct Read {
     unsigned source;
     /// Nothing where any index may be read.
-    SmallVector<std::optional<Reach>, 0> axes;
+    SmallVector<std::optional<Footprint>, 0> axes;
   };
 
   struct Node {

@@ -6,37 +6,37 @@ using namespace mlir;
 using namespace mlir::vox;
 using kernel::Storage;
 
-static bool isNonZero(int64_t step) { return step != 0; }
+static bool isNonZero(int64_t slope) { return slope != 0; }
 
 /// The position of the only step that isn't 0, if there is just one.
-static std::optional<unsigned> getSingleDim(ArrayRef<int64_t> steps) {
-  if (llvm::count_if(steps, isNonZero) != 1)
+static std::optional<unsigned> getSingleDim(ArrayRef<int64_t> slopes) {
+  if (llvm::count_if(slopes, isNonZero) != 1)
     return std::nullopt;
-  return llvm::find_if(steps, isNonZero) - steps.begin();
+  return llvm::find_if(slopes, isNonZero) - slopes.begin();
 }
 
-/// The steps of what `reach` reads, from those of each axis of its reader.
+/// The steps of what `footprint` reads, from those of each axis of its reader.
 template <typename Range>
 static std::optional<SmallVector<int64_t>>
-composeSteps(const Reach &reach, Range &&reader, size_t rank) {
-  SmallVector<int64_t> steps(rank);
-  for (auto [factor, readerSteps] : llvm::zip_equal(reach.steps, reader))
-    for (auto [step, readerStep] : llvm::zip_equal(steps, readerSteps)) {
-      step += factor * readerStep;
-      if (std::abs(step) > kMaxStep)
+composeSlopes(const Footprint &footprint, Range &&reader, size_t rank) {
+  SmallVector<int64_t> slopes(rank);
+  for (auto [factor, readerSlopes] : llvm::zip_equal(footprint.slopes, reader))
+    for (auto [slope, readerSlope] : llvm::zip_equal(slopes, readerSlopes)) {
+      slope += factor * readerSlope;
+      if (std::abs(slope) > kMaxSlope)
         return std::nullopt;
     }
-  return steps;
+  return slopes;
 }
 
 Span Sweep::Axis::cover(const Span &span, const Box &box) const {
   Span result = span;
-  for (auto [step, first, size] : llvm::zip_equal(steps, box.low, box.size)) {
-    if (step == 0)
+  for (auto [slope, first, size] : llvm::zip_equal(slopes, box.low, box.size)) {
+    if (slope == 0)
       continue;
     Index last = first + size - 1;
-    result.low = result.low + (step > 0 ? first : last) * step;
-    result.high = result.high + (step > 0 ? last : first) * step;
+    result.low = result.low + (slope > 0 ? first : last) * slope;
+    result.high = result.high + (slope > 0 ? last : first) * slope;
   }
   return result;
 }
@@ -46,7 +46,7 @@ int64_t Sweep::Axis::getWarmUp() const {
     return 0;
   Index missing = needed.high - needed.low - (fresh.high - fresh.low);
   return llvm::divideCeilSigned(*missing.getConstant(),
-                                std::abs(steps[*sliding]));
+                                std::abs(slopes[*sliding]));
 }
 
 ArrayRef<Sweep::Member> Sweep::dropPartials(const StageGraph &graph,
@@ -89,7 +89,7 @@ Sweep::Sweep(StageGraph &graph, ArrayRef<Member> all,
       parts[entry->second].isRead = true;
     }
   assert(moving.size() == getLast().node->extents.size() && "wrong rank");
-  SmallVector<Steps, 0> alignments = alignStages();
+  SmallVector<Slopes, 0> alignments = alignStages();
   inferNeeded(alignments);
   if (delayResults()) {
     for (Part &part : parts)
@@ -133,26 +133,28 @@ Sweep::Sweep(StageGraph &graph, kernel::SweepAttr schedule)
 /// Finds how each member that no other reads can keep pace with the last one,
 /// by way of what they share. The second level of a pyramid gets steps of 2 if
 /// the third has 1. A member that shares nothing gets no steps.
-SmallVector<Sweep::Steps, 0> Sweep::alignStages() const {
+SmallVector<Sweep::Slopes, 0> Sweep::alignStages() const {
   SmallVector<int64_t> still(getRank());
-  SmallVector<std::optional<Steps>, 0> found(parts.size());
-  Steps &last = found[numMembers - 1].emplace(getRank(), still);
+  SmallVector<std::optional<Slopes>, 0> found(parts.size());
+  Slopes &last = found[numMembers - 1].emplace(getRank(), still);
   for (unsigned dim : moving.set_bits())
     last[dim][dim] = 1;
 
-  auto alignSource = [&](const StageGraph::Read &read, const Steps &reader) {
-    return llvm::map_to_vector<0>(read.axes, [&](const auto &reach) {
-      return reach ? composeSteps(*reach, reader, getRank()).value_or(still)
-                   : still;
+  auto alignSource = [&](const StageGraph::Read &read, const Slopes &reader) {
+    return llvm::map_to_vector<0>(read.axes, [&](const auto &footprint) {
+      return footprint
+                 ? composeSlopes(*footprint, reader, getRank()).value_or(still)
+                 : still;
     });
   };
-  auto alignReader = [&](const StageGraph::Read &read, const Steps &source,
+  auto alignReader = [&](const StageGraph::Read &read, const Slopes &source,
                          size_t rank) {
-    Steps reader(rank, still);
-    for (auto [reach, steps] : llvm::zip_equal(read.axes, source))
-      if (auto axis = reach ? getSingleDim(reach->steps) : std::nullopt)
-        for (auto [mine, theirs] : llvm::zip_equal(reader[*axis], steps))
-          mine = theirs / reach->steps[*axis];
+    Slopes reader(rank, still);
+    for (auto [footprint, slopes] : llvm::zip_equal(read.axes, source))
+      if (auto axis =
+              footprint ? getSingleDim(footprint->slopes) : std::nullopt)
+        for (auto [mine, theirs] : llvm::zip_equal(reader[*axis], slopes))
+          mine = theirs / footprint->slopes[*axis];
     return reader;
   };
   auto isSink = [](const Part &part) { return !part.isRead; };
@@ -160,7 +162,7 @@ SmallVector<Sweep::Steps, 0> Sweep::alignStages() const {
        std::exchange(isNeeded, false);)
     for (size_t i : llvm::reverse(llvm::seq(numMembers)))
       for (const StageGraph::Read &read : parts[i].node->reads) {
-        std::optional<Steps> &source = found[positions.at(read.source)];
+        std::optional<Slopes> &source = found[positions.at(read.source)];
         if (found[i].has_value() == source.has_value())
           continue;
         if (source)
@@ -170,10 +172,10 @@ SmallVector<Sweep::Steps, 0> Sweep::alignStages() const {
         isNeeded = true;
       }
 
-  SmallVector<Steps, 0> alignments;
-  for (auto [part, steps] : llvm::zip(getMembers(), found))
+  SmallVector<Slopes, 0> alignments;
+  for (auto [part, slopes] : llvm::zip(getMembers(), found))
     alignments.push_back(
-        steps.value_or(Steps(part.node->extents.size(), still)));
+        slopes.value_or(Slopes(part.node->extents.size(), still)));
   return alignments;
 }
 
@@ -190,9 +192,10 @@ std::optional<Span> Sweep::unite(const Span &a, const Span &b) const {
   return Span{*lower < 0 ? b.low : a.low, *higher > 0 ? b.high : a.high};
 }
 
-Span Sweep::follow(const Part &reader, const Reach &reach,
+Span Sweep::follow(const Part &reader, const Footprint &footprint,
                    Span Axis::*which) const {
-  return reach.follow([&](unsigned dim) { return reader.axes[dim].*which; });
+  return footprint.follow(
+      [&](unsigned dim) { return reader.axes[dim].*which; });
 }
 
 /// A loss reads plane 0 of a map while its gradient needs plane 4 already, so a
@@ -203,13 +206,14 @@ bool Sweep::delayResults() {
     return false;
   for (const StageGraph::Read &read : last.node->reads) {
     const Part &source = parts[positions.at(read.source)];
-    if (!source.store || source.isInMemory())
+    if (source.isInput() || source.isInMemory())
       continue;
-    for (auto [reach, axis] : llvm::zip_equal(read.axes, source.axes)) {
-      std::optional<unsigned> dim = getSingleDim(axis.steps);
-      if (!dim || !stepped[*dim] || axis.steps[*dim] != 1)
+    for (auto [footprint, axis] : llvm::zip_equal(read.axes, source.axes)) {
+      std::optional<unsigned> dim = getSingleDim(axis.slopes);
+      if (!dim || !stepped[*dim] || axis.slopes[*dim] != 1)
         continue;
-      Index lead = axis.needed.high - follow(last, *reach, &Axis::needed).high;
+      Index lead =
+          axis.needed.high - follow(last, *footprint, &Axis::needed).high;
       if (lead.getConstant() > 0) {
         delays[*dim] = *lead.getConstant();
         return true;
@@ -219,17 +223,17 @@ bool Sweep::delayResults() {
   return false;
 }
 
-/// Gives each position `steps` elements of a stage in memory to write.
-void Sweep::claimOwned(Part &part) {
+/// Gives each position `slopes` elements of a stage in memory to write.
+void Sweep::assignOwned(Part &part) {
   SmallVector<unsigned> owners(getRank());
   for (auto [axis, extent] : llvm::zip_equal(part.axes, part.node->extents)) {
-    std::optional<unsigned> dim = getSingleDim(axis.steps);
+    std::optional<unsigned> dim = getSingleDim(axis.slopes);
     std::optional<Span> needed;
-    if (dim && axis.steps[*dim] > 0) {
-      int64_t step = axis.steps[*dim];
+    if (dim && axis.slopes[*dim] > 0) {
+      int64_t slope = axis.slopes[*dim];
       int64_t first =
-          part.isRead || &part == &getLast() ? 0 : -delays[*dim] * step;
-      axis.owned = {first, first + step - 1};
+          part.isRead || &part == &getLast() ? 0 : -delays[*dim] * slope;
+      axis.owned = {first, first + slope - 1};
       needed = part.isRead ? unite(axis.needed, axis.owned) : axis.owned;
     }
     if (needed) {
@@ -244,7 +248,7 @@ void Sweep::claimOwned(Part &part) {
       unfit.set(dim);
 }
 
-void Sweep::inferNeeded(ArrayRef<Steps> alignments) {
+void Sweep::inferNeeded(ArrayRef<Slopes> alignments) {
   // A part is complete once all its readers, which come later, have asked.
   auto complete = [&](Part &part) {
     for (auto [axis, extent] : llvm::zip_equal(part.axes, part.node->extents)) {
@@ -259,29 +263,29 @@ void Sweep::inferNeeded(ArrayRef<Steps> alignments) {
         axis.needed.high = needed.high;
     }
     if (part.isInMemory())
-      claimOwned(part);
+      assignOwned(part);
   };
   auto ask = [&](const Part &reader, const StageGraph::Read &read) {
     Part &source = parts[positions.at(read.source)];
     bool isFirst = source.axes.empty();
-    auto readerSteps = llvm::map_range(
-        reader.axes, [](const Axis &axis) { return ArrayRef(axis.steps); });
-    for (auto [i, reach, extent] :
+    auto readerSlopes = llvm::map_range(
+        reader.axes, [](const Axis &axis) { return ArrayRef(axis.slopes); });
+    for (auto [i, footprint, extent] :
          llvm::enumerate(read.axes, source.node->extents)) {
-      std::optional<SmallVector<int64_t>> steps;
+      std::optional<SmallVector<int64_t>> slopes;
       std::optional<Span> span;
-      if (reach)
-        steps = composeSteps(*reach, readerSteps, getRank());
-      if (steps)
-        span = follow(reader, *reach, &Axis::needed);
+      if (footprint)
+        slopes = composeSlopes(*footprint, readerSlopes, getRank());
+      if (slopes)
+        span = follow(reader, *footprint, &Axis::needed);
       if (span && !isFirst)
-        span = *steps == source.axes[i].steps
+        span = *slopes == source.axes[i].slopes
                    ? unite(*span, source.axes[i].needed)
                    : std::nullopt;
       Axis &axis = isFirst ? source.axes.emplace_back() : source.axes[i];
       axis = getWhole(extent);
       if (span) {
-        axis.steps = *steps;
+        axis.slopes = *slopes;
         axis.needed = *span;
       }
     }
@@ -290,9 +294,9 @@ void Sweep::inferNeeded(ArrayRef<Steps> alignments) {
   for (size_t i : llvm::reverse(llvm::seq(numMembers))) {
     Part &part = parts[i];
     if (!part.isRead)
-      for (auto [steps, extent] :
+      for (auto [slopes, extent] :
            llvm::zip_equal(alignments[i], part.node->extents))
-        part.axes.emplace_back(getWhole(extent)).steps = steps;
+        part.axes.emplace_back(getWhole(extent)).slopes = slopes;
     complete(part);
     for (const StageGraph::Read &read : part.node->reads)
       ask(part, read);
@@ -306,10 +310,10 @@ void Sweep::findSlidingAxes() {
   auto getSlidingDims = [&](const Part &part) {
     llvm::SmallBitVector dims = stepped, seen(getRank());
     for (const Axis &axis : part.axes) {
-      bool canSlide = getSingleDim(axis.steps) &&
+      bool canSlide = getSingleDim(axis.slopes) &&
                       (axis.needed.high - axis.needed.low).getConstant() >= 0;
-      for (auto [dim, step] : llvm::enumerate(axis.steps))
-        if (step != 0) {
+      for (auto [dim, slope] : llvm::enumerate(axis.slopes))
+        if (slope != 0) {
           dims[dim] = dims[dim] && canSlide && !seen[dim];
           seen.set(dim);
         }
@@ -323,7 +327,7 @@ void Sweep::findSlidingAxes() {
     llvm::SmallBitVector dims = sliding & getSlidingDims(part);
     for (Axis &axis : part.axes) {
       axis.held = axis.fresh = axis.needed;
-      if (auto dim = getSingleDim(axis.steps); dim && dims[*dim])
+      if (auto dim = getSingleDim(axis.slopes); dim && dims[*dim])
         axis.sliding = dim;
     }
   }
@@ -332,13 +336,13 @@ void Sweep::findSlidingAxes() {
 void Sweep::inferHeld() {
   // Spans start out as their leading end, and each reader stretches them back.
   auto getTrailingEnd = [](const Axis &axis, auto &span) -> auto & {
-    return axis.steps[*axis.sliding] > 0 ? span.low : span.high;
+    return axis.slopes[*axis.sliding] > 0 ? span.low : span.high;
   };
   for (Part &part : parts)
     for (Axis &axis : part.axes) {
       if (!axis.sliding)
         continue;
-      bool isForward = axis.steps[*axis.sliding] > 0;
+      bool isForward = axis.slopes[*axis.sliding] > 0;
       getTrailingEnd(axis, axis.held) =
           isForward ? axis.needed.high : axis.needed.low;
       if (part.isInMemory())
@@ -348,12 +352,12 @@ void Sweep::inferHeld() {
     for (Axis &axis : part.axes) {
       if (!axis.sliding)
         continue;
-      int64_t step = axis.steps[*axis.sliding];
+      int64_t slope = axis.slopes[*axis.sliding];
       int64_t width = *(axis.held.high - axis.held.low + 1).getConstant();
       axis.fresh = axis.held;
-      if (part.store != Storage::Step && width > std::abs(step)) {
+      if (part.store != Storage::Step && width > std::abs(slope)) {
         Index &end = getTrailingEnd(axis, axis.fresh);
-        end = end + (step > 0 ? width - step : -width - step);
+        end = end + (slope > 0 ? width - slope : -width - slope);
       }
     }
   };
@@ -361,11 +365,12 @@ void Sweep::inferHeld() {
   for (size_t i : llvm::reverse(llvm::seq(numMembers))) {
     complete(parts[i]);
     for (const StageGraph::Read &read : parts[i].node->reads)
-      for (auto [reach, axis] :
+      for (auto [footprint, axis] :
            llvm::zip_equal(read.axes, parts[positions.at(read.source)].axes))
         if (axis.sliding)
-          axis.held = unite(axis.held, follow(parts[i], *reach, &Axis::fresh))
-                          .value_or(axis.needed);
+          axis.held =
+              unite(axis.held, follow(parts[i], *footprint, &Axis::fresh))
+                  .value_or(axis.needed);
   }
   llvm::for_each(llvm::drop_begin(parts, numMembers), complete);
 }
@@ -374,9 +379,9 @@ Indices Sweep::getDemands(unsigned dim) const {
   Indices demands{getLast().node->extents[dim]};
   for (const Part &part : getMembers().drop_back())
     for (auto [axis, extent] : llvm::zip_equal(part.axes, part.node->extents))
-      if (part.isInMemory() && axis.steps[dim] != 0)
+      if (part.isInMemory() && axis.slopes[dim] != 0)
         demands.push_back(
-            indices.ceilDiv(extent - axis.owned.low, axis.steps[dim]));
+            indices.ceilDiv(extent - axis.owned.low, axis.slopes[dim]));
   return demands;
 }
 
@@ -397,7 +402,7 @@ double vox::estimateBytes(const StageGraph &graph, const Sweep::Part &part) {
 double vox::estimateTraffic(const StageGraph &graph, const Sweep &sweep) {
   double bytes = 0;
   for (const Sweep::Part &part : sweep.parts)
-    if (!part.store || part.isInMemory())
+    if (part.isInput() || part.isInMemory())
       bytes += estimateBytes(graph, part);
   return bytes;
 }

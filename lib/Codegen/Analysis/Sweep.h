@@ -51,7 +51,7 @@ public:
   /// How an axis follows a position of the sweep: by a multiple of each moving
   /// dimension, plus the offsets of one of these spans.
   struct Axis {
-    SmallVector<int64_t> steps;
+    SmallVector<int64_t> slopes;
     Span needed, held, fresh;
     /// For a stage in memory: no two positions own the same elements.
     Span owned;
@@ -59,7 +59,7 @@ public:
     std::optional<unsigned> sliding;
 
     bool moves() const {
-      return llvm::any_of(steps, [](int64_t step) { return step != 0; });
+      return llvm::any_of(slopes, [](int64_t slope) { return slope != 0; });
     }
     /// What a step reads of the steps before it, along a sliding axis.
     int64_t getOverlap() const {
@@ -86,8 +86,17 @@ public:
     /// Whether a member reads it.
     bool isRead = false;
 
+    /// Whether the sweep only reads it.
+    bool isInput() const { return !store; }
+    /// Whether the sweep writes all of it to memory.
     bool isInMemory() const { return store == kernel::Storage::Memory; }
+    /// Whether the sweep both computes and reads it. It may be in memory too.
     bool hasScratch() const { return store && isRead; }
+    /// The sizes of the box that `span` covers, for `size` positions.
+    Indices count(Span Axis::*span, const Indices &size) const {
+      return llvm::map_to_vector<0>(
+          axes, [&](const Axis &axis) { return axis.count(axis.*span, size); });
+    }
   };
 
   ArrayRef<Part> getMembers() const {
@@ -113,15 +122,17 @@ public:
   llvm::SmallBitVector unfit;
 
 private:
-  using Steps = SmallVector<SmallVector<int64_t>, 0>;
-  SmallVector<Steps, 0> alignStages() const;
-  void inferNeeded(ArrayRef<Steps> alignments);
+  using Slopes = SmallVector<SmallVector<int64_t>, 0>;
+  SmallVector<Slopes, 0> alignStages() const;
+  void inferNeeded(ArrayRef<Slopes> alignments);
   bool delayResults();
-  void claimOwned(Part &part);
+  void assignOwned(Part &part);
   void findSlidingAxes();
   void inferHeld();
-  /// The offsets that `reach` reads, where the reader computes `which` span.
-  Span follow(const Part &reader, const Reach &reach, Span Axis::*which) const;
+  /// The offsets that `footprint` reads, where the reader computes `which`
+  /// span.
+  Span follow(const Part &reader, const Footprint &footprint,
+              Span Axis::*which) const;
   std::optional<Span> unite(const Span &a, const Span &b) const;
   Axis getWhole(const Index &extent) const;
 

@@ -24,14 +24,14 @@ static constexpr unsigned kMaxUpdates = 8;
 /// may not be written.
 static void handOver(OpResult tensor) {
   auto type = cast<RankedTensorType>(tensor.getType());
-  ImplicitLocOpBuilder b(tensor.getLoc(), tensor.getContext());
-  b.setInsertionPointAfterValue(tensor);
+  ImplicitLocOpBuilder builder(tensor.getLoc(), tensor.getContext());
+  builder.setInsertionPointAfterValue(tensor);
   auto buffer = bufferization::ToBufferOp::create(
-      b, MemRefType::get(type.getShape(), type.getElementType()), tensor);
-  tensor.replaceAllUsesExcept(
-      bufferization::ToTensorOp::create(b, type, buffer, /*restrict=*/true,
-                                        /*writable=*/true),
-      buffer);
+      builder, MemRefType::get(type.getShape(), type.getElementType()), tensor);
+  tensor.replaceAllUsesExcept(bufferization::ToTensorOp::create(
+                                  builder, type, buffer, /*restrict=*/true,
+                                  /*writable=*/true),
+                              buffer);
 }
 
 namespace {
@@ -63,11 +63,11 @@ struct SeparateCopies final
               .getDefiningOp<memref::GetGlobalOp>() ||
           origins.isSameAllocation(source, target) == false)
         return;
-      ImplicitLocOpBuilder b(op.getLoc(), op);
+      ImplicitLocOpBuilder builder(op.getLoc(), op);
       Value between = memref::AllocOp::create(
-          b, memref::getMixedSizes(b, op.getLoc(), source),
+          builder, memref::getMixedSizes(builder, op.getLoc(), source),
           getElementTypeOrSelf(source));
-      memref::CopyOp::create(b, source, between);
+      memref::CopyOp::create(builder, source, between);
       op.getSourceMutable().set(between);
     });
   }

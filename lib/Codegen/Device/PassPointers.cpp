@@ -34,47 +34,50 @@ static int64_t getRoom(Value parameter, const DataLayout &layout) {
              : 2 * llvm::alignTo(layout.getTypeSize(type), kWordBytes);
 }
 
-static Value toWord(ImplicitLocOpBuilder &b, Value value) {
+static Value toWord(ImplicitLocOpBuilder &builder, Value value) {
   if (isa<MemRefType>(value.getType()))
-    value = memref::ExtractAlignedPointerAsIndexOp::create(b, value);
+    value = memref::ExtractAlignedPointerAsIndexOp::create(builder, value);
   if (value.getType().isIndex())
-    return arith::IndexCastOp::create(b, b.getI64Type(), value);
-  value = b.createOrFold<arith::BitcastOp>(
-      b.getIntegerType(value.getType().getIntOrFloatBitWidth()), value);
+    return arith::IndexCastOp::create(builder, builder.getI64Type(), value);
+  value = builder.createOrFold<arith::BitcastOp>(
+      builder.getIntegerType(value.getType().getIntOrFloatBitWidth()), value);
   return value.getType().isInteger(64)
              ? value
-             : arith::ExtUIOp::create(b, b.getI64Type(), value);
+             : arith::ExtUIOp::create(builder, builder.getI64Type(), value);
 }
 
 /// The size stays undefined.
-static Value toMemRef(ImplicitLocOpBuilder &b, Value pointer, Type type) {
+static Value toMemRef(ImplicitLocOpBuilder &builder, Value pointer, Type type) {
   auto descriptor = MemRefDescriptor::poison(
-      b, b.getLoc(), LLVMTypeConverter(b.getContext()).convertType(type));
-  descriptor.setAlignedPtr(b, b.getLoc(), pointer);
-  descriptor.setConstantOffset(b, b.getLoc(), 0);
-  descriptor.setConstantStride(b, b.getLoc(), 0, 1);
-  return UnrealizedConversionCastOp::create(b, type, Value(descriptor))
+      builder, builder.getLoc(),
+      LLVMTypeConverter(builder.getContext()).convertType(type));
+  descriptor.setAlignedPtr(builder, builder.getLoc(), pointer);
+  descriptor.setConstantOffset(builder, builder.getLoc(), 0);
+  descriptor.setConstantStride(builder, builder.getLoc(), 0, 1);
+  return UnrealizedConversionCastOp::create(builder, type, Value(descriptor))
       .getResult(0);
 }
 
-static Value fromWord(ImplicitLocOpBuilder &b, Value word, Type type) {
+static Value fromWord(ImplicitLocOpBuilder &builder, Value word, Type type) {
   if (isa<MemRefType>(type)) {
     // Only of a parameter does LLVM assume that it points into global memory.
     Value global = LLVM::IntToPtrOp::create(
-        b,
-        b.getType<LLVM::LLVMPointerType>(
+        builder,
+        builder.getType<LLVM::LLVMPointerType>(
             static_cast<unsigned>(NVVM::NVVMMemorySpace::Global)),
         word);
-    return toMemRef(b,
-                    LLVM::AddrSpaceCastOp::create(
-                        b, b.getType<LLVM::LLVMPointerType>(), global),
-                    type);
+    return toMemRef(
+        builder,
+        LLVM::AddrSpaceCastOp::create(
+            builder, builder.getType<LLVM::LLVMPointerType>(), global),
+        type);
   }
   if (type.isIndex())
-    return arith::IndexCastOp::create(b, type, word);
+    return arith::IndexCastOp::create(builder, type, word);
   if (unsigned width = type.getIntOrFloatBitWidth(); width < 64)
-    word = arith::TruncIOp::create(b, b.getIntegerType(width), word);
-  return b.createOrFold<arith::BitcastOp>(type, word);
+    word =
+        arith::TruncIOp::create(builder, builder.getIntegerType(width), word);
+  return builder.createOrFold<arith::BitcastOp>(type, word);
 }
 
 static LogicalResult verifyBuffers(gpu::GPUFuncOp kernel) {
@@ -110,20 +113,22 @@ static FailureOr<BitVector> chooseSpilled(gpu::GPUFuncOp kernel) {
   return spilled;
 }
 
-static MemRefType getTableType(Builder &b, const BitVector &spilled) {
-  return MemRefType::get(spilled.count(), b.getI64Type());
+static MemRefType getTableType(Builder &builder, const BitVector &spilled) {
+  return MemRefType::get(spilled.count(), builder.getI64Type());
 }
 
 static void receiveTable(gpu::GPUFuncOp kernel, const BitVector &spilled) {
-  auto b = ImplicitLocOpBuilder::atBlockBegin(kernel.getLoc(), &kernel.front());
-  (void)kernel.insertArgument(spilled.size(), getTableType(b, spilled), nullptr,
-                              kernel.getLoc());
+  auto builder =
+      ImplicitLocOpBuilder::atBlockBegin(kernel.getLoc(), &kernel.front());
+  (void)kernel.insertArgument(spilled.size(), getTableType(builder, spilled),
+                              nullptr, kernel.getLoc());
   Value table = kernel.getArgument(spilled.size());
   for (auto [row, number] : llvm::enumerate(spilled.set_bits())) {
     Value word = memref::LoadOp::create(
-        b, table, arith::ConstantIndexOp::create(b, row).getResult());
+        builder, table,
+        arith::ConstantIndexOp::create(builder, row).getResult());
     Value parameter = kernel.getArgument(number);
-    parameter.replaceAllUsesWith(fromWord(b, word, parameter.getType()));
+    parameter.replaceAllUsesWith(fromWord(builder, word, parameter.getType()));
   }
   BitVector erased = spilled;
   erased.push_back(false);
@@ -131,10 +136,10 @@ static void receiveTable(gpu::GPUFuncOp kernel, const BitVector &spilled) {
 }
 
 static void sendTable(gpu::LaunchFuncOp launch, const BitVector &spilled) {
-  ImplicitLocOpBuilder b(launch.getLoc(), launch);
-  auto words = memref::AllocOp::create(b, getTableType(b, spilled));
-  auto table = memref::AllocOp::create(b, words.getType());
-  table->setAttr(kDeviceAttr, b.getUnitAttr());
+  ImplicitLocOpBuilder builder(launch.getLoc(), launch);
+  auto words = memref::AllocOp::create(builder, getTableType(builder, spilled));
+  auto table = memref::AllocOp::create(builder, words.getType());
+  table->setAttr(kDeviceAttr, builder.getUnitAttr());
   SmallVector<Value> operands;
   int64_t rows = 0;
   for (auto [number, operand] : llvm::enumerate(launch.getKernelOperands())) {
@@ -142,43 +147,46 @@ static void sendTable(gpu::LaunchFuncOp launch, const BitVector &spilled) {
       operands.push_back(operand);
       continue;
     }
-    Value row = arith::ConstantIndexOp::create(b, rows++);
-    memref::StoreOp::create(b, toWord(b, operand), words, row);
+    Value row = arith::ConstantIndexOp::create(builder, rows++);
+    memref::StoreOp::create(builder, toWord(builder, operand), words, row);
   }
   operands.push_back(table);
   launch.getKernelOperandsMutable().assign(operands);
-  Value zero = arith::ConstantIndexOp::create(b, 0);
-  rt::TransferOp::create(b, words, zero, table, zero,
-                         arith::ConstantIndexOp::create(b, rows),
+  Value zero = arith::ConstantIndexOp::create(builder, 0);
+  rt::TransferOp::create(builder, words, zero, table, zero,
+                         arith::ConstantIndexOp::create(builder, rows),
                          /*toDevice=*/true);
-  b.setInsertionPointAfter(launch);
-  memref::DeallocOp::create(b, table)->setAttr(kDeviceAttr, b.getUnitAttr());
-  memref::DeallocOp::create(b, words);
+  builder.setInsertionPointAfter(launch);
+  memref::DeallocOp::create(builder, table)
+      ->setAttr(kDeviceAttr, builder.getUnitAttr());
+  memref::DeallocOp::create(builder, words);
 }
 
 static void takePointers(gpu::GPUFuncOp kernel) {
-  auto b = ImplicitLocOpBuilder::atBlockBegin(kernel.getLoc(), &kernel.front());
+  auto builder =
+      ImplicitLocOpBuilder::atBlockBegin(kernel.getLoc(), &kernel.front());
   SmallVector<Type> types(kernel.getArgumentTypes());
   for (auto [parameter, type] : llvm::zip(kernel.getArguments(), types)) {
     if (!isa<MemRefType>(type))
       continue;
     SmallVector<OpOperand *> uses(
         llvm::make_pointer_range(parameter.getUses()));
-    parameter.setType(b.getType<LLVM::LLVMPointerType>());
-    Value buffer = toMemRef(b, parameter, type);
+    parameter.setType(builder.getType<LLVM::LLVMPointerType>());
+    Value buffer = toMemRef(builder, parameter, type);
     for (OpOperand *use : uses)
       use->set(buffer);
     type = parameter.getType();
   }
-  kernel.setFunctionType(b.getFunctionType(types, {}));
+  kernel.setFunctionType(builder.getFunctionType(types, {}));
 }
 
 static void passPointers(gpu::LaunchFuncOp launch) {
-  ImplicitLocOpBuilder b(launch.getLoc(), launch);
+  ImplicitLocOpBuilder builder(launch.getLoc(), launch);
   for (OpOperand &operand : launch.getKernelOperandsMutable())
     if (isa<MemRefType>(operand.get().getType()))
       operand.set(LLVM::IntToPtrOp::create(
-          b, b.getType<LLVM::LLVMPointerType>(), toWord(b, operand.get())));
+          builder, builder.getType<LLVM::LLVMPointerType>(),
+          toWord(builder, operand.get())));
 }
 
 namespace {

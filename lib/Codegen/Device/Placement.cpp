@@ -61,7 +61,7 @@ SmallVector<Value> vox::getUsedMemory(Operation *op) {
   op->walk([&](Operation *nested) {
     for (Value operand : nested->getOperands())
       if (isa<MemRefType>(operand.getType()) && !isa<memref::DimOp>(nested) &&
-          !op->isAncestor(operand.getParentBlock()->getParentOp()))
+          !isDefinedIn(operand, op))
         memrefs.insert(operand);
   });
   return llvm::to_vector(memrefs);
@@ -74,7 +74,7 @@ static ValueRange getWritten(Operation *op) {
                                  : ValueRange();
 }
 
-bool Placement::isKernel(Operation *op) const {
+bool Placement::runsOnDevice(Operation *op) const {
   return llvm::any_of(getWritten(op),
                       [&](Value written) { return !isOnHost(written); });
 }
@@ -111,7 +111,7 @@ Placement::Placement(func::FuncOp function) {
       } else {
         isWanted |= written.empty()
                         ? isa<memref::LoadOp, linalg::LinalgOp>(user)
-                        : !isKernel(user);
+                        : !runsOnDevice(user);
       }
     }
     return !isComputed || isWanted;

@@ -34,7 +34,7 @@ public:
     return hostRoots.contains(getRoot(memref));
   }
   /// Whether a linalg op or a copy is to run as a kernel.
-  bool isKernel(Operation *op) const;
+  bool runsOnDevice(Operation *op) const;
 
 private:
   DenseSet<Value> hostRoots;

@@ -33,14 +33,14 @@ static bool writes(Operation *op, Value memref) {
 /// Whether `op` is a loop of the host's that does better with whole copies of
 /// its buffers than by waiting for the device at each element.
 static bool isLongScalarLoop(Operation *op) {
-  constexpr uint64_t kFewTurns = 16;
+  constexpr uint64_t kFewIterations = 16;
   if (!isa<scf::ForOp>(op))
     return false;
   bool isLong = false;
   WalkResult walk = op->walk([&](Operation *nested) {
     if (auto loop = dyn_cast<scf::ForOp>(nested)) {
-      std::optional<APInt> turns = loop.getStaticTripCount();
-      isLong |= !turns || turns->ugt(kFewTurns) || nested != op;
+      std::optional<APInt> tripCount = loop.getStaticTripCount();
+      isLong |= !tripCount || tripCount->ugt(kFewIterations) || nested != op;
     }
     return isa<memref::DimOp, memref::LoadOp, memref::StoreOp>(nested) ||
                    llvm::none_of(
@@ -197,12 +197,12 @@ void TransferInserter::run(func::FuncOp function) {
             mirrorOperands(op, /*toDevice=*/false);
         })
         .Case<memref::CopyOp, linalg::LinalgOp>([&](auto) {
-          bool isKernel = placement.isKernel(op);
-          if (!isKernel)
+          bool runsOnDevice = placement.runsOnDevice(op);
+          if (!runsOnDevice)
             op->removeAttr(kGatherAttr);
           else if (auto copy = dyn_cast<memref::CopyOp>(op))
             op = convertToGather(copy);
-          mirrorOperands(op, isKernel);
+          mirrorOperands(op, runsOnDevice);
         });
   }
 }
@@ -225,13 +225,13 @@ struct CopyEscaping final : vox::impl::CopyEscapingPassBase<CopyEscaping> {
       if (!isa<MemRefType>(root.getType()) || !startsOnHost(root) ||
           !escapes(root))
         continue;
-      ImplicitLocOpBuilder b(root.getLoc(), &getContext());
-      b.setInsertionPointAfterValue(root);
+      ImplicitLocOpBuilder builder(root.getLoc(), &getContext());
+      builder.setInsertionPointAfterValue(root);
       SmallVector<OpOperand *> uses(llvm::make_pointer_range(root.getUses()));
-      Value copy =
-          memref::AllocOp::create(b, memref::getMixedSizes(b, b.getLoc(), root),
-                                  getElementTypeOrSelf(root));
-      memref::CopyOp::create(b, root, copy);
+      Value copy = memref::AllocOp::create(
+          builder, memref::getMixedSizes(builder, builder.getLoc(), root),
+          getElementTypeOrSelf(root));
+      memref::CopyOp::create(builder, root, copy);
       for (OpOperand *use : uses)
         use->set(copy);
     }

@@ -1,6 +1,7 @@
 //===- BodyEmitter.cpp - The body of a nest, on vectors -------------------===//
 
 #include "Codegen/Emit/BodyEmitter.h"
+#include "Codegen/Analysis/LoopReductions.h"
 
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -9,22 +10,21 @@ using namespace mlir;
 using namespace mlir::vox;
 
 void BodyEmitter::bind(unsigned dim, const Index &index) {
-  if (std::optional<Atom> atom = nest.dims[dim].index.getAtom())
-    substitution[*atom] = index;
+  nest.dims[dim].bind(index, substitution);
 }
 
 Index BodyEmitter::getIndex(const Index &index) {
-  return b.indices.substitute(index, substitution);
+  return ib.indices.substitute(index, substitution);
 }
 
 Index BodyEmitter::atLane(const Index &index, int64_t which) {
   std::optional<Atom> atom = lane.getAtom();
-  return atom ? b.indices.substitute(index, {{*atom, which}}) : index;
+  return atom ? ib.indices.substitute(index, {{*atom, which}}) : index;
 }
 
 bool BodyEmitter::hasVectorSymbol(const Index &index) const {
-  return b.indices.anyAtom(index, [&](Atom atom) {
-    Value symbol = b.indices.getValue(atom);
+  return ib.indices.anyAtom(index, [&](Atom atom) {
+    Value symbol = ib.indices.getValue(atom);
     return symbol && getLanes(symbol) > 1;
   });
 }
@@ -36,7 +36,7 @@ BodyEmitter::getLaneOffsets(const Index &index) {
     return std::nullopt;
   Index moving;
   for (const Index::Term &term : index.getTerms())
-    if (lanes > 1 && b.indices.dependsOn(Index(term), *lane.getAtom()))
+    if (lanes > 1 && ib.indices.dependsOn(Index(term), *lane.getAtom()))
       moving = moving + Index(term);
   Index first = atLane(moving, 0);
   SmallVector<int64_t> offsets;
@@ -50,41 +50,41 @@ BodyEmitter::getLaneOffsets(const Index &index) {
   return offsets;
 }
 
-Value BodyEmitter::materialize(const Index &index) {
+Value BodyEmitter::emitIndex(const Index &index) {
   std::optional<Atom> atom = lane.getAtom();
-  if (!atom || !b.indices.dependsOn(index, *atom))
-    return b.emit(index);
+  if (!atom || !ib.indices.dependsOn(index, *atom))
+    return ib.emit(index);
   Value steps = arith::ConstantOp::create(
-      b, DenseIntElementsAttr::get(VectorType::get(lanes, b.getIndexType()),
-                                   llvm::to_vector(llvm::seq(lanes))));
-  return b.emit(b.indices.substitute(
-      index, {{*atom, b.indices.getSymbol(steps, {0, lanes - 1})}}));
+      ib, DenseIntElementsAttr::get(VectorType::get(lanes, ib.getIndexType()),
+                                    llvm::to_vector(llvm::seq(lanes))));
+  return ib.emit(ib.indices.substitute(
+      index, {{*atom, ib.indices.getSymbol(steps, {0, lanes - 1})}}));
 }
 
 Value BodyEmitter::getValue(Value original) {
   if (!nest.isInside(original))
     return original;
   if (original.getType().isIndex())
-    return materialize(getIndex(nest.getIndex(original)));
+    return emitIndex(getIndex(nest.getIndex(original)));
   return values.lookup(original);
 }
 
 /// Returns `original` as a vector if `like` varies along the run.
-Value BodyEmitter::getWideValue(Value original, Value like) {
+Value BodyEmitter::getBroadcastValue(Value original, Value like) {
   bool varies = run->varies(nest.getDependencies(like));
-  return b.widen(getValue(original), varies ? lanes : 1);
+  return ib.broadcast(getValue(original), varies ? lanes : 1);
 }
 
 void BodyEmitter::define(Value original, Value value) {
   values.map(original, value);
   if (original.getType().isIndex())
     if (std::optional<Atom> atom = nest.getIndex(original).getAtom())
-      substitution[*atom] = b.indices.getSymbol(value);
+      substitution[*atom] = ib.indices.getSymbol(value);
 }
 
 Index BodyEmitter::computeEarly(const Index &index) {
-  b.indices.anyAtom(index, [&](Atom atom) {
-    if (Value symbol = b.indices.getValue(atom))
+  ib.indices.anyAtom(index, [&](Atom atom) {
+    if (Value symbol = ib.indices.getValue(atom))
       computeEarly(symbol);
     return false;
   });
@@ -111,39 +111,39 @@ void BodyEmitter::hoistInvariants() {
 }
 
 SmallVector<Value> BodyEmitter::computeLanes(const Index &offset, int64_t count,
-                                             Zone where) {
+                                             KnownBounds known) {
   start = offset;
   lanes = count;
-  zone = where;
-  lane = b.indices.createVariable({0, lanes - 1});
-  run->bind(job, offset + lane, substitution);
+  knownBounds = known;
+  lane = ib.indices.createVariable({0, lanes - 1});
+  run->bind(stage, offset + lane, substitution);
   if (lanes > 1 && run->hasUnsolvedGuards)
     computePhases();
   emitOps(nest.getBody());
   return llvm::map_to_vector(
       nest.getBody().back().getOperands(),
-      [&](Value element) { return b.widen(getValue(element), lanes); });
+      [&](Value element) { return ib.broadcast(getValue(element), lanes); });
 }
 
-void BodyEmitter::emitLanes(const Index &offset, int64_t count, Zone where,
-                            bool mayStream) {
-  storeResults(computeLanes(offset, count, where), mayStream);
+void BodyEmitter::emitLanes(const Index &offset, int64_t count,
+                            KnownBounds known, bool mayStream) {
+  storeResults(computeLanes(offset, count, known), mayStream);
 }
 
 void BodyEmitter::storeResults(ValueRange results, bool mayStream) {
   for (auto [result, elements] : llvm::zip_equal(nest.getResults(), results)) {
-    const Buffer &buffer = job.buffers.at(result);
-    Index address = job.getResultAddress(result);
+    const Buffer &buffer = stage.buffers.at(result);
+    Index address = stage.getResultAddress(result);
     bool isAdjacent =
-        hasVectorLayout(result) && run->getStep(job, address) == 1;
+        hasVectorLayout(result) && run->getSlope(stage, address) == 1;
     address = getIndex(address);
     if (lanes == 1 || isAdjacent) {
-      storeLanes(b, buffer, atLane(address, 0), elements, mayStream);
+      storeLanes(ib, buffer, atLane(address, 0), elements, mayStream);
       continue;
     }
     for (int64_t which : llvm::seq(lanes))
-      storeLanes(b, buffer, atLane(address, which),
-                 vector::ExtractOp::create(b, elements, which), false);
+      storeLanes(ib, buffer, atLane(address, which),
+                 vector::ExtractOp::create(ib, elements, which), false);
   }
 }
 
@@ -160,7 +160,7 @@ SmallVector<Value> BodyEmitter::emitBlock(Block &block) {
   SmallVector<Value> results;
   for (auto [yielded, result] : llvm::zip_equal(
            block.back().getOperands(), block.getParentOp()->getResults()))
-    results.push_back(getWideValue(yielded, result));
+    results.push_back(getBroadcastValue(yielded, result));
   return results;
 }
 
@@ -184,28 +184,28 @@ void BodyEmitter::emitOp(Operation *op) {
     SmallVector<Type> types(op->getResultTypes());
     // Only a division of integers can trap, so lanes that are off divide by 1.
     if (mask && run->varies(nest, op) && isIntegerDivision(op)) {
-      Value one = arith::ConstantOp::create(b, b.getOneAttr(types.front()));
+      Value one = arith::ConstantOp::create(ib, ib.getOneAttr(types.front()));
       operands[1] = arith::SelectOp::create(
-          b, mask, b.widen(operands[1], lanes), b.widen(one, lanes));
+          ib, mask, ib.broadcast(operands[1], lanes), ib.broadcast(one, lanes));
     }
     if (llvm::any_of(operands, [](Value v) { return getLanes(v) > 1; })) {
       for (Value &operand : operands)
-        operand = b.widen(operand, lanes);
+        operand = ib.broadcast(operand, lanes);
       for (Type &type : types)
         type = VectorType::get(lanes, type);
     }
-    results = b.create(op->getLoc(), op->getName().getIdentifier(), operands,
-                       types, op->getAttrs())
+    results = ib.create(op->getLoc(), op->getName().getIdentifier(), operands,
+                        types, op->getAttrs())
                   ->getResults();
   }
   for (auto [original, result] : llvm::zip_equal(op->getResults(), results))
     define(original, result);
 }
 
-SmallVector<Value> BodyEmitter::emitTurn(scf::ForOp loop, const Index &turn,
-                                         ValueRange partials) {
-  if (std::optional<Atom> atom = nest.loops.lookup(loop).index.getAtom())
-    substitution[*atom] = turn;
+SmallVector<Value> BodyEmitter::emitIteration(scf::ForOp loop,
+                                              const Index &iteration,
+                                              ValueRange partials) {
+  nest.loops.lookup(loop).bind(iteration, substitution);
   for (auto [original, partial] :
        llvm::zip_equal(loop.getRegionIterArgs(), partials))
     define(original, partial);
@@ -219,19 +219,20 @@ SmallVector<Value> BodyEmitter::emitLoop(scf::ForOp loop) {
   SmallVector<Value> partials;
   for (auto [init, result] :
        llvm::zip_equal(loop.getInits(), loop.getResults()))
-    partials.push_back(getWideValue(init, result));
+    partials.push_back(getBroadcastValue(init, result));
 
   if (unrolls && nest.isShort(loop)) {
     llvm::SaveAndRestore inside(unrolled);
     unrolled.push_back(variable);
-    for (int64_t turn = 0; turn < *variable.extent.getConstant(); ++turn)
-      partials = emitTurn(loop, turn, partials);
+    for (int64_t iteration = 0; iteration < *variable.extent.getConstant();
+         ++iteration)
+      partials = emitIteration(loop, iteration, partials);
     return partials;
   }
   llvm::SaveAndRestore inside(unrolled, {});
-  Index turns = getIndex(variable.extent);
-  return b.emitFold(0, turns, 1, partials,
-                    [&](const Index &turn, ValueRange arguments) {
-                      return emitTurn(loop, turn, arguments);
-                    });
+  Index tripCount = getIndex(variable.extent);
+  return ib.emitCarryingLoop(0, tripCount, 1, partials,
+                             [&](const Index &iteration, ValueRange arguments) {
+                               return emitIteration(loop, iteration, arguments);
+                             });
 }

@@ -3,29 +3,31 @@
 #ifndef VOX_LIB_CODEGEN_EMIT_BODYEMITTER_H
 #define VOX_LIB_CODEGEN_EMIT_BODYEMITTER_H
 
-#include "Codegen/Analysis/Run.h"
+#include "Codegen/Analysis/VectorRun.h"
 #include "Codegen/Emit/Memory.h"
 
 #include "mlir/IR/IRMapping.h"
 
 namespace mlir::vox {
 
-/// The part of a run that code is emitted for.
-enum class Zone : uint8_t {
-  /// Varying and uniform bounds hold.
-  Clear,
-  /// Varying bounds hold.
-  Interior,
-  /// Nothing is known. Lanes that take different branches are masked.
-  Border,
+/// Which bounds of a run's guards (see BoundKind) are known to hold in the
+/// lanes that code is emitted for. Those need no test.
+enum class KnownBounds : uint8_t {
+  /// The varying and the uniform ones: the interior of an unpadded row.
+  All,
+  /// The varying ones: the interior of a row that may itself be padding.
+  Varying,
+  /// None: a border. Lanes that take different branches are masked.
+  None,
 };
 
 /// Emits the body of a stage for some lanes of a run. A copy of an emitter
 /// knows all that the original has bound and computed.
 class BodyEmitter {
 public:
-  BodyEmitter(IndexBuilder &b, const Job &job, const Run &run)
-      : b(b), job(job), nest(job.nest), run(&run), substitution(job.known) {}
+  BodyEmitter(IndexBuilder &ib, const BoxedStage &stage, const VectorRun &run)
+      : ib(ib), stage(stage), nest(stage.nest), run(&run),
+        substitution(stage.known) {}
 
   void bind(unsigned dim, const Index &index);
   /// Computes here what is the same for the whole run, which must not be empty.
@@ -50,11 +52,11 @@ public:
 
   /// Computes `count` elements of each result, from the run's `offset`-th on.
   SmallVector<Value> computeLanes(const Index &offset, int64_t count,
-                                  Zone where);
+                                  KnownBounds known);
   /// Stores what was computed last.
   void storeResults(ValueRange results, bool mayStream);
   /// Does both.
-  void emitLanes(const Index &offset, int64_t count, Zone where,
+  void emitLanes(const Index &offset, int64_t count, KnownBounds known,
                  bool mayStream);
 
   /// Whether short loops are unrolled.
@@ -62,7 +64,7 @@ public:
   /// Whether a run that has vectors is known to be no longer than this.
   bool isShortRun = false;
   static constexpr int64_t kShortRun = INT32_MAX;
-  /// The elements of this turn of the run that come before these lanes.
+  /// The elements of this iteration of the run that come before these lanes.
   int64_t earlierLanes = 0;
   /// If any, the widths of the vectors that go along reductions, widest first.
   ArrayRef<int64_t> reductionWidths;
@@ -82,9 +84,9 @@ private:
   Index atLane(const Index &index, int64_t which);
   bool hasVectorSymbol(const Index &index) const;
   std::optional<SmallVector<int64_t>> getLaneOffsets(const Index &index);
-  Value materialize(const Index &index);
+  Value emitIndex(const Index &index);
   Value getValue(Value original);
-  Value getWideValue(Value original, Value like);
+  Value getBroadcastValue(Value original, Value like);
   void define(Value original, Value value);
   /// Returns `index`, after computing here whatever it needs from the body.
   Index computeEarly(const Index &index);
@@ -93,8 +95,8 @@ private:
   void emitOps(Block &block);
   SmallVector<Value> emitBlock(Block &block);
   void emitOp(Operation *op);
-  SmallVector<Value> emitTurn(scf::ForOp loop, const Index &turn,
-                              ValueRange partials);
+  SmallVector<Value> emitIteration(scf::ForOp loop, const Index &iteration,
+                                   ValueRange partials);
   SmallVector<Value> emitLoop(scf::ForOp loop);
 
   // Guards.cpp
@@ -104,7 +106,7 @@ private:
   Value testLanes(const Index &base, ArrayRef<int64_t> offsets);
   Value testLanes(const Index &base, Value offsets);
   void computePhases();
-  Value widenToI32(const Index &index);
+  Value broadcastAsI32(const Index &index);
   Value getLaneNumbers();
 
   // Loads.cpp
@@ -117,16 +119,16 @@ private:
 
   // Reductions.cpp
   SmallVector<Value> emitReduction(scf::ForOp loop);
-  SmallVector<Value> emitInLanes(scf::ForOp loop, const Index &turns);
-  SmallVector<Value> emitInWarp(scf::ForOp loop, const Index &turns);
+  SmallVector<Value> emitInLanes(scf::ForOp loop, const Index &tripCount);
+  SmallVector<Value> emitInWarp(scf::ForOp loop, const Index &tripCount);
   SmallVector<Value> emitTerms(scf::ForOp loop, const Index &first,
                                int64_t count, ValueRange partials,
                                const std::optional<Index> &end);
 
-  IndexBuilder &b;
-  const Job &job;
+  IndexBuilder &ib;
+  const BoxedStage &stage;
   Nest &nest;
-  const Run *run;
+  const VectorRun *run;
 
   IndexContext::Substitution substitution;
   IRMapping values;
@@ -135,13 +137,14 @@ private:
   /// The place in the run of the first lane, and the variable that counts them.
   Index start, lane;
   int64_t lanes = 1;
-  Zone zone = Zone::Border;
+  KnownBounds knownBounds = KnownBounds::None;
   /// The lanes that have taken the branches around this point. Null for all.
   Value mask;
   /// For an inner dimension of the run: each lane's place within that dimension
   /// and those inside it.
   llvm::SmallDenseMap<unsigned, Value> phases;
-  /// The innermost unrolled loops, as long as each turn reaches this point.
+  /// The innermost unrolled loops, as long as each iteration reaches this
+  /// point.
   SmallVector<Nest::Variable, 0> unrolled;
 };
 

@@ -1,7 +1,7 @@
 //===- EmitKernels.cpp - A kernel as one sweep after another --------------===//
 
 #include "Codegen/Emit/EmitKernels.h"
-#include "Codegen/Analysis/Run.h"
+#include "Codegen/Analysis/VectorRun.h"
 
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -11,9 +11,9 @@ using namespace mlir::vox;
 namespace {
 class KernelEmitter {
 public:
-  using EmitFn = function_ref<LogicalResult(IndexBuilder &, const SweepJob &)>;
+  using EmitFn = function_ref<LogicalResult(IndexBuilder &, const SweepPlan &)>;
   KernelEmitter(kernel::GraphOp op, bool isOnDevice, EmitFn emitLoops)
-      : op(op), graph(op), b(graph.indices, op), isOnDevice(isOnDevice),
+      : op(op), graph(op), ib(graph.indices, op), isOnDevice(isOnDevice),
         emitLoops(emitLoops) {}
 
   LogicalResult emit();
@@ -25,18 +25,18 @@ private:
   LogicalResult emitVersions(ArrayRef<kernel::SweepAttr> versions);
   LogicalResult emitSweep(const Sweep &sweep, kernel::SweepAttr schedule);
   LogicalResult verify(const Sweep &sweep, kernel::SweepAttr schedule);
-  LogicalResult verifyBlocks(const Sweep &sweep, kernel::PlaceAttr stage);
+  LogicalResult verifyBlocks(const Sweep &sweep, kernel::PlaceAttr place);
   Value hasElements(const Sweep &sweep);
   template <typename Op>
-  Op place(Op memoryOp) {
+  Op markDevice(Op memoryOp) {
     if (isOnDevice)
-      memoryOp->setAttr(kDeviceAttr, b.getUnitAttr());
+      memoryOp->setAttr(kDeviceAttr, ib.getUnitAttr());
     return memoryOp;
   }
 
   kernel::GraphOp op;
   StageGraph graph;
-  IndexBuilder b;
+  IndexBuilder ib;
   bool isOnDevice;
   EmitFn emitLoops;
   /// The memref of each result of a stage: one of the kernel's, or a flat one.
@@ -46,25 +46,25 @@ private:
 } // namespace
 
 void KernelEmitter::allocate(kernel::SweepAttr schedule) {
-  for (kernel::PlaceAttr stage : schedule.getStages()) {
-    const StageGraph::Node &node = graph[stage.getStage()];
-    b.setLoc(node.nest->op->getLoc());
+  for (kernel::PlaceAttr place : schedule.getStages()) {
+    const StageGraph::Node &node = graph[place.getStage()];
+    ib.setLoc(node.nest->op->getLoc());
     for (Value result : node.values)
-      if (stage.getStore() == kernel::Storage::Memory && !outs.contains(result))
-        temporaries[result] = place(memref::AllocOp::create(
-            b,
+      if (place.getStore() == kernel::Storage::Memory && !outs.contains(result))
+        temporaries[result] = markDevice(memref::AllocOp::create(
+            ib,
             MemRefType::get(ShapedType::kDynamic, getElementTypeOrSelf(result)),
-            b.emit(product(node.extents)), b.getI64IntegerAttr(kCacheLine)));
+            ib.emit(product(node.extents)), ib.getI64IntegerAttr(kCacheLine)));
   }
 }
 
 /// Frees what no later sweep reads.
 void KernelEmitter::freeSources(kernel::SweepAttr schedule) {
   SmallVector<unsigned> candidates;
-  for (kernel::PlaceAttr stage : schedule.getStages()) {
-    done.insert(stage.getStage());
-    candidates.push_back(stage.getStage());
-    for (const StageGraph::Read &read : graph[stage.getStage()].reads)
+  for (kernel::PlaceAttr place : schedule.getStages()) {
+    done.insert(place.getStage());
+    candidates.push_back(place.getStage());
+    for (const StageGraph::Read &read : graph[place.getStage()].reads)
       candidates.push_back(read.source);
   }
   for (unsigned number : candidates) {
@@ -73,17 +73,17 @@ void KernelEmitter::freeSources(kernel::SweepAttr schedule) {
       continue;
     for (Value result : graph[number].values)
       if (Value memory = std::exchange(temporaries[result], nullptr))
-        place(memref::DeallocOp::create(b, memory));
+        markDevice(memref::DeallocOp::create(ib, memory));
   }
 }
 
 LogicalResult KernelEmitter::verifyBlocks(const Sweep &sweep,
-                                          kernel::PlaceAttr stage) {
-  const std::optional<Product> &product = graph[stage.getStage()].product;
-  int64_t lanes = stage.getBlocks().getLanes();
+                                          kernel::PlaceAttr place) {
+  const std::optional<Product> &product = graph[place.getStage()].product;
+  int64_t lanes = place.getBlocks().getLanes();
   auto refuse = [&] {
     return op.emitOpError("can't give stage ")
-           << stage.getStage() << " blocks, because ";
+           << place.getStage() << " blocks, because ";
   };
   if (!product)
     return refuse() << "it is no product";
@@ -91,9 +91,9 @@ LogicalResult KernelEmitter::verifyBlocks(const Sweep &sweep,
     return refuse() << "its panels of " << product->width
                     << " aren't whole vectors of " << lanes;
   for (const Sweep::Part &part : sweep.getMembers()) {
-    if (llvm::is_contained(part.node->readers, stage.getStage()))
+    if (llvm::is_contained(part.node->readers, place.getStage()))
       return refuse() << "its factors are computed in the same sweep";
-    if (part.number == stage.getStage() && part.hasScratch() &&
+    if (part.number == place.getStage() && part.hasScratch() &&
         part.axes.back().sliding && part.axes.back().getOverlap() > 0)
       return refuse() << "its columns are kept in a ring";
   }
@@ -116,19 +116,19 @@ LogicalResult KernelEmitter::verify(const Sweep &sweep,
                  "can end a sweep in partial results only on a GPU, ")
              << "and right after a stage that is just their terms";
   }
-  for (kernel::PlaceAttr stage : schedule.getStages()) {
-    if (stage.getBlocks() && failed(verifyBlocks(sweep, stage)))
+  for (kernel::PlaceAttr place : schedule.getStages()) {
+    if (place.getBlocks() && failed(verifyBlocks(sweep, place)))
       return failure();
-    Nest &nest = *graph[stage.getStage()].nest;
-    for (kernel::VectorsAttr vectors : stage.getVectors()) {
-      Run run;
+    Nest &nest = *graph[place.getStage()].nest;
+    for (kernel::VectorsAttr vectors : place.getVectors()) {
+      VectorRun run;
       for (int64_t dim : vectors.getRun())
         if (std::optional<Atom> atom = nest.dims[dim].index.getAtom())
           run.atoms.insert(*atom);
       if (Operation *scalar = run.findScalarOp(nest, nest.getBody());
           scalar && vectors.getLanes() > 1)
         return op.emitOpError("can't give stage ")
-               << stage.getStage() << " vectors, because of its "
+               << place.getStage() << " vectors, because of its "
                << scalar->getName();
     }
   }
@@ -136,14 +136,11 @@ LogicalResult KernelEmitter::verify(const Sweep &sweep,
 }
 
 Value KernelEmitter::hasElements(const Sweep &sweep) {
-  Value any = arith::ConstantIntOp::create(b, 0, 1);
+  Value any = arith::ConstantIntOp::create(ib, 0, 1);
   for (const Sweep::Part &part : sweep.parts)
     if (part.isInMemory())
-      any = b.createOrFold<arith::OrIOp>(
-          b.areNonNegative(llvm::map_to_vector<0>(
-              part.node->extents,
-              [](const Index &extent) { return extent - 1; })),
-          any);
+      any = ib.createOrFold<arith::OrIOp>(ib.arePositive(part.node->extents),
+                                          any);
   return any;
 }
 
@@ -155,10 +152,10 @@ LogicalResult KernelEmitter::emitSweep(const Sweep &sweep,
     for (const Index &extent : sweep.getLast().node->extents)
       graph.indices.assumeAtLeast(extent, 1);
 
-  SweepJob job{sweep, schedule, {}, sweep.getLast().node->extents};
+  SweepPlan plan{sweep, schedule, {}, sweep.getLast().node->extents};
   for (unsigned dim : sweep.moving.set_bits())
     for (const Index &demand : sweep.getDemands(dim))
-      job.extents[dim] = b.max(job.extents[dim], demand);
+      plan.extents[dim] = ib.max(plan.extents[dim], demand);
   for (const Sweep::Part &part : sweep.parts) {
     if (part.store && !part.isInMemory())
       continue;
@@ -167,18 +164,18 @@ LogicalResult KernelEmitter::emitSweep(const Sweep &sweep,
       buffer.flat = temporaries.lookup(value);
       if (!buffer.flat)
         buffer =
-            viewBuffer(b, outs.lookup_or(value, value), part.node->extents);
-      job.memory.try_emplace(value, buffer);
+            viewBuffer(ib, outs.lookup_or(value, value), part.node->extents);
+      plan.memory.try_emplace(value, buffer);
     }
   }
-  return emitLoops(b, job);
+  return emitLoops(ib, plan);
 }
 
 LogicalResult
 KernelEmitter::emitVersions(ArrayRef<kernel::SweepAttr> versions) {
   kernel::SweepAttr schedule = versions.front();
   Sweep sweep(graph, schedule);
-  b.setLoc(sweep.getLast().node->nest->op->getLoc());
+  ib.setLoc(sweep.getLast().node->nest->op->getLoc());
   Indices wholes;
   for (auto [dim, extent] : llvm::enumerate(sweep.getLast().node->extents))
     if (!sweep.moving[dim])
@@ -188,7 +185,7 @@ KernelEmitter::emitVersions(ArrayRef<kernel::SweepAttr> versions) {
   auto emitThis = [&] {
     // What holds within this branch must not be assumed after it.
     llvm::SaveAndRestore outside(graph.indices);
-    b.emitIf(hasElements(sweep), [&] {
+    ib.emitIf(hasElements(sweep), [&] {
       for (const Index &extent : wholes)
         if (schedule.getLimit() != 0)
           graph.indices.assumeAtMost(extent, schedule.getLimit());
@@ -202,7 +199,7 @@ KernelEmitter::emitVersions(ArrayRef<kernel::SweepAttr> versions) {
   Indices room{product(wholes) * -1 + schedule.getLimit() - 1};
   for (const Index &extent : wholes)
     room.push_back(extent * -1 + schedule.getLimit());
-  b.emitIf(b.areNonNegative(room), emitThis, [&] {
+  ib.emitIf(ib.areNonNegative(room), emitThis, [&] {
     if (succeeded(result))
       result = emitVersions(versions.drop_front());
   });
@@ -230,7 +227,7 @@ LogicalResult KernelEmitter::emit() {
 
 LogicalResult vox::emitKernels(
     ModuleOp module, bool isOnDevice,
-    function_ref<LogicalResult(IndexBuilder &, const SweepJob &)> emit) {
+    function_ref<LogicalResult(IndexBuilder &, const SweepPlan &)> emit) {
   SmallVector<kernel::GraphOp> ops;
   module.walk([&](kernel::GraphOp op) { ops.push_back(op); });
   for (kernel::GraphOp op : ops) {

@@ -3,6 +3,8 @@
 #ifndef VOX_LIB_CODEGEN_EMIT_EMITKERNELS_H
 #define VOX_LIB_CODEGEN_EMIT_EMITKERNELS_H
 
+#include "Codegen/Analysis/Buffer.h"
+#include "Codegen/Analysis/Sweep.h"
 #include "Codegen/Emit/Memory.h"
 
 #include "mlir/IR/BuiltinOps.h"
@@ -10,7 +12,7 @@
 namespace mlir::vox {
 
 /// A sweep that is about to be emitted, and has elements to write.
-struct SweepJob {
+struct SweepPlan {
   const Sweep &sweep;
   kernel::SweepAttr schedule;
   /// What it reads from memory, and where its stages in memory go.
@@ -22,9 +24,9 @@ struct SweepJob {
 /// Replaces each kernel of `module` by what `emit` makes of its sweeps, and
 /// allocates what they hand to each other. Fails if a kernel has no schedule,
 /// or one that can't be followed.
-LogicalResult
-emitKernels(ModuleOp module, bool isOnDevice,
-            function_ref<LogicalResult(IndexBuilder &, const SweepJob &)> emit);
+LogicalResult emitKernels(
+    ModuleOp module, bool isOnDevice,
+    function_ref<LogicalResult(IndexBuilder &, const SweepPlan &)> emit);
 
 } // namespace mlir::vox
 

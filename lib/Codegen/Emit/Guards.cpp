@@ -35,7 +35,7 @@ bool BodyEmitter::isReachable(Operation *op) const {
 
 BodyEmitter::Interior BodyEmitter::findInterior(Operation *guard) {
   unsigned dim = run->dims.front();
-  const Index &position = nest.dims[dim].index, &size = job.box.size[dim];
+  const Index &position = nest.dims[dim].index, &size = stage.box.size[dim];
   Index begin = 0, end = size, origin = 0;
   Indices uniform;
   for (const auto &[op, kinds] : run->bounds) {
@@ -46,46 +46,48 @@ BodyEmitter::Interior BodyEmitter::findInterior(Operation *guard) {
       if (kind == BoundKind::Unknown ||
           (kind == BoundKind::Varying && assumed.contains(op)))
         continue;
-      int64_t step = bound.getCoefficient(*position.getAtom());
+      int64_t slope = bound.getCoefficient(*position.getAtom());
       Index first =
-          computeEarly(*minimizeOverLoops(nest, bound) - position * step) +
-          job.box.low[dim] * step;
-      if (step == 0)
+          computeEarly(*minimizeOverLoops(nest, bound) - position * slope) +
+          stage.box.low[dim] * slope;
+      if (slope == 0)
         uniform.push_back(first);
-      else if (step > 0)
-        begin = b.max(begin, b.indices.ceilDiv(first * -1, step));
+      else if (slope > 0)
+        begin = ib.max(begin, ib.indices.ceilDiv(first * -1, slope));
       else
-        end = b.min(end, b.indices.floorDiv(first, -step) + 1);
-      origin = step == 1 ? first : origin;
+        end = ib.min(end, ib.indices.floorDiv(first, -slope) + 1);
+      origin = slope == 1 ? first : origin;
     }
   }
-  begin = b.min(begin, size);
-  return {begin, b.max(end, begin), origin, uniform};
+  begin = ib.min(begin, size);
+  return {begin, ib.max(end, begin), origin, uniform};
 }
 
-Value BodyEmitter::widenToI32(const Index &index) {
-  return b.widen(
-      b.createOrFold<arith::IndexCastOp>(b.getI32Type(), b.emit(index)), lanes);
+Value BodyEmitter::broadcastAsI32(const Index &index) {
+  return ib.broadcast(
+      ib.createOrFold<arith::IndexCastOp>(ib.getI32Type(), ib.emit(index)),
+      lanes);
 }
 
 Value BodyEmitter::getLaneNumbers() {
   return arith::ConstantOp::create(
-      b, b.getI32VectorAttr(llvm::to_vector(llvm::seq<int32_t>(lanes))));
+      ib, ib.getI32VectorAttr(llvm::to_vector(llvm::seq<int32_t>(lanes))));
 }
 
 void BodyEmitter::computePhases() {
   Index period = 1;
   for (unsigned dim : llvm::reverse(ArrayRef(run->dims).drop_front())) {
-    period = period * job.box.size[dim];
-    if (b.indices.getInterval(period).high > kMaxOffset)
+    period = period * stage.box.size[dim];
+    if (ib.indices.getInterval(period).high > kMaxOffset)
       return;
     // This takes one division for each vector, and none for each lane.
-    Value divisor = widenToI32(period);
-    Value phase = b.createOrFold<arith::RemUIOp>(getLaneNumbers(), divisor);
+    Value divisor = broadcastAsI32(period);
+    Value phase = ib.createOrFold<arith::RemUIOp>(getLaneNumbers(), divisor);
     phase = arith::AddIOp::create(
-        b, phase, widenToI32(b.indices.mod(b.pin(start, {0}), period)));
+        ib, phase,
+        broadcastAsI32(ib.indices.mod(ib.materialize(start, {0}), period)));
     phases[dim] = arith::MinUIOp::create(
-        b, phase, arith::SubIOp::create(b, phase, divisor));
+        ib, phase, arith::SubIOp::create(ib, phase, divisor));
   }
 }
 
@@ -95,22 +97,23 @@ Value BodyEmitter::testLanes(const Index &base, Value offsets) {
   int64_t constant = base.getConstantTerm();
   if (constant <= -kMaxOffset || constant >= kMaxOffset)
     constant = 0;
-  Value sum = b.createOrFold<arith::AddIOp>(
-      widenToI32(b.clamp(base - constant, -4 * kMaxOffset, 4 * kMaxOffset)),
+  Value sum = ib.createOrFold<arith::AddIOp>(
+      broadcastAsI32(
+          ib.clamp(base - constant, -4 * kMaxOffset, 4 * kMaxOffset)),
       offsets);
-  return b.createOrFold<arith::CmpIOp>(arith::CmpIPredicate::sge, sum,
-                                       widenToI32(-constant));
+  return ib.createOrFold<arith::CmpIOp>(arith::CmpIPredicate::sge, sum,
+                                        broadcastAsI32(-constant));
 }
 
 Value BodyEmitter::testLanes(const Index &base, ArrayRef<int64_t> offsets) {
   auto [least, most] = std::minmax_element(offsets.begin(), offsets.end());
-  if (*least == *most || b.indices.isNonNegative(base + *least))
-    return b.areNonNegative(base + *least);
-  if (b.indices.getInterval(base + *most).high < 0)
-    return b.areNonNegative(base + *most);
+  if (*least == *most || ib.indices.isNonNegative(base + *least))
+    return ib.areNonNegative(base + *least);
+  if (ib.indices.getInterval(base + *most).high < 0)
+    return ib.areNonNegative(base + *most);
   return testLanes(
       base, arith::ConstantOp::create(
-                b, b.getI32VectorAttr(llvm::to_vector_of<int32_t>(offsets))));
+                ib, ib.getI32VectorAttr(llvm::to_vector_of<int32_t>(offsets))));
 }
 
 /// Whether `bound` holds: for each lane, or for all alike.
@@ -125,46 +128,47 @@ Value BodyEmitter::testBound(const Index &bound) {
   // With C channels, `w >= 3` is `w * C + c >= 3 * C`, which needs no division.
   Index inner = 1;
   for (unsigned dim : llvm::reverse(run->dims)) {
-    const Index &position = nest.dims[dim].index, &size = job.box.size[dim];
-    int64_t step = bound.getCoefficient(*position.getAtom());
-    Index rest = bound - position * step;
+    const Index &position = nest.dims[dim].index, &size = stage.box.size[dim];
+    int64_t slope = bound.getCoefficient(*position.getAtom());
+    Index rest = bound - position * slope;
     bool isOutermost = dim == run->dims.front();
-    if (step == 0 || run->varies(nest.getDependencies(rest)) ||
+    if (slope == 0 || run->varies(nest.getDependencies(rest)) ||
         !(isOutermost || phases.contains(dim))) {
       inner = inner * size;
       continue;
     }
-    Index first = getIndex(rest) + job.box.low[dim] * step;
-    Index edge = step > 0 ? b.indices.ceilDiv(first * -1, step)
-                          : b.indices.floorDiv(first, -step) + 1;
-    edge = b.clamp(edge, 0, size) * inner;
+    Index first = getIndex(rest) + stage.box.low[dim] * slope;
+    Index edge = slope > 0 ? ib.indices.ceilDiv(first * -1, slope)
+                           : ib.indices.floorDiv(first, -slope) + 1;
+    edge = ib.clamp(edge, 0, size) * inner;
     Value isPast;
     if (isShortRun && lanes > 1) {
-      Value places = isOutermost ? arith::AddIOp::create(b, widenToI32(start),
-                                                         getLaneNumbers())
-                                 : phases[dim];
-      isPast = arith::CmpIOp::create(b, arith::CmpIPredicate::sge, places,
-                                     widenToI32(edge));
+      Value places = isOutermost
+                         ? arith::AddIOp::create(ib, broadcastAsI32(start),
+                                                 getLaneNumbers())
+                         : phases[dim];
+      isPast = arith::CmpIOp::create(ib, arith::CmpIPredicate::sge, places,
+                                     broadcastAsI32(edge));
     } else {
       isPast = isOutermost
                    ? testLanes(start - edge, llvm::to_vector(llvm::seq(lanes)))
                    : testLanes(edge * -1, phases[dim]);
     }
-    return step > 0 ? isPast : b.negate(isPast);
+    return slope > 0 ? isPast : ib.emitNot(isPast);
   }
-  Value all = materialize(value);
-  return arith::CmpIOp::create(b, arith::CmpIPredicate::sge, all,
-                               b.widen(b.emit(0), getLanes(all)));
+  Value all = emitIndex(value);
+  return arith::CmpIOp::create(ib, arith::CmpIPredicate::sge, all,
+                               ib.broadcast(ib.emit(0), getLanes(all)));
 }
 
 /// Emits a branch that only the lanes of `condition` take.
 SmallVector<Value> BodyEmitter::emitMasked(Block &block, Value condition) {
-  llvm::SaveAndRestore inside(mask, b.both(mask, condition));
+  llvm::SaveAndRestore inside(mask, ib.emitAnd(mask, condition));
   auto getZeros = [&] {
     return llvm::map_to_vector(
         block.getParentOp()->getResultTypes(), [&](Type type) {
-          return b.widen(arith::ConstantOp::create(b, b.getZeroAttr(type)),
-                         lanes);
+          return ib.broadcast(
+              arith::ConstantOp::create(ib, ib.getZeroAttr(type)), lanes);
         });
   };
   if (matchPattern(mask, m_Zero()))
@@ -180,8 +184,8 @@ SmallVector<Value> BodyEmitter::emitMasked(Block &block, Value condition) {
   });
   if (!walk.wasInterrupted() || matchPattern(mask, m_Constant()))
     return emitBlock(block);
-  return b.emitChoice(
-      vector::ReductionOp::create(b, vector::CombiningKind::OR, mask),
+  return ib.emitIfElse(
+      vector::ReductionOp::create(ib, vector::CombiningKind::OR, mask),
       [&] { return emitBlock(block); }, getZeros);
 }
 
@@ -198,9 +202,10 @@ SmallVector<Value> BodyEmitter::emitGuard(scf::IfOp op) {
   kinds.resize(guard.bounds.size(), BoundKind::Unknown);
   SmallVector<Value> tests;
   for (auto [bound, kind] : llvm::zip_equal(guard.bounds, kinds)) {
-    bool holds = kind == BoundKind::Varying
-                     ? zone != Zone::Border || assumed.contains(op)
-                     : kind == BoundKind::Uniform && zone == Zone::Clear;
+    bool holds =
+        kind == BoundKind::Varying
+            ? knownBounds != KnownBounds::None || assumed.contains(op)
+            : kind == BoundKind::Uniform && knownBounds == KnownBounds::All;
     if (!holds)
       tests.push_back(testBound(bound));
   }
@@ -210,10 +215,10 @@ SmallVector<Value> BodyEmitter::emitGuard(scf::IfOp op) {
     return emitFirst();
 
   llvm::SaveAndRestore inside(unrolled, {});
-  Value ofAll = arith::ConstantIntOp::create(b, 1, 1), ofEach;
+  Value ofAll = arith::ConstantIntOp::create(ib, 1, 1), ofEach;
   for (Value test : tests) {
     Value &conjunction = getLanes(test) > 1 ? ofEach : ofAll;
-    conjunction = b.both(conjunction, test);
+    conjunction = ib.emitAnd(conjunction, test);
   }
   auto emitLaneByLane = [&] {
     if (!ofEach || matchPattern(ofEach, m_One()))
@@ -222,14 +227,14 @@ SmallVector<Value> BodyEmitter::emitGuard(scf::IfOp op) {
       return emitSecond();
     SmallVector<Value> results = emitMasked(*op.thenBlock(), ofEach);
     for (auto [result, other] : llvm::zip_equal(
-             results, emitMasked(*op.elseBlock(), b.negate(ofEach))))
-      result = arith::SelectOp::create(b, ofEach, result, other);
+             results, emitMasked(*op.elseBlock(), ib.emitNot(ofEach))))
+      result = arith::SelectOp::create(ib, ofEach, result, other);
     return results;
   };
   // A second copy of a long branch at each level would double the code.
   if (ofEach && !op.elseBlock()->without_terminator().empty()) {
-    ofEach = b.both(b.widen(ofAll, lanes), ofEach);
+    ofEach = ib.emitAnd(ib.broadcast(ofAll, lanes), ofEach);
     return emitLaneByLane();
   }
-  return b.emitChoice(ofAll, emitLaneByLane, emitSecond);
+  return ib.emitIfElse(ofAll, emitLaneByLane, emitSecond);
 }

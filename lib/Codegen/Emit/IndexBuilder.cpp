@@ -17,7 +17,7 @@ static bool fitsNarrow(Interval range) {
   return -kNarrowEnd < range.low && range.high < kNarrowEnd;
 }
 
-Value IndexBuilder::widen(Value value, int64_t lanes) {
+Value IndexBuilder::broadcast(Value value, int64_t lanes) {
   if (lanes == getLanes(value))
     return value;
   return createOrFold<vector::BroadcastOp>(
@@ -25,10 +25,10 @@ Value IndexBuilder::widen(Value value, int64_t lanes) {
 }
 
 template <typename Op>
-Value IndexBuilder::apply(Value a, Value b) {
-  int64_t lanes = std::max(getLanes(a), getLanes(b));
-  a = widen(a, lanes);
-  return Op::create(*this, a, widen(b, lanes));
+Value IndexBuilder::apply(Value lhs, Value rhs) {
+  int64_t lanes = std::max(getLanes(lhs), getLanes(rhs));
+  lhs = broadcast(lhs, lanes);
+  return Op::create(*this, lhs, broadcast(rhs, lanes));
 }
 
 Value IndexBuilder::emitAtom(Atom atom) {
@@ -89,7 +89,8 @@ Value IndexBuilder::emitIn(Type type, const Index &index) {
   auto getDepth = [](const Index::Term *term) {
     return std::pair(term->atoms.empty() ? ~0U : term->atoms.back(), term);
   };
-  llvm::sort(terms, [&](auto a, auto b) { return getDepth(a) < getDepth(b); });
+  llvm::sort(terms,
+             [&](auto lhs, auto rhs) { return getDepth(lhs) < getDepth(rhs); });
 
   Value sum;
   for (const Index::Term *term : terms) {
@@ -105,42 +106,47 @@ Value IndexBuilder::emitIn(Type type, const Index &index) {
   return sum ? sum : getConstant(0);
 }
 
-Index IndexBuilder::pin(const Index &index, Interval known) {
+Index IndexBuilder::materialize(const Index &index, Interval known) {
   if (index.getConstant())
     return index;
   return indices.getSymbol(emit(index, known), intersect(index, known));
 }
 
-Index IndexBuilder::min(const Index &a, const Index &b) {
-  if (indices.isNonNegative(b - a))
-    return a;
-  if (indices.isNonNegative(a - b))
-    return b;
-  Interval x = indices.getInterval(a), y = indices.getInterval(b);
-  Value lhs = emit(a);
-  return indices.getSymbol(apply<arith::MinSIOp>(lhs, emit(b)),
-                           {std::min(x.low, y.low), std::min(x.high, y.high)});
+template <bool IsMin>
+Index IndexBuilder::emitExtremum(const Index &lhs, const Index &rhs) {
+  // By how much `lhs` wins. Its sign is often known, and then nothing is built.
+  Index lead = IsMin ? rhs - lhs : lhs - rhs;
+  if (indices.isNonNegative(lead))
+    return lhs;
+  if (indices.isNonNegative(lead * -1))
+    return rhs;
+  auto pick = [](int64_t x, int64_t y) {
+    return IsMin ? std::min(x, y) : std::max(x, y);
+  };
+  using Op = std::conditional_t<IsMin, arith::MinSIOp, arith::MaxSIOp>;
+  Interval x = indices.getInterval(lhs), y = indices.getInterval(rhs);
+  Value first = emit(lhs);
+  return indices.getSymbol(apply<Op>(first, emit(rhs)),
+                           {pick(x.low, y.low), pick(x.high, y.high)});
 }
 
-Index IndexBuilder::max(const Index &a, const Index &b) {
-  if (indices.isNonNegative(a - b))
-    return a;
-  if (indices.isNonNegative(b - a))
-    return b;
-  Interval x = indices.getInterval(a), y = indices.getInterval(b);
-  Value lhs = emit(a);
-  return indices.getSymbol(apply<arith::MaxSIOp>(lhs, emit(b)),
-                           {std::max(x.low, y.low), std::max(x.high, y.high)});
+Index IndexBuilder::min(const Index &lhs, const Index &rhs) {
+  return emitExtremum</*IsMin=*/true>(lhs, rhs);
 }
 
-Index IndexBuilder::select(Value condition, const Index &a, const Index &b) {
-  if (a == b || matchPattern(condition, m_One()))
-    return a;
+Index IndexBuilder::max(const Index &lhs, const Index &rhs) {
+  return emitExtremum</*IsMin=*/false>(lhs, rhs);
+}
+
+Index IndexBuilder::select(Value condition, const Index &lhs,
+                           const Index &rhs) {
+  if (lhs == rhs || matchPattern(condition, m_One()))
+    return lhs;
   if (matchPattern(condition, m_Zero()))
-    return b;
-  Interval x = indices.getInterval(a), y = indices.getInterval(b);
-  Value lhs = emit(a);
-  Value selected = arith::SelectOp::create(*this, condition, lhs, emit(b));
+    return rhs;
+  Interval x = indices.getInterval(lhs), y = indices.getInterval(rhs);
+  Value first = emit(lhs);
+  Value selected = arith::SelectOp::create(*this, condition, first, emit(rhs));
   return indices.getSymbol(selected,
                            {std::min(x.low, y.low), std::max(x.high, y.high)});
 }
@@ -161,23 +167,28 @@ Value IndexBuilder::areNonNegative(ArrayRef<Index> bounds) {
   return all ? all : arith::ConstantIntOp::create(*this, 1, 1);
 }
 
-Value IndexBuilder::both(Value a, Value b) {
-  if (!a || matchPattern(a, m_One()))
-    return b;
-  if (matchPattern(a, m_Constant()) || matchPattern(b, m_Constant()))
-    return createOrFold<arith::AndIOp>(a, b);
-  Value never = arith::ConstantOp::create(*this, getZeroAttr(a.getType()));
-  return arith::SelectOp::create(*this, a, b, never);
+Value IndexBuilder::arePositive(ArrayRef<Index> sizes) {
+  return areNonNegative(llvm::map_to_vector<0>(
+      sizes, [](const Index &size) { return size - 1; }));
 }
 
-Value IndexBuilder::negate(Value condition) {
+Value IndexBuilder::emitAnd(Value lhs, Value rhs) {
+  if (!lhs || matchPattern(lhs, m_One()))
+    return rhs;
+  if (matchPattern(lhs, m_Constant()) || matchPattern(rhs, m_Constant()))
+    return createOrFold<arith::AndIOp>(lhs, rhs);
+  Value never = arith::ConstantOp::create(*this, getZeroAttr(lhs.getType()));
+  return arith::SelectOp::create(*this, lhs, rhs, never);
+}
+
+Value IndexBuilder::emitNot(Value condition) {
   Value always = arith::ConstantIntOp::create(*this, 1, 1);
   return createOrFold<arith::XOrIOp>(condition,
-                                     widen(always, getLanes(condition)));
+                                     broadcast(always, getLanes(condition)));
 }
 
 SmallVector<Value>
-IndexBuilder::emitChoice(Value condition,
+IndexBuilder::emitIfElse(Value condition,
                          function_ref<SmallVector<Value>()> then,
                          function_ref<SmallVector<Value>()> otherwise) {
   if (matchPattern(condition, m_One()))
@@ -193,7 +204,7 @@ IndexBuilder::emitChoice(Value condition,
       .getResults();
 }
 
-SmallVector<Value> IndexBuilder::emitFold(
+SmallVector<Value> IndexBuilder::emitCarryingLoop(
     const Index &begin, const Index &end, int64_t step, ValueRange inits,
     function_ref<SmallVector<Value>(const Index &, ValueRange)> body) {
   if (indices.isNonNegative(begin - end))
@@ -212,8 +223,9 @@ SmallVector<Value> IndexBuilder::emitFold(
   Value low = emitBound(begin), high = emitBound(end);
   auto loop = scf::ForOp::create(
       *this, low, high, emitBound(step), inits,
-      [&](OpBuilder &, Location, Value turn, ValueRange partials) {
-        Index symbol = indices.getSymbol(convert(turn, getIndexType()), range);
+      [&](OpBuilder &, Location, Value iteration, ValueRange partials) {
+        Index symbol =
+            indices.getSymbol(convert(iteration, getIndexType()), range);
         scf::YieldOp::create(*this, body(symbol, partials));
       });
   return loop.getResults();
@@ -261,8 +273,8 @@ void IndexBuilder::emitHoistingLoop(const Index &begin, const Index &end,
     return;
   moveLoopInvariantCode(
       &loop->getRegion(0),
-      [](Value value, Region *region) {
-        return !region->isAncestor(value.getParentRegion());
+      [&](Value value, Region *) {
+        return cast<scf::ForOp>(loop).isDefinedOutsideOfLoop(value);
       },
       [](Operation *op, Region *) {
         return isa<memref::LoadOp, vector::LoadOp>(op) ||

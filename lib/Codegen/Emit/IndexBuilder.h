@@ -19,28 +19,31 @@ public:
   /// `index` must have no variables. The result is a vector if a symbol is.
   Value emit(const Index &index, Interval known = {});
   /// Computes `index` here, once, and returns a symbol for it.
-  Index pin(const Index &index, Interval known = {});
+  Index materialize(const Index &index, Interval known = {});
 
-  Index min(const Index &a, const Index &b);
-  Index max(const Index &a, const Index &b);
+  Index min(const Index &lhs, const Index &rhs);
+  Index max(const Index &lhs, const Index &rhs);
   Index clamp(const Index &index, const Index &low, const Index &high) {
     return min(max(index, low), high);
   }
-  Index select(Value condition, const Index &a, const Index &b);
-  /// Where a turn starts, if turns of `step` cover `length`. The last starts
-  /// early, if it would end too late.
-  Index getTurnStart(const Index &turn, int64_t step, const Index &length) {
-    return length.isMultipleOf(step) ? turn * step
-                                     : min(turn * step, length - step);
+  Index select(Value condition, const Index &lhs, const Index &rhs);
+  /// Where an iteration starts, if iterations of `step` cover `length`. The
+  /// last starts early, if it would end too late.
+  Index getIterationStart(const Index &iteration, int64_t step,
+                          const Index &length) {
+    return length.isMultipleOf(step) ? iteration * step
+                                     : min(iteration * step, length - step);
   }
 
   /// Whether each of `bounds` is zero or more. It may be a constant.
   Value areNonNegative(ArrayRef<Index> bounds);
+  /// Whether each of `sizes` is 1 or more, so that a box of them has elements.
+  Value arePositive(ArrayRef<Index> sizes);
 
-  /// The conjunction of two truth values or masks. `a` may be null, for true.
-  /// Where it is false, `b` may be poison.
-  Value both(Value a, Value b);
-  Value negate(Value condition);
+  /// The conjunction of two truth values or masks. `lhs` may be null, for true.
+  /// Where it is false, `rhs` may be poison.
+  Value emitAnd(Value lhs, Value rhs);
+  Value emitNot(Value condition);
 
   void emitIf(Value condition, function_ref<void()> then,
               function_ref<void()> otherwise = nullptr);
@@ -54,16 +57,17 @@ public:
                         function_ref<void(const Index &)> body);
 
   /// The values of `then()` if `condition` holds, else those of `otherwise()`.
-  SmallVector<Value> emitChoice(Value condition,
+  SmallVector<Value> emitIfElse(Value condition,
                                 function_ref<SmallVector<Value>()> then,
                                 function_ref<SmallVector<Value>()> otherwise);
-  /// A loop that carries values from turn to turn. `step` divides its length.
-  SmallVector<Value>
-  emitFold(const Index &begin, const Index &end, int64_t step, ValueRange inits,
-           function_ref<SmallVector<Value>(const Index &, ValueRange)> body);
+  /// A loop that carries values from iteration to iteration. `step` divides its
+  /// length.
+  SmallVector<Value> emitCarryingLoop(
+      const Index &begin, const Index &end, int64_t step, ValueRange inits,
+      function_ref<SmallVector<Value>(const Index &, ValueRange)> body);
 
   /// Broadcasts `value` unless it is a vector already or `lanes` is 1.
-  Value widen(Value value, int64_t lanes);
+  Value broadcast(Value value, int64_t lanes);
 
   IndexContext &indices;
   /// Whether to compute in 32 bits whatever fits, or is `known` to.
@@ -72,7 +76,9 @@ public:
 
 private:
   template <typename Op>
-  Value apply(Value a, Value b);
+  Value apply(Value lhs, Value rhs);
+  template <bool IsMin>
+  Index emitExtremum(const Index &lhs, const Index &rhs);
   Value emitAtom(Atom atom);
   /// Arithmetic in `type` wraps, which does no harm if the result fits.
   Value emitIn(Type type, const Index &index);

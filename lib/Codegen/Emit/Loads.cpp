@@ -7,19 +7,19 @@
 using namespace mlir;
 using namespace mlir::vox;
 
-/// How far around `address` the other turns of the unrolled loops read, where
-/// that is close enough for them to share loads.
+/// How far around `address` the other iterations of the unrolled loops read,
+/// where that is close enough for them to share loads.
 Interval BodyEmitter::getNeighbours(const Index &address) {
   Interval around{0, 0};
   for (const Nest::Variable &loop : unrolled) {
     std::optional<Atom> atom = loop.index.getAtom();
-    int64_t step = atom ? address.getCoefficient(*atom) : 0;
-    if (step <= 0 || step > lanes ||
-        nest.getDependencies(address - loop.index * step).contains(*atom))
+    int64_t slope = atom ? address.getCoefficient(*atom) : 0;
+    if (slope <= 0 || slope > lanes ||
+        nest.getDependencies(address - loop.index * slope).contains(*atom))
       continue;
-    int64_t turn = *substitution.at(*atom).getConstant();
-    around.low -= step * turn;
-    around.high += step * (*loop.extent.getConstant() - 1 - turn);
+    int64_t iteration = *substitution.at(*atom).getConstant();
+    around.low -= slope * iteration;
+    around.high += slope * (*loop.extent.getConstant() - 1 - iteration);
   }
   return around;
 }
@@ -27,9 +27,9 @@ Interval BodyEmitter::getNeighbours(const Index &address) {
 /// Returns the buffer that `access` reads. It isn't prefetched if an earlier
 /// vector, window or access has brought its elements into the cache.
 Buffer BodyEmitter::getSource(const Nest::Access &access) {
-  Buffer buffer = job.buffers.at(access.source);
+  Buffer buffer = stage.buffers.at(access.source);
   if (buffer.prefetchBytes && earlierLanes != 0) {
-    int64_t bytes = run->getStep(job, job.getAddress(access)).value_or(0) *
+    int64_t bytes = run->getSlope(stage, stage.getAddress(access)).value_or(0) *
                     getElementSize(access.source);
     if (earlierLanes * bytes / kCacheLine ==
         (earlierLanes - lanes) * bytes / kCacheLine)
@@ -49,7 +49,7 @@ Buffer BodyEmitter::getSource(const Nest::Access &access) {
     if (other.source != access.source ||
         other.op->getBlock() != access.op->getBlock())
       return false;
-    int64_t lead = (job.getAddress(other) - job.getAddress(access))
+    int64_t lead = (stage.getAddress(other) - stage.getAddress(access))
                        .getConstant()
                        .value_or(0);
     return lead > 0 && lead <= kCacheLine / getElementSize(access.source);
@@ -67,11 +67,11 @@ Value BodyEmitter::emitByteOfWord(const Nest::Access &access) {
   if (mask || unrolled.empty() || !unrolled.back().index.getAtom() ||
       !getElementTypeOrSelf(access.source).isInteger(8))
     return nullptr;
-  Atom turn = *unrolled.back().index.getAtom();
+  Atom iteration = *unrolled.back().index.getAtom();
   int64_t size = *unrolled.back().extent.getConstant();
-  Index word = job.getAddress(access) - unrolled.back().index;
+  Index word = stage.getAddress(access) - unrolled.back().index;
   if (!llvm::is_contained({2, 4, 8}, size) ||
-      nest.getDependencies(word).contains(turn))
+      nest.getDependencies(word).contains(iteration))
     return nullptr;
   Interval around = getNeighbours(word);
   if (around.low % size != 0 || around.high % size != 0)
@@ -83,19 +83,21 @@ Value BodyEmitter::emitByteOfWord(const Nest::Access &access) {
   if (!run->varies(nest, access.op))
     offsets = {0};
 
-  int64_t byte = *substitution.at(turn).getConstant();
+  int64_t byte = *substitution.at(iteration).getConstant();
   Buffer source = getSource(access);
   if (byte != 0)
     source.prefetchBytes = 0;
-  Value words = loadLanes(b, source, atLane(word, 0), *offsets, {around, size});
+  Value words =
+      loadLanes(ib, source, atLane(word, 0), *offsets, {around, size});
   Value shift = arith::ConstantIntOp::create(
-      b, getElementTypeOrSelf(words),
-      8 * (b.isBigEndian ? size - 1 - byte : byte));
-  words = arith::ShRUIOp::create(b, words, b.widen(shift, getLanes(words)));
-  Type type = b.getI8Type();
+      ib, getElementTypeOrSelf(words),
+      8 * (ib.isBigEndian ? size - 1 - byte : byte));
+  words =
+      arith::ShRUIOp::create(ib, words, ib.broadcast(shift, getLanes(words)));
+  Type type = ib.getI8Type();
   if (getLanes(words) > 1)
     type = VectorType::get(lanes, type);
-  return arith::TruncIOp::create(b, type, words);
+  return arith::TruncIOp::create(ib, type, words);
 }
 
 /// Loads lanes that lie at constant `offsets` from the `first`.
@@ -103,15 +105,15 @@ Value BodyEmitter::emitFixedLoad(const Nest::Access &access, const Index &first,
                                  const SmallVector<int64_t> &offsets,
                                  Value laneMask) {
   bool isShared =
-      sharedLoads && sharedLoads->block == b.getInsertionBlock() && !laneMask;
+      sharedLoads && sharedLoads->block == ib.getInsertionBlock() && !laneMask;
   SharedLoads::Key key{access.source, first, offsets};
   if (isShared)
     for (const auto &[other, value] : sharedLoads->values)
       if (other == key)
         return value;
   Value value = loadLanes(
-      b, getSource(access), first, offsets,
-      {getNeighbours(job.getAddress(access)), /*wordSize=*/1, laneMask});
+      ib, getSource(access), first, offsets,
+      {getNeighbours(stage.getAddress(access)), /*wordSize=*/1, laneMask});
   if (isShared)
     sharedLoads->values.emplace_back(key, value);
   return value;
@@ -120,7 +122,7 @@ Value BodyEmitter::emitFixedLoad(const Nest::Access &access, const Index &first,
 Value BodyEmitter::emitLoad(const Nest::Access &access) {
   if (Value byte = emitByteOfWord(access))
     return byte;
-  Index address = getIndex(job.getAddress(access));
+  Index address = getIndex(stage.getAddress(access));
   std::optional<SmallVector<int64_t>> offsets = getLaneOffsets(address);
   bool isMasked = mask && run->varies(nest, access.op);
   if (offsets && !isMasked && llvm::all_equal(*offsets))
@@ -130,22 +132,24 @@ Value BodyEmitter::emitLoad(const Nest::Access &access) {
                          isMasked ? mask : nullptr);
   Buffer buffer = getSource(access);
   if (isMasked)
-    return gatherLanes(b, buffer, b.widen(materialize(address), lanes), mask);
+    return gatherLanes(ib, buffer, ib.broadcast(emitIndex(address), lanes),
+                       mask);
 
   bool isGathered = hasVectorSymbol(address);
-  Value addresses = isGathered ? materialize(address) : nullptr;
+  Value addresses = isGathered ? emitIndex(address) : nullptr;
   // The lanes share most of a long sum.
-  if (!isGathered && !b.prefersNarrow)
-    address = b.pin(atLane(address, 0)) + (address - atLane(address, 0));
+  if (!isGathered && !ib.prefersNarrow)
+    address =
+        ib.materialize(atLane(address, 0)) + (address - atLane(address, 0));
   SmallVector<Value> elements;
   for (int64_t which : llvm::seq(lanes)) {
     Index one =
         isGathered
-            ? b.indices.getSymbol(
-                  vector::ExtractOp::create(b, addresses, which).getResult())
+            ? ib.indices.getSymbol(
+                  vector::ExtractOp::create(ib, addresses, which).getResult())
             : atLane(address, which);
-    elements.push_back(loadLanes(b, buffer, one, 0));
+    elements.push_back(loadLanes(ib, buffer, one, 0));
   }
   return vector::FromElementsOp::create(
-      b, VectorType::get(lanes, elements.front().getType()), elements);
+      ib, VectorType::get(lanes, elements.front().getType()), elements);
 }

@@ -1,7 +1,7 @@
 //===- Memory.cpp - Loads and stores of vectors ---------------------------===//
 
 #include "Codegen/Emit/Memory.h"
-#include "Codegen/Emit/HeldVector.h"
+#include "Codegen/Emit/LineAligner.h"
 
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
 #include "mlir/IR/Matchers.h"
@@ -9,80 +9,82 @@
 using namespace mlir;
 using namespace mlir::vox;
 
-Buffer vox::viewBuffer(IndexBuilder &b, Value memref, Indices extents) {
+Buffer vox::viewBuffer(IndexBuilder &ib, Value memref, Indices extents) {
   auto type = cast<MemRefType>(memref.getType());
   Buffer buffer = Buffer::getRowMajor(extents);
   buffer.flat = memref;
   if (!type.getLayout().isIdentity()) {
-    auto parts = memref::ExtractStridedMetadataOp::create(b, memref);
+    auto parts = memref::ExtractStridedMetadataOp::create(ib, memref);
     buffer.flat = parts.getBaseBuffer();
-    buffer.offset = b.indices.getSymbol(parts.getConstifiedMixedOffset());
+    buffer.offset = ib.indices.getSymbol(parts.getConstifiedMixedOffset());
     for (auto [stride, given] :
          llvm::zip_equal(buffer.strides, parts.getConstifiedMixedStrides()))
-      stride = b.indices.getSymbol(given);
+      stride = ib.indices.getSymbol(given);
   }
   for (Index &extent : extents)
     extent = extent - 1;
-  OpFoldResult size = b.emit(buffer.getAddress(b.indices, extents) + 1);
+  OpFoldResult size = ib.emit(buffer.getAddress(ib.indices, extents) + 1);
   buffer.flat = memref::ReinterpretCastOp::create(
-      b, MemRefType::get(ShapedType::kDynamic, type.getElementType()),
-      buffer.flat, b.getIndexAttr(0), ArrayRef(size),
-      ArrayRef<OpFoldResult>(b.getIndexAttr(1)));
+      ib, MemRefType::get(ShapedType::kDynamic, type.getElementType()),
+      buffer.flat, ib.getIndexAttr(0), ArrayRef(size),
+      ArrayRef<OpFoldResult>(ib.getIndexAttr(1)));
   return buffer;
 }
 
-Index vox::getByteAddress(IndexBuilder &b, Value flat, const Index &address) {
-  Value base = memref::ExtractAlignedPointerAsIndexOp::create(b, flat);
-  return b.indices.getSymbol(base) + address * getElementSize(flat);
+Index vox::getByteAddress(IndexBuilder &ib, Value flat, const Index &address) {
+  Value base = memref::ExtractAlignedPointerAsIndexOp::create(ib, flat);
+  return ib.indices.getSymbol(base) + address * getElementSize(flat);
 }
 
-Value vox::isAligned(IndexBuilder &b, Value flat, Value index, int64_t bytes,
+Value vox::isAligned(IndexBuilder &ib, Value flat, Value index, int64_t bytes,
                      const Index &odd) {
-  Index byte = getByteAddress(b, flat, b.indices.getSymbol(index));
+  Index byte = getByteAddress(ib, flat, ib.indices.getSymbol(index));
   Value excess = arith::AndIOp::create(
-      b, arith::OrIOp::create(b, b.emit(byte), b.emit(odd)), b.emit(bytes - 1));
-  return arith::CmpIOp::create(b, arith::CmpIPredicate::eq, excess, b.emit(0));
+      ib, arith::OrIOp::create(ib, ib.emit(byte), ib.emit(odd)),
+      ib.emit(bytes - 1));
+  return arith::CmpIOp::create(ib, arith::CmpIPredicate::eq, excess,
+                               ib.emit(0));
 }
 
-static Value getZeros(IndexBuilder &b, VectorType type) {
-  return arith::ConstantOp::create(b, b.getZeroAttr(type));
+static Value getZeros(IndexBuilder &ib, VectorType type) {
+  return arith::ConstantOp::create(ib, ib.getZeroAttr(type));
 }
 
 /// Asks for the lines that lie ahead of `count` elements from `address`.
-static void prefetch(IndexBuilder &b, const Buffer &buffer,
+static void prefetch(IndexBuilder &ib, const Buffer &buffer,
                      const Index &address, int64_t count, bool isWrite) {
   int64_t size = getElementSize(buffer.flat), lead = buffer.prefetchBytes;
   for (int64_t byte = 0; lead && byte < count * size; byte += kCacheLine)
-    memref::PrefetchOp::create(b, buffer.flat,
-                               b.emit(address + (lead + byte) / size), isWrite,
+    memref::PrefetchOp::create(ib, buffer.flat,
+                               ib.emit(address + (lead + byte) / size), isWrite,
                                /*localityHint=*/3, /*isDataCache=*/true);
 }
 
 /// Loads `count` adjacent words. One word is a scalar.
-static Value loadRun(IndexBuilder &b, const Buffer &buffer,
-                     const Index &address, int64_t count, int64_t wordSize,
-                     Value mask) {
-  Value index = b.emit(address, buffer.addresses);
+static Value loadChunk(IndexBuilder &ib, const Buffer &buffer,
+                       const Index &address, int64_t count, int64_t wordSize,
+                       Value mask) {
+  Value index = ib.emit(address, buffer.addresses);
   if (count * wordSize == 1 && !mask)
-    return memref::LoadOp::create(b, buffer.flat, index);
+    return memref::LoadOp::create(ib, buffer.flat, index);
   auto type =
       VectorType::get(count * wordSize, getElementTypeOrSelf(buffer.flat));
   if (mask)
-    return vector::MaskedLoadOp::create(b, type, buffer.flat, index, mask,
-                                        getZeros(b, type));
-  Value run = vector::LoadOp::create(b, type, buffer.flat, index);
-  prefetch(b, buffer, address, count * wordSize, /*isWrite=*/false);
+    return vector::MaskedLoadOp::create(ib, type, buffer.flat, index, mask,
+                                        getZeros(ib, type));
+  Value chunk = vector::LoadOp::create(ib, type, buffer.flat, index);
+  prefetch(ib, buffer, address, count * wordSize, /*isWrite=*/false);
   if (wordSize == 1)
-    return run;
-  run = vector::BitCastOp::create(
-      b, VectorType::get(count, b.getIntegerType(8 * wordSize)), run);
-  return count == 1 ? vector::ExtractOp::create(b, run, 0) : run;
+    return chunk;
+  chunk = vector::BitCastOp::create(
+      ib, VectorType::get(count, ib.getIntegerType(8 * wordSize)), chunk);
+  return count == 1 ? vector::ExtractOp::create(ib, chunk, 0) : chunk;
 }
 
-/// Returns the starts of runs of `width` in `range` that cover the sorted
-/// `offsets`. Runs start on a grid, so that neighbouring taps share them.
-static SmallVector<int64_t> coverWithRuns(ArrayRef<int64_t> offsets,
-                                          Interval range, int64_t width) {
+/// Returns the starts of chunks of `width` in `range` that cover the sorted
+/// `offsets`. Chunks start on a grid, so that neighbouring taps share them.
+static SmallVector<int64_t> coverWithChunks(ArrayRef<int64_t> offsets,
+                                            Interval range, int64_t width) {
   SmallVector<int64_t> starts;
   for (int64_t offset : offsets)
     if (starts.empty() || offset >= starts.back() + width)
@@ -91,12 +93,12 @@ static SmallVector<int64_t> coverWithRuns(ArrayRef<int64_t> offsets,
   return starts;
 }
 
-Value vox::gatherLanes(IndexBuilder &b, const Buffer &buffer, Value addresses,
+Value vox::gatherLanes(IndexBuilder &ib, const Buffer &buffer, Value addresses,
                        Value mask) {
   auto type =
       VectorType::get(getLanes(mask), getElementTypeOrSelf(buffer.flat));
-  return vector::GatherOp::create(b, type, buffer.flat, b.emit(0), addresses,
-                                  mask, getZeros(b, type));
+  return vector::GatherOp::create(ib, type, buffer.flat, ib.emit(0), addresses,
+                                  mask, getZeros(ib, type));
 }
 
 /// Moves the lanes that a constant `mask` turns off to where a load is
@@ -110,7 +112,7 @@ static bool dropMask(const Buffer &buffer, MutableArrayRef<int64_t> offsets,
   auto [least, most] = std::minmax_element(offsets.begin(), offsets.end());
   int64_t span = *most - *least + 1;
   assert(llvm::is_contained(isOn, true) && "no lane takes this branch");
-  if (buffer.isScratch && span * getElementSize(buffer.flat) <= kScratchSlack)
+  if (buffer.isScratch && span * getElementSize(buffer.flat) <= kScratchPadding)
     return true;
   // One masked load is as fast as a plain one.
   if (span == static_cast<int64_t>(offsets.size()) &&
@@ -122,7 +124,7 @@ static bool dropMask(const Buffer &buffer, MutableArrayRef<int64_t> offsets,
   return true;
 }
 
-Value vox::loadLanes(IndexBuilder &b, const Buffer &buffer,
+Value vox::loadLanes(IndexBuilder &ib, const Buffer &buffer,
                      const Index &address, ArrayRef<int64_t> byteOffsets,
                      const LoadOptions &options) {
   int64_t wordSize = options.wordSize;
@@ -135,20 +137,20 @@ Value vox::loadLanes(IndexBuilder &b, const Buffer &buffer,
   Index first = address;
   auto [least, most] = std::minmax_element(offsets.begin(), offsets.end());
   if (mask && buffer.isScratch &&
-      (*most - *least + 1) * getElementSize(buffer.flat) <= kScratchSlack) {
-    first = b.clamp(address, -*most, buffer.elements - *least);
+      (*most - *least + 1) * getElementSize(buffer.flat) <= kScratchPadding) {
+    first = ib.clamp(address, -*most, buffer.elements - *least);
     mask = nullptr;
   }
-  auto load = [&](int64_t offset, int64_t count, Value runMask = nullptr) {
-    return loadRun(b, buffer, first + offset * wordSize, count, wordSize,
-                   runMask);
+  auto load = [&](int64_t offset, int64_t count, Value chunkMask = nullptr) {
+    return loadChunk(ib, buffer, first + offset * wordSize, count, wordSize,
+                     chunkMask);
   };
   auto lanes = static_cast<int64_t>(offsets.size());
   SmallVector<int64_t> sorted(offsets);
   llvm::sort(sorted);
   int64_t span = sorted.back() - sorted.front() + 1;
   if (span == 1 && !mask)
-    return b.widen(load(offsets.front(), 1), lanes);
+    return ib.broadcast(load(offsets.front(), 1), lanes);
 
   // Where alignment is no concern, one load beats any that are shared.
   Interval around = options.around;
@@ -157,34 +159,33 @@ Value vox::loadLanes(IndexBuilder &b, const Buffer &buffer,
   Interval range{sorted.front() + around.low / wordSize,
                  sorted.back() + around.high / wordSize};
   span = range.high - range.low + 1;
-  auto width =
-      static_cast<int64_t>(llvm::bit_floor(static_cast<uint64_t>(span)));
-  // A run takes a load and a shuffle, and so does a lane by itself.
-  int64_t maxRuns = std::max(lanes / 4, std::clamp<int64_t>(lanes / 2, 2, 8));
+  int64_t width = floorToPowerOf2(span);
+  // A chunk takes a load and a shuffle, and so does a lane by itself.
+  int64_t maxChunks = std::max(lanes / 4, std::clamp<int64_t>(lanes / 2, 2, 8));
   if (buffer.alignedBytes) {
     width = std::min(span % 4 ? width : span & -span,
                      buffer.alignedBytes /
                          (wordSize * getElementSize(buffer.flat)));
-    maxRuns = width > 1 ? lanes - 1 : 0;
+    maxChunks = width > 1 ? lanes - 1 : 0;
   } else {
     width = std::min(width, lanes);
   }
-  SmallVector<int64_t> starts = coverWithRuns(sorted, range, width);
-  bool isScattered = static_cast<int64_t>(starts.size()) > maxRuns ||
+  SmallVector<int64_t> starts = coverWithChunks(sorted, range, width);
+  bool isScattered = static_cast<int64_t>(starts.size()) > maxChunks ||
                      !hasVectorLayout(buffer.flat);
   if (mask && (isScattered || llvm::adjacent_find(sorted) != sorted.end())) {
     Value distances = arith::ConstantOp::create(
-        b, DenseIntElementsAttr::get(VectorType::get(lanes, b.getIndexType()),
-                                     offsets));
-    Value base = b.widen(b.emit(address), lanes);
-    return gatherLanes(b, buffer, arith::AddIOp::create(b, base, distances),
+        ib, DenseIntElementsAttr::get(VectorType::get(lanes, ib.getIndexType()),
+                                      offsets));
+    Value base = ib.broadcast(ib.emit(address), lanes);
+    return gatherLanes(ib, buffer, arith::AddIOp::create(ib, base, distances),
                        mask);
   }
   if (isScattered) {
     auto elements = llvm::map_to_vector(
         offsets, [&](int64_t offset) { return load(offset, 1); });
     return vector::FromElementsOp::create(
-        b, VectorType::get(lanes, elements.front().getType()), elements);
+        ib, VectorType::get(lanes, elements.front().getType()), elements);
   }
 
   // LLVM merges these shuffles into as few as the machine needs.
@@ -199,42 +200,43 @@ Value vox::loadLanes(IndexBuilder &b, const Buffer &buffer,
       if (isHere)
         takers[offset - start] = static_cast<int64_t>(lane);
     }
-    Value runMask;
+    Value chunkMask;
     if (mask)
-      runMask = b.createOrFold<vector::ShuffleOp>(
-          mask, getZeros(b, cast<VectorType>(mask.getType())), takers);
-    Value run = load(start, width, runMask);
-    run = b.createOrFold<vector::ShuffleOp>(run, run, spread);
-    result = result ? vector::ShuffleOp::create(b, result, run, blend) : run;
+      chunkMask = ib.createOrFold<vector::ShuffleOp>(
+          mask, getZeros(ib, cast<VectorType>(mask.getType())), takers);
+    Value chunk = load(start, width, chunkMask);
+    chunk = ib.createOrFold<vector::ShuffleOp>(chunk, chunk, spread);
+    result =
+        result ? vector::ShuffleOp::create(ib, result, chunk, blend) : chunk;
   }
   return result;
 }
 
-void vox::storeLanes(IndexBuilder &b, const Buffer &buffer,
+void vox::storeLanes(IndexBuilder &ib, const Buffer &buffer,
                      const Index &address, Value value, bool mayStream) {
   int64_t elementSize = getElementSize(buffer.flat);
   if (int64_t width = buffer.alignedBytes / elementSize;
       width && getLanes(value) > width) {
     for (int64_t first = 0; first < getLanes(value); first += width)
-      storeLanes(b, buffer, address + first,
+      storeLanes(ib, buffer, address + first,
                  vector::ShuffleOp::create(
-                     b, value, value,
+                     ib, value, value,
                      llvm::to_vector(llvm::seq(first, first + width))),
                  mayStream);
     return;
   }
-  Value index = b.emit(address, buffer.addresses);
+  Value index = ib.emit(address, buffer.addresses);
   if (getLanes(value) == 1) {
-    memref::StoreOp::create(b, value, buffer.flat, index);
+    memref::StoreOp::create(ib, value, buffer.flat, index);
     return;
   }
   auto store = [&] {
-    return vector::StoreOp::create(b, value, buffer.flat, index);
+    return vector::StoreOp::create(ib, value, buffer.flat, index);
   };
   int64_t alignment =
       std::min<int64_t>(getLanes(value) * elementSize, kCacheLine);
   auto storeInCache = [&] {
-    prefetch(b, buffer, address, getLanes(value), /*isWrite=*/true);
+    prefetch(ib, buffer, address, getLanes(value), /*isWrite=*/true);
     store();
   };
   if (!buffer.isStreamed || !mayStream ||
@@ -244,7 +246,7 @@ void vox::storeLanes(IndexBuilder &b, const Buffer &buffer,
   // Only aligned vectors can bypass the cache. An odd address fails that test,
   // so one branch also stands for the decision to stream.
   auto isStreamable = [&](Value condition, int64_t bytes) {
-    return isAligned(b, buffer.flat, index, bytes, b.select(condition, 0, 1));
+    return isAligned(ib, buffer.flat, index, bytes, ib.select(condition, 0, 1));
   };
   auto stream = [&](int64_t bytes) {
     vector::StoreOp streamed = store();
@@ -252,19 +254,19 @@ void vox::storeLanes(IndexBuilder &b, const Buffer &buffer,
     streamed.setAlignment(bytes);
   };
   auto streamParts = [&] {
-    if (buffer.held)
-      buffer.held->store(b, address, value);
+    if (buffer.aligner)
+      buffer.aligner->store(ib, address, value);
     else
       stream(kLeastStreamedBytes);
   };
-  bool hasParts = buffer.held ? getLanes(value) * elementSize == kCacheLine
-                              : alignment > kLeastStreamedBytes;
-  b.emitIf(
+  bool hasParts = buffer.aligner ? getLanes(value) * elementSize == kCacheLine
+                                 : alignment > kLeastStreamedBytes;
+  ib.emitIf(
       isStreamable(buffer.isStreamed, alignment), [&] { stream(alignment); },
       [&] {
         if (!buffer.isStreamedInParts || !hasParts)
           return storeInCache();
-        b.emitIf(isStreamable(buffer.isStreamedInParts, kLeastStreamedBytes),
-                 streamParts, storeInCache);
+        ib.emitIf(isStreamable(buffer.isStreamedInParts, kLeastStreamedBytes),
+                  streamParts, storeInCache);
       });
 }

@@ -14,7 +14,7 @@ constexpr int64_t kLeastStreamedBytes = 16;
 constexpr int64_t kLongPiece = 64 * kCacheLine;
 
 /// Views the whole of `memref`, whose sizes are `extents`.
-Buffer viewBuffer(IndexBuilder &b, Value memref, Indices extents);
+Buffer viewBuffer(IndexBuilder &ib, Value memref, Indices extents);
 
 /// What else a load of several lanes may touch, or must not.
 struct LoadOptions {
@@ -27,23 +27,23 @@ struct LoadOptions {
 };
 
 /// Loads the lanes at `address + offsets[i]`.
-Value loadLanes(IndexBuilder &b, const Buffer &buffer, const Index &address,
+Value loadLanes(IndexBuilder &ib, const Buffer &buffer, const Index &address,
                 ArrayRef<int64_t> offsets, const LoadOptions &options = {});
 
 /// Loads the lanes of `mask` from the vector `addresses`.
-Value gatherLanes(IndexBuilder &b, const Buffer &buffer, Value addresses,
+Value gatherLanes(IndexBuilder &ib, const Buffer &buffer, Value addresses,
                   Value mask);
 
 /// Where element `address` of `flat` lies in memory.
-Index getByteAddress(IndexBuilder &b, Value flat, const Index &address);
+Index getByteAddress(IndexBuilder &ib, Value flat, const Index &address);
 
 /// Whether element `index` of `flat` starts at a multiple of `bytes`. The test
 /// fails if `odd` is 1.
-Value isAligned(IndexBuilder &b, Value flat, Value index, int64_t bytes,
+Value isAligned(IndexBuilder &ib, Value flat, Value index, int64_t bytes,
                 const Index &odd = 0);
 
 /// Stores a scalar or a vector at `address`.
-void storeLanes(IndexBuilder &b, const Buffer &buffer, const Index &address,
+void storeLanes(IndexBuilder &ib, const Buffer &buffer, const Index &address,
                 Value value, bool mayStream);
 
 } // namespace mlir::vox

@@ -14,9 +14,9 @@ namespace mlir::vox {
 using namespace mlir;
 using namespace mlir::vox;
 
-static llvm::hash_code hashBody(func::FuncOp kernel) {
-  llvm::hash_code hash = hash_value(kernel.getFunctionType());
-  kernel.getBody().walk([&](Operation *op) {
+static llvm::hash_code hashBody(func::FuncOp function) {
+  llvm::hash_code hash = hash_value(function.getFunctionType());
+  function.getBody().walk([&](Operation *op) {
     hash =
         llvm::hash_combine(hash, OperationEquivalence::computeHash(
                                      op, OperationEquivalence::ignoreHashValue,
@@ -31,18 +31,18 @@ struct MergeKernels final : vox::impl::MergeKernelsPassBase<MergeKernels> {
   void runOnOperation() override {
     DenseMap<llvm::hash_code, func::FuncOp> firsts;
     DenseMap<Attribute, FlatSymbolRefAttr> replacements;
-    for (auto kernel :
+    for (auto function :
          llvm::make_early_inc_range(getOperation().getOps<func::FuncOp>())) {
-      if (!kernel->hasAttr(kKernelAttr))
+      if (!function->hasAttr(kOutlinedAttr))
         continue;
       func::FuncOp first =
-          firsts.try_emplace(hashBody(kernel), kernel).first->second;
-      if (first == kernel || !OperationEquivalence::isRegionEquivalentTo(
-                                 &first.getBody(), &kernel.getBody(),
-                                 OperationEquivalence::IgnoreLocations))
+          firsts.try_emplace(hashBody(function), function).first->second;
+      if (first == function || !OperationEquivalence::isRegionEquivalentTo(
+                                   &first.getBody(), &function.getBody(),
+                                   OperationEquivalence::IgnoreLocations))
         continue;
-      replacements[SymbolRefAttr::get(kernel)] = SymbolRefAttr::get(first);
-      kernel.erase();
+      replacements[SymbolRefAttr::get(function)] = SymbolRefAttr::get(first);
+      function.erase();
     }
     if (replacements.empty())
       return;

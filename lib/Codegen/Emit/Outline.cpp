@@ -15,29 +15,30 @@ namespace mlir::vox {
 using namespace mlir;
 using namespace mlir::vox;
 
-func::FuncOp vox::addKernel(ImplicitLocOpBuilder &b, SymbolTable &symbols,
-                            StringRef name, TypeRange parameters) {
+func::FuncOp vox::addOutlinedFunction(ImplicitLocOpBuilder &builder,
+                                      SymbolTable &symbols, StringRef name,
+                                      TypeRange parameters) {
   auto parent =
-      b.getInsertionBlock()->getParent()->getParentOfType<func::FuncOp>();
-  b.clearInsertionPoint();
-  auto kernel =
-      func::FuncOp::create(b, name, b.getFunctionType(parameters, {}));
-  kernel.setPrivate();
-  kernel->setAttr("passthrough", b.getStrArrayAttr({"noinline"}));
-  kernel->setAttr(kKernelAttr, b.getUnitAttr());
-  symbols.insert(kernel, Block::iterator(parent));
-  b.setInsertionPointToEnd(kernel.addEntryBlock());
-  b.setInsertionPoint(func::ReturnOp::create(b));
-  return kernel;
+      builder.getInsertionBlock()->getParent()->getParentOfType<func::FuncOp>();
+  builder.clearInsertionPoint();
+  auto outlined = func::FuncOp::create(builder, name,
+                                       builder.getFunctionType(parameters, {}));
+  outlined.setPrivate();
+  outlined->setAttr("passthrough", builder.getStrArrayAttr({"noinline"}));
+  outlined->setAttr(kOutlinedAttr, builder.getUnitAttr());
+  symbols.insert(outlined, Block::iterator(parent));
+  builder.setInsertionPointToEnd(outlined.addEntryBlock());
+  builder.setInsertionPoint(func::ReturnOp::create(builder));
+  return outlined;
 }
 
-func::FuncOp vox::outlineKernel(ImplicitLocOpBuilder &b, SymbolTable &symbols,
-                                TypeRange parameters,
-                                function_ref<void(ValueRange)> build,
-                                SmallVectorImpl<Value> &captures) {
+func::FuncOp vox::outlineFunction(ImplicitLocOpBuilder &builder,
+                                  SymbolTable &symbols, TypeRange parameters,
+                                  function_ref<void(ValueRange)> build,
+                                  SmallVectorImpl<Value> &captures) {
   auto parent =
-      b.getInsertionBlock()->getParent()->getParentOfType<func::FuncOp>();
-  OpBuilder::InsertionGuard restore(b);
+      builder.getInsertionBlock()->getParent()->getParentOfType<func::FuncOp>();
+  OpBuilder::InsertionGuard restore(builder);
   // A symbol table tries every suffix in turn, so halve the search.
   auto getName = [&](int64_t number) {
     return (parent.getName() + ".kernel" + Twine(number)).str();
@@ -45,29 +46,31 @@ func::FuncOp vox::outlineKernel(ImplicitLocOpBuilder &b, SymbolTable &symbols,
   auto numbers = llvm::seq<int64_t>(INT32_MAX);
   int64_t number = *llvm::partition_point(
       numbers, [&](int64_t taken) { return symbols.lookup(getName(taken)); });
-  func::FuncOp kernel = addKernel(b, symbols, getName(number), parameters);
-  Block *body = &kernel.front();
+  func::FuncOp outlined =
+      addOutlinedFunction(builder, symbols, getName(number), parameters);
+  Block *body = &outlined.front();
   build(body->getArguments());
 
   llvm::MapVector<Value, SmallVector<OpOperand *>> outside;
-  kernel.walk([&](Operation *op) {
+  outlined.walk([&](Operation *op) {
     for (OpOperand &use : op->getOpOperands())
-      if (!kernel.getBody().isAncestor(use.get().getParentRegion()))
+      if (!outlined.getBody().isAncestor(use.get().getParentRegion()))
         outside[use.get()].push_back(&use);
   });
-  b.setInsertionPointToStart(body);
+  builder.setInsertionPointToStart(body);
   for (auto &[value, uses] : outside) {
     bool isConstant = matchPattern(value, m_Constant());
     if (!isConstant)
       captures.push_back(value);
-    Value inside = isConstant
-                       ? Value(b.clone(*value.getDefiningOp())->getResult(0))
-                       : body->addArgument(value.getType(), value.getLoc());
+    Value inside =
+        isConstant ? Value(builder.clone(*value.getDefiningOp())->getResult(0))
+                   : body->addArgument(value.getType(), value.getLoc());
     for (OpOperand *use : uses)
       use->set(inside);
   }
-  kernel.setFunctionType(b.getFunctionType(body->getArgumentTypes(), {}));
-  return kernel;
+  outlined.setFunctionType(
+      builder.getFunctionType(body->getArgumentTypes(), {}));
+  return outlined;
 }
 
 /// Whether `op` is a loop that neither fails nor allocates.
@@ -92,7 +95,7 @@ struct OutlineLoops final : vox::impl::OutlineLoopsPassBase<OutlineLoops> {
     SymbolTable symbols(getOperation());
     for (auto function :
          llvm::to_vector(getOperation().getOps<func::FuncOp>())) {
-      if (function->hasAttr(kKernelAttr))
+      if (function->hasAttr(kOutlinedAttr))
         continue;
       SmallVector<Operation *> loops;
       function.walk<WalkOrder::PreOrder>([&](Operation *op) {
@@ -104,13 +107,15 @@ struct OutlineLoops final : vox::impl::OutlineLoopsPassBase<OutlineLoops> {
       if (loops.size() <= maxLoops)
         continue;
       for (Operation *loop : loops) {
-        ImplicitLocOpBuilder b(loop->getLoc(), loop->getNextNode());
+        ImplicitLocOpBuilder builder(loop->getLoc(), loop->getNextNode());
         SmallVector<Value> captures;
-        func::FuncOp kernel = outlineKernel(
-            b, symbols, {},
-            [&](ValueRange) { loop->moveBefore(&*b.getInsertionPoint()); },
+        func::FuncOp outlined = outlineFunction(
+            builder, symbols, {},
+            [&](ValueRange) {
+              loop->moveBefore(&*builder.getInsertionPoint());
+            },
             captures);
-        func::CallOp::create(b, kernel, captures);
+        func::CallOp::create(builder, outlined, captures);
       }
     }
   }

@@ -7,17 +7,19 @@
 
 namespace mlir::vox {
 
-/// Adds an empty kernel in front of the function that `b` is in, and moves `b`
-/// into it.
-func::FuncOp addKernel(ImplicitLocOpBuilder &b, SymbolTable &symbols,
-                       StringRef name, TypeRange parameters);
+/// Adds an empty kernel in front of the function that `builder` is in, and
+/// moves `builder` into it.
+func::FuncOp addOutlinedFunction(ImplicitLocOpBuilder &builder,
+                                 SymbolTable &symbols, StringRef name,
+                                 TypeRange parameters);
 
-/// Adds a kernel for the function that `b` is in, and has `build` fill it. The
-/// kernel takes `parameters`, and then `captures`: what it uses from outside.
-func::FuncOp outlineKernel(ImplicitLocOpBuilder &b, SymbolTable &symbols,
-                           TypeRange parameters,
-                           function_ref<void(ValueRange)> build,
-                           SmallVectorImpl<Value> &captures);
+/// Adds a kernel for the function that `builder` is in, and has `build` fill
+/// it. The kernel takes `parameters`, and then `captures`: what it uses from
+/// outside.
+func::FuncOp outlineFunction(ImplicitLocOpBuilder &builder,
+                             SymbolTable &symbols, TypeRange parameters,
+                             function_ref<void(ValueRange)> build,
+                             SmallVectorImpl<Value> &captures);
 
 } // namespace mlir::vox
 

@@ -1,6 +1,6 @@
 //===- FoldWeights.cpp - What depends on constants alone ------------------===//
 
-#include "Codegen/Analysis/Buffer.h"
+#include "Codegen/Analysis/Nest.h"
 #include "Codegen/Analysis/Product.h"
 #include "Codegen/Form/Views.h"
 #include "Codegen/Passes.h"
@@ -89,8 +89,7 @@ static DenseElementsAttr readAll(const Nest &nest, const Nest::Access &access,
       !isa<FloatType>(source.getElementType()) ||
       count > kMaxGrowth * source.getNumElements())
     return nullptr;
-  Index address = Buffer::getRowMajor(getExtents(nest.indices, access.source))
-                      .getAddress(nest.indices, access.position);
+  Index address = nest.getRowMajorAddress(access);
   Walk walk(nest);
   if (failed(walk.prepare(address)) ||
       llvm::any_of(bounds,
@@ -119,8 +118,9 @@ namespace {
 class Folder {
 public:
   Folder(const Nest &nest, int64_t count)
-      : nest(nest), count(count), b(nest.op->getLoc(), nest.op->getContext()) {
-    b.setInsertionPointToEnd(&scratch);
+      : nest(nest), count(count),
+        builder(nest.op->getLoc(), nest.op->getContext()) {
+    builder.setInsertionPointToEnd(&scratch);
   }
   ~Folder() { scratch.dropAllReferences(); }
 
@@ -130,7 +130,7 @@ public:
 private:
   Value lookup(Value scalar);
   Value makeConstant(DenseElementsAttr elements) {
-    return elements ? arith::ConstantOp::create(b, elements) : Value();
+    return elements ? arith::ConstantOp::create(builder, elements) : Value();
   }
   Value foldPadded(scf::IfOp branch);
   Value fold(Operation &op);
@@ -138,7 +138,7 @@ private:
   const Nest &nest;
   int64_t count;
   Block scratch;
-  ImplicitLocOpBuilder b;
+  ImplicitLocOpBuilder builder;
   IRMapping tensors;
 };
 } // namespace
@@ -175,11 +175,12 @@ Value Folder::fold(Operation &op) {
   auto type = RankedTensorType::get(count, op.getResult(0).getType());
   // Every normalisation has one, and upstream has no folder for it.
   if (isa<math::RsqrtOp>(op))
-    return b.createOrFold<arith::DivFOp>(
-        arith::ConstantOp::create(b, cast<TypedAttr>(b.getOneAttr(type))),
-        b.createOrFold<math::SqrtOp>(operands.front()));
+    return builder.createOrFold<arith::DivFOp>(
+        arith::ConstantOp::create(builder,
+                                  cast<TypedAttr>(builder.getOneAttr(type))),
+        builder.createOrFold<math::SqrtOp>(operands.front()));
   SmallVector<Value> results;
-  (void)b.tryFold(clone(b, &op, type, operands), results);
+  (void)builder.tryFold(clone(builder, &op, type, operands), results);
   return results.empty() ? nullptr : results.front();
 }
 

@@ -15,8 +15,8 @@ using namespace mlir;
 using namespace mlir::vox;
 
 /// Finds the ops that can all wait for the last of them.
-static void findGroups(Block &block, SmallVectorImpl<Group> &groups) {
-  Group group;
+static void findGroups(Block &block, SmallVectorImpl<GatherGroup> &groups) {
+  GatherGroup group;
   DenseSet<Value> written;
   auto close = [&] {
     if (!group.empty())
@@ -68,8 +68,8 @@ static void restoreGuard(arith::SelectOp op) {
     return;
   OpBuilder builder(op);
   auto yield = [](Value value) {
-    return [value](OpBuilder &b, Location loc) {
-      scf::YieldOp::create(b, loc, value);
+    return [value](OpBuilder &nested, Location loc) {
+      scf::YieldOp::create(nested, loc, value);
     };
   };
   op->replaceAllUsesWith(
@@ -81,31 +81,33 @@ static void restoreGuard(arith::SelectOp op) {
 /// `stages` has the result that stands for each buffer so far.
 static void addStage(kernel::GraphOp graph, linalg::GenericOp op,
                      llvm::MapVector<Value, Value> &stages) {
-  ImplicitLocOpBuilder b(op.getLoc(), graph);
+  ImplicitLocOpBuilder builder(op.getLoc(), graph);
   Value first = op.getOutputs().front();
   ArrayRef<int64_t> shape = cast<MemRefType>(first.getType()).getShape();
   SmallVector<Value> sizes;
   for (auto [declared, size] : llvm::zip_equal(shape, getSizes(first)))
     if (ShapedType::isDynamic(declared))
-      sizes.push_back(getValueOrCreateConstantIndexOp(b, op.getLoc(), size));
+      sizes.push_back(
+          getValueOrCreateConstantIndexOp(builder, op.getLoc(), size));
   SmallVector<Type> types;
   for (Value out : op.getOutputs())
     types.push_back(RankedTensorType::get(shape, getElementTypeOrSelf(out)));
 
-  b.setInsertionPointToEnd(graph.getBody());
+  builder.setInsertionPointToEnd(graph.getBody());
   auto stage =
-      kernel::StageOp::create(b, types, sizes, op->hasAttr(kPartialAttr));
-  Block *body = b.createBlock(&stage.getRegion(), {},
-                              SmallVector<Type>(shape.size(), b.getIndexType()),
-                              SmallVector<Location>(shape.size(), op.getLoc()));
+      kernel::StageOp::create(builder, types, sizes, op->hasAttr(kPartialAttr));
+  Block *body = builder.createBlock(
+      &stage.getRegion(), {},
+      SmallVector<Type>(shape.size(), builder.getIndexType()),
+      SmallVector<Location>(shape.size(), op.getLoc()));
   IRMapping mapping;
-  kernel::YieldOp::create(b,
-                          inlineGather(b, op, body->getArguments(), mapping));
+  kernel::YieldOp::create(
+      builder, inlineGather(builder, op, body->getArguments(), mapping));
   stage.walk([&](memref::LoadOp load) {
     if (Value source = stages.lookup(load.getMemRef())) {
-      b.setInsertionPoint(load);
+      builder.setInsertionPoint(load);
       load->replaceAllUsesWith(tensor::ExtractOp::create(
-          b, load.getLoc(), source, load.getIndices()));
+          builder, load.getLoc(), source, load.getIndices()));
       load.erase();
     }
   });
@@ -115,13 +117,13 @@ static void addStage(kernel::GraphOp graph, linalg::GenericOp op,
     stages[out] = result;
 }
 
-static void formKernel(const Group &group) {
+static void formKernel(const GatherGroup &group) {
   Operation *last = group.back();
-  ImplicitLocOpBuilder b(last->getLoc(), last);
+  ImplicitLocOpBuilder builder(last->getLoc(), last);
   auto graph =
-      kernel::GraphOp::create(b, ValueRange(), last->hasAttr(kRareAttr),
+      kernel::GraphOp::create(builder, ValueRange(), last->hasAttr(kRareAttr),
                               /*schedule=*/nullptr);
-  b.createBlock(&graph.getRegion());
+  builder.createBlock(&graph.getRegion());
   llvm::MapVector<Value, Value> stages;
   for (linalg::GenericOp op : group)
     addStage(graph, op, stages);
@@ -142,7 +144,7 @@ static void formKernel(const Group &group) {
       dealloc->erase();
     alloc.erase();
   }
-  kernel::YieldOp::create(b, yielded);
+  kernel::YieldOp::create(builder, yielded);
 }
 
 /// Hands out the schedules that `function` came with.
@@ -194,7 +196,7 @@ struct FormKernels final : vox::impl::FormKernelsPassBase<FormKernels> {
     });
     if (walk.wasInterrupted())
       return signalPassFailure();
-    SmallVector<Group> groups;
+    SmallVector<GatherGroup> groups;
     for (Block *block : blocks)
       findGroups(*block, groups);
     llvm::for_each(groups, formKernel);

@@ -9,11 +9,10 @@
 #include "Codegen/Analysis/Product.h"
 #include "Codegen/Form/Gather.h"
 #include "Codegen/Form/ReadPattern.h"
-#include "Codegen/Form/Waits.h"
+#include "Codegen/Form/ReductionLevels.h"
 #include "Codegen/Passes.h"
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
-#include "llvm/ADT/SetOperations.h"
 
 namespace mlir::vox {
 #define GEN_PASS_DEF_FUSEPASS
@@ -41,7 +40,7 @@ enum class Round : uint8_t {
 
 class Fuser {
 public:
-  Fuser(Group group, bool hasWideVectors)
+  Fuser(GatherGroup group, bool hasWideVectors)
       : group(std::move(group)), equal(this->group.front()),
         hasWideVectors(hasWideVectors) {}
 
@@ -53,10 +52,10 @@ private:
   bool isWorthStaging(Nest &producer, const ReadPattern &read) const;
   bool isWorthRepeating(Nest &producer, ArrayRef<ReadPattern> reads) const;
 
-  Group group;
+  GatherGroup group;
   EqualSizes equal;
   bool hasWideVectors;
-  DenseMap<Operation *, Waits> waits;
+  DenseMap<Operation *, ReductionLevels> levels;
   /// They have a schedule of their own, which needs their factors in memory.
   DenseSet<Operation *> products;
 };
@@ -70,11 +69,11 @@ static bool joinsBytes(scf::ForOp loop) {
 static double countTaps(const Nest &nest) {
   double taps = 1;
   for (const Nest::Access &access : nest.accesses) {
-    double turns = 1;
+    double tripCount = 1;
     for (const auto &[op, loop] : nest.loops)
       if (op->isAncestor(access.op) && !joinsBytes(cast<scf::ForOp>(op)))
-        turns *= nest.indices.estimate(loop.extent);
-    taps = std::max(taps, turns);
+        tripCount *= nest.indices.estimate(loop.extent);
+    taps = std::max(taps, tripCount);
   }
   return taps;
 }
@@ -82,20 +81,20 @@ static double countTaps(const Nest &nest) {
 /// Whether, away from its borders, `nest` is constant along its last dimension.
 /// The divisors of a padded mean are.
 static bool isFlatInside(Nest &nest) {
-  Nest::Dependencies last;
-  for (const Nest::Variable &dim : nest.dims)
-    if (std::optional<Atom> atom = dim.index.getAtom())
-      last = {*atom};
+  const Nest::Variable *innermost = nest.findInnermostDim();
+  if (!innermost || nest.hasLongLoop())
+    return false;
+
   WalkResult walk = nest.getBody().walk([&](Operation *op) {
     bool usesPosition = llvm::any_of(op->getOperands(), [&](Value operand) {
       return operand.getType().isIndex() &&
-             llvm::set_intersects(nest.getDependencies(operand), last);
+             innermost->isAmong(nest.getDependencies(operand));
     });
     return usesPosition && !nest.isPolynomial(op) && !isa<arith::CmpIOp>(op)
                ? WalkResult::interrupt()
                : WalkResult::advance();
   });
-  return !walk.wasInterrupted() && !nest.hasLongLoop() && !last.empty();
+  return !walk.wasInterrupted();
 }
 
 /// Whether `op` is a formula of several windows, as SSIM is of five.
@@ -145,7 +144,7 @@ bool Fuser::isWorthRepeating(Nest &producer,
                              ArrayRef<ReadPattern> reads) const {
   auto readers =
       llvm::map_to_vector(producer.op->getUses(), [&](OpOperand &use) {
-        return waits.lookup(getReader(use)).most;
+        return levels.lookup(getReader(use)).latest;
       });
   double reuse = 0, costOfKeeping = kCostOfStaging;
   for (const ReadPattern &read : reads) {
@@ -192,10 +191,10 @@ bool Fuser::shouldInline(linalg::GenericOp op, Round round) {
   IndexContext indices(&equal);
   Nest producer(indices, op);
   // A march needs its terms by themselves, and with short loops.
-  if (op->hasAttr(kPartialAttr) || hasTerms(op) ||
+  if (op->hasAttr(kPartialAttr) || feedsPartials(op) ||
       (producer.hasLongLoop() &&
        llvm::any_of(op->getUses(), [](OpOperand &use) {
-         return getReader(use) && hasTerms(getReader(use));
+         return getReader(use) && feedsPartials(getReader(use));
        })))
     return false;
   bool readsProduct =
@@ -207,7 +206,8 @@ bool Fuser::shouldInline(linalg::GenericOp op, Round round) {
   bool isCopy = !producer.computes && producer.loops.empty() &&
                 producer.accesses.size() <= 1;
   // If it has to be stored anyway, reading it is as cheap as reading its input.
-  if (producer.isTangled || isStored(op) || (round == Round::Copies && !isCopy))
+  if (producer.hasOpaqueIndices || isStored(op) ||
+      (round == Round::Copies && !isCopy))
     return false;
 
   SmallVector<ReadPattern> reads;
@@ -250,7 +250,7 @@ bool Fuser::shouldInline(linalg::GenericOp op, Round round) {
 static void dropUnusedDims(linalg::GenericOp op) {
   auto type = cast<RankedTensorType>(op.getType(0));
   if (!type.hasStaticShape() || type.getNumElements() == 0 || isStored(op) ||
-      hasTerms(op) || op->hasAttr(kPartialAttr))
+      feedsPartials(op) || op->hasAttr(kPartialAttr))
     return;
   SmallVector<int64_t> shape(type.getRank(), 1);
   op.walk([&](linalg::IndexOp index) {
@@ -259,14 +259,14 @@ static void dropUnusedDims(linalg::GenericOp op) {
   });
   if (type.getShape() == ArrayRef(shape))
     return;
-  ImplicitLocOpBuilder b(op.getLoc(), op);
-  Value zero = arith::ConstantIndexOp::create(b, 0);
+  ImplicitLocOpBuilder builder(op.getLoc(), op);
+  Value zero = arith::ConstantIndexOp::create(builder, 0);
   for (Operation *read : op->getUsers())
     for (auto [dim, size] : llvm::enumerate(shape))
       if (size == 1)
         cast<tensor::ExtractOp>(read).getIndicesMutable()[dim].set(zero);
   op.getOutputsMutable().assign(
-      tensor::EmptyOp::create(b, shape, type.getElementType()));
+      tensor::EmptyOp::create(builder, shape, type.getElementType()));
   op.getResult(0).setType(type.clone(shape));
 }
 
@@ -306,7 +306,7 @@ void Fuser::run() {
   for (linalg::GenericOp &op : llvm::reverse(group))
     fuse(op, Round::Free);
   llvm::erase(group, nullptr);
-  waits = countWaits(group, equal);
+  levels = computeReductionLevels(group, equal);
   // Readers go first here too. `dx * dy` is cheap to repeat only as long as it
   // doesn't hold its differences, and its siblings should fare the same.
   for (linalg::GenericOp &op : llvm::reverse(group))
@@ -320,7 +320,7 @@ namespace {
 struct Fuse final : vox::impl::FusePassBase<Fuse> {
   using Base::Base;
   void runOnOperation() override {
-    for (Group &group : sinkIntoGroups(getOperation()))
+    for (GatherGroup &group : sinkIntoGroups(getOperation()))
       Fuser(std::move(group), hasWideVectors).run();
   }
 };

@@ -12,9 +12,9 @@ using namespace mlir;
 using namespace mlir::vox;
 
 bool vox::isShortLoop(scf::ForOp loop) {
-  constexpr uint64_t kMaxTurns = 16;
-  std::optional<APInt> turns = loop.getStaticTripCount();
-  return turns && turns->ule(kMaxTurns);
+  constexpr uint64_t kMaxTripCount = 16;
+  std::optional<APInt> tripCount = loop.getStaticTripCount();
+  return tripCount && tripCount->ule(kMaxTripCount);
 }
 
 size_t vox::countOps(Operation *op) {
@@ -44,13 +44,13 @@ vox::createGather(OpBuilder &builder, Location loc, ValueRange outs,
 }
 
 linalg::GenericOp vox::convertToGather(memref::CopyOp copy) {
-  ImplicitLocOpBuilder b(copy.getLoc(), copy);
+  ImplicitLocOpBuilder builder(copy.getLoc(), copy);
   linalg::GenericOp op = createGather(
-      b, copy.getLoc(), copy.getTarget(),
+      builder, copy.getLoc(), copy.getTarget(),
       [&](ValueRange position) -> SmallVector<Value> {
-        return {memref::LoadOp::create(b, copy.getSource(), position)};
+        return {memref::LoadOp::create(builder, copy.getSource(), position)};
       });
-  op->setAttr(kUpdateAttr, b.getUnitAttr());
+  op->setAttr(kUpdateAttr, builder.getUnitAttr());
   copy.erase();
   return op;
 }
@@ -71,16 +71,16 @@ SmallVector<Value> vox::inlineGather(OpBuilder &builder, linalg::GenericOp op,
 }
 
 void vox::giveOwnBuffers(linalg::GenericOp op) {
-  ImplicitLocOpBuilder b(op.getLoc(), op);
+  ImplicitLocOpBuilder builder(op.getLoc(), op);
   for (OpOperand &init : op.getOutputsMutable()) {
     Value tensor = init.get();
     if (tensor.getDefiningOp<bufferization::AllocTensorOp>())
       continue;
     auto empty = tensor.getDefiningOp<tensor::EmptyOp>();
     init.set(bufferization::AllocTensorOp::create(
-        b, cast<RankedTensorType>(tensor.getType()),
+        builder, cast<RankedTensorType>(tensor.getType()),
         empty ? SmallVector<Value>(empty.getDynamicSizes())
-              : tensor::createDynamicDimValues(b, op.getLoc(), tensor)));
+              : tensor::createDynamicDimValues(builder, op.getLoc(), tensor)));
   }
 }
 
@@ -104,7 +104,7 @@ static bool isView(Operation *op) {
              tensor::ExtractSliceOp>(op);
 }
 
-static void sinkIntoGroups(Block &block, SmallVectorImpl<Group> &groups) {
+static void sinkIntoGroups(Block &block, SmallVectorImpl<GatherGroup> &groups) {
   // A view of a result waits too, and goes after the group.
   llvm::SetVector<Operation *> gathers, views;
   auto uses = [](Operation *op, const llvm::SetVector<Operation *> &sources) {
@@ -125,7 +125,7 @@ static void sinkIntoGroups(Block &block, SmallVectorImpl<Group> &groups) {
       continue;
     }
     if (!gathers.empty() && (isWaiting || &op == &block.back())) {
-      Group &group = groups.emplace_back();
+      GatherGroup &group = groups.emplace_back();
       for (Operation *gather : gathers.takeVector())
         group.push_back(cast<linalg::GenericOp>(gather));
       for (Operation *gather : group)
@@ -138,13 +138,13 @@ static void sinkIntoGroups(Block &block, SmallVectorImpl<Group> &groups) {
   }
 }
 
-SmallVector<Group> vox::sinkIntoGroups(func::FuncOp function) {
+SmallVector<GatherGroup> vox::sinkIntoGroups(func::FuncOp function) {
   llvm::SetVector<Block *> blocks;
   function.walk([&](linalg::GenericOp op) {
     if (isGather(op))
       blocks.insert(op->getBlock());
   });
-  SmallVector<Group> groups;
+  SmallVector<GatherGroup> groups;
   for (Block *block : blocks)
     ::sinkIntoGroups(*block, groups);
   return groups;
@@ -158,7 +158,7 @@ linalg::GenericOp vox::getReader(OpOperand &use) {
              : nullptr;
 }
 
-bool vox::hasTerms(linalg::GenericOp op) {
+bool vox::feedsPartials(linalg::GenericOp op) {
   return llvm::any_of(op->getUses(), [](OpOperand &use) {
     linalg::GenericOp reader = getReader(use);
     return reader && reader->hasAttr(kPartialAttr);

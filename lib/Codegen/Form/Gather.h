@@ -16,7 +16,7 @@ size_t countOps(Operation *op);
 /// Past this, a concatenation is faster as copies than as a chain of tests.
 constexpr size_t kMaxJoinedInputs = 8;
 
-/// Whether `loop` has a few turns, known now, as most windows do.
+/// Whether `loop` has a few iterations, known now, as most windows do.
 bool isShortLoop(scf::ForOp loop);
 
 /// Writes `compute(position)` to each position of `outs`, which have one shape.
@@ -43,18 +43,18 @@ int64_t numberGathers(func::FuncOp function);
 void eliminateRepeats(linalg::GenericOp op);
 
 /// Ops in gather form with nothing between them, each before its readers.
-using Group = SmallVector<linalg::GenericOp>;
+using GatherGroup = SmallVector<linalg::GenericOp>;
 
 /// Delays each op in gather form until an op of another kind needs a result.
 /// That leaves few groups, and all that is checked of their sizes before them.
-SmallVector<Group> sinkIntoGroups(func::FuncOp function);
+SmallVector<GatherGroup> sinkIntoGroups(func::FuncOp function);
 
 /// The op in gather form that `use` reads an element for, if that is in the
 /// same block as the tensor.
 linalg::GenericOp getReader(OpOperand &use);
 
 /// Whether `op` has the terms of partial results, and so has to stay as it is.
-bool hasTerms(linalg::GenericOp op);
+bool feedsPartials(linalg::GenericOp op);
 
 /// Whether more is done with the results of `op` than that.
 bool isStored(linalg::GenericOp op);

@@ -91,29 +91,31 @@ static bool isCount(Value root) {
 }
 
 static void multiplyInstead(arith::DivFOp op, bool isRough) {
-  ImplicitLocOpBuilder b(op.getLoc(), op);
+  ImplicitLocOpBuilder builder(op.getLoc(), op);
   auto type = cast<FloatType>(op.getType());
   auto getConstant = [&](double value) -> Value {
-    return arith::ConstantOp::create(b, b.getFloatAttr(type, value));
+    return arith::ConstantOp::create(builder,
+                                     builder.getFloatAttr(type, value));
   };
   Value one = getConstant(1), count = op.getRhs();
   isRough &= type.isF32() && !matchPattern(count, m_Constant());
-  Value inverse = b.createOrFold<arith::DivFOp>(
+  Value inverse = builder.createOrFold<arith::DivFOp>(
       one, count,
       isRough ? arith::FastMathFlags::afn : arith::FastMathFlags::none);
   // With a little less in `high`, both parts have one sign. An infinite sum
   // then stays infinite.
   double epsilon =
       std::ldexp(isRough ? 4 : 2, -static_cast<int>(type.getFPMantissaWidth()));
-  Value high = b.createOrFold<arith::MulFOp>(inverse, getConstant(1 - epsilon));
-  Value rest =
-      math::FmaOp::create(b, b.createOrFold<arith::NegFOp>(count), high, one);
+  Value high =
+      builder.createOrFold<arith::MulFOp>(inverse, getConstant(1 - epsilon));
+  Value rest = math::FmaOp::create(
+      builder, builder.createOrFold<arith::NegFOp>(count), high, one);
   // The rest is NaN for a count of 0, and then any finite one serves.
-  Value low =
-      arith::MulFOp::create(b, arith::MinNumFOp::create(b, rest, one), inverse);
+  Value low = arith::MulFOp::create(
+      builder, arith::MinNumFOp::create(builder, rest, one), inverse);
   op.replaceAllUsesWith(
-      math::FmaOp::create(b, op.getLhs(), high,
-                          arith::MulFOp::create(b, op.getLhs(), low))
+      math::FmaOp::create(builder, op.getLhs(), high,
+                          arith::MulFOp::create(builder, op.getLhs(), low))
           .getResult());
   op.erase();
 }

@@ -41,12 +41,6 @@ Operation *vox::findCombiner(linalg::LinalgOp op) {
                       op.getBlock()->back().getOperand(0));
 }
 
-Value vox::recombine(TensorBuilder &b, Operation *combiner, Value x, Value y) {
-  Operation *copy = b.builder.clone(*combiner);
-  copy->setOperands({x, y});
-  return copy->getResult(0);
-}
-
 SmallVector<Value> vox::applyBody(TensorBuilder &b, linalg::LinalgOp op,
                                   ArrayRef<Size> point, ValueRange partials,
                                   const DenseMap<OpOperand *, Value> &known) {
@@ -74,7 +68,8 @@ Value vox::combinePartials(TensorBuilder &b, linalg::LinalgOp op,
   SmallVector<AffineExpr> read = llvm::map_to_vector(
       position, [&](AffineExpr index) { return index.replaceDims(renamed); });
   Operation *combiner = findCombiner(op);
-  return b.combine(
-      partials, {read}, op.getDpsInits().front(),
-      [&](ValueRange x) { return recombine(b, combiner, x[1], x[0]); });
+  return b.combine(partials, {read}, op.getDpsInits().front(),
+                   [&](ValueRange x) {
+                     return applyCombiner(b.builder, combiner, x[1], x[0]);
+                   });
 }

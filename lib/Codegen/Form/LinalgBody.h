@@ -17,9 +17,6 @@ bool hasGatherForm(linalg::LinalgOp op);
 /// The associative op that ends the body of a plain reduction, or null.
 Operation *findCombiner(linalg::LinalgOp op);
 
-/// Applies `combiner` to other operands.
-Value recombine(TensorBuilder &b, Operation *combiner, Value x, Value y);
-
 /// Builds the body of `op` at `point` of its loops, where its outputs hold
 /// `partials`. `known` has the elements of inputs that have been read already.
 SmallVector<Value> applyBody(

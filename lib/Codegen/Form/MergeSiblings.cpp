@@ -11,7 +11,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "Codegen/Analysis/Product.h"
-#include "Codegen/Form/Waits.h"
+#include "Codegen/Form/ReductionLevels.h"
 #include "Codegen/Passes.h"
 
 #include "mlir/Analysis/SliceAnalysis.h"
@@ -35,10 +35,10 @@ static constexpr size_t kMaxResults = 8;
 
 namespace {
 struct Member {
-  /// Whether it can share a loop with `other`, which is on its level.
+  /// Whether it can share a loop with `other`, which is on its layer.
   bool matches(const Member &other) const {
     return !isAlone && !isProduct && !other.isProduct &&
-           hasLongLoop == other.hasLongLoop && waits == other.waits &&
+           hasLongLoop == other.hasLongLoop && level == other.level &&
            extents == other.extents && isTerms == other.isTerms &&
            op->hasAttr(kPartialAttr) == other.op->hasAttr(kPartialAttr);
   }
@@ -46,7 +46,7 @@ struct Member {
   linalg::GenericOp op;
   Indices extents;
   bool hasLongLoop, isProduct, isTerms;
-  unsigned waits;
+  unsigned level;
   /// The members that it reads, and whether only at its own position.
   SmallVector<std::pair<Member *, bool>> producers = {};
   /// The other tensors that it reads.
@@ -60,17 +60,19 @@ struct Member {
 };
 } // namespace
 
-static std::deque<Member> describe(const Group &group,
+static std::deque<Member> describe(const GatherGroup &group,
                                    const EqualSizes &equal) {
   IndexContext indices(&equal);
-  DenseMap<Operation *, Waits> waits = countWaits(group, equal);
+  DenseMap<Operation *, ReductionLevels> levels =
+      computeReductionLevels(group, equal);
   std::deque<Member> members;
   DenseMap<Operation *, Member *> memberOf;
   for (linalg::GenericOp op : group) {
     Nest nest(indices, op);
-    Member &member = members.emplace_back(
-        Member{op, nest.getExtents(), nest.hasLongLoop(),
-               Product::match(nest).has_value(), hasTerms(op), waits[op].most});
+    Member &member =
+        members.emplace_back(Member{op, nest.getExtents(), nest.hasLongLoop(),
+                                    Product::match(nest).has_value(),
+                                    feedsPartials(op), levels[op].latest});
     memberOf[op] = &member;
     for (const Nest::Access &access : nest.accesses) {
       if (Member *producer = memberOf.lookup(access.source.getDefiningOp()))
@@ -89,9 +91,9 @@ static std::deque<Member> describe(const Group &group,
   }
   for (Member &member : members)
     for (auto [producer, isInPlace] : member.producers) {
-      bool isLevel = isInPlace && !producer->isAlone;
+      bool isSameLayer = isInPlace && !producer->isAlone;
       member.depth =
-          std::max(member.depth, producer->depth + (isLevel ? 0 : 1));
+          std::max(member.depth, producer->depth + (isSameLayer ? 0 : 1));
     }
   return members;
 }
@@ -115,8 +117,8 @@ static bool moveBehind(Operation *later, Operation *earlier) {
   return true;
 }
 
-/// Joins loops of the same few turns. Branches on the same condition are put
-/// side by side, where the canonicalizer joins them.
+/// Joins loops of the same few iterations. Branches on the same condition are
+/// put side by side, where the canonicalizer joins them.
 static void joinLoops(Block &block, linalg::GenericOp root) {
   IRRewriter rewriter(root.getContext());
   SmallVector<Operation *> leaders;
@@ -218,7 +220,7 @@ static linalg::GenericOp merge(ArrayRef<linalg::GenericOp> siblings) {
 /// Merges `family` into as few ops as the limits allow, each in its order.
 static void mergeInParts(ArrayRef<Member *> family) {
   while (!family.empty()) {
-    Group ops;
+    GatherGroup ops;
     size_t count = 1, size = 0;
     for (const Member *member : family) {
       ops.push_back(member->op);
@@ -235,12 +237,12 @@ static void mergeInParts(ArrayRef<Member *> family) {
   }
 }
 
-/// Sorts the members of one level by what they have in common.
+/// Sorts the members of one layer by what they have in common.
 static SmallVector<SmallVector<Member *>>
-findFamilies(ArrayRef<Member *> level) {
+findFamilies(ArrayRef<Member *> layer) {
   llvm::EquivalenceClasses<Member *> related;
   DenseMap<const void *, SmallVector<Member *>> readers;
-  for (Member *member : level) {
+  for (Member *member : layer) {
     SmallVector<const void *> sources{member};
     for (Value input : member->inputs)
       sources.push_back(input.getAsOpaquePointer());
@@ -258,20 +260,20 @@ findFamilies(ArrayRef<Member *> level) {
     }
   }
   llvm::MapVector<Member *, SmallVector<Member *>> families;
-  for (Member *member : level)
+  for (Member *member : layer)
     families[related.getLeaderValue(member)].push_back(member);
   return llvm::to_vector(llvm::make_second_range(families));
 }
 
-static void mergeSiblings(const Group &group) {
+static void mergeSiblings(const GatherGroup &group) {
   Operation *end = group.back()->getNextNode();
   std::deque<Member> members = describe(group, EqualSizes(group.front()));
   // This is an order in which each family can run as one.
-  std::map<std::tuple<unsigned, bool, bool>, SmallVector<Member *>> levels;
+  std::map<std::tuple<unsigned, bool, bool>, SmallVector<Member *>> layers;
   for (Member &member : members)
-    levels[{member.depth, !member.isEarly, member.isAlone}].push_back(&member);
-  for (ArrayRef<Member *> level : llvm::make_second_range(levels))
-    for (ArrayRef<Member *> family : findFamilies(level)) {
+    layers[{member.depth, !member.isEarly, member.isAlone}].push_back(&member);
+  for (ArrayRef<Member *> layer : llvm::make_second_range(layers))
+    for (ArrayRef<Member *> family : findFamilies(layer)) {
       for (Member *member : family)
         member->op->moveBefore(end);
       mergeInParts(family);

@@ -360,8 +360,9 @@ Value Contraction::build() {
     for (auto [loop, index] : llvm::zip(others, at))
       point[loop] = index;
     auto step = [&](ValueRange partial,
-                    ArrayRef<Size> turn) -> SmallVector<Value> {
-      for (auto [loop, index] : llvm::zip_equal(llvm::drop_begin(terms), turn))
+                    ArrayRef<Size> iteration) -> SmallVector<Value> {
+      for (auto [loop, index] :
+           llvm::zip_equal(llvm::drop_begin(terms), iteration))
         point[loop] = index;
       Value x = rowPanels
                     ? read(*rowPanels, point, point[rowPanels->across.front()])

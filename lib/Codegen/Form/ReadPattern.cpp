@@ -1,7 +1,6 @@
 //===- ReadPattern.cpp - How an access goes over its source ---------------===//
 
 #include "Codegen/Form/ReadPattern.h"
-#include "Codegen/Analysis/Buffer.h"
 
 #include "llvm/ADT/SetOperations.h"
 
@@ -24,11 +23,6 @@ static double estimateStride(const Nest &nest, size_t dim) {
   return stride;
 }
 
-static Index getAddress(IndexContext &indices, const Nest::Access &access) {
-  return Buffer::getRowMajor(getExtents(indices, access.source))
-      .getAddress(indices, access.position);
-}
-
 static bool divides(const IndexContext &indices, const Index &index,
                     Atom variable) {
   return llvm::any_of(index.getTerms(), [&](const Index::Term &term) {
@@ -43,8 +37,8 @@ static bool hidesDivisions(Nest &reader, const Nest::Access &access,
                            const Nest &producer) {
   IndexContext &indices = reader.indices;
   std::optional<Atom> innermost;
-  for (const Nest::Variable &dim : reader.dims)
-    innermost = dim.index.getAtom() ? dim.index.getAtom() : innermost;
+  if (const Nest::Variable *dim = reader.findInnermostDim())
+    innermost = dim->index.getAtom();
   for (auto &[op, loop] : reader.loops)
     if (op->isAncestor(access.op) && !reader.isShort(op))
       innermost = loop.index.getAtom();
@@ -52,16 +46,15 @@ static bool hidesDivisions(Nest &reader, const Nest::Access &access,
     return divides(indices, index, *innermost);
   };
   if (!innermost || llvm::none_of(access.position, hasDivision) ||
-      hasDivision(getAddress(indices, access)))
+      hasDivision(reader.getRowMajorAddress(access)))
     return false;
 
   IndexContext::Substitution substitution;
   for (auto [dim, index] : llvm::zip_equal(producer.dims, access.position))
-    if (std::optional<Atom> atom = dim.index.getAtom())
-      substitution[*atom] = index;
+    dim.bind(index, substitution);
   Indices used;
   for (const Nest::Access &inner : producer.accesses)
-    used.push_back(getAddress(indices, inner));
+    used.push_back(producer.getRowMajorAddress(inner));
   for (const Nest::Guard &guard : llvm::make_second_range(producer.guards))
     llvm::append_range(used, guard.bounds);
   return llvm::any_of(used, [&](const Index &index) {
@@ -91,8 +84,7 @@ ReadPattern::ReadPattern(Nest &reader, const Nest::Access &access,
     : isInLoop(!access.loops.empty()),
       hidesDivisions(::hidesDivisions(reader, access, producer)) {
   IndexContext &indices = reader.indices;
-  SmallVector<Nest::Variable, 0> variables = reader.dims;
-  llvm::append_range(variables, access.loops);
+  SmallVector<Nest::Variable, 0> variables = reader.getVariables(access);
   for (auto &[op, loop] : reader.loops)
     if (op->isAncestor(access.op)) {
       taps *= indices.estimate(loop.extent);
@@ -105,30 +97,27 @@ ReadPattern::ReadPattern(Nest &reader, const Nest::Access &access,
     double points = 1, span = 1;
     unsigned count = 0, near = 0;
     for (auto [i, variable] : llvm::enumerate(variables)) {
-      std::optional<Atom> atom = variable.index.getAtom();
-      int64_t step = atom ? std::abs(index.getCoefficient(*atom)) : 0;
-      if (step == 0)
+      int64_t slope = std::abs(variable.getCoefficientIn(index));
+      if (slope == 0)
         continue;
       double extent = indices.estimate(variable.extent);
       points *= extent;
-      span += static_cast<double>(step) * (extent - 1);
+      span += static_cast<double>(slope) * (extent - 1);
       bool isTap = i >= reader.dims.size();
       isWindowed |= ++count > 1 || isTap;
-      if (static_cast<double>(step) * estimateStride(producer, dim) < kShortRow)
+      if (static_cast<double>(slope) * estimateStride(producer, dim) <
+          kShortRow)
         isAlongRow |= ++near > 1 || isTap;
     }
     reuse *= std::max(points / span, 1.0);
     overlaps |= points > span;
   }
-  auto isUsed = [&](const Nest::Variable &variable) {
-    std::optional<Atom> atom = variable.index.getAtom();
-    return atom && used.contains(*atom);
-  };
+
   for (const Nest::Variable &variable : variables)
-    reuse *= isUsed(variable)
+    reuse *= variable.isAmong(used)
                  ? countRepeats(indices, access, *variable.index.getAtom())
                  : indices.estimate(variable.extent);
   for (auto [dim, variable] : llvm::enumerate(reader.dims))
     variesInVector |=
-        isUsed(variable) && estimateStride(reader, dim) < kShortRow;
+        variable.isAmong(used) && estimateStride(reader, dim) < kShortRow;
 }

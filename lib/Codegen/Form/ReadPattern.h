@@ -12,7 +12,7 @@ struct ReadPattern {
 
   /// How often it reads each element that it reads.
   double reuse = 1;
-  /// The turns of the loops around it.
+  /// The iterations of the loops around it.
   double taps = 1;
   bool isInLoop = false, isInLongLoop = false;
   /// Whether some index is a sum of variables, and whether such windows overlap

@@ -1,7 +1,7 @@
 //===- Recompute.cpp - Windows again, instead of stored volumes -----------===//
 
 #include "Codegen/Analysis/Elements.h"
-#include "Codegen/Form/Waits.h"
+#include "Codegen/Form/ReductionLevels.h"
 #include "Codegen/Passes.h"
 
 #include "mlir/Analysis/TopologicalSortUtils.h"
@@ -19,8 +19,9 @@ using namespace mlir::vox;
 namespace {
 class Recomputer {
 public:
-  explicit Recomputer(const Group &group)
-      : group(group), equal(group.front()), waits(countWaits(group, equal)) {}
+  explicit Recomputer(const GatherGroup &group)
+      : group(group), equal(group.front()),
+        levels(computeReductionLevels(group, equal)) {}
 
   /// `number` counts the ops in gather form, to tell them apart.
   void run(int64_t &number);
@@ -36,14 +37,14 @@ private:
   bool canRepeat(Operation *op) const;
   llvm::SetVector<Operation *> choose(ArrayRef<OpOperand *> reads) const;
 
-  const Group &group;
+  const GatherGroup &group;
   EqualSizes equal;
-  DenseMap<Operation *, Waits> waits;
+  DenseMap<Operation *, ReductionLevels> levels;
 };
 } // namespace
 
 bool Recomputer::canRepeat(Operation *op) const {
-  if (!waits.contains(op) || isStored(cast<linalg::GenericOp>(op)) ||
+  if (!levels.contains(op) || isStored(cast<linalg::GenericOp>(op)) ||
       getVolume(op->getResult(0)) <= kLargeReduction)
     return false;
   IndexContext indices(&equal);
@@ -88,8 +89,8 @@ void Recomputer::run(int64_t &number) {
   std::map<unsigned, SmallVector<OpOperand *>> lateReads;
   for (linalg::GenericOp op : group)
     for (OpOperand &use : op->getUses())
-      if (unsigned late = waits.lookup(getReader(use)).most;
-          late > waits[op].most && canRepeat(op))
+      if (unsigned late = levels.lookup(getReader(use)).latest;
+          late > levels[op].latest && canRepeat(op))
         lateReads[late].push_back(&use);
 
   for (auto &[late, reads] : lateReads) {
@@ -108,7 +109,7 @@ namespace {
 struct Recompute final : vox::impl::RecomputePassBase<Recompute> {
   void runOnOperation() override {
     int64_t number = numberGathers(getOperation());
-    for (const Group &group : sinkIntoGroups(getOperation()))
+    for (const GatherGroup &group : sinkIntoGroups(getOperation()))
       Recomputer(group).run(number);
   }
 };

@@ -107,15 +107,16 @@ static Value separate(TensorBuilder &b, linalg::LinalgOp op,
   Size slots = min(ceilDiv(count, kTermsPerSlot), kMaxSlots);
   kept.push_back(slots);
   position.push_back(b.builder.getAffineDimExpr(op.getNumLoops()));
-  Size turns = ceilDiv(count, max(slots, 1));
+  Size tripCount = ceilDiv(count, max(slots, 1));
   Value partials = b.generate(kept, type, [&](ArrayRef<Size> at) {
-    return b.fold(turns, neutral, [&](Value partial, Size turn) {
-      Size i = at.back() * turns + turn;
+    return b.fold(tripCount, neutral, [&](Value partial, Size iteration) {
+      Size i = at.back() * tripCount + iteration;
       auto addTerm = [&] {
         Shape point = reshapePosition(b, i, Size(), reduced);
         for (auto [index, own, size] : llvm::zip(point, at, kept))
           index = size.is(1) ? index : own;
-        return recombine(b, combiner, partial, b.extract(terms, point));
+        return applyCombiner(b.builder, combiner, partial,
+                             b.extract(terms, point));
       };
       return b.guard(i < count, addTerm, partial);
     });

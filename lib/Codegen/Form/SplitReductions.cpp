@@ -7,7 +7,9 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Codegen/Analysis/Run.h"
+#include "Codegen/Analysis/Elements.h"
+#include "Codegen/Analysis/LoopReductions.h"
+#include "Codegen/Analysis/Product.h"
 #include "Codegen/Form/Gather.h"
 #include "Codegen/Passes.h"
 #include "Utils/TensorBuilder.h"
@@ -27,7 +29,7 @@ using namespace mlir::vox;
 /// So many threads keep a large card busy.
 static constexpr double kBusyThreads = 1 << 16;
 static constexpr double kWarp = 32, kMinTripsPerThread = 8,
-                        kMaxTripsPerWarp = 2048, kDynamicTrips = 1 << 16;
+                        kMaxTripsPerWarp = 2048, kDynamicTripCount = 1 << 16;
 
 namespace {
 struct Split {
@@ -39,7 +41,8 @@ struct Split {
 };
 } // namespace
 
-/// Returns the associative op that takes each turn's value into the result.
+/// Returns the associative op that takes each iteration's value into the
+/// result.
 static Operation *findCombiner(Nest &nest, scf::ForOp loop) {
   if (loop.getNumResults() != 1 || !isZeroInteger(loop.getLowerBound()) ||
       !isOneInteger(loop.getStep()) || nest.isInside(loop.getUpperBound()))
@@ -73,26 +76,25 @@ static std::optional<Split> planSplit(Nest &nest, scf::ForOp loop) {
   double ways = kBusyThreads / std::max(nest.indices.estimate(outputs), 1.0);
   if (!outputs.getConstant())
     ways = std::min(ways, kWarp);
-  double trips = nest.indices.estimate(variable.extent, kDynamicTrips);
+  double tripCount = nest.indices.estimate(variable.extent, kDynamicTripCount);
   if (suitsWarp(nest, loop)) {
-    if (ways <= kWarp || trips <= kMaxTripsPerWarp)
+    if (ways <= kWarp || tripCount <= kMaxTripsPerWarp)
       return std::nullopt;
-    ways = std::min(ways, std::max(trips / kWarp, kMaxTripsPerWarp / 4));
+    ways = std::min(ways, std::max(tripCount / kWarp, kMaxTripsPerWarp / 4));
   }
-  ways = std::min(ways, trips / kMinTripsPerThread);
+  ways = std::min(ways, tripCount / kMinTripsPerThread);
   if (ways < 8)
     return std::nullopt;
-  return Split{
-      loop, combiner,
-      static_cast<int64_t>(llvm::bit_floor(static_cast<uint64_t>(ways))), dim};
+  return Split{loop, combiner, floorToPowerOf2(static_cast<int64_t>(ways)),
+               dim};
 }
 
 static Value getPartials(TensorBuilder &b, linalg::GenericOp op, Split split) {
   Shape shape = b.getShape(op.getOutputs().front());
   shape.insert(shape.begin() + split.dim, split.ways);
-  Size trips = b.get(split.loop.getUpperBound());
-  Size turns = ceilDiv(trips, split.ways);
-  bool isEven = (trips % split.ways).is(0);
+  Size tripCount = b.get(split.loop.getUpperBound());
+  Size perThread = ceilDiv(tripCount, split.ways);
+  bool isEven = (tripCount % split.ways).is(0);
   Type type = split.loop.getType(0);
   Value partials = b.generate(shape, type, [&](ArrayRef<Size> position) {
     IRMapping mapping;
@@ -101,17 +103,18 @@ static Value getPartials(TensorBuilder &b, linalg::GenericOp op, Split split) {
       b.builder.clone(before, mapping);
     Value neutral =
         b.create<arith::ConstantOp>(getNeutralElement(split.combiner));
-    Value result = b.fold(turns, neutral, [&](Value partial, Size turn) {
-      Size i = turn * split.ways + position[split.dim];
-      auto step = [&] {
-        mapping.map(split.loop.getBody()->getArguments(),
-                    ValueRange{b.getValue(i), partial});
-        for (Operation &nested : split.loop.getBody()->without_terminator())
-          b.builder.clone(nested, mapping);
-        return mapping.lookup(split.combiner->getResult(0));
-      };
-      return b.guard(isEven ? true : i < trips, step, partial);
-    });
+    Value result =
+        b.fold(perThread, neutral, [&](Value partial, Size iteration) {
+          Size i = iteration * split.ways + position[split.dim];
+          auto step = [&] {
+            mapping.map(split.loop.getBody()->getArguments(),
+                        ValueRange{b.getValue(i), partial});
+            for (Operation &nested : split.loop.getBody()->without_terminator())
+              b.builder.clone(nested, mapping);
+            return mapping.lookup(split.combiner->getResult(0));
+          };
+          return b.guard(isEven ? true : i < tripCount, step, partial);
+        });
     // The copies count dimensions without the new one.
     op.walk([&](linalg::IndexOp index) {
       if (Operation *copy = mapping.lookupOrNull(index.getOperation()))

@@ -82,22 +82,22 @@ LogicalResult Pool::findAxes() {
   llvm::SmallBitVector isSeen(sizes.size());
   AffineMap map = op.getMatchingIndexingMap(input);
   for (AffineExpr index : map.getResults()) {
-    SmallVector<int64_t> steps;
+    SmallVector<int64_t> slopes;
     if (failed(getFlattenedAffineExpr(index, map.getNumDims(),
-                                      map.getNumSymbols(), &steps)) ||
-        steps.size() != sizes.size() + 1 || steps.pop_back_val() != 0)
+                                      map.getNumSymbols(), &slopes)) ||
+        slopes.size() != sizes.size() + 1 || slopes.pop_back_val() != 0)
       return failure();
     Axis axis{b.builder.getAffineConstantExpr(0), {0, 1, 1, 1, 1}};
-    for (auto [loop, step] : llvm::enumerate(steps)) {
-      if (step == 0)
+    for (auto [loop, slope] : llvm::enumerate(slopes)) {
+      if (slope == 0)
         continue;
       bool isTap = kinds[loop] == utils::IteratorType::reduction;
-      if (step < 0 || isSeen[loop] ||
+      if (slope < 0 || isSeen[loop] ||
           (isTap ? sizes[loop] < 1 || axis.slide.taps > 1
                  : isa<AffineDimExpr>(axis.output)))
         return failure();
       isSeen.set(loop);
-      (isTap ? axis.slide.dilation : axis.slide.stride) = step;
+      (isTap ? axis.slide.dilation : axis.slide.stride) = slope;
       if (isTap)
         axis.slide.taps = sizes[loop];
       else
@@ -173,7 +173,7 @@ Value Pool::pad(Value tensor, ArrayRef<Axis> which) {
 
 Value Pool::take(Value partial, Value element, bool isOfSource) {
   if (!isOfSource)
-    return recombine(b, combiner, partial, element);
+    return applyCombiner(b.builder, combiner, partial, element);
   // The other inputs give only the shape of the window.
   SmallVector<Value> arguments(op.getNumDpsInputs(), element);
   arguments.push_back(partial);

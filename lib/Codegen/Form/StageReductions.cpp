@@ -12,6 +12,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Codegen/Analysis/Elements.h"
 #include "Codegen/Analysis/Nest.h"
 #include "Codegen/Form/LinalgBody.h"
 #include "Codegen/Form/Views.h"
@@ -86,7 +87,7 @@ private:
   Shape getSizes(ArrayRef<unsigned> which) const {
     return llvm::map_to_vector<5>(which, [&](unsigned i) { return sizes[i]; });
   }
-  /// The turns of some loops together, or kMaxElements if that is dynamic.
+  /// The iterations of some loops together, or kMaxElements if that is dynamic.
   int64_t count(ArrayRef<unsigned> which) const;
   /// The innermost loops, as far as they are reduced.
   ArrayRef<unsigned> getRow();
@@ -99,27 +100,28 @@ private:
   linalg::LinalgOp op;
   Operation *combiner;
   Shape sizes;
-  /// Those with several turns, in the order of the largest input's dimensions.
+  /// Those with several iterations, in the order of the largest input's
+  /// dimensions.
   SmallVector<unsigned> loops;
   bool endsInChannels = false;
 
   /// The loops of a part, of which the last `merged` are taken as one.
   SmallVector<unsigned> folded;
   size_t merged = 1;
-  /// If not 0, a part has so many turns of its first loop, `ways` apart.
+  /// If not 0, a part has so many iterations of its first loop, `ways` apart.
   int64_t block = 0;
   Size ways = 1;
 };
 } // namespace
 
 int64_t Reduction::count(ArrayRef<unsigned> which) const {
-  int64_t turns = 1;
+  int64_t tripCount = 1;
   for (unsigned loop : which)
-    turns = static_cast<int64_t>(std::min<uint64_t>(
+    tripCount = static_cast<int64_t>(std::min<uint64_t>(
         llvm::SaturatingMultiply<uint64_t>(
-            turns, sizes[loop].getConstant().value_or(kMaxElements)),
+            tripCount, sizes[loop].getConstant().value_or(kMaxElements)),
         kMaxElements));
-  return turns;
+  return tripCount;
 }
 
 /// Fails for a product of matrices, where no input has all the loops.
@@ -175,7 +177,7 @@ void Reduction::planRows(bool isFirst, bool withBlocks) {
   int64_t inner = count(getMerged().drop_front());
   if (withBlocks && count(ArrayRef(loops).drop_back(merged)) < kEnoughRows &&
       count(getMerged()) > 2 * kRowBlock && inner < kLongRow)
-    block = static_cast<int64_t>(llvm::bit_floor<uint64_t>(kRowBlock / inner));
+    block = floorToPowerOf2(kRowBlock / inner);
 }
 
 void Reduction::planColumns(bool isFirst, bool withBlocks) {
@@ -208,20 +210,20 @@ void Reduction::planColumns(bool isFirst, bool withBlocks) {
 
 Value Reduction::reducePart(Shape point, Size whichBlock, Size whichWay) {
   unsigned first = folded.front();
-  Shape turns = getSizes(folded);
+  Shape tripCounts = getSizes(folded);
   Size rows = ceilDiv(sizes[first], ways);
   if (block != 0)
-    turns.front() =
+    tripCounts.front() =
         (rows % block).is(0) ? block : min(rows - whichBlock * block, block);
-  Shape row(ArrayRef(turns).take_back(merged));
-  turns.pop_back_n(merged);
-  turns.push_back(product(row));
+  Shape row(ArrayRef(tripCounts).take_back(merged));
+  tripCounts.pop_back_n(merged);
+  tripCounts.push_back(product(row));
 
   Value neutral = b.create<arith::ConstantOp>(getNeutralElement(combiner));
   auto step = [&](ValueRange partial,
-                  ArrayRef<Size> turn) -> SmallVector<Value> {
-    Shape at(turn.drop_back());
-    at.append(reshapePosition(b, turn.back(), Size(), row));
+                  ArrayRef<Size> iteration) -> SmallVector<Value> {
+    Shape at(iteration.drop_back());
+    at.append(reshapePosition(b, iteration.back(), Size(), row));
     for (auto [loop, index] : llvm::zip_equal(folded, at))
       point[loop] = index;
     if (block != 0)
@@ -233,7 +235,7 @@ Value Reduction::reducePart(Shape point, Size whichBlock, Size whichWay) {
         isInside, [&] { return applyBody(b, op, point, partial).front(); },
         partial.front())};
   };
-  return b.foldPositions(turns, neutral, step).front();
+  return b.foldPositions(tripCounts, neutral, step).front();
 }
 
 Value Reduction::build() {

@@ -83,21 +83,22 @@ static std::optional<double> findBound(const Factor &factor, int64_t extent) {
   return bound;
 }
 
-static Value createTable(ImplicitLocOpBuilder &b, const Factor &factor,
+static Value createTable(ImplicitLocOpBuilder &builder, const Factor &factor,
                          int64_t extent, Type type) {
-  Value empty = tensor::EmptyOp::create(b, ArrayRef(extent), type);
-  return createGather(
-             b, b.getLoc(), empty,
-             [&](ValueRange position) -> SmallVector<Value> {
-               IRMapping mapping;
-               mapping.map(factor.index->getResult(0), position.front());
-               for (Operation *op : factor.ops)
-                 b.clone(*op, mapping);
-               Value count = mapping.lookup(factor.value);
-               if (count.getType().isIndex())
-                 count = arith::IndexCastOp::create(b, b.getI32Type(), count);
-               return {arith::SIToFPOp::create(b, type, count)};
-             })
+  Value empty = tensor::EmptyOp::create(builder, ArrayRef(extent), type);
+  return createGather(builder, builder.getLoc(), empty,
+                      [&](ValueRange position) -> SmallVector<Value> {
+                        IRMapping mapping;
+                        mapping.map(factor.index->getResult(0),
+                                    position.front());
+                        for (Operation *op : factor.ops)
+                          builder.clone(*op, mapping);
+                        Value count = mapping.lookup(factor.value);
+                        if (count.getType().isIndex())
+                          count = arith::IndexCastOp::create(
+                              builder, builder.getI32Type(), count);
+                        return {arith::SIToFPOp::create(builder, type, count)};
+                      })
       .getResult(0);
 }
 
@@ -120,15 +121,16 @@ static void tabulate(arith::SIToFPOp op) {
   if (bound > kMaxCount)
     return;
 
-  ImplicitLocOpBuilder b(op.getLoc(), op);
+  ImplicitLocOpBuilder builder(op.getLoc(), op);
   Value product;
   for (Factor &factor : factors) {
-    b.setInsertionPoint(reader);
-    Value table =
-        createTable(b, factor, extents[factor.index.getDim()], op.getType());
-    b.setInsertionPoint(op);
-    Value count = tensor::ExtractOp::create(b, table, factor.index.getResult());
-    product = product ? arith::MulFOp::create(b, product, count) : count;
+    builder.setInsertionPoint(reader);
+    Value table = createTable(builder, factor, extents[factor.index.getDim()],
+                              op.getType());
+    builder.setInsertionPoint(op);
+    Value count =
+        tensor::ExtractOp::create(builder, table, factor.index.getResult());
+    product = product ? arith::MulFOp::create(builder, product, count) : count;
   }
   op.replaceAllUsesWith(product);
   op.erase();

@@ -62,8 +62,8 @@ computeElements(TensorBuilder &b, linalg::LinalgOp op, ArrayRef<Size> loopSizes,
       op.getDpsInits(), [&](Value init) { return b.extract(init, position); });
   return b.foldPositions(
       llvm::map_to_vector(reduced, [&](unsigned i) { return loopSizes[i]; }),
-      inits, [&](ValueRange partials, ArrayRef<Size> turn) {
-        for (auto [loop, index] : llvm::zip_equal(reduced, turn))
+      inits, [&](ValueRange partials, ArrayRef<Size> iteration) {
+        for (auto [loop, index] : llvm::zip_equal(reduced, iteration))
           point[loop] = index;
         return applyBody(b, op, point, partials, known);
       });
@@ -102,7 +102,7 @@ static Value convert(TensorBuilder &b, tensor::PadOp op) {
   Value padding = op.getConstantPaddingValue();
   if (!padding)
     return nullptr;
-  if (op->isAncestor(padding.getParentBlock()->getParentOp()))
+  if (isDefinedIn(padding, op))
     padding = b.builder.clone(*padding.getDefiningOp())->getResult(0);
   return markAsGather(b.pad(op, [&](ArrayRef<Size>) { return padding; }));
 }

@@ -19,7 +19,7 @@ namespace mlir::vox {
 using namespace mlir;
 using namespace mlir::vox;
 
-static void unswitch(const Group &group) {
+static void unswitch(const GatherGroup &group) {
   llvm::SetVector<Value> conditions;
   for (linalg::GenericOp op : group)
     op.walk([&](scf::IfOp branch) {
@@ -47,25 +47,25 @@ static void unswitch(const Group &group) {
                      return !op.getBody()->getOps<scf::ForOp>().empty();
                    }) > kMaxLoops;
   Operation *last = group.back();
-  ImplicitLocOpBuilder b(last->getLoc(), last);
-  Value always = arith::ConstantIntOp::create(b, 1, 1), all = always;
+  ImplicitLocOpBuilder builder(last->getLoc(), last);
+  Value always = arith::ConstantIntOp::create(builder, 1, 1), all = always;
   IRMapping likely, unlikely;
   for (Value condition : conditions) {
-    all = b.createOrFold<arith::AndIOp>(all, condition);
+    all = builder.createOrFold<arith::AndIOp>(all, condition);
     likely.map(condition, always);
   }
   auto copyWith = [&](IRMapping &mapping, bool isRare) {
-    return [&, isRare](OpBuilder &builder, Location loc) {
+    return [&, isRare](OpBuilder &nested, Location loc) {
       for (Operation *op : group)
-        if (Operation *copy = builder.clone(*op, mapping); isRare)
-          copy->setAttr(kRareAttr, builder.getUnitAttr());
-      scf::YieldOp::create(builder, loc,
+        if (Operation *copy = nested.clone(*op, mapping); isRare)
+          copy->setAttr(kRareAttr, nested.getUnitAttr());
+      scf::YieldOp::create(nested, loc,
                            llvm::map_to_vector(results, [&](Value result) {
                              return mapping.lookup(result);
                            }));
     };
   };
-  auto choice = scf::IfOp::create(b, all, copyWith(likely, false),
+  auto choice = scf::IfOp::create(builder, all, copyWith(likely, false),
                                   copyWith(unlikely, isTooLong));
   for (auto [result, chosen] : llvm::zip_equal(results, choice.getResults()))
     result.replaceAllUsesWith(chosen);

@@ -43,13 +43,14 @@ void vox::populateScalarAndMemoryPatterns(const LLVMTypeConverter &converter,
   populateVectorToLLVMConversionPatterns(converter, patterns);
 }
 
-Value vox::callRuntime(ImplicitLocOpBuilder &b, StringRef name,
+Value vox::callRuntime(ImplicitLocOpBuilder &builder, StringRef name,
                        ValueRange arguments, Type result) {
-  auto module = b.getInsertionBlock()->getParent()->getParentOfType<ModuleOp>();
+  auto module =
+      builder.getInsertionBlock()->getParent()->getParentOfType<ModuleOp>();
   FailureOr<LLVM::LLVMFuncOp> callee = LLVM::lookupOrCreateFn(
-      b, module, name, llvm::to_vector(arguments.getTypes()),
-      result ? result : b.getType<LLVM::LLVMVoidType>());
-  return LLVM::CallOp::create(b, *callee, arguments).getResult();
+      builder, module, name, llvm::to_vector(arguments.getTypes()),
+      result ? result : builder.getType<LLVM::LLVMVoidType>());
+  return LLVM::CallOp::create(builder, *callee, arguments).getResult();
 }
 
 void vox::replaceBF16(Operation *module) {

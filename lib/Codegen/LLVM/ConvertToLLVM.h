@@ -11,18 +11,18 @@ namespace mlir::vox {
 void populateScalarAndMemoryPatterns(const LLVMTypeConverter &converter,
                                      RewritePatternSet &patterns);
 
-/// Adds patterns for launches, transfers and device memory. With `isHosted`
+/// Adds patterns for launches, transfers and device memory. With `usesCAbi`
 /// they call Runtime/Cuda.c, and otherwise MLIR's CUDA runtime.
 void populateDevicePatterns(const LLVMTypeConverter &converter,
-                            RewritePatternSet &patterns, bool isHosted);
+                            RewritePatternSet &patterns, bool usesCAbi);
 
 /// Adds a pattern that hands a vox_rt.share to Runtime/Threads.c.
 void populateSharePatterns(const LLVMTypeConverter &converter,
                            RewritePatternSet &patterns);
 
 /// Calls a function, and declares it if the module doesn't.
-Value callRuntime(ImplicitLocOpBuilder &b, StringRef name, ValueRange arguments,
-                  Type result = nullptr);
+Value callRuntime(ImplicitLocOpBuilder &builder, StringRef name,
+                  ValueRange arguments, Type result = nullptr);
 
 /// Nothing computes in bf16 by now, and LLVM calls a helper even to copy one.
 void replaceBF16(Operation *module);

@@ -12,17 +12,18 @@
 using namespace mlir;
 using namespace mlir::vox;
 
-static Value getDefaultStream(ImplicitLocOpBuilder &b) {
-  return LLVM::ZeroOp::create(b, b.getType<LLVM::LLVMPointerType>());
+static Value getDefaultStream(ImplicitLocOpBuilder &builder) {
+  return LLVM::ZeroOp::create(builder,
+                              builder.getType<LLVM::LLVMPointerType>());
 }
 
 namespace {
 template <typename Op>
 struct DevicePattern : ConvertOpToLLVMPattern<Op> {
-  DevicePattern(const LLVMTypeConverter &converter, bool isHosted)
+  DevicePattern(const LLVMTypeConverter &converter, bool usesCAbi)
       : ConvertOpToLLVMPattern<Op>(converter, /*benefit=*/2),
-        isHosted(isHosted) {}
-  bool isHosted;
+        usesCAbi(usesCAbi) {}
+  bool usesCAbi;
 };
 
 struct ConvertAlloc final : DevicePattern<memref::AllocOp> {
@@ -33,18 +34,19 @@ struct ConvertAlloc final : DevicePattern<memref::AllocOp> {
                   ConversionPatternRewriter &rewriter) const override {
     if (!op->hasAttr(kDeviceAttr))
       return failure();
-    ImplicitLocOpBuilder b(op.getLoc(), rewriter);
+    ImplicitLocOpBuilder builder(op.getLoc(), rewriter);
     SmallVector<Value> sizes, strides;
     Value bytes;
     getMemRefDescriptorSizes(op.getLoc(), op.getType(),
                              adaptor.getDynamicSizes(), rewriter, sizes,
                              strides, bytes);
     Value memory =
-        isHosted ? callRuntime(b, "__vox_cuda_allocate", bytes, getPtrType())
-                 : callRuntime(b, "mgpuMemAlloc",
-                               {bytes, getDefaultStream(b),
-                                LLVM::ZeroOp::create(b, b.getI8Type())},
-                               getPtrType());
+        usesCAbi
+            ? callRuntime(builder, "__vox_cuda_allocate", bytes, getPtrType())
+            : callRuntime(builder, "mgpuMemAlloc",
+                          {bytes, getDefaultStream(builder),
+                           LLVM::ZeroOp::create(builder, builder.getI8Type())},
+                          getPtrType());
     rewriter.replaceOp(
         op, {createMemRefDescriptor(op.getLoc(), op.getType(), memory, memory,
                                     sizes, strides, rewriter)});
@@ -60,13 +62,13 @@ struct ConvertDealloc final : DevicePattern<memref::DeallocOp> {
                   ConversionPatternRewriter &rewriter) const override {
     if (!op->hasAttr(kDeviceAttr))
       return failure();
-    ImplicitLocOpBuilder b(op.getLoc(), rewriter);
-    Value memory =
-        MemRefDescriptor(adaptor.getMemref()).allocatedPtr(b, op.getLoc());
-    if (isHosted)
-      callRuntime(b, "__vox_cuda_free", memory);
+    ImplicitLocOpBuilder builder(op.getLoc(), rewriter);
+    Value memory = MemRefDescriptor(adaptor.getMemref())
+                       .allocatedPtr(builder, op.getLoc());
+    if (usesCAbi)
+      callRuntime(builder, "__vox_cuda_free", memory);
     else
-      callRuntime(b, "mgpuMemFree", {memory, getDefaultStream(b)});
+      callRuntime(builder, "mgpuMemFree", {memory, getDefaultStream(builder)});
     rewriter.eraseOp(op);
     return success();
   }
@@ -80,14 +82,15 @@ struct ConvertConstant final : DevicePattern<memref::GetGlobalOp> {
                   ConversionPatternRewriter &rewriter) const override {
     if (!op->hasAttr(kDeviceAttr))
       return failure();
-    ImplicitLocOpBuilder b(op.getLoc(), rewriter);
+    ImplicitLocOpBuilder builder(op.getLoc(), rewriter);
     SmallVector<Value> sizes, strides;
     Value bytes;
     getMemRefDescriptorSizes(op.getLoc(), op.getType(), {}, rewriter, sizes,
                              strides, bytes);
-    Value constant = LLVM::AddressOfOp::create(b, getPtrType(), op.getName());
-    Value memory =
-        callRuntime(b, "__vox_cuda_constant", {constant, bytes}, getPtrType());
+    Value constant =
+        LLVM::AddressOfOp::create(builder, getPtrType(), op.getName());
+    Value memory = callRuntime(builder, "__vox_cuda_constant",
+                               {constant, bytes}, getPtrType());
     rewriter.replaceOp(
         op, {createMemRefDescriptor(op.getLoc(), op.getType(), memory, memory,
                                     sizes, strides, rewriter)});
@@ -101,26 +104,27 @@ struct ConvertTransfer final : DevicePattern<rt::TransferOp> {
   LogicalResult
   matchAndRewrite(rt::TransferOp op, OpAdaptor adaptor,
                   ConversionPatternRewriter &rewriter) const override {
-    ImplicitLocOpBuilder b(op.getLoc(), rewriter);
+    ImplicitLocOpBuilder builder(op.getLoc(), rewriter);
     Type element = getElementTypeOrSelf(op.getSource());
     auto getAddress = [&](Value memref, Value offset) -> Value {
       return LLVM::GEPOp::create(
-          b, getPtrType(), typeConverter->convertType(element),
-          MemRefDescriptor(memref).alignedPtr(b, op.getLoc()), offset);
+          builder, getPtrType(), typeConverter->convertType(element),
+          MemRefDescriptor(memref).alignedPtr(builder, op.getLoc()), offset);
     };
     SmallVector<Value> arguments{
         getAddress(adaptor.getTarget(), adaptor.getTargetOffset()),
         getAddress(adaptor.getSource(), adaptor.getSourceOffset()),
-        LLVM::MulOp::create(b, adaptor.getCount(),
+        LLVM::MulOp::create(builder, adaptor.getCount(),
                             getSizeInBytes(op.getLoc(), element, rewriter))};
-    if (isHosted) {
-      callRuntime(
-          b, op.getToDevice() ? "__vox_cuda_upload" : "__vox_cuda_download",
-          arguments);
+    if (usesCAbi) {
+      callRuntime(builder,
+                  op.getToDevice() ? "__vox_cuda_upload"
+                                   : "__vox_cuda_download",
+                  arguments);
     } else {
-      arguments.push_back(getDefaultStream(b));
-      callRuntime(b, "mgpuMemcpy", arguments);
-      callRuntime(b, "mgpuStreamSynchronize", arguments.back());
+      arguments.push_back(getDefaultStream(builder));
+      callRuntime(builder, "mgpuMemcpy", arguments);
+      callRuntime(builder, "mgpuStreamSynchronize", arguments.back());
     }
     rewriter.eraseOp(op);
     return success();
@@ -133,7 +137,7 @@ struct ConvertLaunch final : DevicePattern<gpu::LaunchFuncOp> {
   LogicalResult
   matchAndRewrite(gpu::LaunchFuncOp op, OpAdaptor adaptor,
                   ConversionPatternRewriter &rewriter) const override {
-    ImplicitLocOpBuilder b(op.getLoc(), rewriter);
+    ImplicitLocOpBuilder builder(op.getLoc(), rewriter);
     SmallVector<Value, 4> arguments = getTypeConverter()->promoteOperands(
         op.getLoc(), op.getKernelOperands(), adaptor.getKernelOperands(),
         rewriter);
@@ -141,34 +145,36 @@ struct ConvertLaunch final : DevicePattern<gpu::LaunchFuncOp> {
           one = adaptor.getGridSizeY(),
           shared = adaptor.getDynamicSharedMemorySize();
     // mlir-translate takes it from here.
-    if (!isHosted) {
+    if (!usesCAbi) {
       rewriter.replaceOpWithNewOp<gpu::LaunchFuncOp>(
           op, op.getKernel(), gpu::KernelDim3{blocks, one, one},
           gpu::KernelDim3{threads, one, one}, shared, arguments);
       return success();
     }
 
-    Value stack = LLVM::StackSaveOp::create(b, getPtrType());
-    Value count = createIndexAttrConstant(
-        b, op.getLoc(), getIndexType(), static_cast<int64_t>(arguments.size()));
+    Value stack = LLVM::StackSaveOp::create(builder, getPtrType());
+    Value count =
+        createIndexAttrConstant(builder, op.getLoc(), getIndexType(),
+                                static_cast<int64_t>(arguments.size()));
     Value pointers =
-        LLVM::AllocaOp::create(b, getPtrType(), getPtrType(), count);
+        LLVM::AllocaOp::create(builder, getPtrType(), getPtrType(), count);
     for (auto [i, argument] : llvm::enumerate(arguments)) {
-      Value slot =
-          LLVM::AllocaOp::create(b, getPtrType(), argument.getType(), one);
-      LLVM::StoreOp::create(b, argument, slot);
+      Value slot = LLVM::AllocaOp::create(builder, getPtrType(),
+                                          argument.getType(), one);
+      LLVM::StoreOp::create(builder, argument, slot);
       LLVM::StoreOp::create(
-          b, slot,
-          LLVM::GEPOp::create(b, getPtrType(), getPtrType(), pointers,
+          builder, slot,
+          LLVM::GEPOp::create(builder, getPtrType(), getPtrType(), pointers,
                               LLVM::GEPArg(static_cast<int32_t>(i))));
     }
     Value name = LLVM::createGlobalString(
-        op.getLoc(), b, (op.getKernelName().strref() + ".name").str(),
+        op.getLoc(), builder, (op.getKernelName().strref() + ".name").str(),
         op.getKernelName().str() + '\0', LLVM::Linkage::Private);
-    callRuntime(b, "__vox_cuda_launch",
+    callRuntime(builder, "__vox_cuda_launch",
                 {name, blocks, threads,
-                 LLVM::ZExtOp::create(b, getIndexType(), shared), pointers});
-    LLVM::StackRestoreOp::create(b, stack);
+                 LLVM::ZExtOp::create(builder, getIndexType(), shared),
+                 pointers});
+    LLVM::StackRestoreOp::create(builder, stack);
     rewriter.eraseOp(op);
     return success();
   }
@@ -176,7 +182,7 @@ struct ConvertLaunch final : DevicePattern<gpu::LaunchFuncOp> {
 } // namespace
 
 void vox::populateDevicePatterns(const LLVMTypeConverter &converter,
-                                 RewritePatternSet &patterns, bool isHosted) {
+                                 RewritePatternSet &patterns, bool usesCAbi) {
   patterns.add<ConvertAlloc, ConvertConstant, ConvertDealloc, ConvertLaunch,
-               ConvertTransfer>(converter, isHosted);
+               ConvertTransfer>(converter, usesCAbi);
 }

@@ -1,6 +1,6 @@
 //===- ExpandMath.cpp - Arithmetic without a support library --------------===//
 
-#include "Codegen/LLVM/Functions.h"
+#include "Codegen/LLVM/MathFunctions.h"
 #include "Codegen/LLVM/TargetMachine.h"
 #include "Codegen/Passes.h"
 

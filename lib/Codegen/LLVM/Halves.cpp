@@ -4,8 +4,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Codegen/LLVM/Functions.h"
-#include "Codegen/LLVM/Lanes.h"
+#include "Codegen/LLVM/MathFunctions.h"
+#include "Codegen/LLVM/MathValue.h"
 
 using namespace mlir;
 using namespace mlir::vox;
@@ -16,30 +16,33 @@ static constexpr int64_t kShift = 13, kRebias = (127 - 15) << 23;
 static constexpr int64_t kHalfInfinity = 0x7c00,
                          kLeastNormal = kRebias + (1 << 23);
 
-static Lanes extend(Lanes half) {
-  Type f32 = half.b->getF32Type();
-  Lanes bits = half.toBits().convert<arith::ExtUIOp>(half.b->getI32Type());
-  Lanes magnitude = bits & 0x7fff, normal = (magnitude << kShift) + kRebias;
+static MathValue extend(MathValue half) {
+  Type f32 = half.builder->getF32Type();
+  MathValue bits =
+      half.toBits().convert<arith::ExtUIOp>(half.builder->getI32Type());
+  MathValue magnitude = bits & 0x7fff, normal = (magnitude << kShift) + kRebias;
   // A denormal is the normal number with its fraction, less the implicit one.
-  Lanes denormal = (normal + (1 << 23)).fromBits(f32) - 0x1p-14;
-  Lanes result = normal.unless(magnitude > kHalfInfinity - 1, normal + kRebias)
-                     .unless(magnitude < 0x400, denormal.toBits());
+  MathValue denormal = (normal + (1 << 23)).fromBits(f32) - 0x1p-14;
+  MathValue result =
+      normal.unless(magnitude > kHalfInfinity - 1, normal + kRebias)
+          .unless(magnitude < 0x400, denormal.toBits());
   return (result | ((bits ^ magnitude) << 16)).fromBits(f32);
 }
 
-static Lanes truncate(Lanes x) {
-  Lanes bits = x.toBits(), magnitude = bits & 0x7fffffff;
+static MathValue truncate(MathValue x) {
+  MathValue bits = x.toBits(), magnitude = bits & 0x7fffffff;
   // Adding just under half of the last place, and its bit, rounds to even.
-  Lanes normal =
+  MathValue normal =
       (magnitude + (0xfff - kRebias) + ((magnitude >> kShift) & 1)) >> kShift;
   // The last place of 0.5 is that of a denormal, so this sum rounds as it must.
-  Lanes denormal = (magnitude.fromBits(x.getElement()) + 0.5).toBits() & 0x7ff;
-  Lanes result = normal.unless(magnitude < kLeastNormal, denormal);
+  MathValue denormal =
+      (magnitude.fromBits(x.getElement()) + 0.5).toBits() & 0x7ff;
+  MathValue result = normal.unless(magnitude < kLeastNormal, denormal);
   result = result.unless(result > kHalfInfinity, kHalfInfinity)
                .unless(magnitude > 0x7f800000, kHalfInfinity | 0x200);
   return (result | ((bits ^ magnitude) >> 16))
-      .convert<arith::TruncIOp>(x.b->getI16Type())
-      .fromBits(x.b->getF16Type());
+      .convert<arith::TruncIOp>(x.builder->getI16Type())
+      .fromBits(x.builder->getF16Type());
 }
 
 void vox::expandHalfConversion(Operation *op) {
@@ -47,8 +50,8 @@ void vox::expandHalfConversion(Operation *op) {
   if (truncation ? truncation.getRoundingmode().has_value()
                  : !isa<arith::ExtFOp>(op))
     return;
-  ImplicitLocOpBuilder b(op->getLoc(), op);
-  Lanes from{&b, op->getOperand(0)}, to{&b, op->getResult(0)};
+  ImplicitLocOpBuilder builder(op->getLoc(), op);
+  MathValue from{&builder, op->getOperand(0)}, to{&builder, op->getResult(0)};
   if (from.getElement().isF16() && to.getElement().isF32())
     to.value.replaceAllUsesWith(extend(from).value);
   else if (from.getElement().isF32() && to.getElement().isF16())

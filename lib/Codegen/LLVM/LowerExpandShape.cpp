@@ -16,7 +16,7 @@ using namespace mlir::vox;
 
 static void lower(memref::ExpandShapeOp op) {
   OpBuilder builder(op);
-  SizeBuilder b(builder, op.getLoc());
+  SizeBuilder sb(builder, op.getLoc());
   auto source = memref::ExtractStridedMetadataOp::create(builder, op.getLoc(),
                                                          op.getSrc());
   SmallVector<OpFoldResult> sizes = op.getMixedOutputShape(), strides;
@@ -24,22 +24,22 @@ static void lower(memref::ExpandShapeOp op) {
   auto prefer = [&](int64_t known, Size computed) -> OpFoldResult {
     if (ShapedType::isStatic(known))
       return builder.getIndexAttr(known);
-    return b.getValue(computed);
+    return sb.getValue(computed);
   };
 
   Shape computed(sizes.size(), 1);
   for (auto [stride, group] :
        llvm::zip_equal(source.getStrides(), op.getReassociationIndices())) {
-    computed[group.back()] = b.get(stride);
+    computed[group.back()] = sb.get(stride);
     for (int64_t dim = group.back(); dim > group.front(); --dim)
-      computed[dim - 1] = computed[dim] * b.get(sizes[dim]);
+      computed[dim - 1] = computed[dim] * sb.get(sizes[dim]);
   }
   for (auto [known, stride] : llvm::zip_equal(staticStrides, computed))
     strides.push_back(prefer(known, stride));
   op.replaceAllUsesWith(
       memref::ReinterpretCastOp::create(
           builder, op.getLoc(), op.getResultType(), source.getBaseBuffer(),
-          prefer(staticOffset, b.get(source.getOffset())), sizes, strides)
+          prefer(staticOffset, sb.get(source.getOffset())), sizes, strides)
           .getResult());
   op.erase();
 }

@@ -28,9 +28,9 @@ class RuntimeLowering {
 public:
   explicit RuntimeLowering(ModuleOp module)
       : module(module), symbols(module),
-        b(module.getLoc(), module.getContext()),
+        builder(module.getLoc(), module.getContext()),
         pointer(LLVM::LLVMPointerType::get(module.getContext())),
-        isHosted(hasEntries(module)) {}
+        usesCAbi(hasEntries(module)) {}
 
   void run();
 
@@ -44,7 +44,8 @@ private:
              std::optional<size_t> fixed = std::nullopt);
   Value getText(StringRef text);
   Value getInteger(unsigned width, int64_t value) {
-    return LLVM::ConstantOp::create(b, b.getIntegerType(width), value);
+    return LLVM::ConstantOp::create(builder, builder.getIntegerType(width),
+                                    value);
   }
   Value getCallContext() { return function.getArguments().back(); }
   /// Leaves the function here unless `condition` holds, after `report()`.
@@ -54,9 +55,9 @@ private:
 
   ModuleOp module;
   SymbolTable symbols;
-  ImplicitLocOpBuilder b;
+  ImplicitLocOpBuilder builder;
   Type pointer;
-  bool isHosted;
+  bool usesCAbi;
   LLVM::LLVMFuncOp function;
   DenseSet<StringAttr> takesContext;
   llvm::StringMap<LLVM::GlobalOp> texts;
@@ -66,58 +67,60 @@ private:
 Value RuntimeLowering::call(StringRef name, Type result, ValueRange arguments,
                             std::optional<size_t> fixed) {
   auto type = LLVM::LLVMFunctionType::get(
-      result ? result : LLVM::LLVMVoidType::get(b.getContext()),
+      result ? result : LLVM::LLVMVoidType::get(builder.getContext()),
       llvm::to_vector(
           arguments.take_front(fixed.value_or(arguments.size())).getTypes()),
       fixed.has_value());
   if (!symbols.lookup(name)) {
-    OpBuilder detached(b.getContext());
+    OpBuilder detached(builder.getContext());
     symbols.insert(
         LLVM::LLVMFuncOp::create(detached, module.getLoc(), name, type));
   }
-  return LLVM::CallOp::create(b, type, name, arguments).getResult();
+  return LLVM::CallOp::create(builder, type, name, arguments).getResult();
 }
 
 Value RuntimeLowering::getText(StringRef text) {
   LLVM::GlobalOp &global = texts[text];
   if (!global) {
-    OpBuilder detached(b.getContext());
+    OpBuilder detached(builder.getContext());
     global = LLVM::GlobalOp::create(
-        detached, b.getLoc(),
-        LLVM::LLVMArrayType::get(b.getI8Type(), text.size() + 1),
+        detached, builder.getLoc(),
+        LLVM::LLVMArrayType::get(builder.getI8Type(), text.size() + 1),
         /*isConstant=*/true, LLVM::Linkage::Private, "vox.message",
-        b.getStringAttr(text.str() + '\0'));
+        builder.getStringAttr(text.str() + '\0'));
     symbols.insert(global);
   }
-  return LLVM::AddressOfOp::create(b, global);
+  return LLVM::AddressOfOp::create(builder, global);
 }
 
 void RuntimeLowering::leaveUnless(Value condition,
                                   function_ref<void()> report) {
-  Block *before = b.getInsertionBlock();
-  Block *after = before->splitBlock(b.getInsertionPoint());
-  Block *failure = b.createBlock(&function.getBody(), function.getBody().end());
+  Block *before = builder.getInsertionBlock();
+  Block *after = before->splitBlock(builder.getInsertionPoint());
+  Block *failure =
+      builder.createBlock(&function.getBody(), function.getBody().end());
   report();
   SmallVector<Value> results;
   for (Type type : function.getResultTypes())
-    results.push_back(LLVM::PoisonOp::create(b, type));
-  LLVM::ReturnOp::create(b, results);
-  b.setInsertionPointToEnd(before);
-  LLVM::CondBrOp::create(b, condition, after, failure);
+    results.push_back(LLVM::PoisonOp::create(builder, type));
+  LLVM::ReturnOp::create(builder, results);
+  builder.setInsertionPointToEnd(before);
+  LLVM::CondBrOp::create(builder, condition, after, failure);
 }
 
 void RuntimeLowering::leaveIfFailed(Operation *op) {
-  b.setInsertionPointAfter(op);
-  Value failed = call("__vox_has_failed", b.getI64Type(), getCallContext());
-  leaveUnless(LLVM::ICmpOp::create(b, LLVM::ICmpPredicate::eq, failed,
+  builder.setInsertionPointAfter(op);
+  Value failed =
+      call("__vox_has_failed", builder.getI64Type(), getCallContext());
+  leaveUnless(LLVM::ICmpOp::create(builder, LLVM::ICmpPredicate::eq, failed,
                                    getInteger(64, 0)),
               [] {});
 }
 
 void RuntimeLowering::countDepth(LLVM::CallOp op) {
-  b.setInsertionPointAfter(op);
+  builder.setInsertionPointAfter(op);
   call("__vox_leave", nullptr, getCallContext());
-  b.setInsertionPoint(op);
+  builder.setInsertionPoint(op);
   call("__vox_enter", nullptr,
        {getCallContext(), getText(getErrorPrefix(op.getLoc()))});
   leaveIfFailed(op->getPrevNode());
@@ -130,18 +133,19 @@ void RuntimeLowering::lower(rt::CheckOp op) {
                        [](unsigned) { return "%lld"; });
   leaveUnless(op.getCondition(), [&] {
     SmallVector<Value> arguments;
-    if (isHosted)
+    if (usesCAbi)
       arguments = {call("__vox_fail", pointer, getCallContext()),
                    getInteger(64, kErrorSize), getText(format)};
     else
       arguments = {getInteger(32, 2), getText(format + "\n")};
     size_t fixed = arguments.size();
     for (Value value : op.getValues())
-      arguments.push_back(
-          UnrealizedConversionCastOp::create(b, b.getI64Type(), value)
-              .getResult(0));
-    call(isHosted ? "snprintf" : "dprintf", b.getI32Type(), arguments, fixed);
-    if (!isHosted)
+      arguments.push_back(UnrealizedConversionCastOp::create(
+                              builder, builder.getI64Type(), value)
+                              .getResult(0));
+    call(usesCAbi ? "snprintf" : "dprintf", builder.getI32Type(), arguments,
+         fixed);
+    if (!usesCAbi)
       call("exit", nullptr, getInteger(32, 1));
   });
   op.erase();
@@ -149,19 +153,20 @@ void RuntimeLowering::lower(rt::CheckOp op) {
 
 void RuntimeLowering::lower(rt::MaxThreadsOp op) {
   Value threads =
-      isHosted ? call("__vox_count_threads", b.getI64Type(), getCallContext())
-               : LLVM::SExtOp::create(
-                     b, b.getI64Type(),
-                     call("omp_get_max_threads", b.getI32Type(), {}));
+      usesCAbi
+          ? call("__vox_count_threads", builder.getI64Type(), getCallContext())
+          : LLVM::SExtOp::create(
+                builder, builder.getI64Type(),
+                call("omp_get_max_threads", builder.getI32Type(), {}));
   op.replaceAllUsesWith(
-      UnrealizedConversionCastOp::create(b, op.getType(), threads)
+      UnrealizedConversionCastOp::create(builder, op.getType(), threads)
           .getResult(0));
   op.erase();
 }
 
 void RuntimeLowering::lower(LLVM::CallOp op) {
   FlatSymbolRefAttr callee = op.getCalleeAttr();
-  if (!isHosted || !callee)
+  if (!usesCAbi || !callee)
     return;
   if (takesContext.contains(callee.getAttr())) {
     op.getCalleeOperandsMutable().append(getCallContext());
@@ -187,10 +192,10 @@ void RuntimeLowering::run() {
   SmallVector<LLVM::LLVMFuncOp> functions;
   for (LLVM::LLVMFuncOp op : module.getOps<LLVM::LLVMFuncOp>()) {
     if (op.isExternal() ? !op.getName().starts_with("__vox_")
-                        : op->hasAttr(kKernelAttr))
+                        : op->hasAttr(kOutlinedAttr))
       continue;
     functions.push_back(op);
-    if (isHosted) {
+    if (usesCAbi) {
       // insertArgument() fails on a function that returns nothing.
       SmallVector<Type> parameters(op.getArgumentTypes());
       parameters.push_back(pointer);
@@ -208,8 +213,8 @@ void RuntimeLowering::run() {
     function.walk([&](Operation *op) { ops.push_back(op); });
     // Splitting a block moves all that follows, so start at the end.
     for (Operation *op : llvm::reverse(ops)) {
-      b.setInsertionPoint(op);
-      b.setLoc(op->getLoc());
+      builder.setInsertionPoint(op);
+      builder.setLoc(op->getLoc());
       TypeSwitch<Operation *>(op)
           .Case<rt::CheckOp, rt::MaxThreadsOp, LLVM::CallOp>(
               [&](auto op) { lower(op); });

@@ -28,9 +28,9 @@ CpuCost::CpuCost(const IndexContext &indices, const Sweep &sweep,
                            getLength(axis.held),
                            getLength(axis.fresh),
                            axis.sliding.has_value()});
-      for (auto [dim, step] : llvm::enumerate(axis.steps))
-        if (step != 0)
-          part.axes.back().steps.emplace_back(dim, std::abs(step));
+      for (auto [dim, slope] : llvm::enumerate(axis.slopes))
+        if (slope != 0)
+          part.axes.back().slopes.emplace_back(dim, std::abs(slope));
       if (axis.sliding && axis.getOverlap() > 0)
         overlapping.set(*axis.sliding);
       part.volume *= measure(extent);
@@ -46,10 +46,10 @@ CpuCost::CpuCost(const IndexContext &indices, const Sweep &sweep,
           (part.lanes * Cpu::kOpsPerCycle);
     }
     for (const Sweep::Part &reader : sweep.getMembers())
-      if (!source.store && llvm::is_contained(node.readers, reader.number))
+      if (source.isInput() && llvm::is_contained(node.readers, reader.number))
         part.loads += measure(product(reader.node->extents)) *
                       reader.node->nest->getCost();
-    if (!source.store || source.isInMemory())
+    if (source.isInput() || source.isInMemory())
       memoryBytes += part.volume * part.bytes;
     parts.push_back(std::move(part));
   }
@@ -60,7 +60,7 @@ bool CpuCost::isLastOfScratch(unsigned dim) const {
     auto last = llvm::find_if(llvm::reverse(part.axes),
                               [](const Axis &axis) { return axis.extent > 1; });
     return part.part->hasScratch() && last != part.axes.rend() &&
-           llvm::is_contained(llvm::make_first_range(last->steps), dim);
+           llvm::is_contained(llvm::make_first_range(last->slopes), dim);
   });
 }
 
@@ -69,8 +69,8 @@ double CpuCost::countInside(ArrayRef<int64_t> dims) const {
   for (const Part &part : parts) {
     double elements = 1;
     for (const Axis &axis : part.axes) {
-      bool isCut = llvm::any_of(axis.steps, [&](auto step) {
-        return llvm::is_contained(dims, step.first);
+      bool isCut = llvm::any_of(axis.slopes, [&](auto slope) {
+        return llvm::is_contained(dims, slope.first);
       });
       elements *= isCut ? 1 : axis.extent;
     }
@@ -84,8 +84,8 @@ struct CpuCost::Loops {
   /// How often the rings are filled along each dimension.
   SmallVector<double> starts;
   llvm::SmallBitVector stepped;
-  /// The steps in all, and the items that threads can share.
-  double steps = 1, items = 1;
+  /// The steps in all, and the tasks that threads can share.
+  double steps = 1, tasks = 1;
   /// The innermost loop, and the innermost that takes steps.
   std::optional<unsigned> innermost = std::nullopt,
                           innermostStepped = std::nullopt;
@@ -102,7 +102,7 @@ CpuCost::Loops CpuCost::getLoops(const Tiling &tiling) const {
     loops.step[dim] = cut(tiling.step[dim], loops.tile[dim]);
     loops.starts[dim] = std::ceil(extents[dim] / loops.tile[dim]);
     loops.steps *= extents[dim] / loops.step[dim];
-    loops.items *= loops.starts[dim];
+    loops.tasks *= loops.starts[dim];
     if (tiling.tile[dim] != 0)
       loops.innermost = dim;
     if (tiling.step[dim] == 0)
@@ -113,8 +113,8 @@ CpuCost::Loops CpuCost::getLoops(const Tiling &tiling) const {
   }
   if (shared) {
     double steps = std::ceil(extents[*shared] / loops.step[*shared]);
-    loops.starts[*shared] = std::clamp(Cpu::kCores / loops.items, 1.0, steps);
-    loops.items *= steps;
+    loops.starts[*shared] = std::clamp(Cpu::kCores / loops.tasks, 1.0, steps);
+    loops.tasks *= steps;
     loops.innermost = loops.innermostStepped;
   }
   return loops;
@@ -140,19 +140,20 @@ CpuCost::Usage CpuCost::getUsage(const Part &part, const Loops &loops) const {
   double inStrip = 1, continued = 1;
   for (const Axis &axis : llvm::reverse(part.axes)) {
     double inStep = 0, inTile = 0;
-    for (auto [dim, step] : axis.steps) {
-      inStep += step * (loops.step[dim] - 1);
-      inTile += step * (loops.tile[dim] - 1);
+    for (auto [dim, slope] : axis.slopes) {
+      inStep += slope * (loops.step[dim] - 1);
+      inTile += slope * (loops.tile[dim] - 1);
     }
-    bool slides = axis.slides && loops.stepped[axis.steps.front().first];
+    bool slides = axis.slides && loops.stepped[axis.slopes.front().first];
     auto clamp = [&](double size) { return std::min(size, axis.extent); };
     double fresh = clamp(inStep + (slides ? axis.fresh : axis.needed));
     double held = clamp(inStep + (slides ? axis.held : axis.needed));
-    bool isInner = slides && axis.steps.front().first == loops.innermostStepped;
+    bool isInner =
+        slides && axis.slopes.front().first == loops.innermostStepped;
     if (slides) {
-      auto [dim, step] = axis.steps.front();
+      auto [dim, slope] = axis.slopes.front();
       usage.steps *= 1 + (loops.starts[dim] - 1) * (axis.needed - axis.fresh) /
-                             (step * extents[dim]);
+                             (slope * extents[dim]);
       (isInner ? usage.innerReads : usage.outerReads) *= held / fresh;
     }
     usage.fresh *= fresh;
@@ -165,8 +166,8 @@ CpuCost::Usage CpuCost::getUsage(const Part &part, const Loops &loops) const {
       usage.piece *= fresh;
     bool isWhole = fresh == axis.extent;
     // The next step goes on where this one ends.
-    if (isInPiece && !isWhole && !axis.steps.empty() &&
-        axis.steps.back().first == loops.innermost)
+    if (isInPiece && !isWhole && !axis.slopes.empty() &&
+        axis.slopes.back().first == loops.innermost)
       continued =
           loops.tile[*loops.innermost] > loops.step[*loops.innermost]
               ? loops.tile[*loops.innermost] / loops.step[*loops.innermost]
@@ -175,17 +176,17 @@ CpuCost::Usage CpuCost::getUsage(const Part &part, const Loops &loops) const {
     isInPiece &= isWhole;
   }
   // Several places can be read in turn, but a line that is streamed can't wait.
-  if (!part.part->store || usage.piece == usage.fresh)
+  if (part.part->isInput() || usage.piece == usage.fresh)
     usage.piece *= continued;
   usage.kept = usage.outerReads > 1 ? inStrip : usage.held;
   return usage;
 }
 
-/// For data that is read again after `footprint` bytes of other data.
-double CpuCost::getCyclesPerByte(double footprint) const {
+/// For data that is read again after `workingSet` bytes of other data.
+double CpuCost::getCyclesPerByte(double workingSet) const {
   // A cache is shared with all else, and starts to miss before it is full.
   auto getMisses = [&](int64_t capacity, double cores = 1) {
-    return std::clamp(footprint * cores / static_cast<double>(capacity) - 0.6,
+    return std::clamp(workingSet * cores / static_cast<double>(capacity) - 0.6,
                       0.0, 1.0);
   };
   return getMisses(cpu.l1Bytes) * Cpu::kCyclesPerL2Byte +
@@ -199,24 +200,24 @@ CpuCost::Estimate CpuCost::estimate(const Tiling &tiling) const {
   Loops loops = getLoops(tiling);
   Estimate estimate;
   SmallVector<Usage, 16> usages;
-  double innerFootprint = 0, outerFootprint = 0;
+  double innerWorkingSet = 0, outerWorkingSet = 0;
   for (const Part &part : parts) {
     Usage &usage = usages.emplace_back(getUsage(part, loops));
-    if (!part.part->store) {
+    if (part.part->isInput()) {
       // Where the indices are unknown, the box is larger than what is read.
       double most = std::max(part.loads / usage.steps, 1.0);
       usage.fresh = std::min(usage.fresh, most);
       usage.held = std::min(usage.held, most);
       usage.kept = usage.outerReads > 1 ? usage.kept : usage.held;
     }
-    innerFootprint += usage.held * part.bytes;
-    outerFootprint += usage.kept * part.bytes;
+    innerWorkingSet += usage.held * part.bytes;
+    outerWorkingSet += usage.kept * part.bytes;
     if (part.part->hasScratch())
       estimate.scratchBytes += usage.kept * part.bytes;
   }
 
-  double inner = getCyclesPerByte(innerFootprint);
-  double outer = getCyclesPerByte(outerFootprint);
+  double inner = getCyclesPerByte(innerWorkingSet);
+  double outer = getCyclesPerByte(outerWorkingSet);
   double memory = getCyclesPerByte(memoryBytes / Cpu::kCores);
   for (auto [part, usage] : llvm::zip_equal(parts, usages)) {
     double elements = usage.steps * usage.fresh, bytes = elements * part.bytes;
@@ -225,7 +226,7 @@ CpuCost::Estimate CpuCost::estimate(const Tiling &tiling) const {
     work += bytes * (usage.outerReads - 1) * outer;
     if (part.part->hasScratch())
       work += 2 * bytes * (usage.outerReads > 1 ? outer : inner);
-    if (!part.part->store || part.part->isInMemory()) {
+    if (part.part->isInput() || part.part->isInMemory()) {
       // What is small is still in a cache when another step reads it.
       double once = std::min(bytes, part.volume * part.bytes);
       double again = getCyclesPerByte(part.volume * part.bytes);
@@ -238,7 +239,7 @@ CpuCost::Estimate CpuCost::estimate(const Tiling &tiling) const {
           (overlapping.any() ? Cpu::kCyclesPerStripRow : Cpu::kCyclesPerJump) *
           (again / Cpu::kCyclesPerMemoryByte);
     }
-    if (!part.part->store)
+    if (part.part->isInput())
       continue;
     double rows = elements / usage.row;
     if (!part.part->node->nest->hasLongLoop())
@@ -258,13 +259,13 @@ CpuCost::Estimate CpuCost::estimate(const Tiling &tiling) const {
   if (streams > Cpu::kStreams && estimate.scratchBytes == 0)
     estimate.work += memoryBytes * memory / 2;
 
-  // A few items can't be shared evenly.
+  // A few tasks can't be shared evenly.
   double cores =
       std::clamp(estimate.work / Cpu::kCyclesPerThread, 1.0, Cpu::kCores);
-  double imbalance = (cores - 1) / (2 * loops.items);
+  double imbalance = (cores - 1) / (2 * loops.tasks);
   estimate.time = Cpu::kCyclesPerSweep +
                   estimate.work * std::min(1 / cores * (1 + imbalance), 1.0);
-  if (loops.items < cores)
-    estimate.time = Cpu::kCyclesPerSweep + estimate.work / loops.items;
+  if (loops.tasks < cores)
+    estimate.time = Cpu::kCyclesPerSweep + estimate.work / loops.tasks;
   return estimate;
 }

@@ -42,7 +42,7 @@ public:
 private:
   struct Axis {
     /// The dimensions that it moves with, and how far.
-    SmallVector<std::pair<unsigned, double>, 1> steps;
+    SmallVector<std::pair<unsigned, double>, 1> slopes;
     /// The lengths of its spans.
     double extent, needed, held, fresh;
     bool slides;
@@ -60,7 +60,7 @@ private:
   struct Usage;
   Loops getLoops(const Tiling &tiling) const;
   Usage getUsage(const Part &part, const Loops &loops) const;
-  double getCyclesPerByte(double footprint) const;
+  double getCyclesPerByte(double workingSet) const;
 
   const Cpu &cpu;
   SmallVector<int64_t> order;

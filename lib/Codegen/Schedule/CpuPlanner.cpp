@@ -1,8 +1,9 @@
 //===- CpuPlanner.cpp - Sweeps for a CPU ----------------------------------===//
 
+#include "Codegen/Analysis/Scratch.h"
+#include "Codegen/Schedule/CpuMemoryHints.h"
 #include "Codegen/Schedule/CpuProducts.h"
 #include "Codegen/Schedule/CpuTiles.h"
-#include "Codegen/Schedule/CpuTraffic.h"
 #include "Codegen/Schedule/Planner.h"
 #include "Codegen/Schedule/Vectors.h"
 
@@ -51,7 +52,8 @@ private:
   SmallVector<int64_t> adaptToSizes(const Indices &extents,
                                     SweepLoops &loops) const;
   kernel::PlaceAttr place(const Sweep &sweep, const Sweep::Part &part,
-                          const SweepLoops &loops, const Job &job) const;
+                          const SweepLoops &loops,
+                          const BoxedStage &stage) const;
   kernel::SweepAttr planShortRows(ArrayRef<Sweep::Member> members,
                                   const SweepLoops &usual);
   llvm::SmallBitVector getChannels(ArrayRef<Sweep::Member> members) const;
@@ -84,8 +86,8 @@ static llvm::SmallBitVector findTaps(const IndexContext &indices,
   };
   for (const Sweep::Part &part : sweep.parts)
     for (const Sweep::Axis &axis : part.axes)
-      for (auto [window, stride] : llvm::enumerate(axis.steps))
-        for (auto [tap, dilation] : llvm::enumerate(axis.steps))
+      for (auto [window, stride] : llvm::enumerate(axis.slopes))
+        for (auto [tap, dilation] : llvm::enumerate(axis.slopes))
           if (window < tap && stride > 0 && dilation > 0 && part.hasScratch() &&
               sweep.getLast().node->extents[tap].getConstant() &&
               static_cast<double>(stride) <
@@ -193,7 +195,7 @@ SmallVector<int64_t> CpuPlanner::adaptToSizes(const Indices &extents,
 
 kernel::PlaceAttr CpuPlanner::place(const Sweep &sweep, const Sweep::Part &part,
                                     const SweepLoops &loops,
-                                    const Job &job) const {
+                                    const BoxedStage &stage) const {
   kernel::Storage store = *part.store;
   if (store == kernel::Storage::Ring &&
       llvm::none_of(part.axes, [](const Sweep::Axis &axis) {
@@ -206,11 +208,11 @@ kernel::PlaceAttr CpuPlanner::place(const Sweep &sweep, const Sweep::Part &part,
     return kernel::PlaceAttr::get(context, part.number, store, 0, 0, 0, {},
                                   product ? chooseBlocks(*product, cpu)
                                           : nullptr);
-  Traffic traffic =
-      chooseTraffic(graph, sweep, part, loops.order, loops.tiling, cpu);
-  return kernel::PlaceAttr::get(context, part.number, store, traffic.prefetch,
-                                traffic.claim, traffic.stream,
-                                chooseCpuVectors(job, cpu), /*blocks=*/nullptr);
+  MemoryHints hints =
+      chooseMemoryHints(graph, sweep, part, loops.order, loops.tiling, cpu);
+  return kernel::PlaceAttr::get(
+      context, part.number, store, hints.prefetch, hints.claim, hints.stream,
+      chooseCpuVectors(stage, cpu), /*blocks=*/nullptr);
 }
 
 kernel::SweepAttr CpuPlanner::describe(ArrayRef<Sweep::Member> members,
@@ -244,7 +246,7 @@ kernel::SweepAttr CpuPlanner::describe(ArrayRef<Sweep::Member> members,
         buffers[result] = scratch.buffer;
     }
     places.push_back(
-        place(sweep, part, loops, getPlannedJob(part, step, buffers)));
+        place(sweep, part, loops, getPlannedStage(part, step, buffers)));
   }
 
   double elements = std::max(indices.estimate(product(extents)), 1.0);

@@ -79,7 +79,7 @@ Tiler::Tiler(const IndexContext &indices, const Sweep &sweep, const Cpu &cpu)
   for (unsigned dim : llvm::seq(sweep.getRank())) {
     const Index &extent = sweep.getLast().node->extents[dim];
     extents.push_back(std::max(indices.estimate(extent), 1.0));
-    auto moves = [&](unsigned axis) { return axes[axis].steps[dim] != 0; };
+    auto moves = [&](unsigned axis) { return axes[axis].slopes[dim] != 0; };
     // What normalises a row needs all of it, so the product doesn't move there.
     bool isCut = sweep.moving[dim] &&
                  llvm::any_of(llvm::seq<unsigned>(axes.size()), moves);
@@ -180,11 +180,11 @@ double Tiler::getRepetition() const {
         llvm::all_of(part.axes,
                      [](const Sweep::Axis &axis) {
                        return axis.needed.low == axis.needed.high &&
-                              llvm::count(axis.steps, 1) <= 1;
+                              llvm::count(axis.slopes, 1) <= 1;
                      }) &&
         llvm::all_of(sweep.moving.set_bits(), [&](unsigned dim) {
           return llvm::any_of(part.axes, [&](const Sweep::Axis &axis) {
-            return axis.steps[dim] != 0;
+            return axis.slopes[dim] != 0;
           });
         });
     if (isOneToOne)

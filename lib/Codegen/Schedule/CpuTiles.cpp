@@ -32,18 +32,17 @@ getSourceOrder(const Nest &last, const Nest::Access &access) {
     if (last.dims[dim].extent == 1)
       order.push_back(dim);
   for (const Index &index : access.position) {
-    SmallVector<std::pair<int64_t, unsigned>> steps;
+    SmallVector<std::pair<int64_t, unsigned>> slopes;
     for (auto [dim, variable] : llvm::enumerate(last.dims))
-      if (std::optional<Atom> atom = variable.index.getAtom())
-        if (int64_t step = index.getCoefficient(*atom); step > 0)
-          steps.emplace_back(step, dim);
-    llvm::sort(steps, std::greater());
+      if (int64_t slope = variable.getCoefficientIn(index); slope > 0)
+        slopes.emplace_back(slope, dim);
+    llvm::sort(slopes, std::greater());
     for (auto [outer, inner] :
-         llvm::zip(steps, llvm::drop_begin(steps, !steps.empty())))
+         llvm::zip(slopes, llvm::drop_begin(slopes, !slopes.empty())))
       if (!last.indices.isNonNegative(
               last.dims[inner.second].extent * -inner.first + outer.first))
         return std::nullopt;
-    llvm::append_range(order, llvm::make_second_range(steps));
+    llvm::append_range(order, llvm::make_second_range(slopes));
   }
   if (order.size() != last.dims.size() ||
       !std::is_permutation(order.begin(), order.end(),
@@ -183,7 +182,7 @@ void Search::improveStep() {
     bool hasOuterSteps = llvm::any_of(dims.take_front(cut), [&](int64_t outer) {
       return cost.overlaps(outer);
     });
-    int64_t maxPlanes = hasOuterSteps ? Cpu::kMaxJammedLines : 1;
+    int64_t maxPlanes = hasOuterSteps ? Cpu::kMaxJammedRuns : 1;
     int64_t granule =
         kGranule /
         std::gcd(kGranule, static_cast<int64_t>(std::min(inner, 1e15)));

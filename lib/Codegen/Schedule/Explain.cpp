@@ -1,6 +1,7 @@
 //===- Explain.cpp - What will run, in the user's terms -------------------===//
 
-#include "Codegen/Analysis/Buffer.h"
+#include "Codegen/Analysis/Elements.h"
+#include "Codegen/Analysis/Sweep.h"
 #include "Codegen/Passes.h"
 
 #include "llvm/Support/FormatVariadic.h"
@@ -108,7 +109,7 @@ void Explainer::explain(StageGraph &graph, kernel::SweepAttr schedule,
       auto out = llvm::find(graph.op.getYielded(), value);
       if (out != graph.op.getYielded().end())
         value = graph.op.getOuts()[out - graph.op.getYielded().begin()];
-      if (!part.store || part.isInMemory())
+      if (part.isInput() || part.isInMemory())
         (part.store ? writes : reads).add(value, countElements(graph, part));
     }
     if (part.store)

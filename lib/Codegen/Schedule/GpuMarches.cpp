@@ -12,14 +12,14 @@
 using namespace mlir;
 using namespace mlir::vox;
 
-/// With up to so many dynamic channels, width and channels are one line. The
+/// With up to so many dynamic channels, width and channels are one run. The
 /// version for more is planned for `kManyChannels`.
 static constexpr int64_t kFewChannels = 8, kManyChannels = 32;
 /// The elements of a tile that are worth trying.
 static constexpr int64_t kMaxTile = 4096;
 /// A tile may take several volumes of a batch if they have fewer elements.
 static constexpr double kSmallVolume = 1024;
-/// Along a shorter line, a warp would read a few bytes from many places.
+/// Along a shorter run, a warp would read a few bytes from many places.
 static constexpr double kShortestLine = 16;
 /// What dynamic sizes are taken to give: so many blocks, of so many steps.
 static constexpr double kManyBlocks = 2048, kManySteps = 32;
@@ -164,11 +164,11 @@ bool TileSearch::measure() {
   std::optional<MarchCost::Step> step = cost.measure(tile, /*channels=*/1);
   if (!step)
     return false;
-  const Gpu::Residence *fit =
-      llvm::find_if(Gpu::kResidences, [&](const Gpu::Residence &residence) {
-        return step->registers <= residence.registers;
+  const Gpu::Occupancy *fit =
+      llvm::find_if(Gpu::kOccupancies, [&](const Gpu::Occupancy &occupancy) {
+        return step->registers <= occupancy.registers;
       });
-  if (fit == std::end(Gpu::kResidences))
+  if (fit == std::end(Gpu::kOccupancies))
     return false;
   auto [blocks, steps] = countSteps();
   // A block by itself does one thing at a time. Bytes never hide all the rest.

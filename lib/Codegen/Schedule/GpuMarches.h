@@ -10,7 +10,7 @@ namespace mlir::vox {
 struct PlannedMarch {
   /// In instructions of one thread, with the trips to memory.
   double cost;
-  /// With a dynamic number of channels, one for a few comes first.
+  /// If the number of channels is dynamic, a version for a few comes first.
   SmallVector<kernel::SweepAttr, 2> versions;
 };
 

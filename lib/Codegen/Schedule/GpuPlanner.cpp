@@ -1,10 +1,15 @@
 //===- GpuPlanner.cpp - Sweeps for a GPU ----------------------------------===//
 //
-// A block of threads takes a tile, and keeps its stages in shared memory. Where
-// windows overlap, it marches along them instead.
+// A sweep is planned both as a march (GpuMarches.h) and as plain tiles, and the
+// cheaper wins. With plain tiles, a thread block computes each stage of its
+// tile, halo included, into shared memory. The tile starts as one element and
+// is doubled along one side at a time: first until its rows are long enough to
+// be coalesced, and then along the side that repeats the least of the halos.
 //
 //===----------------------------------------------------------------------===//
 
+#include "Codegen/Analysis/LoopReductions.h"
+#include "Codegen/Analysis/SharedMemory.h"
 #include "Codegen/Schedule/GpuMarches.h"
 #include "Codegen/Schedule/Planner.h"
 #include "Codegen/Schedule/Vectors.h"
@@ -165,7 +170,7 @@ double GpuPlanner::estimateTiles(ArrayRef<Sweep::Member> members) {
   double cached = 0;
   for (const Sweep::Part &part : sweep.parts)
     for (const Sweep::Member &member : members)
-      if (!part.store)
+      if (part.isInput())
         cached += graph.estimateLoads(member.stage, *part.node) *
                   static_cast<double>(part.node->bytes) /
                   static_cast<double>(2 * part.node->values.size());
@@ -233,10 +238,7 @@ kernel::SweepAttr GpuPlanner::planTiles(ArrayRef<Sweep::Member> members) {
   SmallVector<kernel::PlaceAttr> places;
   MLIRContext *context = graph.op->getContext();
   for (const Sweep::Part &part : sweep.getMembers()) {
-    Box box{Indices(part.axes.size()),
-            llvm::map_to_vector<0>(part.axes, [&](const Sweep::Axis &axis) {
-              return axis.count(axis.needed, tile);
-            })};
+    Box box{Indices(part.axes.size()), part.count(&Sweep::Axis::needed, tile)};
     for (Value result : part.node->values)
       if (part.hasScratch())
         buffers[result] = Buffer::getRowMajor(box.size);

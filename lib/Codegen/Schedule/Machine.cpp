@@ -88,11 +88,12 @@ Cpu::RegisterBlock Cpu::chooseRegisterBlock(int64_t elementBytes,
     int64_t sums = block.rows * block.vectors;
     int64_t loads = block.rows + block.vectors;
     // A vector of a panel comes from further away than an element of a row.
-    double turn = static_cast<double>(std::max({sums, loads, kSumsInFlight})) +
-                  0.25 * static_cast<double>(block.vectors);
+    double iteration =
+        static_cast<double>(std::max({sums, loads, kSumsInFlight})) +
+        0.25 * static_cast<double>(block.vectors);
     return static_cast<double>(
                llvm::divideCeilSigned(columns, block.getWidth())) *
-           turn / static_cast<double>(block.rows);
+           iteration / static_cast<double>(block.rows);
   };
   return *llvm::min_element(blocks, [&](const auto &a, const auto &b) {
     return getTime(a) < getTime(b);

@@ -69,8 +69,8 @@ struct Cpu {
   /// With more than this, a line that is streamed in pieces stays open too
   /// long.
   static constexpr double kOpsForOpenLine = 100;
-  /// More neighbouring lines in one loop save few more loads.
-  static constexpr int64_t kMaxJammedLines = 4;
+  /// More neighbouring runs in one loop save few more loads.
+  static constexpr int64_t kMaxJammedRuns = 4;
   /// The vectors that hide the latency of an addition.
   static constexpr int64_t kAccumulators = 4;
 };
@@ -91,7 +91,8 @@ struct Gpu {
   static constexpr double kOpsPerMemoryByte = 10, kOpsPerCachedByte = 4,
                           kOpsPerWord = 5, kOpsPerLaunch = 1 << 25,
                           kOpsPerLatency = 100000;
-  /// The time of work that goes on side by side, though never perfectly.
+  /// The time of work that goes on side by side, though never perfectly: the
+  /// 3-norm of `times`, which lies a little above the longest.
   static double overlap(ArrayRef<double> times);
 
   /// Each item of a marching thread has its own code.
@@ -102,17 +103,17 @@ struct Gpu {
   /// than so many times the steps that fill their rings.
   static constexpr std::pair<int64_t, int64_t> kMarchingBlocks[] = {{256, 1},
                                                                     {2048, 6}};
-  /// A core has 256 registers for each thread of a block, to share among its
-  /// `blocks`. Beside so many `registers` of data, ptxas takes about half as
-  /// many again. It is held to room for `promised` blocks, which spills
-  /// nothing.
-  struct Residence {
+  /// A multiprocessor has 65,536 registers, or 256 for each thread of one
+  /// block. A march that holds up to `registers` of data takes about half as
+  /// many again from ptxas, which leaves room for about `blocks` blocks. It is
+  /// compiled with room for `promised` blocks, which spills nothing.
+  struct Occupancy {
     double registers, blocks;
     int64_t promised;
   };
-  static constexpr Residence kResidences[] = {{32, 4, 3},   {40, 3.4, 3},
-                                              {50, 2.7, 2}, {70, 2, 2},
-                                              {80, 1.5, 1}, {160, 1, 1}};
+  static constexpr Occupancy kOccupancies[] = {{32, 4, 3},   {40, 3.4, 3},
+                                               {50, 2.7, 2}, {70, 2, 2},
+                                               {80, 1.5, 1}, {160, 1, 1}};
 
   /// A thread's sums in a product, and the terms that a block takes at a time.
   static constexpr int64_t kProductRows = 4, kProductLanes = 4,

@@ -17,7 +17,7 @@ static double multiplyAll(ArrayRef<int64_t> sizes) {
   });
 }
 
-/// The most lanes that each line of a tensor starts at a multiple of.
+/// The most lanes that each run of a tensor starts at a multiple of.
 static int64_t countAlignedLanes(ArrayRef<Index> extents) {
   Index line = 1;
   for (const Index &extent : llvm::reverse(extents))
@@ -50,18 +50,18 @@ static double countArithmetic(const Nest &nest) {
     bool isFunction =
         isa<arith::DivFOp>(op) || (isa<math::MathDialect>(op->getDialect()) &&
                                    !isa<math::AbsFOp, math::FmaOp>(op));
-    double turns = isFunction ? kOpsPerFunction : 1;
+    double tripCount = isFunction ? kOpsPerFunction : 1;
     for (const auto &[loop, variable] : nest.loops)
-      turns *=
+      tripCount *=
           loop->isAncestor(op) ? nest.indices.estimate(variable.extent) : 1;
-    count += turns;
+    count += tripCount;
   }
   return count;
 }
 
-/// How many times a warp's access to shared memory takes as long as it could.
-/// Its threads meet in the same banks where they go on from one line to
-/// another.
+/// The factor by which bank conflicts slow a warp's access to shared memory.
+/// Its threads meet in the same banks where the warp goes on from one row of
+/// the box to another, unless the rows are a multiple of the 32 banks.
 static double countConflicts(const March::Grid &grid, March::ItemShape shape) {
   constexpr int64_t kBanks = 32;
   int64_t line = grid.strides[shape.across];
@@ -77,9 +77,10 @@ static double countConflicts(const March::Grid &grid, March::ItemShape shape) {
 }
 
 /// Grows `axes` to hold what `read` reads too, if that moves alike.
-static bool unite(SmallVectorImpl<Reach> &axes, const StageGraph::Read &read) {
+static bool unite(SmallVectorImpl<Footprint> &axes,
+                  const StageGraph::Read &read) {
   for (auto [axis, other] : llvm::zip_equal(axes, read.axes))
-    if (axis.steps != other->steps ||
+    if (axis.slopes != other->slopes ||
         !(axis.offsets.low - other->offsets.low).getConstant())
       return false;
   for (auto [axis, other] : llvm::zip_equal(axes, read.axes)) {
@@ -93,32 +94,31 @@ static bool unite(SmallVectorImpl<Reach> &axes, const StageGraph::Read &read) {
 }
 
 /// Looks for windows in a read of bytes or through a reflected border, which
-/// has no Reach.
+/// has no Footprint.
 void MarchCost::addIrregular(size_t reader, const Nest::Access &access,
                              Reads &group) {
-  const March::Stage &stage = march.stages[reader];
+  const March::StageInfo &stage = march.stages[reader];
   const Nest &nest = *stage.part->node->nest;
   // Such loads are single elements, and a warp's should be adjacent.
   if (access.position.size() == 1)
-    maxLanes[stage.host] = 1;
+    maxLanes[stage.root] = 1;
   for (const Index &index : access.position) {
     Nest::Dependencies atoms = nest.getDependencies(index);
     auto isUsed = [&](const Nest::Variable &variable) {
-      std::optional<Atom> atom = variable.index.getAtom();
-      return atom && atoms.contains(*atom);
+      return variable.isAmong(atoms);
     };
     // `clamp(i + k)` steps as `i + k` does. What hides several dimensions, as
     // `(i * 8 + j + k) / n` does, could step anyhow.
-    int64_t hiddenStep = llvm::count_if(nest.dims, isUsed) == 1 ? 1 : 0;
-    auto getStep = [&](const Nest::Variable &variable) -> int64_t {
+    int64_t hiddenSlope = llvm::count_if(nest.dims, isUsed) == 1 ? 1 : 0;
+    auto getSlope = [&](const Nest::Variable &variable) -> int64_t {
       if (!isUsed(variable))
         return 0;
       return std::max(std::abs(index.getCoefficient(*variable.index.getAtom())),
-                      hiddenStep);
+                      hiddenSlope);
     };
     for (const Nest::Variable &tap : access.loops)
       for (auto [i, dim] : llvm::enumerate(nest.dims)) {
-        int64_t stride = getStep(dim), dilation = getStep(tap);
+        int64_t stride = getSlope(dim), dilation = getSlope(tap);
         int64_t taps = *tap.extent.getConstant();
         if (stride == 0 || dilation == 0 || stride % dilation != 0 ||
             stride / dilation >= taps)
@@ -132,20 +132,20 @@ void MarchCost::addIrregular(size_t reader, const Nest::Access &access,
 }
 
 void MarchCost::markOverlap(const Sweep::Axis &axis) {
-  for (auto [dim, step] : llvm::enumerate(axis.steps))
-    if (step != 0)
+  for (auto [dim, slope] : llvm::enumerate(axis.slopes))
+    if (slope != 0)
       overlapping.set(dim);
 }
 
 void MarchCost::addReads(size_t reader) {
-  const March::Stage &stage = march.stages[reader];
+  const March::StageInfo &stage = march.stages[reader];
   const StageGraph::Node &node = *stage.part->node;
   SmallVector<Reads, 0> &all = reads[reader];
   for (auto [i, access] : llvm::enumerate(node.nest->accesses)) {
     const StageGraph::Read &read = node.reads[i];
     const StageGraph::Node *source = &graph[read.source];
     bool isRegular =
-        llvm::all_of(read.axes, [](const std::optional<Reach> &axis) {
+        llvm::all_of(read.axes, [](const std::optional<Footprint> &axis) {
           return axis.has_value();
         });
     // The branches of a border become one load.
@@ -158,39 +158,40 @@ void MarchCost::addReads(size_t reader) {
     });
     if (group == all.end()) {
       group = &all.emplace_back(Reads{source, march.find(read.source)});
-      for (const std::optional<Reach> &reach : read.axes)
+      for (const std::optional<Footprint> &footprint : read.axes)
         if (isRegular)
-          group->axes.push_back(*reach);
+          group->axes.push_back(*footprint);
     }
     group->values.insert(access.source);
-    double turns = 1;
+    double tripCount = 1;
     for (const Nest::Variable &loop : access.loops)
-      turns *= graph.indices.estimate(loop.extent);
+      tripCount *= graph.indices.estimate(loop.extent);
     group->loads =
-        isBranch ? std::max(group->loads, turns) : group->loads + turns;
+        isBranch ? std::max(group->loads, tripCount) : group->loads + tripCount;
     if (!isRegular && !group->stage)
       addIrregular(reader, access, *group);
   }
 
   for (Reads &group : all)
-    for (auto [i, reach] : llvm::enumerate(group.axes)) {
-      int64_t width = (reach.offsets.high - reach.offsets.low + 1)
+    for (auto [i, footprint] : llvm::enumerate(group.axes)) {
+      int64_t width = (footprint.offsets.high - footprint.offsets.low + 1)
                           .getConstant()
                           .value_or(1);
       group.widths.push_back(width);
-      for (auto [step, axis] : llvm::zip_equal(reach.steps, stage.part->axes))
-        if (step != 0 && width > std::abs(step))
+      for (auto [slope, axis] :
+           llvm::zip_equal(footprint.slopes, stage.part->axes))
+        if (slope != 0 && width > std::abs(slope))
           markOverlap(axis);
       if (!group.stage && group.axes.size() > 1)
-        maxLanes[stage.host] = std::min(maxLanes[stage.host],
+        maxLanes[stage.root] = std::min(maxLanes[stage.root],
                                         countAlignedLanes(group.node->extents));
       if (!group.stage || group.stage->sliding != i)
         continue;
       const Sweep::Axis &axis = group.stage->part->axes[i];
-      Span mine = reach.follow(
+      Span mine = footprint.follow(
           [&](unsigned dim) { return stage.part->axes[dim].fresh; });
-      Index behind = axis.steps[march.dim] > 0 ? axis.fresh.low - mine.low
-                                               : mine.high - axis.fresh.high;
+      Index behind = axis.slopes[march.dim] > 0 ? axis.fresh.low - mine.low
+                                                : mine.high - axis.fresh.high;
       group.lag = std::max<int64_t>(behind.getConstant().value_or(0), 0);
     }
 }
@@ -211,15 +212,16 @@ MarchCost::MarchCost(const StageGraph &graph, const March &march)
 /// The box that a box of `sizes` reads, with only what is new in each step.
 March::Sizes MarchCost::follow(size_t reader, const Reads &group,
                                ArrayRef<int64_t> sizes) const {
-  const March::Stage &stage = march.stages[reader];
+  const March::StageInfo &stage = march.stages[reader];
   March::Sizes box = group.widths;
-  for (auto [size, reach] : llvm::zip_equal(box, group.axes)) {
-    for (auto [step, side] : llvm::zip_equal(reach.steps, sizes))
-      size += std::abs(step) * (side - 1);
+  for (auto [size, footprint] : llvm::zip_equal(box, group.axes)) {
+    for (auto [slope, side] : llvm::zip_equal(footprint.slopes, sizes))
+      size += std::abs(slope) * (side - 1);
     if (std::optional<unsigned> axis = stage.sliding;
-        axis && reach.steps[*axis])
-      size = std::min(size, std::abs(reach.steps[*axis] *
-                                     stage.part->axes[*axis].steps[march.dim]));
+        axis && footprint.slopes[*axis])
+      size =
+          std::min(size, std::abs(footprint.slopes[*axis] *
+                                  stage.part->axes[*axis].slopes[march.dim]));
   }
   return box;
 }
@@ -227,7 +229,7 @@ March::Sizes MarchCost::follow(size_t reader, const Reads &group,
 void MarchCost::addWork(size_t reader, const March::Grid &grid,
                         March::ItemShape shape, Work &work) const {
   constexpr double kWordBytes = 4;
-  const March::Stage &stage = march.stages[reader];
+  const March::StageInfo &stage = march.stages[reader];
   const StageGraph::Node &node = *stage.part->node;
   double elements = multiplyAll(grid.unit), cost = arithmetic[reader];
   auto lanes = static_cast<double>(shape.lanes);
@@ -260,9 +262,9 @@ void MarchCost::addWork(size_t reader, const March::Grid &grid,
     if (!group.axes.empty()) {
       March::Sizes box = follow(reader, group, grid.unit);
       double planes = 0, older = static_cast<double>(group.lag);
-      for (auto [size, width, reach] :
+      for (auto [size, width, footprint] :
            llvm::zip_equal(box, group.widths, group.axes)) {
-        if (!stage.sliding || reach.steps[*stage.sliding] == 0)
+        if (!stage.sliding || footprint.slopes[*stage.sliding] == 0)
           continue;
         planes = static_cast<double>(size);
         if (!group.stage)
@@ -304,7 +306,7 @@ void MarchCost::addWork(size_t reader, const March::Grid &grid,
 }
 
 /// What a step of a stage moves through the second cache.
-double MarchCost::countBytes(size_t host, const March::Grid &grid) const {
+double MarchCost::countBytes(size_t root, const March::Grid &grid) const {
   // A row shares the sectors at its ends with other blocks.
   constexpr double kBytesPerRow = 16;
   auto count = [&](ArrayRef<int64_t> box, ArrayRef<Index> extents,
@@ -322,7 +324,7 @@ double MarchCost::countBytes(size_t host, const March::Grid &grid) const {
   };
   double total = 0;
   for (auto [i, stage] : llvm::enumerate(march.stages)) {
-    if (stage.host != host)
+    if (stage.root != root)
       continue;
     const StageGraph::Node &node = *stage.part->node;
     for (Value value : node.values)
@@ -342,11 +344,11 @@ double MarchCost::countBytes(size_t host, const March::Grid &grid) const {
   return total;
 }
 
-/// Whether the lanes of each item would be aligned, and its lines distinct.
-bool MarchCost::suits(size_t host, const March::Tile &tile,
+/// Whether the lanes of each item would be aligned, and its runs distinct.
+bool MarchCost::suits(size_t root, const March::Tile &tile,
                       const March::Grid &grid, March::ItemShape shape) const {
   constexpr double kMaxItemCost = 2048;
-  const March::Stage &stage = march.stages[host];
+  const March::StageInfo &stage = march.stages[root];
   double elements = multiplyAll(grid.unit);
   constexpr int64_t kShortestJammedLine = 8;
   if (elements > Gpu::kMaxItemElements ||
@@ -361,9 +363,9 @@ bool MarchCost::suits(size_t host, const March::Tile &tile,
       continue;
     int64_t unit = grid.unit[i] / (i == shape.across ? shape.jam : 1);
     lanes *= unit;
-    for (auto [dim, step] : llvm::enumerate(axis.steps))
-      if (step != 0 && unit > 1 &&
-          (tile.filled == dim || step * tile.sizes[dim] % unit != 0))
+    for (auto [dim, slope] : llvm::enumerate(axis.slopes))
+      if (slope != 0 && unit > 1 &&
+          (tile.filled == dim || slope * tile.sizes[dim] % unit != 0))
         return false;
   }
   return lanes == shape.lanes;
@@ -379,21 +381,21 @@ std::optional<MarchCost::Step> MarchCost::measure(const March::Tile &tile,
   step.shapes.resize(march.stages.size());
   SmallVector<March::Grid, 0> grids(march.stages.size());
   double scratch = 0;
-  for (size_t host : llvm::reverse(llvm::seq(march.stages.size()))) {
-    const March::Stage &stage = march.stages[host];
-    if (stage.host != host) {
-      grids[host] = grids[stage.host];
+  for (size_t root : llvm::reverse(llvm::seq(march.stages.size()))) {
+    const March::StageInfo &stage = march.stages[root];
+    if (stage.root != root) {
+      grids[root] = grids[stage.root];
       continue;
     }
     double least = std::numeric_limits<double>::infinity();
     Work best;
     auto consider = [&](March::ItemShape shape) {
       March::Grid grid = march.getGrid(stage, tile, shape, channels);
-      if (!suits(host, tile, grid, shape))
+      if (!suits(root, tile, grid, shape))
         return;
       Work work{kOpsPerItem};
       for (auto [i, other] : llvm::enumerate(march.stages))
-        if (other.host == host)
+        if (other.root == root)
           addWork(i, grid, shape, work);
       auto busy =
           static_cast<double>(llvm::alignTo(grid.items, Gpu::kWarpThreads));
@@ -406,13 +408,13 @@ std::optional<MarchCost::Step> MarchCost::measure(const March::Tile &tile,
                     all * (work.carried + work.addresses);
       if (cost >= least ||
           (tile.mostChannels > 1 &&
-           !suits(host, tile, march.getLargestGrid(stage, tile, shape), shape)))
+           !suits(root, tile, march.getLargestGrid(stage, tile, shape), shape)))
         return;
       least = cost;
       best = work;
-      step.shapes[host] = shape;
+      step.shapes[root] = shape;
     };
-    for (int64_t lanes = 1; lanes <= maxLanes[host]; lanes *= 2) {
+    for (int64_t lanes = 1; lanes <= maxLanes[root]; lanes *= 2) {
       consider({lanes});
       for (auto [axis, width] : llvm::enumerate(stage.widths))
         for (int64_t jam = 2; jam <= kMaxJam && stage.sliding != axis &&
@@ -423,9 +425,9 @@ std::optional<MarchCost::Step> MarchCost::measure(const March::Tile &tile,
     if (std::isinf(least))
       return std::nullopt;
 
-    grids[host] = march.getLargestGrid(stage, tile, step.shapes[host]);
+    grids[root] = march.getLargestGrid(stage, tile, step.shapes[root]);
     auto rounds = static_cast<double>(
-        llvm::divideCeil(grids[host].items, Gpu::kBlockThreads));
+        llvm::divideCeil(grids[root].items, Gpu::kBlockThreads));
     bool prefetches = rounds * best.prefetched <= Gpu::kPrefetchedRegisters;
     step.registers +=
         rounds * (best.carried + best.addresses + kRegistersPerItem +
@@ -434,7 +436,7 @@ std::optional<MarchCost::Step> MarchCost::measure(const March::Tile &tile,
     step.cost += best.instructions;
     step.words += best.words;
     step.bytes += countBytes(
-        host, march.getGrid(stage, tile, step.shapes[host], channels));
+        root, march.getGrid(stage, tile, step.shapes[root], channels));
     // A barrier is a short wait too.
     step.waits += kBarrierWait;
     if (best.prefetched > 0)

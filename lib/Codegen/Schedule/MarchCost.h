@@ -1,4 +1,15 @@
 //===- MarchCost.h - What a step of a march takes -------------------------===//
+//
+// The model has three resources, which work side by side: instructions, words
+// through shared memory and the first cache, and bytes through the second. It
+// also counts registers, since they decide how many thread blocks share a
+// multiprocessor, and so how much of their waiting is hidden.
+//
+// A larger item shares loads. With a window of 3 across runs, one element takes
+// 3 loads, and 4 jammed ones take 6. But it needs more registers, and leaves
+// fewer threads busy. measure() tries each shape of an item for each stage.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef VOX_LIB_CODEGEN_SCHEDULE_MARCHCOST_H
 #define VOX_LIB_CODEGEN_SCHEDULE_MARCHCOST_H
@@ -34,9 +45,9 @@ private:
   struct Reads {
     const StageGraph::Node *node;
     /// Null for memory.
-    const March::Stage *stage;
+    const March::StageInfo *stage;
     /// For each axis of the source. There are none if the reads follow no rule.
-    SmallVector<Reach, 0> axes = {};
+    SmallVector<Footprint, 0> axes = {};
     March::Sizes widths = {};
     llvm::SmallDenseSet<Value> values = llvm::SmallDenseSet<Value>();
     /// The loads of one element, and the older planes that they ask for.
@@ -45,7 +56,7 @@ private:
     /// Without axes: the share of the loads that no earlier step has made.
     double freshShare = 1;
   };
-  /// For one item.
+  /// What one item takes in a step.
   struct Work {
     double instructions = 0, words = 0;
     /// Registers: for all steps, and for a moment.
@@ -57,11 +68,11 @@ private:
   void markOverlap(const Sweep::Axis &axis);
   March::Sizes follow(size_t reader, const Reads &reads,
                       ArrayRef<int64_t> sizes) const;
-  bool suits(size_t host, const March::Tile &tile, const March::Grid &grid,
+  bool suits(size_t root, const March::Tile &tile, const March::Grid &grid,
              March::ItemShape shape) const;
   void addWork(size_t reader, const March::Grid &grid, March::ItemShape shape,
                Work &work) const;
-  double countBytes(size_t host, const March::Grid &grid) const;
+  double countBytes(size_t root, const March::Grid &grid) const;
 
   const StageGraph &graph;
   const March &march;

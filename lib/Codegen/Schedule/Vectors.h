@@ -3,21 +3,23 @@
 #ifndef VOX_LIB_CODEGEN_SCHEDULE_VECTORS_H
 #define VOX_LIB_CODEGEN_SCHEDULE_VECTORS_H
 
-#include "Codegen/Analysis/Run.h"
+#include "Codegen/Analysis/Sweep.h"
+#include "Codegen/Analysis/VectorRun.h"
 #include "Codegen/Schedule/Machine.h"
 
 namespace mlir::vox {
 
-/// The versions of the innermost loop of `job`.
-SmallVector<kernel::VectorsAttr> chooseCpuVectors(const Job &job,
+/// The versions of the innermost loop of `stage`.
+SmallVector<kernel::VectorsAttr> chooseCpuVectors(const BoxedStage &stage,
                                                   const Cpu &cpu);
 
 /// `isWhole` if the box is all of the stage, and not a block's tile.
-SmallVector<kernel::VectorsAttr> chooseGpuVectors(const Job &job, bool isWhole);
+SmallVector<kernel::VectorsAttr> chooseGpuVectors(const BoxedStage &stage,
+                                                  bool isWhole);
 
 /// A job for choosing the vectors of `part`, in steps of up to `step`.
-Job getPlannedJob(const Sweep::Part &part, const Indices &step,
-                  const Buffers &buffers);
+BoxedStage getPlannedStage(const Sweep::Part &part, const Indices &step,
+                           const Buffers &buffers);
 /// Where the parts of `sweep` lie, as far as they are in memory.
 Buffers getPlannedMemory(IndexContext &indices, const Sweep &sweep);
 

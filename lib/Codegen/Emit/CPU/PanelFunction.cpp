@@ -18,9 +18,9 @@ using namespace mlir::vox;
 namespace {
 class PanelEmitter {
 public:
-  PanelEmitter(IndexBuilder &b, kernel::BlocksAttr blocks, int64_t width,
+  PanelEmitter(IndexBuilder &ib, kernel::BlocksAttr blocks, int64_t width,
                const PanelCall &call)
-      : b(b), blocks(blocks), width(width), lanes(blocks.getLanes()),
+      : ib(ib), blocks(blocks), width(width), lanes(blocks.getLanes()),
         vectors(width / lanes), call(call),
         termType(VectorType::get(lanes, getElementTypeOrSelf(call.lhs))),
         sumType(VectorType::get(lanes, getElementTypeOrSelf(call.sums))) {}
@@ -36,7 +36,7 @@ private:
                               const Index &term, ValueRange partials);
   void store(const Index &address, ValueRange sums, ValueRange masks);
 
-  IndexBuilder &b;
+  IndexBuilder &ib;
   kernel::BlocksAttr blocks;
   int64_t width, lanes, vectors;
   const PanelCall &call;
@@ -45,8 +45,8 @@ private:
 } // namespace
 
 Index PanelEmitter::readTable(const Index &entry) {
-  return b.indices.getSymbol(
-      memref::LoadOp::create(b, call.table, b.emit(entry)).getResult());
+  return ib.indices.getSymbol(
+      memref::LoadOp::create(ib, call.table, ib.emit(entry)).getResult());
 }
 
 /// Adds one element of each row, times one row of the panel.
@@ -57,17 +57,17 @@ SmallVector<Value> PanelEmitter::addTerms(ArrayRef<Index> rows,
   SmallVector<Value> factors, sums;
   for (int64_t i : llvm::seq(vectors))
     factors.push_back(vector::LoadOp::create(
-        b, termType, call.panels,
-        b.emit(call.firstTerm + term * width + i * lanes)));
+        ib, termType, call.panels,
+        ib.emit(call.firstTerm + term * width + i * lanes)));
   for (const Index &row : rows) {
-    Value x = b.widen(memref::LoadOp::create(b, call.lhs, b.emit(row + offset)),
-                      lanes);
+    Value x = ib.broadcast(
+        memref::LoadOp::create(ib, call.lhs, ib.emit(row + offset)), lanes);
     for (Value y : factors) {
       Value partial = partials[sums.size()];
       sums.push_back(blocks.getFused()
-                         ? Value(math::FmaOp::create(b, x, y, partial))
+                         ? Value(math::FmaOp::create(ib, x, y, partial))
                          : arith::AddFOp::create(
-                               b, partial, arith::MulFOp::create(b, x, y)));
+                               ib, partial, arith::MulFOp::create(ib, x, y)));
     }
   }
   return sums;
@@ -78,106 +78,108 @@ void PanelEmitter::store(const Index &address, ValueRange sums,
                          ValueRange masks) {
   auto storeAll = [&](bool addsUp) {
     for (auto [i, partial] : llvm::enumerate(sums)) {
-      Value index = b.emit(address + static_cast<int64_t>(i) * lanes);
+      Value index = ib.emit(address + static_cast<int64_t>(i) * lanes);
       Value sum = partial;
       if (sumType != termType)
-        sum = arith::ExtFOp::create(b, sumType, sum);
+        sum = arith::ExtFOp::create(ib, sumType, sum);
       if (addsUp)
         sum = arith::AddFOp::create(
-            b, sum,
+            ib, sum,
             masks.empty()
-                ? Value(vector::LoadOp::create(b, sumType, call.sums, index))
-                : vector::MaskedLoadOp::create(b, sumType, call.sums, index,
+                ? Value(vector::LoadOp::create(ib, sumType, call.sums, index))
+                : vector::MaskedLoadOp::create(ib, sumType, call.sums, index,
                                                masks[i], sum));
       if (masks.empty())
-        vector::StoreOp::create(b, sum, call.sums, index);
+        vector::StoreOp::create(ib, sum, call.sums, index);
       else
-        vector::MaskedStoreOp::create(b, call.sums, index, masks[i], sum);
+        vector::MaskedStoreOp::create(ib, call.sums, index, masks[i], sum);
     }
   };
-  b.emitIf(
-      b.areNonNegative(call.isLater - 1), [&] { storeAll(true); },
+  ib.emitIf(
+      ib.areNonNegative(call.isLater - 1), [&] { storeAll(true); },
       [&] { storeAll(false); });
 }
 
 void PanelEmitter::emit() {
-  Value isWhole = b.areNonNegative({call.begin * -1, call.end - width});
+  Value isWhole = ib.areNonNegative({call.begin * -1, call.end - width});
   Value places = arith::ConstantOp::create(
-      b, b.getI32VectorAttr(llvm::to_vector_of<int32_t>(llvm::seq(lanes))));
+      ib, ib.getI32VectorAttr(llvm::to_vector_of<int32_t>(llvm::seq(lanes))));
   SmallVector<Value> masks;
   for (int64_t i : llvm::seq(vectors)) {
     auto below = [&](const Index &column) -> Value {
       Value limit = arith::IndexCastOp::create(
-          b, b.getI32Type(), b.emit(b.clamp(column - i * lanes, 0, lanes)));
-      return arith::CmpIOp::create(b, arith::CmpIPredicate::slt, places,
-                                   b.widen(limit, lanes));
+          ib, ib.getI32Type(), ib.emit(ib.clamp(column - i * lanes, 0, lanes)));
+      return arith::CmpIOp::create(ib, arith::CmpIPredicate::slt, places,
+                                   ib.broadcast(limit, lanes));
     };
     masks.push_back(
-        arith::XOrIOp::create(b, below(call.begin), below(call.end)));
+        arith::XOrIOp::create(ib, below(call.begin), below(call.end)));
   }
 
-  b.emitLoop(0, call.rows, blocks.getRows(), [&](const Index &first) {
+  ib.emitLoop(0, call.rows, blocks.getRows(), [&](const Index &first) {
     // Past the last row, that one is computed again and dropped.
     Indices rows, results;
     for (int64_t i : llvm::seq(blocks.getRows())) {
-      Index entry = getRowEntry(b.min(first + i, call.rows - 1));
+      Index entry = getRowEntry(ib.min(first + i, call.rows - 1));
       rows.push_back(readTable(entry));
       results.push_back(readTable(entry + 1) + call.firstColumn);
       for (int64_t column : {int64_t{0}, width - 1})
-        memref::PrefetchOp::create(b, call.sums,
-                                   b.emit(results.back() + column),
+        memref::PrefetchOp::create(ib, call.sums,
+                                   ib.emit(results.back() + column),
                                    /*isWrite=*/true, /*localityHint=*/3,
                                    /*isDataCache=*/true);
     }
     SmallVector<Value> zeros(
         blocks.getRows() * vectors,
-        arith::ConstantOp::create(b, b.getZeroAttr(termType)));
-    SmallVector<Value> sums = b.emitFold(
+        arith::ConstantOp::create(ib, ib.getZeroAttr(termType)));
+    SmallVector<Value> sums = ib.emitCarryingLoop(
         0, call.segments, 1, zeros,
         [&](const Index &segment, ValueRange outer) {
           Index start = readTable(segment);
-          return b.emitFold(0, call.length, 1, outer,
-                            [&](const Index &k, ValueRange inner) {
-                              return addTerms(rows, start + k * call.step,
-                                              segment * call.length + k, inner);
-                            });
+          return ib.emitCarryingLoop(
+              0, call.length, 1, outer, [&](const Index &k, ValueRange inner) {
+                return addTerms(rows, start + k * call.stride,
+                                segment * call.length + k, inner);
+              });
         });
     auto storeRows = [&](ValueRange rowMasks) {
       for (int64_t i : llvm::seq(blocks.getRows()))
-        b.emitIf(b.areNonNegative(i == 0 ? 0 : call.rows - 1 - first - i), [&] {
-          store(results[i], ArrayRef(sums).slice(i * vectors, vectors),
-                rowMasks);
-        });
+        ib.emitIf(ib.areNonNegative(i == 0 ? 0 : call.rows - 1 - first - i),
+                  [&] {
+                    store(results[i],
+                          ArrayRef(sums).slice(i * vectors, vectors), rowMasks);
+                  });
     };
-    b.emitIf(isWhole, [&] { storeRows({}); }, [&] { storeRows(masks); });
+    ib.emitIf(isWhole, [&] { storeRows({}); }, [&] { storeRows(masks); });
   });
 }
 
-void vox::emitPanelCall(IndexBuilder &b, SymbolTable &symbols,
+void vox::emitPanelCall(IndexBuilder &ib, SymbolTable &symbols,
                         kernel::BlocksAttr blocks, int64_t width,
                         PanelCall call) {
   Value *memrefs[] = {&call.lhs, &call.panels, &call.sums, &call.table};
-  Index *numbers[] = {&call.rows,  &call.segments,  &call.length,
-                      &call.step,  &call.firstTerm, &call.firstColumn,
-                      &call.begin, &call.end,       &call.isLater};
+  Index *numbers[] = {&call.rows,   &call.segments,  &call.length,
+                      &call.stride, &call.firstTerm, &call.firstColumn,
+                      &call.begin,  &call.end,       &call.isLater};
   SmallVector<Value> operands(llvm::make_pointee_range(memrefs));
   for (Index *number : numbers)
-    operands.push_back(b.emit(*number));
+    operands.push_back(ib.emit(*number));
 
   std::string name = llvm::formatv(
       "vox.panel.{0}.{1}.{2}x{3}.{4}.{5}{6}", getElementTypeOrSelf(call.lhs),
       getElementTypeOrSelf(call.sums), blocks.getRows(), width,
       blocks.getLanes(), blocks.getDepth(), blocks.getFused() ? ".fused" : "");
   auto function = symbols.lookup<func::FuncOp>(name);
-  if (!function || !function->hasAttr(kKernelAttr)) {
-    OpBuilder::InsertionGuard restore(b);
-    function = addKernel(b, symbols, name, ValueRange(operands).getTypes());
+  if (!function || !function->hasAttr(kOutlinedAttr)) {
+    OpBuilder::InsertionGuard restore(ib);
+    function =
+        addOutlinedFunction(ib, symbols, name, ValueRange(operands).getTypes());
     ArrayRef<BlockArgument> arguments = function.getArguments();
     for (Value *memref : memrefs)
       *memref = arguments.consume_front();
     for (Index *number : numbers)
-      *number = b.indices.getSymbol(arguments.consume_front());
-    PanelEmitter(b, blocks, width, call).emit();
+      *number = ib.indices.getSymbol(arguments.consume_front());
+    PanelEmitter(ib, blocks, width, call).emit();
   }
-  func::CallOp::create(b, function, operands);
+  func::CallOp::create(ib, function, operands);
 }

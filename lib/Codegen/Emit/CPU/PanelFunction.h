@@ -15,8 +15,8 @@ struct PanelCall {
   /// and from entry `blocks.depth` on, the addresses of each row in `lhs` and
   /// in `sums`.
   Value lhs, panels, sums, table;
-  /// A row's terms are `segments` of `length` elements, `step` apart.
-  Index rows, segments, length, step;
+  /// A row's terms are `segments` of `length` elements, `stride` apart.
+  Index rows, segments, length, stride;
   /// The addresses of the panel's first term, and of its first column in a row.
   Index firstTerm, firstColumn;
   /// The columns of the panel that are stored.
@@ -26,7 +26,7 @@ struct PanelCall {
 };
 
 /// Adds the function to `symbols`, unless it is there, and calls it.
-void emitPanelCall(IndexBuilder &b, SymbolTable &symbols,
+void emitPanelCall(IndexBuilder &ib, SymbolTable &symbols,
                    kernel::BlocksAttr blocks, int64_t width, PanelCall call);
 
 } // namespace mlir::vox

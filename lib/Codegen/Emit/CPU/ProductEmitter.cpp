@@ -31,9 +31,9 @@ Index vox::countTableEntries(const Product &product, kernel::BlocksAttr blocks,
 namespace {
 class ProductEmitter {
 public:
-  ProductEmitter(IndexBuilder &b, SymbolTable &symbols, const Job &job,
-                 const Product &product, kernel::BlocksAttr blocks,
-                 Value table);
+  ProductEmitter(IndexBuilder &ib, SymbolTable &symbols,
+                 const BoxedStage &stage, const Product &product,
+                 kernel::BlocksAttr blocks, Value table);
 
   void emit() {
     forEachPosition(product.batchDims, 0, [&](const Index &) { emitBox(); });
@@ -45,7 +45,7 @@ private:
                        function_ref<void(const Index &)> body);
   Index here(const Index &index) { return indices.substitute(index, bound); }
   void writeTable(const Index &entry, const Index &value) {
-    memref::StoreOp::create(b, b.emit(value), table, b.emit(entry));
+    memref::StoreOp::create(ib, ib.emit(value), table, ib.emit(entry));
   }
   /// The first of the segments that the bounds leave, and how many those are.
   std::pair<Index, Index> findSegments();
@@ -54,10 +54,10 @@ private:
   void emitPanels(const Index &segments, const Index &terms,
                   const Index &firstTerm, const Index &isLater);
 
-  IndexBuilder &b;
+  IndexBuilder &ib;
   IndexContext &indices;
   SymbolTable &symbols;
-  const Job &job;
+  const BoxedStage &stage;
   const Product &product;
   kernel::BlocksAttr blocks;
   Value table;
@@ -66,27 +66,28 @@ private:
   Index rowAddress, termAddress;
   /// The loops over the segments, and the terms of one.
   ArrayRef<Nest::Variable> outerLoops;
-  Index length = 1, step;
+  Index length = 1, stride;
 };
 } // namespace
 
-ProductEmitter::ProductEmitter(IndexBuilder &b, SymbolTable &symbols,
-                               const Job &job, const Product &product,
+ProductEmitter::ProductEmitter(IndexBuilder &ib, SymbolTable &symbols,
+                               const BoxedStage &stage, const Product &product,
                                kernel::BlocksAttr blocks, Value table)
-    : b(b), indices(b.indices), symbols(symbols), job(job), product(product),
-      blocks(blocks), table(table), outerLoops(product.getLoops()) {
-  Index address = job.getAddress(*product.lhs);
+    : ib(ib), indices(ib.indices), symbols(symbols), stage(stage),
+      product(product), blocks(blocks), table(table),
+      outerLoops(product.getLoops()) {
+  Index address = stage.getAddress(*product.lhs);
   rowAddress = atZero(indices, address, outerLoops);
   termAddress = address - rowAddress;
-  step = getStep(indices, termAddress, outerLoops.back());
+  stride = getSlope(indices, termAddress, outerLoops.back());
   size_t bounded = product.bounds.empty() ? 0 : 1;
   for (; outerLoops.size() > bounded &&
-         getStep(indices, termAddress, outerLoops.back()) == step * length;
+         getSlope(indices, termAddress, outerLoops.back()) == stride * length;
        outerLoops = outerLoops.drop_back())
     length = length * outerLoops.back().extent;
   termAddress = atZero(indices, termAddress,
                        product.getLoops().drop_front(outerLoops.size()));
-  length = b.pin(b.max(length, 0), {0});
+  length = ib.materialize(ib.max(length, 0), {0});
 }
 
 void ProductEmitter::forEachPosition(ArrayRef<unsigned> dims,
@@ -95,10 +96,9 @@ void ProductEmitter::forEachPosition(ArrayRef<unsigned> dims,
   if (dims.empty())
     return body(number);
   unsigned dim = dims.front();
-  b.emitLoop(0, job.box.size[dim], 1, [&](const Index &index) {
-    if (std::optional<Atom> atom = job.nest.dims[dim].index.getAtom())
-      bound[*atom] = job.box.low[dim] + index;
-    forEachPosition(dims.drop_front(), number * job.box.size[dim] + index,
+  ib.emitLoop(0, stage.box.size[dim], 1, [&](const Index &index) {
+    stage.nest.dims[dim].bind(stage.box.low[dim] + index, bound);
+    forEachPosition(dims.drop_front(), number * stage.box.size[dim] + index,
                     body);
   });
 }
@@ -108,14 +108,15 @@ void ProductEmitter::listSegments(const Index &first, const Index &count,
                                   const Index &skip) {
   Indices extents = llvm::map_to_vector<0>(
       outerLoops, [](const Nest::Variable &loop) { return loop.extent; });
-  b.emitIf(b.areNonNegative(count - 1), [&] {
-    b.emitLoop(0, count, 1, [&](const Index &i) {
-      IndexContext::Substitution turns;
-      for (auto [loop, turn] : llvm::zip_equal(
-               outerLoops, indices.delinearize(b.pin(first + i, {0}), extents)))
-        if (std::optional<Atom> atom = loop.index.getAtom())
-          turns[*atom] = turn;
-      writeTable(i, indices.substitute(termAddress, turns) + skip * step);
+  ib.emitIf(ib.areNonNegative(count - 1), [&] {
+    ib.emitLoop(0, count, 1, [&](const Index &i) {
+      IndexContext::Substitution iterations;
+      for (auto [loop, iteration] : llvm::zip_equal(
+               outerLoops,
+               indices.delinearize(ib.materialize(first + i, {0}), extents)))
+        loop.bind(iteration, iterations);
+      writeTable(i,
+                 indices.substitute(termAddress, iterations) + skip * stride);
     });
   });
 }
@@ -124,57 +125,58 @@ void ProductEmitter::listSegments(const Index &first, const Index &count,
 void ProductEmitter::emitPanels(const Index &segments, const Index &terms,
                                 const Index &firstTerm, const Index &isLater) {
   int64_t width = product.width;
-  const Index &low = job.box.low.back();
-  Index high = low + job.box.size.back();
+  const Index &low = stage.box.low.back();
+  Index high = low + stage.box.size.back();
   Index start = here(atZero(
       indices,
-      atZero(indices, job.getAddress(*product.panels), product.getLoops()),
-      job.nest.dims.back()));
+      atZero(indices, stage.getAddress(*product.panels), product.getLoops()),
+      stage.nest.dims.back()));
   Index panelSize = width;
   for (const Nest::Variable &loop : product.getLoops())
     panelSize = panelSize * loop.extent;
-  auto getFlat = [&](Value tensor) { return job.buffers.at(tensor).flat; };
-  b.emitLoop(indices.floorDiv(low, width), indices.ceilDiv(high, width), 1,
-             [&](const Index &panel) {
-               Index column = panel * width;
-               emitPanelCall(b, symbols, blocks, width,
-                             {getFlat(product.lhs->source),
-                              getFlat(product.panels->source),
-                              getFlat(job.nest.getResults().front()), table,
-                              countRows(product, job.box.size), segments, terms,
-                              step,
-                              start + panel * panelSize + firstTerm * width,
-                              column, low - column, high - column, isLater});
-             });
+  auto getFlat = [&](Value tensor) { return stage.buffers.at(tensor).flat; };
+  ib.emitLoop(indices.floorDiv(low, width), indices.ceilDiv(high, width), 1,
+              [&](const Index &panel) {
+                Index column = panel * width;
+                emitPanelCall(ib, symbols, blocks, width,
+                              {getFlat(product.lhs->source),
+                               getFlat(product.panels->source),
+                               getFlat(stage.nest.getResults().front()), table,
+                               countRows(product, stage.box.size), segments,
+                               terms, stride,
+                               start + panel * panelSize + firstTerm * width,
+                               column, low - column, high - column, isLater});
+              });
 }
 
 std::pair<Index, Index> ProductEmitter::findSegments() {
-  Index inner = b.min(length, 1);
+  Index inner = ib.min(length, 1);
   if (outerLoops.empty())
     return {0, inner};
   const Nest::Variable &outermost = outerLoops.front();
   for (const Nest::Variable &loop : outerLoops.drop_front())
-    inner = inner * b.max(loop.extent, 0);
+    inner = inner * ib.max(loop.extent, 0);
   Index begin = 0, end = outermost.extent;
   for (const Index &bound : product.bounds) {
-    int64_t slope = *getStep(indices, bound, outermost).getConstant();
-    Index slack = indices.floorDiv(here(atZero(indices, bound, outermost)),
-                                   std::abs(slope));
+    int64_t slope = *getSlope(indices, bound, outermost).getConstant();
+    Index room = indices.floorDiv(here(atZero(indices, bound, outermost)),
+                                  std::abs(slope));
     if (slope > 0)
-      begin = b.max(begin, slack * -1);
+      begin = ib.max(begin, room * -1);
     else
-      end = b.min(end, slack + 1);
+      end = ib.min(end, room + 1);
   }
-  return {b.pin(begin * inner, {0}), b.pin(b.max(end - begin, 0) * inner, {0})};
+  return {ib.materialize(begin * inner, {0}),
+          ib.materialize(ib.max(end - begin, 0) * inner, {0})};
 }
 
 void ProductEmitter::emitBox() {
   // Where column 0 would be. The scratch of a single column has no stride.
-  const Index &low = job.box.low.back();
-  Index result =
-      indices.substitute(job.getResultAddress(job.nest.getResults().front()),
-                         {{*job.nest.dims.back().index.getAtom(), low}}) -
-      low;
+  const Index &low = stage.box.low.back();
+  Index result = indices.substitute(
+                     stage.getResultAddress(stage.nest.getResults().front()),
+                     {{*stage.nest.dims.back().index.getAtom(), low}}) -
+                 low;
   forEachPosition(product.rowDims, 0, [&](const Index &row) {
     writeTable(row * 2 + blocks.getDepth(), here(rowAddress));
     writeTable(row * 2 + blocks.getDepth() + 1, here(result));
@@ -186,32 +188,30 @@ void ProductEmitter::emitBox() {
     Index count, size;
   };
   auto cutEvenly = [&](const Index &whole, const Index &most) {
-    Index count = b.pin(b.max(indices.ceilDiv(whole, most), 1), {1});
-    return Cut{count, b.pin(indices.ceilDiv(whole, count), {0})};
+    Index count = ib.materialize(ib.max(indices.ceilDiv(whole, most), 1), {1});
+    return Cut{count, ib.materialize(indices.ceilDiv(whole, count), {0})};
   };
   Index start, segments;
   std::tie(start, segments) = findSegments();
-  Cut pieces = cutEvenly(length * b.min(segments, 1), blocks.getDepth());
-  Index most = indices.floorDiv(blocks.getDepth(), b.max(length, 1));
-  Cut groups = cutEvenly(segments, b.pin(b.max(most, 1), {1}));
-  b.emitLoop(0, groups.count, 1, [&](const Index &group) {
+  Cut pieces = cutEvenly(length * ib.min(segments, 1), blocks.getDepth());
+  Index most = indices.floorDiv(blocks.getDepth(), ib.max(length, 1));
+  Cut groups = cutEvenly(segments, ib.materialize(ib.max(most, 1), {1}));
+  ib.emitLoop(0, groups.count, 1, [&](const Index &group) {
     Index done = group * groups.size, first = start + done;
-    Index count = b.pin(b.min(groups.size, segments - done));
-    b.emitLoop(0, pieces.count, 1, [&](const Index &piece) {
+    Index count = ib.materialize(ib.min(groups.size, segments - done));
+    ib.emitLoop(0, pieces.count, 1, [&](const Index &piece) {
       Index skip = piece * pieces.size;
       listSegments(first, count, skip);
-      emitPanels(count, b.min(pieces.size, length - skip),
+      emitPanels(count, ib.min(pieces.size, length - skip),
                  first * length + skip, group + piece);
     });
   });
 }
 
-void vox::emitProduct(IndexBuilder &b, SymbolTable &symbols, const Job &job,
-                      const Product &product, kernel::BlocksAttr blocks,
-                      Value table) {
-  Indices lasts = llvm::map_to_vector<0>(
-      job.box.size, [](const Index &size) { return size - 1; });
-  b.emitIf(b.areNonNegative(lasts), [&] {
-    ProductEmitter(b, symbols, job, product, blocks, table).emit();
+void vox::emitProduct(IndexBuilder &ib, SymbolTable &symbols,
+                      const BoxedStage &stage, const Product &product,
+                      kernel::BlocksAttr blocks, Value table) {
+  ib.emitIf(ib.arePositive(stage.box.size), [&] {
+    ProductEmitter(ib, symbols, stage, product, blocks, table).emit();
   });
 }

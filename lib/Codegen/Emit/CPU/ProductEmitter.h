@@ -3,8 +3,8 @@
 #ifndef VOX_LIB_CODEGEN_EMIT_CPU_PRODUCTEMITTER_H
 #define VOX_LIB_CODEGEN_EMIT_CPU_PRODUCTEMITTER_H
 
+#include "Codegen/Analysis/BoxedStage.h"
 #include "Codegen/Analysis/Product.h"
-#include "Codegen/Analysis/Run.h"
 #include "Codegen/Emit/IndexBuilder.h"
 #include "Dialect/Kernel/Kernel.h"
 
@@ -14,10 +14,10 @@ namespace mlir::vox {
 Index countTableEntries(const Product &product, kernel::BlocksAttr blocks,
                         const Indices &size);
 
-/// Computes `job`, whose box may be empty. `table` is scratch, of indices.
-void emitProduct(IndexBuilder &b, SymbolTable &symbols, const Job &job,
-                 const Product &product, kernel::BlocksAttr blocks,
-                 Value table);
+/// Computes `stage`, whose box may be empty. `table` is scratch, of indices.
+void emitProduct(IndexBuilder &ib, SymbolTable &symbols,
+                 const BoxedStage &stage, const Product &product,
+                 kernel::BlocksAttr blocks, Value table);
 
 } // namespace mlir::vox
 

@@ -10,7 +10,7 @@
 #ifndef VOX_LIB_CODEGEN_EMIT_CPU_RESULTWRITER_H
 #define VOX_LIB_CODEGEN_EMIT_CPU_RESULTWRITER_H
 
-#include "Codegen/Emit/HeldVector.h"
+#include "Codegen/Emit/LineAligner.h"
 #include "Codegen/Emit/Memory.h"
 
 namespace mlir::vox {
@@ -19,7 +19,7 @@ class ResultWriter {
 public:
   /// No step writes a box larger than `size`, and its innermost loop
   /// stores `pieceLength` elements. This allocates the workers' scratch.
-  ResultWriter(IndexBuilder &b, const Buffer &result, const Indices &size,
+  ResultWriter(IndexBuilder &ib, const Buffer &result, const Indices &size,
                const Index &pieceLength, const Index &workers);
 
   void beginWorker();
@@ -30,17 +30,17 @@ public:
   void emitDealloc();
 
 private:
-  IndexBuilder &b;
+  IndexBuilder &ib;
   Buffer result;
   /// Set if boxes may be collected: an i1 that says whether they are.
   Value isCollected;
   Value scratch;
-  Index share;
-  std::optional<HeldVector> held;
+  Index perWorker;
+  std::optional<LineAligner> aligner;
 };
 
 /// Copies `box`, which may be empty, from one buffer to another.
-void copyBox(IndexBuilder &b, const Buffer &from, const Buffer &to,
+void copyBox(IndexBuilder &ib, const Buffer &from, const Buffer &to,
              const Box &box);
 
 } // namespace mlir::vox

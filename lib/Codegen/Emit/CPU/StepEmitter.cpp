@@ -9,65 +9,64 @@
 using namespace mlir;
 using namespace mlir::vox;
 
-StepEmitter::StepEmitter(IndexBuilder &b, SymbolTable &symbols,
-                         const SweepJob &job, const Indices &tile,
+StepEmitter::StepEmitter(IndexBuilder &ib, SymbolTable &symbols,
+                         const SweepPlan &plan, const Indices &tile,
                          const Indices &step, const Index &workers)
-    : b(b), indices(b.indices), symbols(symbols), job(job), sweep(job.sweep),
-      buffers(job.memory), memory(job.memory) {
+    : ib(ib), indices(ib.indices), symbols(symbols), plan(plan),
+      sweep(plan.sweep), buffers(plan.memory), memory(plan.memory) {
   planScratch(tile, step, workers);
   planWriters(step, workers);
 }
 
 void StepEmitter::planScratch(const Indices &tile, const Indices &step,
                               const Index &workers) {
-  share = kScratchSlack;
+  perWorker = kScratchPadding;
   for (const Sweep::Part &part : sweep.getMembers()) {
     if (!part.hasScratch())
       continue;
-    Scratch layout(indices, part, job.schedule.getOrder(), tile, step,
-                   [&](const Index &size) { return b.pin(b.max(size, 0)); });
+    Scratch layout(
+        indices, part, plan.schedule.getOrder(), tile, step,
+        [&](const Index &size) { return ib.materialize(ib.max(size, 0)); });
     for (Value result : part.node->values) {
-      slots.try_emplace(result, Slot{layout, share});
+      slots.try_emplace(result, Slot{layout, perWorker});
       buffers.insert_or_assign(result, layout.buffer);
       Index bytes = layout.buffer.elements * getElementSize(result);
-      share = b.pin(share + indices.ceilDiv(bytes, kCacheLine) * kCacheLine);
+      perWorker = ib.materialize(
+          perWorker + indices.ceilDiv(bytes, kCacheLine) * kCacheLine);
     }
   }
   for (auto [part, place] :
-       llvm::zip_equal(sweep.getMembers(), job.schedule.getStages())) {
+       llvm::zip_equal(sweep.getMembers(), plan.schedule.getStages())) {
     if (!place.getBlocks())
       continue;
     Indices size;
     for (auto [axis, extent] : llvm::zip_equal(part.axes, part.node->extents))
-      size.push_back(b.clamp(axis.count(axis.needed, step), 0, extent));
-    tableEntries = b.max(
-        tableEntries,
-        b.pin(countTableEntries(*part.node->product, place.getBlocks(), size)));
+      size.push_back(ib.clamp(axis.count(axis.needed, step), 0, extent));
+    tableEntries = ib.max(tableEntries,
+                          ib.materialize(countTableEntries(
+                              *part.node->product, place.getBlocks(), size)));
   }
-  tableStart = share + kScratchSlack;
+  tableStart = perWorker + kScratchPadding;
   Index tableBytes = tableEntries * static_cast<int64_t>(sizeof(int64_t));
-  share = tableStart + indices.ceilDiv(tableBytes, kCacheLine) * kCacheLine;
+  perWorker = tableStart + indices.ceilDiv(tableBytes, kCacheLine) * kCacheLine;
   if (!slots.empty() || tableEntries != 0)
     scratch = memref::AllocOp::create(
-        b, MemRefType::get(ShapedType::kDynamic, b.getI8Type()),
-        b.emit(share * workers), b.getI64IntegerAttr(kCacheLine));
+        ib, MemRefType::get(ShapedType::kDynamic, ib.getI8Type()),
+        ib.emit(perWorker * workers), ib.getI64IntegerAttr(kCacheLine));
 }
 
 void StepEmitter::planWriters(const Indices &step, const Index &workers) {
   Index moved;
   for (const Sweep::Part &part : sweep.parts)
-    if (!part.store || part.isInMemory())
+    if (part.isInput() || part.isInMemory())
       moved = moved + product(part.node->extents) * part.node->bytes;
 
   for (auto [part, place] :
-       llvm::zip_equal(sweep.getMembers(), job.schedule.getStages())) {
+       llvm::zip_equal(sweep.getMembers(), plan.schedule.getStages())) {
     if (!part.isInMemory())
       continue;
-    Value isStreamed = b.areNonNegative(moved - place.getStream());
-    Box box{Indices(part.axes.size()),
-            llvm::map_to_vector<0>(part.axes, [&](const Sweep::Axis &axis) {
-              return axis.count(axis.owned, step);
-            })};
+    Value isStreamed = ib.areNonNegative(moved - place.getStream());
+    Box box{Indices(part.axes.size()), part.count(&Sweep::Axis::owned, step)};
     Index piece =
         getPieceLength({*part.node->nest, box, buffers}, place.getVectors());
     for (Value result : part.node->values) {
@@ -76,7 +75,7 @@ void StepEmitter::planWriters(const Indices &step, const Index &workers) {
         memory[result].isStreamed = isStreamed;
       if (!part.hasScratch())
         writers[result] = std::make_unique<ResultWriter>(
-            b, memory[result], box.size, piece, workers);
+            ib, memory[result], box.size, piece, workers);
     }
   }
 }
@@ -87,14 +86,14 @@ void StepEmitter::beginWorker(const Index &number) {
     writer->beginWorker();
   if (tableEntries != 0)
     table = memref::ViewOp::create(
-        b, MemRefType::get(ShapedType::kDynamic, b.getIndexType()), scratch,
-        b.emit(worker * share + tableStart), b.emit(tableEntries));
+        ib, MemRefType::get(ShapedType::kDynamic, ib.getIndexType()), scratch,
+        ib.emit(worker * perWorker + tableStart), ib.emit(tableEntries));
   for (auto &[result, slot] : slots) {
     auto type =
         MemRefType::get(ShapedType::kDynamic, getElementTypeOrSelf(result));
-    Value start = b.emit(worker * share + slot.start);
+    Value start = ib.emit(worker * perWorker + slot.start);
     buffers[result].flat = memref::ViewOp::create(
-        b, type, scratch, start, b.emit(slot.layout.buffer.elements));
+        ib, type, scratch, start, ib.emit(slot.layout.buffer.elements));
   }
 }
 
@@ -109,7 +108,7 @@ void StepEmitter::moveScratch(const Sweep::Part &part, const Box &tile,
       continue;
     Span held = layout.spansTile[i] ? axis.cover(axis.needed, tile)
                                     : axis.cover(axis.held, step);
-    offset = offset - b.max(held.low, 0) * stride;
+    offset = offset - ib.max(held.low, 0) * stride;
   }
   for (Value result : part.node->values)
     buffers[result].offset = offset;
@@ -117,15 +116,15 @@ void StepEmitter::moveScratch(const Sweep::Part &part, const Box &tile,
 
 void StepEmitter::setPrefetch(const Sweep::Part &part, int64_t bytes) {
   auto getVolume = [&](const Sweep::Part &source) {
-    bool isSource =
-        !source.store && llvm::is_contained(source.node->readers, part.number);
+    bool isSource = source.isInput() &&
+                    llvm::is_contained(source.node->readers, part.number);
     return isSource ? indices.estimate(product(source.node->extents)) : 0;
   };
   double largest =
       *llvm::max_element(llvm::map_to_vector(sweep.parts, getVolume));
   for (const Sweep::Part &source : sweep.parts)
     for (Value value : source.node->values)
-      if (!source.store)
+      if (source.isInput())
         buffers[value].prefetchBytes =
             2 * getVolume(source) >= largest ? bytes : 0;
 }
@@ -141,12 +140,12 @@ Box StepEmitter::getBox(const Sweep::Part &part, Span Sweep::Axis::*span,
       Span wanted =
           axis.cover(span == &Sweep::Axis::owned ? axis.owned : axis.needed,
                      {first, Indices(first.size(), 1)});
-      if (axis.steps[*axis.sliding] > 0)
+      if (axis.slopes[*axis.sliding] > 0)
         floors.push_back(wanted.low);
       else
         ceilings.push_back(wanted.high);
     } else if (!axis.moves() || (&part == &sweep.getLast() &&
-                                 job.extents == part.node->extents)) {
+                                 plan.extents == part.node->extents)) {
       floors.clear();
       ceilings.clear();
     }
@@ -156,12 +155,12 @@ Box StepEmitter::getBox(const Sweep::Part &part, Span Sweep::Axis::*span,
       if (isSingle)
         conditions.push_back(low - floor);
       else
-        low = b.max(low, floor);
+        low = ib.max(low, floor);
     for (const Index &ceiling : ceilings)
       if (isSingle)
         conditions.push_back(ceiling - high);
       else
-        high = b.min(high, ceiling);
+        high = ib.min(high, ceiling);
     box.low.push_back(low);
     box.size.push_back(high - low + 1);
   }
@@ -173,15 +172,15 @@ void StepEmitter::emitStage(const Sweep::Part &part, kernel::PlaceAttr place,
   Indices conditions;
   Box box = getBox(part, &Sweep::Axis::fresh, step, first, conditions);
   setPrefetch(part, place.getPrefetch());
-  b.emitIf(b.areNonNegative(conditions), [&] {
+  ib.emitIf(ib.areNonNegative(conditions), [&] {
     for (Value result : part.node->values)
       if (!part.hasScratch())
         buffers[result] = writers[result]->begin(box, worker);
-    Job stage{*part.node->nest, box, buffers};
+    BoxedStage stage{*part.node->nest, box, buffers};
     if (kernel::BlocksAttr blocks = place.getBlocks())
-      emitProduct(b, symbols, stage, *part.node->product, blocks, table);
+      emitProduct(ib, symbols, stage, *part.node->product, blocks, table);
     else
-      emitNest(b, stage, place.getVectors());
+      emitNest(ib, stage, place.getVectors());
     for (Value result : part.node->values)
       if (!part.hasScratch())
         writers[result]->finish(box, worker);
@@ -192,16 +191,16 @@ void StepEmitter::emitStage(const Sweep::Part &part, kernel::PlaceAttr place,
   // Neighbouring tiles compute the halo too, so only what is owned goes out.
   conditions.clear();
   box = getBox(part, &Sweep::Axis::owned, step, first, conditions);
-  b.emitIf(b.areNonNegative(conditions), [&] {
+  ib.emitIf(ib.areNonNegative(conditions), [&] {
     for (Value result : part.node->values)
-      copyBox(b, buffers[result], memory[result], box);
+      copyBox(ib, buffers[result], memory[result], box);
   });
 }
 
 void StepEmitter::emitStep(const Box &tile, const Box &step,
                            const Indices &first) {
   for (auto [part, place] :
-       llvm::zip_equal(sweep.getMembers(), job.schedule.getStages())) {
+       llvm::zip_equal(sweep.getMembers(), plan.schedule.getStages())) {
     if (part.hasScratch())
       moveScratch(part, tile, step);
     emitStage(part, place, step, first);
@@ -213,12 +212,12 @@ void StepEmitter::endWorker() {
     writer->endWorker();
   if (llvm::any_of(llvm::make_second_range(memory),
                    [](const Buffer &buffer) { return buffer.isStreamed; }))
-    LLVM::FenceOp::create(b, LLVM::AtomicOrdering::seq_cst);
+    LLVM::FenceOp::create(ib, LLVM::AtomicOrdering::seq_cst);
 }
 
 void StepEmitter::emitDealloc() {
   for (auto &[result, writer] : writers)
     writer->emitDealloc();
   if (scratch)
-    memref::DeallocOp::create(b, scratch);
+    memref::DeallocOp::create(ib, scratch);
 }

@@ -3,6 +3,7 @@
 #ifndef VOX_LIB_CODEGEN_EMIT_CPU_STEPEMITTER_H
 #define VOX_LIB_CODEGEN_EMIT_CPU_STEPEMITTER_H
 
+#include "Codegen/Analysis/Scratch.h"
 #include "Codegen/Emit/CPU/ResultWriter.h"
 #include "Codegen/Emit/EmitKernels.h"
 
@@ -11,7 +12,7 @@ namespace mlir::vox {
 class StepEmitter {
 public:
   /// `tile` and `step` are the largest of each. This allocates the scratch.
-  StepEmitter(IndexBuilder &b, SymbolTable &symbols, const SweepJob &job,
+  StepEmitter(IndexBuilder &ib, SymbolTable &symbols, const SweepPlan &plan,
               const Indices &tile, const Indices &step, const Index &workers);
 
   /// Comes first in a worker's code.
@@ -40,17 +41,17 @@ private:
     Index start;
   };
 
-  IndexBuilder &b;
+  IndexBuilder &ib;
   IndexContext &indices;
   SymbolTable &symbols;
-  const SweepJob &job;
+  const SweepPlan &plan;
   const Sweep &sweep;
   Index worker;
   /// What the stages read and write, and where those in memory end up.
   Buffers buffers, memory;
   /// The scratch of all workers, and the bytes of each.
   Value scratch;
-  Index share;
+  Index perWorker;
   llvm::MapVector<Value, Slot> slots;
   /// The table that products share, and its place in a worker's scratch.
   Value table;

@@ -11,84 +11,86 @@
 using namespace mlir;
 using namespace mlir::vox;
 
-Index vox::countWorkers(IndexBuilder &b, const Index &elements, int64_t grain) {
+Index vox::countWorkers(IndexBuilder &ib, const Index &elements,
+                        int64_t grain) {
   if (grain == 0)
     return 1;
-  Index worthwhile = b.pin(b.indices.floorDiv(elements, grain));
-  if (b.indices.getInterval(worthwhile).high < 2)
+  Index worthwhile = ib.materialize(ib.indices.floorDiv(elements, grain));
+  if (ib.indices.getInterval(worthwhile).high < 2)
     return 1;
   // Asking for the number of cores takes longer than a small kernel.
   auto choice = scf::IfOp::create(
-      b, b.areNonNegative(worthwhile - 2),
+      ib, ib.areNonNegative(worthwhile - 2),
       [&](OpBuilder &, Location) {
-        Value threads = rt::MaxThreadsOp::create(b, b.getIndexType());
+        Value threads = rt::MaxThreadsOp::create(ib, ib.getIndexType());
         scf::YieldOp::create(
-            b, b.emit(b.min(worthwhile, b.indices.getSymbol(threads))));
+            ib, ib.emit(ib.min(worthwhile, ib.indices.getSymbol(threads))));
       },
-      [&](OpBuilder &, Location) { scf::YieldOp::create(b, b.emit(1)); });
-  return b.indices.getSymbol(choice.getResult(0), {1});
+      [&](OpBuilder &, Location) { scf::YieldOp::create(ib, ib.emit(1)); });
+  return ib.indices.getSymbol(choice.getResult(0), {1});
 }
 
 /// A team may have fewer threads than were asked for, so it shares a loop.
-static void emitTeam(IndexBuilder &b, Value workers,
+static void emitTeam(IndexBuilder &ib, Value workers,
                      function_ref<void(Value)> work) {
-  Value zero = b.emit(0), one = b.emit(1);
+  Value zero = ib.emit(0), one = ib.emit(1);
   omp::ParallelOperands team;
-  team.numThreads = arith::IndexCastOp::create(b, b.getI32Type(), workers);
-  b.createBlock(&omp::ParallelOp::create(b, team).getRegion());
-  b.setInsertionPoint(omp::TerminatorOp::create(b));
+  team.numThreads = arith::IndexCastOp::create(ib, ib.getI32Type(), workers);
+  ib.createBlock(&omp::ParallelOp::create(ib, team).getRegion());
+  ib.setInsertionPoint(omp::TerminatorOp::create(ib));
 
   omp::WsloopOperands sharing;
-  sharing.nowait = b.getUnitAttr();
-  b.createBlock(&omp::WsloopOp::create(b, sharing).getRegion());
+  sharing.nowait = ib.getUnitAttr();
+  ib.createBlock(&omp::WsloopOp::create(ib, sharing).getRegion());
   omp::LoopNestOperands range;
   range.loopLowerBounds = {zero};
   range.loopUpperBounds = {workers};
   range.loopSteps = {one};
-  Block *body = b.createBlock(&omp::LoopNestOp::create(b, range).getRegion(),
-                              {}, b.getIndexType(), b.getLoc());
+  Block *body = ib.createBlock(&omp::LoopNestOp::create(ib, range).getRegion(),
+                               {}, ib.getIndexType(), ib.getLoc());
   work(body->getArgument(0));
-  omp::YieldOp::create(b, ValueRange());
+  omp::YieldOp::create(ib, ValueRange());
 }
 
 /// Gives each of OpenMP's threads one stretch. One worker doesn't start OpenMP.
-static void shareWithOpenMP(IndexBuilder &b, func::FuncOp kernel,
+static void shareWithOpenMP(IndexBuilder &ib, func::FuncOp function,
                             ValueRange captures, const Index &workers,
-                            const Index &tiles) {
+                            const Index &tasks) {
   auto getStart = [&](const Index &whose) {
-    return b.emit(b.indices.floorDiv(tiles, workers) * whose +
-                  b.min(whose, b.indices.mod(tiles, workers)));
+    return ib.emit(ib.indices.floorDiv(tasks, workers) * whose +
+                   ib.min(whose, ib.indices.mod(tasks, workers)));
   };
   auto call = [&](Value worker) {
-    Index number = b.indices.getSymbol(worker, {0});
+    Index number = ib.indices.getSymbol(worker, {0});
     Value begin = getStart(number);
     SmallVector<Value> arguments{worker, begin, begin, getStart(number + 1)};
     llvm::append_range(arguments, captures);
-    func::CallOp::create(b, kernel, arguments);
+    func::CallOp::create(ib, function, arguments);
   };
-  b.emitIf(
-      b.areNonNegative(workers - 2),
-      [&] { emitTeam(b, b.emit(workers), call); }, [&] { call(b.emit(0)); });
+  ib.emitIf(
+      ib.areNonNegative(workers - 2),
+      [&] { emitTeam(ib, ib.emit(workers), call); }, [&] { call(ib.emit(0)); });
 }
 
-void vox::emitWorkers(IndexBuilder &b, SymbolTable &symbols,
-                      const Index &workers, const Index &tiles,
-                      function_ref<void(const Share &)> work) {
+void vox::emitWorkers(IndexBuilder &ib, SymbolTable &symbols,
+                      const Index &workers, const Index &tasks,
+                      function_ref<void(const TaskRange &)> work) {
   if (workers == 1)
-    return work({0, 0, 0, tiles});
+    return work({0, 0, 0, tasks});
   SmallVector<Value> captures;
-  func::FuncOp kernel = outlineKernel(
-      b, symbols,
-      SmallVector<Type>(rt::ShareOp::kNumLeadingArguments, b.getIndexType()),
+  func::FuncOp function = outlineFunction(
+      ib, symbols,
+      SmallVector<Type>(rt::ShareOp::kNumLeadingArguments, ib.getIndexType()),
       [&](ValueRange arguments) {
         Indices x = llvm::map_to_vector<0>(arguments, [&](Value argument) {
-          return b.indices.getSymbol(argument, {0});
+          return ib.indices.getSymbol(argument, {0});
         });
         work({x[0], x[1], x[2], x[3]});
       },
       captures);
   if (!hasEntries(cast<ModuleOp>(symbols.getOp())))
-    return shareWithOpenMP(b, kernel, captures, workers, tiles);
-  Value count = b.emit(tiles);
-  rt::ShareOp::create(b, kernel.getName(), count, b.emit(workers), captures);
+    return shareWithOpenMP(ib, function, captures, workers, tasks);
+  Value count = ib.emit(tasks);
+  rt::ShareOp::create(ib, function.getName(), count, ib.emit(workers),
+                      captures);
 }

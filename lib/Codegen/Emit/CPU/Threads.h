@@ -10,19 +10,20 @@
 namespace mlir::vox {
 
 /// One thread for each `grain` of `elements`, as far as there are any.
-Index countWorkers(IndexBuilder &b, const Index &elements, int64_t grain);
+Index countWorkers(IndexBuilder &ib, const Index &elements, int64_t grain);
 
 /// The tiles in [begin, end). Those in [start, begin) came just before them,
 /// for the same worker.
-struct Share {
+struct TaskRange {
   Index worker, start, begin, end;
 };
 
 /// Emits `work` so that up to `workers` threads share the tiles: the runtime's
 /// in a module with entries, and otherwise OpenMP's. The work may go into a new
 /// function of `symbols`.
-void emitWorkers(IndexBuilder &b, SymbolTable &symbols, const Index &workers,
-                 const Index &tiles, function_ref<void(const Share &)> work);
+void emitWorkers(IndexBuilder &ib, SymbolTable &symbols, const Index &workers,
+                 const Index &tasks,
+                 function_ref<void(const TaskRange &)> work);
 
 } // namespace mlir::vox
 

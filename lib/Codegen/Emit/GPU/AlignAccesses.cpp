@@ -21,47 +21,48 @@ namespace mlir::vox {
 using namespace mlir;
 using namespace mlir::vox;
 
-/// The other branch goes by element, or LLVM would merge the two.
+/// Puts `op` under a test of its alignment. The other branch goes element by
+/// element, since LLVM would merge two vector accesses into one unaligned.
 template <typename Op>
 static void splitByAlignment(Op op) {
   if (op.getAlignment())
     return;
   IndexContext indices;
-  IndexBuilder b(indices, op);
+  IndexBuilder ib(indices, op);
   Value memref = op.getBase(), index = op.getIndices().front();
   VectorType type = op.getVectorType();
   int64_t bytes = type.getNumElements() * getElementSize(memref);
   auto accessWhole = [&](OpBuilder &, Location) {
-    Op aligned = cast<Op>(b.clone(*op));
+    Op aligned = cast<Op>(ib.clone(*op));
     aligned.setAlignment(bytes);
-    scf::YieldOp::create(b, aligned->getResults());
+    scf::YieldOp::create(ib, aligned->getResults());
   };
   auto accessEach = [&](OpBuilder &, Location) {
     SmallVector<Value> elements;
     for (int64_t i : llvm::seq(type.getNumElements())) {
-      Value at = b.emit(indices.getSymbol(index) + i);
+      Value at = ib.emit(indices.getSymbol(index) + i);
       if constexpr (std::is_same_v<Op, vector::LoadOp>)
-        elements.push_back(memref::LoadOp::create(b, memref, at));
+        elements.push_back(memref::LoadOp::create(ib, memref, at));
       else
         memref::StoreOp::create(
-            b, vector::ExtractOp::create(b, op.getValueToStore(), i), memref,
+            ib, vector::ExtractOp::create(ib, op.getValueToStore(), i), memref,
             at);
     }
     if (!elements.empty())
-      elements = {vector::FromElementsOp::create(b, type, elements)};
-    scf::YieldOp::create(b, elements);
+      elements = {vector::FromElementsOp::create(ib, type, elements)};
+    scf::YieldOp::create(ib, elements);
   };
   Value isWhole;
   if (isa_and_present<memref::AssumeAlignmentOp, memref::ViewOp>(
           memref.getDefiningOp()))
     isWhole = arith::CmpIOp::create(
-        b, arith::CmpIPredicate::eq,
-        arith::AndIOp::create(b, index, b.emit(type.getNumElements() - 1)),
-        b.emit(0));
+        ib, arith::CmpIPredicate::eq,
+        arith::AndIOp::create(ib, index, ib.emit(type.getNumElements() - 1)),
+        ib.emit(0));
   else
-    isWhole = isAligned(b, memref, index, bytes);
+    isWhole = isAligned(ib, memref, index, bytes);
   op->replaceAllUsesWith(
-      scf::IfOp::create(b, isWhole, accessWhole, accessEach));
+      scf::IfOp::create(ib, isWhole, accessWhole, accessEach));
   op.erase();
 }
 

@@ -1,14 +1,22 @@
 //===- EmitGpu.cpp - Sweeps as grids of threads ---------------------------===//
 //
-// A sweep with steps is a march, and a product has a kernel of its own. Of the
-// others, a single stage with no tiles is one flat range of items. Otherwise
-// each block takes a tile, and computes the stages into shared memory first.
+// Each sweep becomes one launch, in one of four forms:
+//
+//   the sweep has        a thread block                   see
+//   a product            multiplies a tile of it          GpuProductEmitter.h
+//   steps                marches through its tile         MarchEmitter.h
+//   tiles                keeps stages in shared memory    emitTiles()
+//   a stage, no tiles    takes any items of it            emitFlat()
+//
+// Wide accesses need aligned tensors, and 32-bit indices need small ones. The
+// host tests both once, and otherwise launches a second, slower version.
 //
 //===----------------------------------------------------------------------===//
 
+#include "Codegen/Analysis/SharedMemory.h"
+#include "Codegen/Emit/GPU/GpuProductEmitter.h"
+#include "Codegen/Emit/GPU/GridStrideEmitter.h"
 #include "Codegen/Emit/GPU/MarchEmitter.h"
-#include "Codegen/Emit/GPU/ProductKernel.h"
-#include "Codegen/Emit/GPU/TeamEmitter.h"
 #include "Codegen/Passes.h"
 #include "Codegen/Schedule/Machine.h"
 
@@ -42,8 +50,8 @@ struct Version {
 
 class LaunchEmitter {
 public:
-  LaunchEmitter(IndexBuilder &b, const SweepJob &job, SymbolTable &kernels)
-      : b(b), indices(b.indices), job(job), launcher(b, kernels) {}
+  LaunchEmitter(IndexBuilder &ib, const SweepPlan &plan, SymbolTable &functions)
+      : ib(ib), indices(ib.indices), plan(plan), launcher(ib, functions) {}
 
   LogicalResult emit();
 
@@ -52,16 +60,16 @@ private:
   Value areNarrow();
   Value areAligned();
   Version getVersion(bool isNarrow, bool isAligned, bool isRare);
-  /// Emits the usual kernel, and another for tensors that it can't take.
+  /// Emits the usual version, and another for the tensors that it can't take.
   void emitVersions(bool needsAligned,
-                    function_ref<void(Version &)> emitKernel);
+                    function_ref<void(Version &)> emitLaunch);
   void emitFlat(Version &version);
   void emitTiles(Version &version);
-  void emitTile(const Box &tile, const Team &threads, Version &version);
+  void emitTile(const Box &tile, const ProcInfo &threads, Version &version);
 
-  IndexBuilder &b;
+  IndexBuilder &ib;
   IndexContext &indices;
-  const SweepJob &job;
+  const SweepPlan &plan;
   Launcher launcher;
   Indices tileSize;
   std::optional<SharedMemory> shared;
@@ -73,10 +81,10 @@ static bool isScalar(const Version &version) {
   return version.isRare && version.range.high == kNarrowLimit;
 }
 
-void LaunchEmitter::emitTile(const Box &tile, const Team &threads,
+void LaunchEmitter::emitTile(const Box &tile, const ProcInfo &threads,
                              Version &version) {
   for (auto [part, place] :
-       llvm::zip_equal(job.sweep.getMembers(), job.schedule.getStages())) {
+       llvm::zip_equal(plan.sweep.getMembers(), plan.schedule.getStages())) {
     Box box;
     for (const Sweep::Axis &axis : part.axes) {
       box.low.push_back(axis.cover(axis.needed, tile).low);
@@ -85,49 +93,51 @@ void LaunchEmitter::emitTile(const Box &tile, const Team &threads,
     for (Value result : part.node->values) {
       if (!part.hasScratch())
         continue;
-      Buffer buffer = viewSharedMemory(b, shared->offsets.at(result),
+      Buffer buffer = viewSharedMemory(ib, shared->offsets.at(result),
                                        *product(box.size).getConstant(),
                                        getElementTypeOrSelf(result));
       buffer.strides = Buffer::getRowMajor(box.size).strides;
       buffer.offset = buffer.getAddress(indices, box.low) * -1;
       version.buffers.try_emplace(result, buffer);
     }
-    Job stage{*part.node->nest, box, version.buffers};
-    TeamEmitter(b, stage, place, /*isWhole=*/false, version.range,
-                isScalar(version))
+    BoxedStage stage{*part.node->nest, box, version.buffers};
+    GridStrideEmitter(ib, stage, place, /*isWhole=*/false, version.range,
+                      isScalar(version))
         .emit(threads);
     // After the last too: the block's next tile overwrites the stages.
-    gpu::BarrierOp::create(b);
+    gpu::BarrierOp::create(ib);
   }
 }
 
 void LaunchEmitter::emitTiles(Version &version) {
   Interval range = version.range;
   Indices counts;
-  for (auto [extent, size] : llvm::zip_equal(job.extents, tileSize))
-    counts.push_back(b.pin(indices.ceilDiv(extent, size), {1, range.high}));
-  Index tiles = b.pin(product(counts));
+  for (auto [extent, size] : llvm::zip_equal(plan.extents, tileSize))
+    counts.push_back(
+        ib.materialize(indices.ceilDiv(extent, size), {1, range.high}));
+  Index tiles = ib.materialize(product(counts));
   launcher.launch(
-      tiles, shared->bytes, [&](const Team &threads, const Team &blocks) {
-        emitShare(b, blocks, tiles, range, [&](const Index &number) {
+      tiles, shared->bytes,
+      [&](const ProcInfo &threads, const ProcInfo &blocks) {
+        emitGridStrideLoop(ib, blocks, tiles, range, [&](const Index &number) {
           Box tile{indices.delinearize(number, counts), tileSize};
           for (auto [low, size] : llvm::zip_equal(tile.low, tile.size))
-            low = b.pin(low, range) * size;
+            low = ib.materialize(low, range) * size;
           emitTile(tile, threads, version);
         });
       });
 }
 
 void LaunchEmitter::emitFlat(Version &version) {
-  Job whole{*job.sweep.getLast().node->nest,
-            {Indices(job.extents.size()), job.extents},
-            version.buffers};
-  TeamEmitter team(b, whole, job.schedule.getStages().front(),
-                   /*isWhole=*/true, version.range, isScalar(version));
-  launcher.launch(indices.ceilDiv(team.countThreads(), Gpu::kBlockThreads), 0,
-                  [&](const Team &threads, const Team &blocks) {
-                    team.emit({blocks.member * threads.size + threads.member,
-                               blocks.size * threads.size});
+  BoxedStage whole{*plan.sweep.getLast().node->nest,
+                   {Indices(plan.extents.size()), plan.extents},
+                   version.buffers};
+  GridStrideEmitter emitter(ib, whole, plan.schedule.getStages().front(),
+                            /*isWhole=*/true, version.range, isScalar(version));
+  launcher.launch(indices.ceilDiv(emitter.countThreads(), Gpu::kBlockThreads),
+                  0, [&](const ProcInfo &threads, const ProcInfo &blocks) {
+                    emitter.emit({blocks.id * threads.count + threads.id,
+                                  blocks.count * threads.count});
                   });
 }
 
@@ -139,9 +149,9 @@ static bool isDense(const Buffer &buffer, const Indices &extents) {
 /// The dynamic sizes that a march holds positions along, from step to step.
 Indices LaunchEmitter::getMarchingSides() const {
   Indices sides;
-  for (const Sweep::Part &part : job.sweep.parts)
+  for (const Sweep::Part &part : plan.sweep.parts)
     for (auto [axis, extent] : llvm::zip(part.axes, part.node->extents))
-      if (job.sweep.stepped.any() && axis.moves() && extent.getAtom() &&
+      if (plan.sweep.stepped.any() && axis.moves() && extent.getAtom() &&
           !llvm::is_contained(sides, extent))
         sides.push_back(extent);
   return sides;
@@ -152,17 +162,18 @@ Value LaunchEmitter::areNarrow() {
   Indices room;
   for (const Index &side : getMarchingSides())
     room.push_back(side * -1 + kNarrowSide);
-  if (job.sweep.partials)
-    room.push_back(product(job.extents) * -1 + kNarrowLimit);
-  for (const Sweep::Part &part : job.sweep.parts) {
+  if (plan.sweep.partials)
+    room.push_back(product(plan.extents) * -1 + kNarrowLimit);
+  for (const Sweep::Part &part : plan.sweep.parts) {
     const Indices &extents = part.node->extents;
     for (Value value : part.node->values)
-      if (const auto *found = job.memory.find(value); found != job.memory.end())
+      if (const auto *found = plan.memory.find(value);
+          found != plan.memory.end())
         room.push_back(isDense(found->second, extents)
                            ? product(extents) * -1 + kNarrowLimit
                            : -1);
   }
-  return b.areNonNegative(room);
+  return ib.areNonNegative(room);
 }
 
 /// Whether a tensor is too small for a wide access.
@@ -172,23 +183,24 @@ static bool isTiny(const StageGraph::Node &node) {
 
 /// Whether each tensor starts where a wide access can.
 Value LaunchEmitter::areAligned() {
-  Value all = arith::ConstantIntOp::create(b, 1, 1);
-  for (const Sweep::Part &part : job.sweep.parts)
+  Value all = arith::ConstantIntOp::create(ib, 1, 1);
+  for (const Sweep::Part &part : plan.sweep.parts)
     for (Value value : part.node->values) {
-      Value flat = job.memory.lookup(value).flat, root = flat;
+      Value flat = plan.memory.lookup(value).flat, root = flat;
       while (auto view = root ? root.getDefiningOp<memref::ReinterpretCastOp>()
                               : nullptr)
         root = view.getSource();
       if (flat && !isTiny(*part.node) && !root.getDefiningOp<memref::AllocOp>())
-        all = b.both(all, isAligned(b, flat, b.emit(0), Gpu::kAccessBytes));
+        all =
+            ib.emitAnd(all, isAligned(ib, flat, ib.emit(0), Gpu::kAccessBytes));
     }
   return all;
 }
 
 Version LaunchEmitter::getVersion(bool isNarrow, bool isAligned, bool isRare) {
-  Version version{job.memory,
+  Version version{plan.memory,
                   isNarrow ? Interval{0, kNarrowLimit} : Interval{0}, isRare};
-  for (const Sweep::Part &part : job.sweep.parts)
+  for (const Sweep::Part &part : plan.sweep.parts)
     for (Value value : part.node->values) {
       auto *found = version.buffers.find(value);
       if (found == version.buffers.end())
@@ -196,54 +208,55 @@ Version LaunchEmitter::getVersion(bool isNarrow, bool isAligned, bool isRare) {
       Buffer &buffer = found->second;
       buffer.addresses = version.range;
       buffer.alignedBytes = Gpu::kAccessBytes;
-      // A march tests no access, and reads whole chunks around its elements.
-      if (job.sweep.stepped.any() &&
+      // A march doesn't test the alignment of each access, and reads whole
+      // vectors around its elements. So it gets them only where that is safe.
+      if (plan.sweep.stepped.any() &&
           !(isAligned && isDense(buffer, part.node->extents)))
         buffer.alignedBytes = 0;
       if (isAligned && !isTiny(*part.node))
-        buffer.flat = memref::AssumeAlignmentOp::create(b, buffer.flat,
+        buffer.flat = memref::AssumeAlignmentOp::create(ib, buffer.flat,
                                                         Gpu::kAccessBytes);
     }
   return version;
 }
 
 void LaunchEmitter::emitVersions(bool needsAligned,
-                                 function_ref<void(Version &)> emitKernel) {
+                                 function_ref<void(Version &)> emitLaunch) {
   Value narrow = areNarrow();
   bool isHuge = matchPattern(narrow, m_Zero());
-  Value isUsual = isHuge ? arith::ConstantIntOp::create(b, 1, 1) : narrow;
+  Value isUsual = isHuge ? arith::ConstantIntOp::create(ib, 1, 1) : narrow;
   if (needsAligned)
-    isUsual = b.both(isUsual, areAligned());
+    isUsual = ib.emitAnd(isUsual, areAligned());
   auto emitUsual = [&] {
     // What holds within this branch must not be assumed after it.
     llvm::SaveAndRestore outside(indices);
     for (const Index &side : isHuge ? Indices() : getMarchingSides())
       indices.assumeAtMost(side, kNarrowSide);
     Version version = getVersion(!isHuge, needsAligned, /*isRare=*/false);
-    emitKernel(version);
+    emitLaunch(version);
   };
-  b.emitIf(isUsual, emitUsual, [&] {
+  ib.emitIf(isUsual, emitUsual, [&] {
     Version version = getVersion(matchPattern(narrow, m_One()),
                                  /*isAligned=*/false, /*isRare=*/true);
-    emitKernel(version);
+    emitLaunch(version);
   });
 }
 
 LogicalResult LaunchEmitter::emit() {
-  const Sweep &sweep = job.sweep;
-  ArrayRef<kernel::PlaceAttr> places = job.schedule.getStages();
+  const Sweep &sweep = plan.sweep;
+  ArrayRef<kernel::PlaceAttr> places = plan.schedule.getStages();
   if (llvm::any_of(places, std::mem_fn(&kernel::PlaceAttr::getBlocks))) {
-    if (failed(verifyProductKernel(b, job)))
+    if (failed(verifyGpuProduct(ib, plan)))
       return failure();
     // It has one wide access in thousands, which can test for itself.
     emitVersions(/*needsAligned=*/false, [&](Version &version) {
-      emitProductKernel(b, job, version.buffers, launcher);
+      emitGpuProduct(ib, plan, version.buffers, launcher);
     });
     return success();
   }
 
   if (sweep.stepped.any() || sweep.partials) {
-    FailureOr<MarchEmitter> march = MarchEmitter::create(b, job, launcher);
+    FailureOr<MarchEmitter> march = MarchEmitter::create(ib, plan, launcher);
     if (failed(march))
       return failure();
     emitVersions(march->hasLanes(), [&](Version &version) {
@@ -252,11 +265,11 @@ LogicalResult LaunchEmitter::emit() {
     return success();
   }
 
-  for (auto [dim, size] : llvm::enumerate(job.schedule.getTile()))
-    tileSize.push_back(sweep.moving[dim] ? size : job.extents[dim]);
+  for (auto [dim, size] : llvm::enumerate(plan.schedule.getTile()))
+    tileSize.push_back(sweep.moving[dim] ? size : plan.extents[dim]);
   shared = SharedMemory::plan(sweep, tileSize, Gpu::kAccessBytes);
   if (!shared || shared->bytes > Gpu::kMaxSharedBytes)
-    return emitError(b.getLoc(), "on a GPU, a sweep without steps reads none ")
+    return emitError(ib.getLoc(), "on a GPU, a sweep without steps reads none ")
            << "of its stages in memory, and keeps the others in "
            << Gpu::kMaxSharedBytes << " bytes";
   bool hasLanes = llvm::any_of(places, [](kernel::PlaceAttr place) {
@@ -281,10 +294,10 @@ struct EmitGpu final : vox::impl::EmitGpuPassBase<EmitGpu> {
     SymbolTable(module).insert(container);
     module->setAttr(gpu::GPUDialect::getContainerModuleAttrName(),
                     builder.getUnitAttr());
-    SymbolTable kernels(container);
-    auto emit = [&](IndexBuilder &b, const SweepJob &job) {
-      llvm::SaveAndRestore narrow(b.prefersNarrow, true);
-      return LaunchEmitter(b, job, kernels).emit();
+    SymbolTable functions(container);
+    auto emit = [&](IndexBuilder &ib, const SweepPlan &plan) {
+      llvm::SaveAndRestore narrow(ib.prefersNarrow, true);
+      return LaunchEmitter(ib, plan, functions).emit();
     };
     if (failed(emitKernels(module, /*isOnDevice=*/true, emit)))
       signalPassFailure();

@@ -8,12 +8,11 @@ using namespace mlir::vox;
 using Id = ItemGraph::Id;
 
 /// Negative where `position` lies in the padding that a stage has.
-static Indices getEdges(const MarchFrame::Place &place,
-                        const Indices &position) {
+static Indices getEdges(const MarchFrame::View &view, const Indices &position) {
   Indices edges;
-  for (unsigned axis : place.padded.set_bits())
+  for (unsigned axis : view.padded.set_bits())
     edges.append(
-        {position[axis], place.part->node->extents[axis] - 1 - position[axis]});
+        {position[axis], view.part->node->extents[axis] - 1 - position[axis]});
   return edges;
 }
 
@@ -31,37 +30,37 @@ static int64_t getWidestAccess(const Buffer &buffer, const Index &size) {
 
 /// A stage has padding around it, if its readers' guards ask for any.
 Id ItemGraph::pad(Value result, const Indices &position, Id id) {
-  const MarchFrame::Place &place = frame.places.at(result);
-  if (!place.padding)
+  const MarchFrame::View &view = frame.views.at(result);
+  if (!view.padding)
     return id;
-  return guard(getEdges(place, position), id, addConstant(place.padding));
+  return guard(getEdges(view, position), id, addConstant(view.padding));
 }
 
 Id ItemGraph::load(Value source, const Indices &position) {
-  const MarchFrame::Place &place = frame.places.at(source);
-  const Indices &extents = place.part->node->extents;
-  const Buffer &buffer = place.stage ? place.shared : place.memory;
+  const MarchFrame::View &view = frame.views.at(source);
+  const Indices &extents = view.part->node->extents;
+  const Buffer &buffer = view.stage ? view.shared : view.memory;
   Indices bounds = getBounds(position, extents);
   // Along an axis that moves, a box holds all that its readers ask for.
-  if (place.stage) {
-    bounds = getBounds(position, place.box);
-    for (auto [i, axis] : llvm::enumerate(place.part->axes))
+  if (view.stage) {
+    bounds = getBounds(position, view.box);
+    for (auto [i, axis] : llvm::enumerate(view.part->axes))
       if (axis.moves())
         bounds[2 * i] = bounds[2 * i + 1] = 0;
   }
 
   Index address = buffer.getAddress(indices, position);
-  int64_t width = getWidestAccess(buffer, place.stage ? 0 : product(extents));
+  int64_t width = getWidestAccess(buffer, view.stage ? 0 : product(extents));
   while (!(address - address.getConstantTerm()).isMultipleOf(width))
     width /= 2;
   int64_t lane = llvm::mod(address.getConstantTerm(), width);
 
   Type type = getElementTypeOrSelf(source);
-  Node node{place.stage ? Kind::SharedLoad : Kind::Load,
+  Node node{view.stage ? Kind::SharedLoad : Kind::Load,
             width == 1 ? type : VectorType::get(width, type),
             {},
             source,
-            place.padding ?: Builder(type.getContext()).getZeroAttr(type),
+            view.padding ?: Builder(type.getContext()).getZeroAttr(type),
             width,
             simplify(bounds)};
   node.indices.push_back(address - lane);
@@ -69,35 +68,35 @@ Id ItemGraph::load(Value source, const Indices &position) {
   if (width > 1)
     id = add({Kind::Lane, type, {id}, nullptr, node.constant, lane});
   edges.try_emplace(id,
-                    simplify(place.stage ? getEdges(place, position) : bounds));
-  if (!place.stage)
+                    simplify(view.stage ? getEdges(view, position) : bounds));
+  if (!view.stage)
     origins.try_emplace(id, source, position);
   return id;
 }
 
 Id ItemGraph::read(Value source, Indices position) {
-  const MarchFrame::Place &place = frame.places.at(source);
-  if (!place.stage)
+  const MarchFrame::View &view = frame.views.at(source);
+  if (!view.stage)
     return load(source, position);
 
   // An older plane was in the same place some steps ago.
   int64_t lag = 0;
-  if (std::optional<unsigned> axis = place.stage->sliding) {
-    const Sweep::Axis &slide = place.part->axes[*axis];
-    int64_t step = slide.steps[*slide.sliding];
+  if (std::optional<unsigned> axis = view.stage->sliding) {
+    const Sweep::Axis &slide = view.part->axes[*axis];
+    int64_t slope = slide.slopes[*slide.sliding];
     Index &plane = position[*axis];
-    int64_t offset = (plane - place.box.low[*axis]).getConstant().value_or(0);
+    int64_t offset = (plane - view.box.low[*axis]).getConstant().value_or(0);
     int64_t behind =
-        step > 0 ? -offset : offset + 1 - place.stage->widths[*axis];
-    lag = std::max<int64_t>(llvm::divideCeilSigned(behind, std::abs(step)), 0);
-    plane = plane + lag * step;
+        slope > 0 ? -offset : offset + 1 - view.stage->widths[*axis];
+    lag = std::max<int64_t>(llvm::divideCeilSigned(behind, std::abs(slope)), 0);
+    plane = plane + lag * slope;
   }
 
   Id id = 0;
-  if (place.stage->isShared) {
+  if (view.stage->isShared) {
     id = load(source, position);
   } else {
-    const StageGraph::Node &node = *place.part->node;
+    const StageGraph::Node &node = *view.part->node;
     Key key =
         getKey({Kind::Index, {}, {}, node.values.front(), {}, 0, position});
     if (inlined.count(key) == 0)
@@ -146,7 +145,7 @@ std::optional<Id> ItemGraph::findLater(Id id, int64_t steps) const {
     if (!found || (!node.indices.empty() && !atoms.contains(*found)))
       return std::nullopt;
     if (!node.indices.empty())
-      later[atoms.at(operand)] = Index(Index::Term{{atoms.at(*found)}, 1});
+      later[atoms.at(operand)] = Index::fromAtom(atoms.at(*found));
     operand = *found;
   }
   for (Index &index : node.indices)

@@ -10,9 +10,9 @@ using namespace mlir::vox;
 
 using Kind = ItemGraph::Kind;
 
-ItemEmitter::ItemEmitter(IndexBuilder &b, const MarchFrame &frame,
+ItemEmitter::ItemEmitter(IndexBuilder &ib, const MarchFrame &frame,
                          ItemGraph items, Index first, Index end, Index isMine)
-    : graph(std::move(items)), b(b), frame(frame), first(std::move(first)),
+    : graph(std::move(items)), ib(ib), frame(frame), first(std::move(first)),
       end(std::move(end)), isMine(std::move(isMine)), isNeeded(graph.size()),
       varies(graph.size()), isUnforeseen(graph.size()), ages(graph.size()),
       values(graph.size()) {
@@ -31,7 +31,7 @@ void ItemEmitter::visit(Id id) {
   const ItemGraph::Node &node = graph[id];
   varies[id] = node.kind == Kind::SharedLoad ||
                llvm::any_of(node.indices, [&](const Index &index) {
-                 return b.indices.dependsOn(index, frame.step);
+                 return ib.indices.dependsOn(index, frame.step);
                });
   for (Id operand : node.operands) {
     visit(operand);
@@ -61,9 +61,9 @@ int64_t ItemEmitter::countPrefetchedWords() const {
   return words;
 }
 
-/// A formula of five windows would have the taps of all five in registers, for
-/// its other elements. So each source's windows are finished before the next
-/// begin.
+/// Emits first all nodes that depend on one source, source by source. Going
+/// element by element, a formula of five windows would keep the taps of all
+/// five in registers for the item's later elements.
 void ItemEmitter::emitBySource() {
   // For each node that is yet to come: its only source, or null if it has many.
   DenseMap<Id, Value> sources;
@@ -96,7 +96,7 @@ void ItemEmitter::moveTo(const Index &position) {
 }
 
 Index ItemEmitter::resolve(const Index &index) const {
-  return b.indices.substitute(index, current);
+  return ib.indices.substitute(index, current);
 }
 
 Value ItemEmitter::test(ArrayRef<Index> bounds) {
@@ -104,9 +104,9 @@ Value ItemEmitter::test(ArrayRef<Index> bounds) {
   Indices sorted;
   for (bool moves : {false, true})
     for (const Index &bound : bounds)
-      if (b.indices.dependsOn(bound, frame.step) == moves)
+      if (ib.indices.dependsOn(bound, frame.step) == moves)
         sorted.push_back(resolve(bound));
-  return b.areNonNegative(sorted);
+  return ib.areNonNegative(sorted);
 }
 
 /// The constant is added last and in 64 bits, where it is part of the
@@ -115,38 +115,39 @@ Value ItemEmitter::emitAddress(const Index &index, Interval known) {
   constexpr int64_t kNear = 1 << 15;
   Index address = resolve(index);
   int64_t constant = address.getConstantTerm();
-  Interval rest = b.indices.getInterval(address - constant);
+  Interval rest = ib.indices.getInterval(address - constant);
   if (std::abs(constant) < kNear && known.high < Interval::kInfinity)
     rest = {known.low - kNear, known.high + kNear};
   if (rest.low < -INT32_MAX || rest.high > INT32_MAX)
-    return b.emit(address, known);
-  return b.createOrFold<arith::AddIOp>(b.emit(address - constant, rest),
-                                       b.emit(constant));
+    return ib.emit(address, known);
+  return ib.createOrFold<arith::AddIOp>(ib.emit(address - constant, rest),
+                                        ib.emit(constant));
 }
 
 Value ItemEmitter::emitLoad(const ItemGraph::Node &node) {
-  const MarchFrame::Place &place = frame.places.at(node.value);
-  const Buffer &buffer = node.kind == Kind::Load ? place.memory : place.shared;
+  const MarchFrame::View &view = frame.views.at(node.value);
+  const Buffer &buffer = node.kind == Kind::Load ? view.memory : view.shared;
   Indices bounds = node.indices;
   Index address = bounds.pop_back_val();
   if (node.kind == Kind::Load) {
-    Index step(Index::Term{{frame.step}, 1});
-    if (b.indices.dependsOn(address, frame.step))
+    Index step = Index::fromAtom(frame.step);
+    if (ib.indices.dependsOn(address, frame.step))
       bounds.append({step - getBegin(), end - 1 - step});
   }
   Value index = emitAddress(address, buffer.addresses);
   auto read = [&]() -> SmallVector<Value> {
     if (node.number == 1)
-      return {memref::LoadOp::create(b, buffer.flat, index)};
-    auto op = vector::LoadOp::create(b, cast<VectorType>(node.type),
+      return {memref::LoadOp::create(ib, buffer.flat, index)};
+    auto op = vector::LoadOp::create(ib, cast<VectorType>(node.type),
                                      buffer.flat, index);
     op.setAlignment(node.number * getElementSize(node.value));
     return {op};
   };
   auto skip = [&]() -> SmallVector<Value> {
-    return {b.widen(arith::ConstantOp::create(b, node.constant), node.number)};
+    return {ib.broadcast(arith::ConstantOp::create(ib, node.constant),
+                         node.number)};
   };
-  return b.emitChoice(test(bounds), read, skip).front();
+  return ib.emitIfElse(test(bounds), read, skip).front();
 }
 
 Value ItemEmitter::emit(Id id) {
@@ -157,27 +158,27 @@ Value ItemEmitter::emit(Id id) {
       node.operands, [&](Id operand) { return emit(operand); });
   if (!node.indices.empty())
     for (auto [operand, value] : llvm::zip_equal(node.operands, operands))
-      current[graph.getAtom(operand)] = b.indices.getSymbol(value);
+      current[graph.getAtom(operand)] = ib.indices.getSymbol(value);
   auto build = [&]() -> Value {
     switch (node.kind) {
     case Kind::Outside:
-      return node.value ?: arith::ConstantOp::create(b, node.constant);
+      return node.value ?: arith::ConstantOp::create(ib, node.constant);
     case Kind::Index:
-      return b.emit(resolve(node.indices.front()));
+      return ib.emit(resolve(node.indices.front()));
     case Kind::Test:
       return test(node.indices);
     case Kind::Load:
     case Kind::SharedLoad:
       return emitLoad(node);
     case Kind::Lane:
-      return vector::ExtractOp::create(b, operands.front(), node.number);
+      return vector::ExtractOp::create(ib, operands.front(), node.number);
     case Kind::Delay:
       assert(!varies[id] && "a ring is carried from step to step");
       return operands.front();
     case Kind::Select:
-      return arith::SelectOp::create(b, operands[0], operands[1], operands[2]);
+      return arith::SelectOp::create(ib, operands[0], operands[1], operands[2]);
     case Kind::Op:
-      Operation *copy = b.clone(*node.value.getDefiningOp());
+      Operation *copy = ib.clone(*node.value.getDefiningOp());
       copy->setOperands(operands);
       return copy->getResult(cast<OpResult>(node.value).getResultNumber());
     }
@@ -190,13 +191,14 @@ void ItemEmitter::emitStore(const ItemGraph::Store &store) {
   auto lanes =
       llvm::map_to_vector(store.lanes, [&](Id id) { return emit(id); });
   Value index = emitAddress(store.address, store.addresses);
-  b.emitIf(test(store.bounds), [&] {
+  ib.emitIf(test(store.bounds), [&] {
     auto width = static_cast<int64_t>(lanes.size());
     if (width == 1)
-      return (void)memref::StoreOp::create(b, lanes.front(), store.flat, index);
+      return (void)memref::StoreOp::create(ib, lanes.front(), store.flat,
+                                           index);
     Value all = vector::FromElementsOp::create(
-        b, VectorType::get(width, lanes.front().getType()), lanes);
-    vector::StoreOp::create(b, all, store.flat, index)
+        ib, VectorType::get(width, lanes.front().getType()), lanes);
+    vector::StoreOp::create(ib, all, store.flat, index)
         .setAlignment(width * getElementSize(store.flat));
   });
 }
@@ -211,14 +213,14 @@ void ItemEmitter::emitStart(const Index &begin, bool prefetches,
       emit(id);
   for (Id id : delays)
     state.push_back(
-        arith::ConstantOp::create(b, b.getZeroAttr(graph[id].type)));
+        arith::ConstantOp::create(ib, ib.getZeroAttr(graph[id].type)));
   for (Id id : prefetched)
     state.push_back(emit(id));
 }
 
 void ItemEmitter::emitStep(const Index &now, ValueRange &state,
                            SmallVectorImpl<Value> &next,
-                           MutableArrayRef<Value> totals,
+                           MutableArrayRef<Value> partials,
                            function_ref<SmallVector<Value>()> finish) {
   moveTo(now);
   for (Id id : llvm::concat<const Id>(delays, prefetched)) {
@@ -245,27 +247,27 @@ void ItemEmitter::emitStep(const Index &now, ValueRange &state,
   auto advance = [&] {
     auto results =
         llvm::map_to_vector(entering, [&](Id id) { return emit(id); });
-    SmallVector<Value> newTotals =
-        b.emitChoice(b.areNonNegative(now - first), compute,
-                     [&] { return llvm::to_vector_of<Value>(totals); });
+    SmallVector<Value> newPartials =
+        ib.emitIfElse(ib.areNonNegative(now - first), compute,
+                      [&] { return llvm::to_vector_of<Value>(partials); });
     // These loads are under way while the later stages are at work.
     moveTo(now + 1);
     for (Id id : prefetched)
       results.push_back(emit(id));
-    results.append(newTotals);
+    results.append(newPartials);
     return results;
   };
   auto idle = [&] {
     SmallVector<Value> results;
     for (Id id : llvm::concat<const Id>(entering, prefetched))
-      results.push_back(ub::PoisonOp::create(b, graph[id].type));
-    llvm::append_range(results, totals);
+      results.push_back(ub::PoisonOp::create(ib, graph[id].type));
+    llvm::append_range(results, partials);
     return results;
   };
   SmallVector<Value> results =
-      b.emitChoice(b.areNonNegative(isMine), advance, idle);
+      ib.emitIfElse(ib.areNonNegative(isMine), advance, idle);
   ArrayRef<Value> rest = results;
   for (Value &value : llvm::drop_begin(next, start))
     value = value ?: rest.consume_front();
-  llvm::copy(rest, totals.begin());
+  llvm::copy(rest, partials.begin());
 }

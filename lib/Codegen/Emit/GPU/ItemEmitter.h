@@ -1,4 +1,15 @@
 //===- ItemEmitter.h - The steps of one item of a march -------------------===//
+//
+// Turns an ItemGraph into IR. Each node is emitted in one of three places:
+//
+// - before the loop over steps, if it is the same in all of them;
+// - a step early, if it is a load whose address is known by then, which hides
+//   its latency behind the later stages;
+// - in its own step, otherwise.
+//
+// The loop carries the early loads and the delays.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef VOX_LIB_CODEGEN_EMIT_GPU_ITEMEMITTER_H
 #define VOX_LIB_CODEGEN_EMIT_GPU_ITEMEMITTER_H
@@ -14,7 +25,7 @@ class ItemEmitter {
 public:
   /// The results are needed from the step `first` on, and up to `end`. A thread
   /// has this item only if `isMine` isn't negative.
-  ItemEmitter(IndexBuilder &b, const MarchFrame &frame, ItemGraph graph,
+  ItemEmitter(IndexBuilder &ib, const MarchFrame &frame, ItemGraph graph,
               Index first, Index end, Index isMine);
 
   /// The step from which its rings have to be filled.
@@ -25,11 +36,12 @@ public:
   /// Appends what is carried into the step `begin`.
   void emitStart(const Index &begin, bool prefetches,
                  SmallVectorImpl<Value> &state);
-  /// Takes its part off the front of `state`, and appends that of `next`.
-  /// `finish` may use the elements, and returns the new `totals`.
+  /// Emits the step `now`. Takes this item's values off the front of `state`,
+  /// and appends those for the next step to `next`. `finish` may use the
+  /// elements, and returns the new `partials`.
   void emitStep(const Index &now, ValueRange &state,
                 SmallVectorImpl<Value> &next,
-                MutableArrayRef<Value> totals = {},
+                MutableArrayRef<Value> partials = {},
                 function_ref<SmallVector<Value>()> finish = nullptr);
 
   /// These are for the current step.
@@ -48,7 +60,7 @@ private:
   Value emitLoad(const ItemGraph::Node &node);
   void emitStore(const ItemGraph::Store &store);
 
-  IndexBuilder &b;
+  IndexBuilder &ib;
   const MarchFrame &frame;
   Index first, end, isMine;
 

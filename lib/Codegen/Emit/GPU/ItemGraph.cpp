@@ -24,7 +24,8 @@ Indices ItemGraph::getBounds(const Indices &position, const Indices &extents) {
 }
 
 ItemGraph::ItemGraph(IndexContext &indices, const MarchFrame &frame,
-                     const March::Stage &stage, const Box &item, Indices known)
+                     const March::StageInfo &stage, const Box &item,
+                     Indices known)
     : indices(indices), frame(frame), known(std::move(known)) {
   const StageGraph::Node &node = *stage.part->node;
   for (int64_t i : llvm::seq(*product(item.size).getConstant())) {
@@ -34,21 +35,21 @@ ItemGraph::ItemGraph(IndexContext &indices, const MarchFrame &frame,
     Indices bounds = getBounds(position, node.extents);
     if (stage.part->isInMemory() || !stage.part->isRead)
       bounds.append(
-          getBounds(position, frame.places.at(node.values.front()).owned));
+          getBounds(position, frame.views.at(node.values.front()).owned));
     elements.push_back(
         {position, simplify(bounds), unroll(*node.nest, position)});
   }
   for (auto [i, result] : llvm::enumerate(node.values)) {
-    const MarchFrame::Place &place = frame.places.at(result);
+    const MarchFrame::View &view = frame.views.at(result);
     SmallVector<Id> values, padded;
     for (const Element &element : elements) {
       values.push_back(element.results[i]);
       padded.push_back(pad(result, element.position, values.back()));
     }
-    if (place.memory.flat)
-      addStores(place.memory, product(node.extents), values, false);
-    if (place.shared.flat)
-      addStores(place.shared, /*size=*/0, padded, /*isShared=*/true);
+    if (view.memory.flat)
+      addStores(view.memory, product(node.extents), values, false);
+    if (view.shared.flat)
+      addStores(view.shared, /*size=*/0, padded, /*isShared=*/true);
   }
   delayLoads();
 }
@@ -122,7 +123,7 @@ Indices ItemGraph::simplify(ArrayRef<Index> bounds) const {
 
 Index ItemGraph::shift(const Index &index, int64_t steps) const {
   return indices.substitute(
-      index, {{frame.step, Index(Index::Term{{frame.step}, 1}) + steps}});
+      index, {{frame.step, Index::fromAtom(frame.step) + steps}});
 }
 
 //===----------------------------------------------------------------------===//
@@ -146,7 +147,7 @@ Index ItemGraph::getSymbol(Id id) {
     atoms[id] = *indices.createVariable({}).getAtom();
     opaque[atoms[id]] = id;
   }
-  return Index(Index::Term{{atoms[id]}, 1});
+  return Index::fromAtom(atoms[id]);
 }
 
 void ItemGraph::define(Nest &nest, Value value, Id id) {
@@ -158,8 +159,7 @@ void ItemGraph::define(Nest &nest, Value value, Id id) {
 
 SmallVector<Id> ItemGraph::unroll(Nest &nest, const Indices &position) {
   for (auto [index, dim] : llvm::zip_equal(position, nest.dims))
-    if (std::optional<Atom> atom = dim.index.getAtom())
-      variables[*atom] = index;
+    dim.bind(index, variables);
   return unroll(nest, nest.getBody());
 }
 
@@ -207,9 +207,9 @@ SmallVector<Id> ItemGraph::unroll(Nest &nest, Operation *op) {
       return add({Kind::Op, result.getType(), operands, result});
     });
   Nest::Variable variable = nest.loops.lookup(loop);
-  for (int64_t turn = 0; turn < *variable.extent.getConstant(); ++turn) {
-    if (std::optional<Atom> atom = variable.index.getAtom())
-      variables[*atom] = turn;
+  for (int64_t iteration = 0; iteration < *variable.extent.getConstant();
+       ++iteration) {
+    variable.bind(iteration, variables);
     for (auto [partial, id] :
          llvm::zip_equal(loop.getRegionIterArgs(), operands))
       define(nest, partial, id);
@@ -315,8 +315,8 @@ std::optional<Id> ItemGraph::join(Id condition, Id then, Id otherwise) {
              node.value.getDefiningOp()->getNumResults() == 1 &&
              OperationEquivalence::isEquivalentTo(
                  node.value.getDefiningOp(), other.value.getDefiningOp(),
-                 [](Value a, Value b) {
-                   return success(a.getType() == b.getType());
+                 [](Value lhs, Value rhs) {
+                   return success(lhs.getType() == rhs.getType());
                  },
                  nullptr, OperationEquivalence::IgnoreLocations)) {
     size_t i = 0;

@@ -25,10 +25,11 @@ namespace mlir::vox {
 
 /// Where the items of a march find their sources, and leave their results.
 struct MarchFrame {
-  struct Place {
+  /// How a step sees one tensor: a memref, or a result of a stage.
+  struct View {
     const Sweep::Part *part = nullptr;
     /// For a member: its box in this step, and what the block writes of it.
-    const March::Stage *stage = nullptr;
+    const March::StageInfo *stage = nullptr;
     Box box = {}, owned = {};
     /// Either may have no memref.
     Buffer memory = {}, shared = {};
@@ -40,7 +41,7 @@ struct MarchFrame {
 
   /// The position along the march.
   Atom step;
-  DenseMap<Value, Place> places = DenseMap<Value, Place>();
+  DenseMap<Value, View> views = DenseMap<Value, View>();
 };
 
 class ItemGraph {
@@ -90,9 +91,10 @@ public:
     SmallVector<Id> results;
   };
 
-  /// `item` has constant sizes. None of `known` is negative.
+  /// `item` must have constant sizes. Each of `known` is known to be zero or
+  /// more.
   ItemGraph(IndexContext &indices, const MarchFrame &frame,
-            const March::Stage &stage, const Box &item, Indices known);
+            const March::StageInfo &stage, const Box &item, Indices known);
 
   const Node &operator[](Id id) const { return nodes[id]; }
   size_t size() const { return nodes.size(); }
@@ -105,6 +107,7 @@ public:
 private:
   using Key = std::vector<int64_t>;
   static Key getKey(const Node &node);
+  /// Returns the equal node, if there is one already.
   Id add(Node node);
   Id addConstant(TypedAttr constant);
   /// One of these is negative wherever `position` is outside.
@@ -137,6 +140,8 @@ private:
   void addStores(const Buffer &buffer, const Index &size, ArrayRef<Id> values,
                  bool isShared);
   std::optional<Id> findLater(Id id, int64_t steps) const;
+  /// Replaces each load of what another node loaded some steps ago by a delay
+  /// of that node.
   void delayLoads();
 
   IndexContext &indices;

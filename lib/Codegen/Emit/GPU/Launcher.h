@@ -1,4 +1,10 @@
-//===- Launcher.h - Kernels, and the threads that run them ----------------===//
+//===- Launcher.h - GPU functions, and the threads that run them ----------===//
+//
+// A GPU function is built in place, as the body of a `gpu.launch`, so that it
+// can use any value of the host's. It is then outlined, and what it has used
+// become its parameters. Grids and thread blocks have one dimension.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef VOX_LIB_CODEGEN_EMIT_GPU_LAUNCHER_H
 #define VOX_LIB_CODEGEN_EMIT_GPU_LAUNCHER_H
@@ -13,36 +19,43 @@ namespace mlir::vox {
 /// Tensors below this size are indexed in 32 bits, with room to spare.
 constexpr int64_t kNarrowLimit = (int64_t{1} << 31) - (1 << 16);
 
-/// Threads take every `size`-th item from the `member`-th on.
-struct Team {
-  Index member, size;
+/// One of `count` threads, warps or thread blocks that share some work.
+struct ProcInfo {
+  Index id, count;
 };
 
-/// Calls `body` with each of `count` items that falls to a member of `team`.
-void emitShare(IndexBuilder &b, const Team &team, const Index &count,
-               Interval range, function_ref<void(const Index &)> body);
+/// Emits `for (i = procs.id; i < count; i += procs.count) body(i)`, in which
+/// neighbouring threads take neighbouring `i`. There is no loop if each is
+/// known to get exactly one. Every `i` is known to lie in `range`.
+void emitGridStrideLoop(IndexBuilder &ib, const ProcInfo &procs,
+                        const Index &count, Interval range,
+                        function_ref<void(const Index &)> body);
 
 /// A buffer of `size` elements, `offset` bytes into the block's shared memory.
-Buffer viewSharedMemory(IndexBuilder &b, int64_t offset, int64_t size,
+Buffer viewSharedMemory(IndexBuilder &ib, int64_t offset, int64_t size,
                         Type element);
 
 class Launcher {
 public:
-  Launcher(IndexBuilder &b, SymbolTable &kernels) : b(b), kernels(kernels) {}
+  Launcher(IndexBuilder &ib, SymbolTable &functions)
+      : ib(ib), functions(functions) {}
   ~Launcher();
 
-  /// `body` gets the thread's place in its block, and the block's in the grid.
-  /// A core has registers for so many `resident` blocks. Without that, ptxas
-  /// spills to fit more.
+  /// Launches `blocks` thread blocks, or fewer if that could pass CUDA's limit,
+  /// so `body` has to loop over them. It gets the thread's place in its block,
+  /// and the block's in the grid. ptxas is told to leave registers for
+  /// `resident` blocks on each multiprocessor. Without that, it would spill to
+  /// fit more.
   void launch(const Index &blocks, int64_t sharedBytes,
-              function_ref<void(const Team &, const Team &)> body,
+              function_ref<void(const ProcInfo &, const ProcInfo &)> body,
               int64_t resident = 2);
 
 private:
-  IndexBuilder &b;
-  SymbolTable &kernels;
-  /// Symbols are found by a value's address, which a later kernel must not
-  /// reuse. So these are erased last.
+  IndexBuilder &ib;
+  SymbolTable &functions;
+  /// An IndexContext finds a symbol by the address of its value. If these were
+  /// erased early, a later value could get such an address and be taken for
+  /// that symbol.
   SmallVector<gpu::LaunchOp> outlined;
 };
 

@@ -44,7 +44,7 @@ LogicalResult VoxDialect::verifyOperationAttribute(Operation *op,
       !isa<memref::AllocOp, memref::DeallocOp, memref::GetGlobalOp>(op))
     return refuse(op, mark) << "belongs on a memref.alloc or a memref.dealloc, "
                                "or on a memref.get_global";
-  if ((name == kEntryAttr || name == kKernelAttr) &&
+  if ((name == kEntryAttr || name == kOutlinedAttr) &&
       !isa<FunctionOpInterface>(op))
     return refuse(op, mark) << "belongs on a function";
   if ((name == kEntryAttr && isa<DenseBoolArrayAttr>(mark.getValue())) ||

@@ -17,7 +17,7 @@ constexpr StringLiteral kEitherSideAttr = "vox.either_side";
 /// tells for each argument whether its elements are read.
 constexpr StringLiteral kEntryAttr = "vox.entry";
 /// Marks a function that threads share. It neither fails nor allocates.
-constexpr StringLiteral kKernelAttr = "vox.kernel";
+constexpr StringLiteral kOutlinedAttr = "vox.kernel";
 /// Marks a linalg.generic in gather form. Its result overlaps nothing it reads.
 /// The value, if any, only tells such ops apart.
 constexpr StringLiteral kGatherAttr = "vox.gather";
@@ -33,8 +33,8 @@ constexpr StringLiteral kDeviceAttr = "vox.device";
 
 /// What one pass promises another, and so no program may claim.
 constexpr StringLiteral kInternalMarks[] = {
-    kEntryAttr, kKernelAttr,  kGatherAttr, kUpdateAttr,
-    kRareAttr,  kPartialAttr, kDeviceAttr};
+    kEntryAttr, kOutlinedAttr, kGatherAttr, kUpdateAttr,
+    kRareAttr,  kPartialAttr,  kDeviceAttr};
 
 } // namespace mlir::vox
 

@@ -1,13 +1,13 @@
-//===- Waits.cpp - Which ops come after a large reduction -----------------===//
+//===- ReductionLevels.cpp - Which ops come after a large reduction -------===//
 
-#include "Codegen/Form/Waits.h"
+#include "Codegen/Form/ReductionLevels.h"
 
 using namespace mlir;
 using namespace mlir::vox;
 
-DenseMap<Operation *, Waits> vox::countWaits(const Group &group,
-                                             const EqualSizes &equal) {
-  DenseMap<Operation *, Waits> waits;
+DenseMap<Operation *, ReductionLevels>
+vox::computeReductionLevels(const GatherGroup &group, const EqualSizes &equal) {
+  DenseMap<Operation *, ReductionLevels> levels;
   // The waits of an op's readers, and the terms of its elements since then.
   DenseMap<Operation *, std::pair<unsigned, double>> after;
   for (linalg::GenericOp op : group) {
@@ -16,7 +16,7 @@ DenseMap<Operation *, Waits> vox::countWaits(const Group &group,
     std::pair<unsigned, double> state{0, 1};
     for (const Nest::Access &access : nest.accesses)
       state = std::max(state, after.lookup(access.source.getDefiningOp()));
-    waits[op].least = state.first;
+    levels[op].earliest = state.first;
     for (auto &[loop, variable] : nest.loops)
       state.second *=
           nest.isShort(loop) ? 1 : indices.estimate(variable.extent);
@@ -25,11 +25,11 @@ DenseMap<Operation *, Waits> vox::countWaits(const Group &group,
   }
 
   for (linalg::GenericOp op : llvm::reverse(group)) {
-    unsigned least = waits[op].least, most = UINT_MAX;
+    unsigned earliest = levels[op].earliest, latest = UINT_MAX;
     for (OpOperand &use : op->getUses())
-      most = std::min(most, waits.lookup(getReader(use)).most);
-    bool isDue = op->use_empty() || after[op].first > least;
-    waits[op].most = isDue ? least : std::max(most, least);
+      latest = std::min(latest, levels.lookup(getReader(use)).latest);
+    bool isDue = op->use_empty() || after[op].first > earliest;
+    levels[op].latest = isDue ? earliest : std::max(latest, earliest);
   }
-  return waits;
+  return levels;
 }

@@ -1,7 +1,6 @@
-//===- CpuTraffic.cpp - Prefetches, and stores past the caches ------------===//
+//===- CpuMemoryHints.cpp - Prefetches, and stores past the caches --------===//
 
-#include "Codegen/Schedule/CpuTraffic.h"
-#include "Codegen/Analysis/Buffer.h"
+#include "Codegen/Schedule/CpuMemoryHints.h"
 #include "Codegen/Analysis/Elements.h"
 
 using namespace mlir;
@@ -12,13 +11,11 @@ static double countStreams(Nest &nest) {
   constexpr int64_t kPageBytes = 4 << 10;
   double most = 1;
   for (const Nest::Access &access : nest.accesses) {
-    Index address = Buffer::getRowMajor(getExtents(nest.indices, access.source))
-                        .getAddress(nest.indices, access.position) *
-                    getElementSize(access.source);
+    Index address =
+        nest.getRowMajorAddress(access) * getElementSize(access.source);
     double pages = 1;
     for (const Nest::Variable &loop : access.loops)
-      if (std::optional<Atom> tap = loop.index.getAtom();
-          tap && std::abs(address.getCoefficient(*tap)) >= kPageBytes)
+      if (std::abs(loop.getCoefficientIn(address)) >= kPageBytes)
         pages *= nest.indices.estimate(loop.extent);
     most = std::max(most, pages);
   }
@@ -27,9 +24,8 @@ static double countStreams(Nest &nest) {
 
 /// The bytes from an element of `part` to where the next step will be, if that
 /// is known and not too near or too far for a prefetch.
-static int64_t getLead(IndexContext &indices, const Sweep::Part &part,
-                       ArrayRef<int64_t> order, const Tiling &tiling,
-                       const Cpu &cpu) {
+static int64_t getLead(const Sweep::Part &part, ArrayRef<int64_t> order,
+                       const Tiling &tiling, const Cpu &cpu) {
   // A tile that is one step wide goes on along the next dimension out.
   auto innermost = llvm::find_if(llvm::reverse(order), [&](int64_t dim) {
     return tiling.step[dim] != tiling.tile[dim];
@@ -39,10 +35,9 @@ static int64_t getLead(IndexContext &indices, const Sweep::Part &part,
   int64_t step = tiling.step[*innermost];
   Indices moves;
   for (const Sweep::Axis &axis : part.axes)
-    moves.push_back(axis.steps[*innermost] *
+    moves.push_back(axis.slopes[*innermost] *
                     (step ? step : tiling.tile[*innermost]));
-  Index elements =
-      Buffer::getRowMajor(part.node->extents).getAddress(indices, moves);
+  Index elements = linearize(moves, part.node->extents);
   int64_t distance = elements.getConstant().value_or(0) *
                      getElementSize(part.node->values.front());
   if (distance <= 0 || distance > cpu.maxPrefetchBytes)
@@ -70,9 +65,10 @@ static bool leavesLinesOpen(const StageGraph &graph, const Sweep &sweep,
          (part.node->values.size() > 1 || opsForLine > Cpu::kOpsForOpenLine);
 }
 
-Traffic vox::chooseTraffic(const StageGraph &graph, const Sweep &sweep,
-                           const Sweep::Part &part, ArrayRef<int64_t> order,
-                           const Tiling &tiling, const Cpu &cpu) {
+MemoryHints vox::chooseMemoryHints(const StageGraph &graph, const Sweep &sweep,
+                                   const Sweep::Part &part,
+                                   ArrayRef<int64_t> order,
+                                   const Tiling &tiling, const Cpu &cpu) {
   auto isLarge = [&](const Sweep::Part &of) {
     return estimateBytes(graph, of) > static_cast<double>(cpu.l2Bytes);
   };
@@ -82,10 +78,10 @@ Traffic vox::chooseTraffic(const StageGraph &graph, const Sweep &sweep,
         return sweep.getLast().node->extents[dim] != 1;
       }));
 
-  Traffic traffic;
+  MemoryHints hints;
   const Sweep::Part *largest = nullptr;
   for (const Sweep::Part &source : sweep.parts)
-    if (!source.store &&
+    if (source.isInput() &&
         llvm::is_contained(source.node->readers, part.number) &&
         (!largest ||
          estimateBytes(graph, source) > estimateBytes(graph, *largest)))
@@ -96,18 +92,18 @@ Traffic vox::chooseTraffic(const StageGraph &graph, const Sweep &sweep,
                         estimateBytes(graph, *largest);
     if (opsForLine > Cpu::kOpsInFlightPerLine || !followsResult ||
         countStreams(nest) < cpu.busyStreams)
-      traffic.prefetch = getLead(nest.indices, *largest, order, tiling, cpu);
+      hints.prefetch = getLead(*largest, order, tiling, cpu);
   }
 
   if (!part.isInMemory() || !isLarge(part))
-    return traffic;
+    return hints;
   // A sweep that moves more than the cache holds would flush it anyway.
   if (cpu.streams && !leavesLinesOpen(graph, sweep, part, cpu))
-    traffic.stream = cpu.sharedCacheBytes;
+    hints.stream = cpu.sharedCacheBytes;
   // A copy that scatters has many lines under way as it is, unless it streams.
   bool scatters =
       sweep.getMembers().size() == 1 && !nest.computes && !followsResult;
   if (cpu.claims && (!scatters || cpu.streams))
-    traffic.claim = Cpu::kPrefetchBytes;
-  return traffic;
+    hints.claim = Cpu::kPrefetchBytes;
+  return hints;
 }

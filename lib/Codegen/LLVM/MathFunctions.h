@@ -1,7 +1,7 @@
-//===- Functions.h - The functions of the math dialect, for vectors -------===//
+//===- MathFunctions.h - The functions of the math dialect, for vectors ---===//
 
-#ifndef VOX_LIB_CODEGEN_LLVM_FUNCTIONS_H
-#define VOX_LIB_CODEGEN_LLVM_FUNCTIONS_H
+#ifndef VOX_LIB_CODEGEN_LLVM_MATHFUNCTIONS_H
+#define VOX_LIB_CODEGEN_LLVM_MATHFUNCTIONS_H
 
 #include "mlir/IR/Operation.h"
 
@@ -15,4 +15,4 @@ void expandHalfConversion(Operation *op);
 
 } // namespace mlir::vox
 
-#endif // VOX_LIB_CODEGEN_LLVM_FUNCTIONS_H
+#endif // VOX_LIB_CODEGEN_LLVM_MATHFUNCTIONS_H

@@ -1,7 +1,7 @@
-//===- Waits.h - Which ops come after a large reduction -------------------===//
+//===- ReductionLevels.h - Which ops come after a large reduction ---------===//
 
-#ifndef VOX_LIB_CODEGEN_FORM_WAITS_H
-#define VOX_LIB_CODEGEN_FORM_WAITS_H
+#ifndef VOX_LIB_CODEGEN_FORM_REDUCTIONLEVELS_H
+#define VOX_LIB_CODEGEN_FORM_REDUCTIONLEVELS_H
 
 #include "Codegen/Form/Gather.h"
 
@@ -14,16 +14,16 @@ constexpr double kCostOfStoring = 96;
 
 /// How many large reductions, one after another, are done before an op runs.
 /// Ops that differ in that can't share a pass over memory.
-struct Waits {
+struct ReductionLevels {
   /// Those that it needs.
-  unsigned least = 0;
+  unsigned earliest = 0;
   /// Those that can go first without being held up.
-  unsigned most = 0;
+  unsigned latest = 0;
 };
 
-DenseMap<Operation *, Waits> countWaits(const Group &group,
-                                        const EqualSizes &equal);
+DenseMap<Operation *, ReductionLevels>
+computeReductionLevels(const GatherGroup &group, const EqualSizes &equal);
 
 } // namespace mlir::vox
 
-#endif // VOX_LIB_CODEGEN_FORM_WAITS_H
+#endif // VOX_LIB_CODEGEN_FORM_REDUCTIONLEVELS_H

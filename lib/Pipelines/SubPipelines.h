@@ -1,7 +1,7 @@
-//===- Stages.h - The stages that pipelines are made of -------------------===//
+//===- SubPipelines.h - The stages that pipelines are made of -------------===//
 
-#ifndef VOX_LIB_PIPELINES_STAGES_H
-#define VOX_LIB_PIPELINES_STAGES_H
+#ifndef VOX_LIB_PIPELINES_SUBPIPELINES_H
+#define VOX_LIB_PIPELINES_SUBPIPELINES_H
 
 #include "vox/Pipelines/Pipelines.h"
 
@@ -34,4 +34,4 @@ void addGpuKernels(OpPassManager &pm, const CudaPipelineOptions &options);
 
 } // namespace mlir::vox
 
-#endif // VOX_LIB_PIPELINES_STAGES_H
+#endif // VOX_LIB_PIPELINES_SUBPIPELINES_H

@@ -1,4 +1,4 @@
-//===- Run.h - The innermost loop of a stage ------------------------------===//
+//===- VectorRun.h - The innermost loop of a stage ------------------------===//
 //
 // A run is the last few dimensions of a box taken as one line, such as the
 // width and the channels of a row. Vectors go along the run, so one or three
@@ -6,26 +6,12 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef VOX_LIB_CODEGEN_ANALYSIS_RUN_H
-#define VOX_LIB_CODEGEN_ANALYSIS_RUN_H
+#ifndef VOX_LIB_CODEGEN_ANALYSIS_VECTORRUN_H
+#define VOX_LIB_CODEGEN_ANALYSIS_VECTORRUN_H
 
-#include "Codegen/Analysis/Buffer.h"
+#include "Codegen/Analysis/BoxedStage.h"
 
 namespace mlir::vox {
-
-/// A stage, the part of it to compute, and where its operands and results are.
-struct Job {
-  Index getAddress(const Nest::Access &access) const;
-  Index getResultAddress(Value result) const;
-  /// The same job, for when the last dimension has `size`.
-  Job specialize(int64_t size) const;
-
-  Nest &nest;
-  Box box;
-  const Buffers &buffers;
-  /// Dynamic sizes that have a known value here.
-  IndexContext::Substitution known = IndexContext::Substitution();
-};
 
 /// What is known of a guard's bound before a run starts.
 enum class BoundKind : uint8_t {
@@ -37,29 +23,30 @@ enum class BoundKind : uint8_t {
   Varying,
 };
 
-struct Run {
+struct VectorRun {
   /// A run of one element.
-  Run() = default;
+  VectorRun() = default;
   /// Dimensions that have only one position are left out.
-  Run(const Job &job, ArrayRef<int64_t> dims);
+  VectorRun(const BoxedStage &stage, ArrayRef<int64_t> dims);
   /// For vectors that go along a loop of the body instead.
-  explicit Run(const Nest::Variable &loop);
+  explicit VectorRun(const Nest::Variable &loop);
 
   /// Puts the run's dimensions at the `offset`-th element of the run.
-  void bind(const Job &job, const Index &offset,
+  void bind(const BoxedStage &stage, const Index &offset,
             IndexContext::Substitution &substitution) const;
   bool varies(const Nest::Dependencies &dependencies) const;
   /// Whether any result of `op` does.
   bool varies(const Nest &nest, Operation *op) const;
   /// The constant by which `address` moves from each element of the run to the
   /// next, if there is one.
-  std::optional<int64_t> getStep(const Job &job, const Index &address) const;
+  std::optional<int64_t> getSlope(const BoxedStage &stage,
+                                  const Index &address) const;
   /// Whether each access has such a step.
-  bool isLinear(const Job &job) const;
+  bool isLinear(const BoxedStage &stage) const;
   /// Whether a vector of each result can be stored in one piece.
-  bool hasAdjacentResults(const Job &job) const;
-  Index getLength(const Job &job) const {
-    return dims.empty() ? 1 : job.box.size[dims.front()] * inner;
+  bool hasAdjacentResults(const BoxedStage &stage) const;
+  Index getLength(const BoxedStage &stage) const {
+    return dims.empty() ? 1 : stage.box.size[dims.front()] * inner;
   }
   /// An op of the body that varies along the run but has no vector form, if
   /// any.
@@ -88,18 +75,10 @@ private:
   void classify(Nest &nest, Operation *op, const Nest::Guard &guard);
 };
 
-/// Whether vectors can go along `loop`: it has more than a few turns, which may
-/// be taken in any order, and holds no other such loop.
-bool canReduceInLanes(const Nest &nest, scf::ForOp loop);
-
-/// Whether a GPU's warp should share `loop`: it is long, and its turns read
-/// nearer to each other than neighbouring elements of the stage do.
-bool suitsWarp(Nest &nest, scf::ForOp loop);
-
 /// Returns the least that `bound` can be over the loops of the body, if it is
 /// linear in them.
 std::optional<Index> minimizeOverLoops(const Nest &nest, const Index &bound);
 
 } // namespace mlir::vox
 
-#endif // VOX_LIB_CODEGEN_ANALYSIS_RUN_H
+#endif // VOX_LIB_CODEGEN_ANALYSIS_VECTORRUN_H

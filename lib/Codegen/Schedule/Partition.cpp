@@ -1,4 +1,4 @@
-//===- Cuts.cpp - Which stages share a sweep ------------------------------===//
+//===- Partition.cpp - Which stages share a sweep -------------------------===//
 //
 // Fusing a stage saves its trip to memory, but widens the halo that the stages
 // before it recompute, and the scratch that they need. The stages are put in

@@ -1,4 +1,4 @@
-//===- HeldVector.h - Whole cache lines from vectors that straddle them ---===//
+//===- LineAligner.h - Whole cache lines from unaligned vectors -----------===//
 //
 // Only whole lines bypass the cache at full speed. In a buffer that starts 16
 // bytes into a line, each vector is held back until the next one comes:
@@ -9,30 +9,30 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef VOX_LIB_CODEGEN_EMIT_HELDVECTOR_H
-#define VOX_LIB_CODEGEN_EMIT_HELDVECTOR_H
+#ifndef VOX_LIB_CODEGEN_EMIT_LINEALIGNER_H
+#define VOX_LIB_CODEGEN_EMIT_LINEALIGNER_H
 
 #include "Codegen/Emit/IndexBuilder.h"
 
 namespace mlir::vox {
 
 /// One worker's last vector of `flat`, of which the end is not yet stored.
-class HeldVector {
+class LineAligner {
 public:
-  HeldVector(IndexBuilder &b, Value flat);
+  LineAligner(IndexBuilder &ib, Value flat);
 
   /// `vector` is as long as a line, and starts 16, 32 or 48 bytes into one.
-  void store(IndexBuilder &b, const Index &address, Value vector) const;
+  void store(IndexBuilder &ib, const Index &address, Value vector) const;
   /// Stores what is held back, if anything.
-  void flush(IndexBuilder &b) const;
+  void flush(IndexBuilder &ib) const;
 
 private:
   /// The elements of its line that come before `address`.
-  Index getLead(IndexBuilder &b, const Index &address) const;
+  Index getLead(IndexBuilder &ib, const Index &address) const;
   /// The last `lead` elements of `first`, and then `second`.
-  Value join(IndexBuilder &b, Value first, Value second,
+  Value join(IndexBuilder &ib, Value first, Value second,
              const Index &lead) const;
-  Index loadEnd(IndexBuilder &b) const;
+  Index loadEnd(IndexBuilder &ib) const;
 
   Value flat;
   VectorType type;
@@ -42,4 +42,4 @@ private:
 
 } // namespace mlir::vox
 
-#endif // VOX_LIB_CODEGEN_EMIT_HELDVECTOR_H
+#endif // VOX_LIB_CODEGEN_EMIT_LINEALIGNER_H
