@@ -13,12 +13,12 @@ ArrayBuilder::ArrayBuilder(OpBuilder &builder, DynamicSizes dynamicSizes)
     : TensorBuilder(builder, builder.getUnknownLoc(), "", rt::CheckOp::insert),
       dynamicSizes(dynamicSizes) {}
 
-Array ArrayBuilder::describe(Value value) {
+Array ArrayBuilder::toArray(Value value) {
   return {value,
           isa<RankedTensorType>(value.getType()) ? getShape(value) : Shape()};
 }
 
-Array ArrayBuilder::describe(Value value, ArrayRef<Size> shape) {
+Array ArrayBuilder::toArray(Value value, ArrayRef<Size> shape) {
   auto type = llvm::cast<RankedTensorType>(value.getType());
   Shape merged(shape);
   for (auto [size, known] : llvm::zip_equal(merged, type.getShape()))
@@ -36,11 +36,11 @@ FailureOr<Array> ArrayBuilder::createVoxOp(StringRef name, ValueRange operands,
     op->erase();
     return failure();
   }
-  SizeBuilder sizes(loc, "");
-  ShapeRule rule(sizes);
+  SizeBuilder sb(loc, "");
+  ShapeRule rule(sb);
   Value result = op->getResult(0);
   if (succeeded(rule.apply(llvm::cast<ShapeRuleOpInterface>(op))) &&
       rule.results.front())
     result.setType(unranked.clone(getStaticShape(*rule.results.front())));
-  return describe(result);
+  return toArray(result);
 }

@@ -39,9 +39,9 @@ public:
 
   ArrayBuilder(OpBuilder &builder, DynamicSizes dynamicSizes);
 
-  Array describe(Value value);
+  Array toArray(Value value);
   /// The type gets the static sizes of `shape`.
-  Array describe(Value value, ArrayRef<Size> shape);
+  Array toArray(Value value, ArrayRef<Size> shape);
 
   /// Builds and verifies a vox op, with the type that its shape rule gives.
   FailureOr<Array> createVoxOp(StringRef name, ValueRange operands,
@@ -76,8 +76,8 @@ public:
   FailureOr<Array> concatenate(ArrayRef<Array> inputs, unsigned axis);
   FailureOr<Array> stack(ArrayRef<Array> inputs, unsigned axis);
   /// `amounts` has what comes before and after each dimension, in turns.
-  FailureOr<Array> padWith(const Array &input, ArrayRef<Size> amounts,
-                           Value element);
+  FailureOr<Array> padWithConstant(const Array &input, ArrayRef<Size> amounts,
+                                   Value element);
 
   /// The result has the input's element type.
   Array reduce(Reduction kind, const Array &input, ArrayRef<bool> isReduced,

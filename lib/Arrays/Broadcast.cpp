@@ -110,7 +110,7 @@ ArrayBuilder::broadcast(const Array &tensor, ArrayRef<Size> shape,
 
 FailureOr<Array> ArrayBuilder::broadcastTo(const Array &input,
                                            ArrayRef<Size> shape) {
-  if (failed(requireShape(shape)))
+  if (failed(requireValidShape(shape)))
     return failure();
   if (shape.size() < input.shape.size())
     return fail("can't broadcast rank {} to rank {}",
@@ -124,9 +124,9 @@ FailureOr<Array> ArrayBuilder::broadcastTo(const Array &input,
       return failure();
   }
   auto [source, position] = broadcast(input, shape);
-  return describe(combine(source, {position}, empty(shape, input.getElement()),
-                          [](ValueRange x) { return x.front(); }),
-                  shape);
+  return toArray(combine(source, {position}, empty(shape, input.getElement()),
+                         [](ValueRange x) { return x.front(); }),
+                 shape);
 }
 
 FailureOr<Array>
@@ -141,7 +141,7 @@ ArrayBuilder::broadcastAndZip(ArrayRef<Array> inputs, Type element,
   for (const Array &input : inputs)
     std::tie(sources.emplace_back(), positions.emplace_back()) =
         broadcast(input, *shape);
-  return describe(combine(sources, positions, empty(*shape, element),
-                          [&](ValueRange x) { return compute(x.drop_back()); }),
-                  *shape);
+  return toArray(combine(sources, positions, empty(*shape, element),
+                         [&](ValueRange x) { return compute(x.drop_back()); }),
+                 *shape);
 }

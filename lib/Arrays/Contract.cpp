@@ -30,7 +30,7 @@ Array ArrayBuilder::contract(ValueRange factors,
     sums = map(sums, type, [&](Value sum) {
       return vox::convert({this, sum}, type, false).value;
     });
-  return describe(sums, shape);
+  return toArray(sums, shape);
 }
 
 FailureOr<Array> ArrayBuilder::multiplyMatrices(const Array &lhs,
@@ -114,10 +114,10 @@ FailureOr<Array> ArrayBuilder::einsum(StringRef equation,
       return refuse();
     shape.push_back(sizes[label]);
   }
-  Size turns = 1;
+  Size iterations = 1;
   for (auto [label, size] : sizes)
     if (loops.insert(label))
-      turns = turns * size;
+      iterations = iterations * size;
   SmallVector<Value> factors;
   SmallVector<SmallVector<AffineExpr>> positions;
   for (auto [labels, input] : llvm::zip_equal(inputLabels, inputs)) {
@@ -126,5 +126,5 @@ FailureOr<Array> ArrayBuilder::einsum(StringRef equation,
       return builder.getAffineDimExpr(llvm::find(loops, label) - loops.begin());
     }));
   }
-  return contract(factors, positions, shape, turns);
+  return contract(factors, positions, shape, iterations);
 }

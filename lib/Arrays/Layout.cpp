@@ -12,9 +12,9 @@ Array ArrayBuilder::transpose(const Array &input, ArrayRef<int64_t> order) {
     return input;
   SmallVector<Size> shape = applyPermutation(input.shape, order);
   auto op =
-      create<linalg::TransposeOp>(describe(input.value, input.shape).value,
+      create<linalg::TransposeOp>(toArray(input.value, input.shape).value,
                                   empty(shape, input.getElement()), order);
-  return describe(op->getResult(0), shape);
+  return toArray(op->getResult(0), shape);
 }
 
 Array ArrayBuilder::flip(const Array &input, ArrayRef<bool> isReversed) {
@@ -25,7 +25,7 @@ Array ArrayBuilder::flip(const Array &input, ArrayRef<bool> isReversed) {
       source.push_back(runsBack ? size - 1 - i : i);
     return extract(input.value, source);
   };
-  return describe(generate(input.shape, input.getElement(), read), input.shape);
+  return toArray(generate(input.shape, input.getElement(), read), input.shape);
 }
 
 FailureOr<Array> ArrayBuilder::concatenate(ArrayRef<Array> inputs,
@@ -34,19 +34,16 @@ FailureOr<Array> ArrayBuilder::concatenate(ArrayRef<Array> inputs,
   for (auto [i, input] : llvm::drop_begin(llvm::enumerate(inputs))) {
     if (input.shape.size() != shape.size())
       return fail("operand " + Twine(i) + " has another rank than operand 0");
-    for (auto [dim, size, other] : llvm::enumerate(shape, input.shape)) {
-      if (dim != axis &&
-          failed(require(size == other,
-                         "dimension " + Twine(dim) + " of operand " + Twine(i) +
-                             " must be {}, but is {}",
-                         {size, other})))
-        return failure();
+    if (failed(
+            requireSameSizes("operand " + Twine(i), shape, input.shape, axis)))
+      return failure();
+    // A constant says more than a value that has been checked to equal it.
+    for (auto [dim, size, other] : llvm::enumerate(shape, input.shape))
       size = dim == axis ? size + other : other.getConstant() ? other : size;
-    }
   }
   auto values =
       llvm::map_to_vector(inputs, [](const Array &t) { return t.value; });
-  return describe(create<tensor::ConcatOp>(axis, values), shape);
+  return toArray(create<tensor::ConcatOp>(axis, values), shape);
 }
 
 FailureOr<Array> ArrayBuilder::stack(ArrayRef<Array> inputs, unsigned axis) {
@@ -57,8 +54,9 @@ FailureOr<Array> ArrayBuilder::stack(ArrayRef<Array> inputs, unsigned axis) {
   return concatenate(llvm::map_to_vector<0>(inputs, expand), axis);
 }
 
-FailureOr<Array> ArrayBuilder::padWith(const Array &input,
-                                       ArrayRef<Size> amounts, Value element) {
+FailureOr<Array> ArrayBuilder::padWithConstant(const Array &input,
+                                               ArrayRef<Size> amounts,
+                                               Value element) {
   Shape before, after, shape;
   for (auto [i, size] : llvm::enumerate(input.shape)) {
     Size low = before.emplace_back(amounts[2 * i]);
@@ -72,9 +70,9 @@ FailureOr<Array> ArrayBuilder::padWith(const Array &input,
   }
   if (shape.empty())
     return input;
-  if (failed(requireShape(shape)))
+  if (failed(requireValidShape(shape)))
     return failure();
-  return describe(create<tensor::PadOp>(Type(), input.value, getMixed(before),
-                                        getMixed(after), element),
-                  shape);
+  return toArray(create<tensor::PadOp>(Type(), input.value, getMixed(before),
+                                       getMixed(after), element),
+                 shape);
 }

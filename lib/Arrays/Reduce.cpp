@@ -81,7 +81,7 @@ Array ArrayBuilder::reduce(Reduction kind, const Array &input,
                          total.getType(), isUnsigned);
       return vox::convert(total, type, isUnsigned).value;
     });
-  return describe(reshape(result, shape), shape);
+  return toArray(reshape(result, shape), shape);
 }
 
 Array ArrayBuilder::sumTo(const Array &input, ArrayRef<Size> shape) {
@@ -89,34 +89,33 @@ Array ArrayBuilder::sumTo(const Array &input, ArrayRef<Size> shape) {
   Array sums = reduce(Reduction::Sum, input, isOne, /*keepsDims=*/true,
                       /*isUnsigned=*/false);
   // A dynamic size may prove to have been stretched too.
-  Shape turns;
+  Shape iterations;
   Size isDone = true;
   for (auto [from, to] : llvm::zip_equal(sums.shape, shape)) {
     Size matches = to.getConstant() ? true : from == to;
-    turns.push_back(select(matches, 1, from));
+    iterations.push_back(select(matches, 1, from));
     isDone = isDone & matches;
   }
   if (isDone.is(1))
-    return describe(sums.value, shape);
+    return toArray(sums.value, shape);
   Type type = input.getElement(), wide = getSumType(type, kMaxElements);
   auto addUp = [&](ArrayRef<Size> position) {
     auto step = [&](ValueRange partial,
-                    ArrayRef<Size> turn) -> SmallVector<Value> {
+                    ArrayRef<Size> iteration) -> SmallVector<Value> {
       Shape at;
-      for (auto [index, offset] : llvm::zip_equal(position, turn))
+      for (auto [index, offset] : llvm::zip_equal(position, iteration))
         at.push_back(index + offset);
       Scalar term = vox::convert({this, extract(sums.value, at)}, wide, false);
       return {(Scalar{this, partial.front()} + term).value};
     };
-    Value total = foldPositions(turns, zero(wide), step).front();
+    Value total = foldPositions(iterations, zero(wide), step).front();
     return vox::convert({this, total}, type, false).value;
   };
-  return describe(generate(shape, type,
-                           [&](ArrayRef<Size> at) {
-                             return choose(
-                                 isDone,
-                                 [&] { return extract(sums.value, at); },
-                                 [&] { return addUp(at); });
-                           }),
-                  shape);
+  return toArray(generate(shape, type,
+                          [&](ArrayRef<Size> at) {
+                            return choose(
+                                isDone, [&] { return extract(sums.value, at); },
+                                [&] { return addUp(at); });
+                          }),
+                 shape);
 }

@@ -4,23 +4,10 @@
 #include "Dialect/Vox/IR/Elements.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Linalg/Utils/Utils.h"
 
 using namespace mlir;
 using namespace mlir::vox;
-
-/// Puts each size of 1 into a group with a neighbour.
-static SmallVector<ReassociationIndices> groupUnitDims(ArrayRef<Size> shape) {
-  SmallVector<ReassociationIndices> groups;
-  ReassociationIndices pending;
-  for (auto [dim, size] : llvm::enumerate(shape)) {
-    pending.push_back(static_cast<int64_t>(dim));
-    if (!size.is(1))
-      groups.push_back(std::exchange(pending, {}));
-  }
-  if (!groups.empty())
-    groups.back().append(pending);
-  return groups;
-}
 
 static Shape dropOnes(ArrayRef<Size> sizes) {
   return llvm::filter_to_vector<5>(sizes,
@@ -39,6 +26,9 @@ Value ArrayBuilder::reshape(const Array &tensor, ArrayRef<Size> shape) {
   Shape core = dropOnes(tensor.shape);
   auto getType = [&](ArrayRef<Size> sizes) {
     return RankedTensorType::get(getStaticShape(sizes), tensor.getElement());
+  };
+  auto groupUnitDims = [&](ArrayRef<Size> sizes) {
+    return *linalg::getReassociationMapForFoldingUnitDims(getMixed(sizes));
   };
   Value value = cast(tensor.value, getType(tensor.shape));
   if (core.size() < tensor.shape.size())
@@ -103,7 +93,7 @@ static LogicalResult resolveReshape(ArrayBuilder &b, const Array &input,
     known.push_back(select(isUnknown, 1, size));
     unknowns = unknowns + select(isUnknown, 1, 0);
   }
-  if (failed(b.requireShape(known)) ||
+  if (failed(b.requireValidShape(known)) ||
       failed(b.require(unknowns <= 1, "at most one size may be -1, but {} are",
                        unknowns)))
     return failure();
@@ -165,7 +155,7 @@ FailureOr<Array> ArrayBuilder::resolveAndReshape(Array input, Shape shape) {
   if (llvm::equal(input.shape, shape, areKnownEqual))
     return input;
   if (differOnlyByOnes(input.shape, shape))
-    return describe(reshape(input, shape), shape);
+    return toArray(reshape(input, shape), shape);
   if (failed(resolveReshape(*this, input, shape)))
     return failure();
   // A static result tells the one dynamic size of the input.
@@ -184,11 +174,11 @@ FailureOr<Array> ArrayBuilder::resolveAndReshape(Array input, Shape shape) {
         cast(input.value, RankedTensorType::get(getStaticShape(input.shape),
                                                 input.getElement()));
   }
-  return describe(splitRows(*this, input, shape), shape);
+  return toArray(splitRows(*this, input, shape), shape);
 }
 
 Array ArrayBuilder::expandDims(const Array &input, unsigned axis) {
   Shape shape = input.shape;
   shape.insert(shape.begin() + axis, 1);
-  return describe(reshape(input, shape), shape);
+  return toArray(reshape(input, shape), shape);
 }

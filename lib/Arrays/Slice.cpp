@@ -52,7 +52,7 @@ FailureOr<Array> Slice::build(ArrayBuilder &b, ArrayRef<Size> shape) const {
   else if (!sizes.empty())
     part = b.create<tensor::ExtractSliceOp>(
         part, b.getMixed(offsets), b.getMixed(sizes), b.getMixed(strides));
-  return b.describe(b.reshape({part, sizes}, shape), shape);
+  return b.toArray(b.reshape({part, sizes}, shape), shape);
 }
 
 Array Slice::spread(ArrayBuilder &b, const Array &part) const {
@@ -71,5 +71,5 @@ Array Slice::spread(ArrayBuilder &b, const Array &part) const {
     }
     return b.guard(isInside, [&] { return b.extract(source, at); }, zero);
   };
-  return b.describe(b.generate(input.shape, zero.getType(), read), input.shape);
+  return b.toArray(b.generate(input.shape, zero.getType(), read), input.shape);
 }

@@ -23,14 +23,14 @@ struct alignas(64) Header {
   size_t bytes;
 };
 
-class Pool {
+class MemoryPool {
 public:
   /// It is never destroyed, since threads may outlive the destructors.
-  static Pool &get() {
-    static Pool *pool = [] {
+  static MemoryPool &get() {
+    static MemoryPool *pool = [] {
       auto unlock = [] { get().mutex.unlock(); };
       pthread_atfork([] { get().mutex.lock(); }, unlock, unlock);
-      return new Pool;
+      return new MemoryPool;
     }();
     return *pool;
   }
@@ -87,7 +87,8 @@ static Header *allocate(size_t bytes) {
 }
 
 void *vox::allocatePooled(size_t bytes) {
-  Header *block = bytes < kMinPooledBytes ? nullptr : Pool::get().take(bytes);
+  Header *block =
+      bytes < kMinPooledBytes ? nullptr : MemoryPool::get().take(bytes);
   if (!block)
     block = allocate(bytes);
   if (!block) {
@@ -103,7 +104,7 @@ void vox::freePooled(void *memory) {
   Header *block = static_cast<Header *>(memory) - 1;
   if (block->bytes < kMinPooledBytes || block->bytes > kMaxIdleBytes)
     return std::free(block);
-  Pool::get().give(block);
+  MemoryPool::get().give(block);
 }
 
-void vox::drainPool() { Pool::get().drain(); }
+void vox::drainPool() { MemoryPool::get().drain(); }

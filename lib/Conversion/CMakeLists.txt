@@ -11,11 +11,11 @@ vox_library(Conversion
     TFToVox/ControlOps.cpp
     TFToVox/Convolution.cpp
     TFToVox/ConvolutionOps.cpp
+    TFToVox/DecodedShapes.cpp
     TFToVox/DiagonalOps.cpp
     TFToVox/ElementwiseOps.cpp
     TFToVox/Export.cpp
     TFToVox/Geometry.cpp
-    TFToVox/Headers.cpp
     TFToVox/ImportFunctions.cpp
     TFToVox/Importer.cpp
     TFToVox/IndexOps.cpp
@@ -38,11 +38,13 @@ vox_library(Conversion
     VoxToLinalg/Adjoints.cpp
     VoxToLinalg/DecodeRaw.cpp
     VoxToLinalg/Diagonals.cpp
+    VoxToLinalg/Divisor.cpp
     VoxToLinalg/LowerOps.cpp
     VoxToLinalg/Pad.cpp
     VoxToLinalg/Patches.cpp
     VoxToLinalg/Pools.cpp
     VoxToLinalg/Signless.cpp
+    VoxToLinalg/StringPatterns.cpp
     VoxToLinalg/Strings.cpp
     VoxToLinalg/Windows.cpp
   LINK Vox::Arrays)

@@ -16,7 +16,9 @@ vox_library(Dialect
     Vox/IR/Pad.cpp
     Vox/IR/Patches.cpp
     Vox/IR/Pools.cpp
+    Vox/IR/Readers.cpp
     Vox/IR/ShapeRule.cpp
+    Vox/IR/ShapeRuleInterfaces.cpp
     Vox/IR/StopGradient.cpp
     Vox/IR/Substr.cpp
     Vox/IR/VoxDialect.cpp

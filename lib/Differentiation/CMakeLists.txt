@@ -5,11 +5,11 @@ vox_tablegen(lib/Differentiation/Passes.td
 vox_library(Differentiation
   SOURCES
     AddVjp.cpp
+    AffineRead.cpp
     ControlRules.cpp
     ElementwiseRules.cpp
     LinalgLoops.cpp
     LinalgRule.cpp
-    Read.cpp
     Reductions.cpp
     Reverse.cpp
     TensorRules.cpp

@@ -11,7 +11,7 @@ using namespace mlir;
 using namespace mlir::vox;
 
 namespace {
-/// Follows a partial sum through a turn of its loop.
+/// Follows a partial sum through a iteration of its loop.
 class Accumulation {
 public:
   explicit Accumulation(Value partial) : partial(partial) {}
@@ -105,7 +105,7 @@ static void pullBack(Reverse &r, scf::ForOp op) {
       r.add(init, seed);
 
   // The partial sums make no difference to a term.
-  SmallVector<Value> arguments{r.onlyTurns.lookup(op.getInductionVar())};
+  SmallVector<Value> arguments{r.onlyIterations.lookup(op.getInductionVar())};
   for (Value init : op.getInits())
     arguments.push_back(r.getZeros(init));
   if (arguments.front())

@@ -13,8 +13,6 @@ using namespace mlir::vox;
 /// The cotangent of each operand. A null value is zero.
 using Cotangents = SmallVector<Scalar, 3>;
 
-static Scalar isNaN(Scalar x) { return ~(x == x); }
-
 /// An exponential may overflow where the result is still fine, as it does in
 /// `1 / (1 + exp(-x))` or in the branch that a select leaves. Its cotangent is
 /// 0 there, and the product must not be NaN.

@@ -10,8 +10,8 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Differentiation/AffineRead.h"
 #include "Differentiation/LinalgLoops.h"
-#include "Differentiation/Read.h"
 #include "Utils/Structured.h"
 
 using namespace mlir;
@@ -33,8 +33,9 @@ private:
                     function_ref<void(IRMapping &)> prepare);
   /// The cotangent that `scalar`, from outside the body, gets at `point`.
   Value getTerm(const Point &point, Value scalar);
-  /// The same for what `extract` reads, in the turns that `loops` ends with.
-  Value getTerm(const Read &read, ArrayRef<Size> loops,
+  /// The same for what `extract` reads, in the iterations that `loops` ends
+  /// with.
+  Value getTerm(const AffineRead &read, ArrayRef<Size> loops,
                 tensor::ExtractOp extract);
   Value sumTerms(ArrayRef<Size> shape, Type element, AffineMap map,
                  function_ref<Value(const Point &)> getTerm);
@@ -70,12 +71,13 @@ Value LinalgRule::getTerm(const Point &point, Value scalar) {
   return inner.getCotangentOrZeros(scalar);
 }
 
-Value LinalgRule::getTerm(const Read &read, ArrayRef<Size> loops,
+Value LinalgRule::getTerm(const AffineRead &read, ArrayRef<Size> loops,
                           tensor::ExtractOp extract) {
   // A nudge from outside gets the cotangent out of any branches.
   Reverse inner(reverse.vjps, b.builder, b.loc);
   Value nudge = b.constant(extract.getType(), -0.0);
-  SmallVector<Value> turns = b.getValues(loops.drop_front(op.getNumLoops()));
+  SmallVector<Value> iterations =
+      b.getValues(loops.drop_front(op.getNumLoops()));
   pullBackBody(inner, nest.readAt(loops), [&](IRMapping &mapping) {
     inner.activate(nudge);
     Value element = mapping.lookup(extract.getResult());
@@ -84,9 +86,9 @@ Value LinalgRule::getTerm(const Read &read, ArrayRef<Size> loops,
     Value nudged = b.add(element, nudge);
     element.replaceAllUsesExcept(nudged, nudged.getDefiningOp());
     mapping.map(extract.getResult(), nudged);
-    for (auto [loop, turn] : llvm::zip_equal(read.innerLoops, turns))
-      inner.onlyTurns[mapping.lookup(scf::ForOp(loop).getInductionVar())] =
-          turn;
+    for (auto [loop, iteration] : llvm::zip_equal(read.innerLoops, iterations))
+      inner.onlyIterations[mapping.lookup(scf::ForOp(loop).getInductionVar())] =
+          iteration;
   });
   return inner.getCotangentOrZeros(nudge);
 }
@@ -143,7 +145,7 @@ void LinalgRule::pullBack(OpOperand &operand) {
     return reverse.add(source,
                        sumTerms(b.getShape(source),
                                 getElementTypeOrSelf(source), map, getOwnTerm));
-  if (std::optional<Read> read = Read::get(b, op, operand)) {
+  if (std::optional<AffineRead> read = AffineRead::get(b, op, operand)) {
     Value sums;
     if (onlyAdds(op, operand))
       sums = read->transposePool(b, reverse.getCotangent(op->getResult(0)),
@@ -160,7 +162,7 @@ void LinalgRule::pullBack(OpOperand &operand) {
 
 void LinalgRule::pullBack(tensor::ExtractOp extract) {
   Value source = extract.getTensor();
-  if (std::optional<Read> read = Read::get(b, op, extract))
+  if (std::optional<AffineRead> read = AffineRead::get(b, op, extract))
     return reverse.add(source, read->transpose(b, [&](ArrayRef<Size> loops) {
       return getTerm(*read, loops, extract);
     }));

@@ -59,10 +59,11 @@ static bool usesPartials(const LinalgLoops &nest, Value value, Value own) {
 
 namespace {
 /// A reduction whose terms get what statistics over them decide. Its init is a
-/// term too, with the rank -1.
-class Shared {
+/// term too, with the order -1.
+class SharedReduction {
 public:
-  Shared(Reverse &reverse, LinalgLoops &nest, OpResult result, Value term)
+  SharedReduction(Reverse &reverse, LinalgLoops &nest, OpResult result,
+                  Value term)
       : reverse(reverse), nest(nest), b(reverse.b), result(result), term(term),
         init(*nest.op.getDpsInitOperand(result.getResultNumber())),
         map(nest.op.getMatchingIndexingMap(&init)) {
@@ -75,14 +76,21 @@ public:
   Seed amongFactors();
 
 private:
-  /// A term and its place in the order of the loops, and the elements of the
-  /// cotangent, of the result and of each statistic.
+  /// What a formula knows of one term of the reduction.
   struct Term {
+    /// These are the elements that belong to the term's own result.
+    Scalar getCotangent() const { return known[0]; }
+    Scalar getResult() const { return known[1]; }
+    /// Statistics are numbered in the order in which they were added.
+    Scalar getStatistic(unsigned number) const { return known[2 + number]; }
+
+    /// Whether the term is the maximum or the minimum, which may be a NaN.
     Scalar wins() const {
-      Scalar y = known[1];
-      return (value == y) | (~(value == value) & ~(y == y));
+      return (value == getResult()) | (isNaN(value) & isNaN(getResult()));
     }
-    Scalar value, rank;
+
+    /// `order` is its place among the terms, in the order of the loops.
+    Scalar value, order;
     SmallVector<Scalar> known;
   };
   using Formula = std::function<Scalar(const Term &)>;
@@ -110,31 +118,32 @@ private:
 };
 } // namespace
 
-Shared::Term Shared::getTerm(const Point &point, Value value) const {
-  Size rank = 0;
+SharedReduction::Term SharedReduction::getTerm(const Point &point,
+                                               Value value) const {
+  Size order = 0;
   for (auto [loop, index, size] : llvm::enumerate(point.loops, loopSizes))
-    rank = map.isFunctionOfDim(loop) ? rank : rank * size + index;
+    order = map.isFunctionOfDim(loop) ? order : order * size + index;
   return {{&b, value},
-          {&b, b.fromSize(rank, b.builder.getI64Type())},
+          {&b, b.fromSize(order, b.builder.getI64Type())},
           llvm::map_to_vector(slots, [&](size_t slot) {
             return Scalar{&b, point.elements[slot]};
           })};
 }
 
-Value Shared::applyToInit(Type type, const Formula &formula) {
+Value SharedReduction::applyToInit(Type type, const Formula &formula) {
   SmallVector<Value> inputs = tensors;
   inputs.push_back(init.get());
   return b.zip(inputs, type, [&](ValueRange x) {
     auto known = llvm::map_to_vector(
         x.drop_back(), [&](Value element) { return Scalar{&b, element}; });
-    Scalar rank{&b, b.constant(b.builder.getI64Type(), -1)};
-    return formula({{&b, x.back()}, rank, known}).value;
+    Scalar order{&b, b.constant(b.builder.getI64Type(), -1)};
+    return formula({{&b, x.back()}, order, known}).value;
   });
 }
 
-void Shared::addStatistic(Type type, double neutral,
-                          Scalar (*join)(Scalar, Scalar),
-                          const Formula &formula, bool countsInit) {
+void SharedReduction::addStatistic(Type type, double neutral,
+                                   Scalar (*join)(Scalar, Scalar),
+                                   const Formula &formula, bool countsInit) {
   Value start = countsInit
                     ? applyToInit(type, formula)
                     : b.fill(b.getShape(result), b.constant(type, neutral));
@@ -147,7 +156,7 @@ void Shared::addStatistic(Type type, double neutral,
   }));
 }
 
-Seed Shared::finish(const Formula &formula) {
+Seed SharedReduction::finish(const Formula &formula) {
   reverse.add(init.get(), [&] { return applyToInit(term.getType(), formula); });
   return {term, [formula, self = *this](const Point &point, Value value) {
             return formula(self.getTerm(point, value)).value;
@@ -159,36 +168,38 @@ static Scalar count(Scalar condition, Type type) {
   return convert(condition, type, /*isUnsigned=*/false);
 }
 
-Seed Shared::amongWinners() {
+Seed SharedReduction::amongWinners() {
   Type i64 = b.builder.getI64Type();
   addStatistic(
       i64, 0, operator+, [&](const Term &x) { return count(x.wins(), i64); },
       reverse.isActive(init.get()));
   return finish([](const Term &x) {
-    Scalar g = x.known[0], winners = max(x.known[2], x.known[2].like(1));
+    Scalar g = x.getCotangent(), found = x.getStatistic(0);
+    Scalar winners = max(found, found.like(1));
     Type wide = widen(g.getType());
     Scalar share = convert(g, wide, false) / convert(winners, wide, false);
     return select(x.wins(), convert(share, g.getType(), false), g.like(0));
   });
 }
 
-Seed Shared::toFirstWinner() {
+Seed SharedReduction::toFirstWinner() {
   constexpr auto kNone = static_cast<double>(kMaxElements);
   addStatistic(
       b.builder.getI64Type(), kNone, min,
       [](const Term &x) {
-        return select(x.wins(), x.rank, x.rank.like(kNone));
+        return select(x.wins(), x.order, x.order.like(kNone));
       },
       reverse.isActive(init.get()));
   return finish([](const Term &x) {
-    return select(x.rank == x.known[2], x.known[0], x.known[0].like(0));
+    Scalar g = x.getCotangent(), first = x.getStatistic(0);
+    return select(x.order == first, g, g.like(0));
   });
 }
 
 /// A factor gets the product of the others. Zeros are left out of the product,
 /// and one that remains stands in it as the sum of the other zeros. That is 0,
 /// but has the gradient that a second derivative needs.
-Seed Shared::amongFactors() {
+Seed SharedReduction::amongFactors() {
   Type type = term.getType(), i64 = b.builder.getI64Type();
   auto isZero = [](const Term &x) { return x.value == x.value.like(0); };
   auto orOne = [=](const Term &x) {
@@ -202,10 +213,12 @@ Seed Shared::amongFactors() {
   addStatistic(type, 0, operator+, ifZero, /*countsInit=*/true);
   addStatistic(i64, 0, operator+, countZero, /*countsInit=*/true);
   return finish([=](const Term &x) {
-    Scalar g = x.known[0], zeros = x.known[4] - countZero(x);
+    Scalar productOfRest = x.getStatistic(0), sumOfZeros = x.getStatistic(1);
+    // Each statistic includes this factor, which is taken out again.
+    Scalar g = x.getCotangent(), zeros = x.getStatistic(2) - countZero(x);
     Scalar ofZeros =
-        select(zeros == zeros.like(1), x.known[3] - ifZero(x), g.like(0));
-    return g * (x.known[2] / orOne(x)) *
+        select(zeros == zeros.like(1), sumOfZeros - ifZero(x), g.like(0));
+    return g * (productOfRest / orOne(x)) *
            select(zeros == zeros.like(0), g.like(1), ofZeros);
   });
 }
@@ -236,7 +249,7 @@ std::optional<Seed> vox::getSeed(Reverse &reverse, LinalgLoops &nest,
     Value rival = findRival(partial, next.get());
     Value term = rival ? rival : findTerm<arith::MulFOp>(partial, next.get());
     if (term && !usesPartials(nest, term, nullptr)) {
-      Shared shared(reverse, nest, result, term);
+      SharedReduction shared(reverse, nest, result, term);
       bool isPool = !llvm::all_of(op.getIndexingMapsArray(), [](AffineMap map) {
         return map.isProjectedPermutation(/*allowZeroInResults=*/true);
       });

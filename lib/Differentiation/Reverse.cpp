@@ -162,8 +162,8 @@ void Reverse::pullBackCopy(Block &block, ValueRange arguments,
   IRMapping mapping;
   Tape tape =
       record([&] { yielded = b.inlineBody(block, arguments, {}, mapping); });
-  for (auto [variable, turn] : llvm::to_vector(onlyTurns))
-    onlyTurns[mapping.lookupOrDefault(variable)] = turn;
+  for (auto [variable, iteration] : llvm::to_vector(onlyIterations))
+    onlyIterations[mapping.lookupOrDefault(variable)] = iteration;
   for (auto [value, seed] : llvm::zip_equal(yielded, seeds))
     if (seed)
       add(value, seed);

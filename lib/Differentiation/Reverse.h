@@ -60,8 +60,9 @@ public:
   void pullBackInto(Block &body, ValueRange values, ArrayRef<Value> initial,
                     function_ref<void()> build);
 
-  /// Has the rule of a loop take only one of its turns, by induction variable.
-  DenseMap<Value, Value> onlyTurns;
+  /// Has the rule of a loop take only one of its iterations, by induction
+  /// variable.
+  DenseMap<Value, Value> onlyIterations;
 
   Vjps &vjps;
   TensorBuilder b;

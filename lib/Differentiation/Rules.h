@@ -20,7 +20,7 @@ LogicalResult pullBackControl(Reverse &reverse, Operation *op);
 void pullBackLinalg(Reverse &reverse, linalg::LinalgOp op);
 
 /// Whether `next` is `partial` plus something, and nothing else uses `partial`.
-/// Each turn of a loop that carries it then has the cotangent of the last.
+/// Each iteration of a loop that carries it then has the cotangent of the last.
 bool isAccumulation(Value partial, OpOperand &next);
 
 } // namespace mlir::vox

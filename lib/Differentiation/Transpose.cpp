@@ -10,8 +10,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Conversion/VoxToLinalg/Windows.h"
-#include "Differentiation/Read.h"
+#include "Conversion/VoxToLinalg/Adjoints.h"
+#include "Differentiation/AffineRead.h"
 
 using namespace mlir;
 using namespace mlir::vox;
@@ -19,7 +19,7 @@ using namespace mlir::vox;
 namespace {
 class Transposer {
 public:
-  Transposer(TensorBuilder &b, const Read &read,
+  Transposer(TensorBuilder &b, const AffineRead &read,
              function_ref<Value(ArrayRef<Size>)> getTerm);
   Value build();
   Value buildPool(Value g, AffineMap map);
@@ -36,7 +36,7 @@ private:
     Size offset;
   };
   /// An equation that sumOverReaders() solves.
-  struct Slide {
+  struct WindowTerms {
     Term output;
     std::optional<Term> tap;
   };
@@ -54,15 +54,15 @@ private:
   Value solveFor(Term term, Size product, Values values,
                  function_ref<Value(const Values &)> rest);
   Value finish(const Values &values);
-  Value test(size_t first, function_ref<Value()> rest);
+  Value guardByConditions(size_t first, function_ref<Value()> rest);
 
   TensorBuilder &b;
-  const Read &read;
+  const AffineRead &read;
   function_ref<Value(ArrayRef<Size>)> getTerm;
   Shape shape;
   Type type;
   SmallVector<WindowAxis> axes;
-  SmallVector<Slide> slides;
+  SmallVector<WindowTerms> windows;
   SmallVector<Equation, 0> others;
   /// Whether each dimension is known to be no longer than its one variable.
   Shape fits;
@@ -101,18 +101,19 @@ bool Transposer::tryAsWindow(const Equation &equation,
     if (term.factor.getStatic() < 0)
       axis.before =
           axis.before - (read.extents[term.variable] - 1) * term.factor;
-  Slide &slide = slides.emplace_back(Slide{terms.front(), std::nullopt});
-  axis.outputSize = read.extents[slide.output.variable];
-  axis.stride = std::abs(slide.output.factor.getStatic());
+  WindowTerms &window =
+      windows.emplace_back(WindowTerms{terms.front(), std::nullopt});
+  axis.outputSize = read.extents[window.output.variable];
+  axis.stride = std::abs(window.output.factor.getStatic());
   if (terms.size() == 2) {
-    slide.tap = terms.back();
-    axis.taps = read.extents[slide.tap->variable];
-    axis.dilation = std::abs(slide.tap->factor.getStatic());
+    window.tap = terms.back();
+    axis.taps = read.extents[window.tap->variable];
+    axis.dilation = std::abs(window.tap->factor.getStatic());
   }
   return true;
 }
 
-Transposer::Transposer(TensorBuilder &b, const Read &read,
+Transposer::Transposer(TensorBuilder &b, const AffineRead &read,
                        function_ref<Value(ArrayRef<Size>)> getTerm)
     : b(b), read(read), getTerm(getTerm), shape(b.getShape(read.source)) {
   Shape origin(read.extents.size(), 0);
@@ -144,8 +145,8 @@ Transposer::Transposer(TensorBuilder &b, const Read &read,
 
 Value Transposer::sumOver(unsigned variable, Values values,
                           function_ref<Value(const Values &)> rest) {
-  return b.sum(read.extents[variable], type, [&](Size turn) {
-    values[variable] = turn;
+  return b.sum(read.extents[variable], type, [&](Size iteration) {
+    values[variable] = iteration;
     return rest(values);
   });
 }
@@ -158,8 +159,8 @@ Value Transposer::solveFor(Term term, Size product, Values values,
   Size divisor = select(repeats, 1, term.factor), quotient = product / divisor;
   Size isExact = term.factor.is(1) ? true : quotient * term.factor == product;
   return guard(isExact & (0 <= quotient) & (quotient < extent), [&] {
-    return b.sum(select(repeats, extent, 1), type, [&](Size turn) {
-      values[term.variable] = quotient + turn;
+    return b.sum(select(repeats, extent, 1), type, [&](Size iteration) {
+      values[term.variable] = quotient + iteration;
       return rest(values);
     });
   });
@@ -222,11 +223,11 @@ Value Transposer::finish(const Values &values) {
 }
 
 /// Branches as the op does, so that its likely version is this one's too.
-Value Transposer::test(size_t first, function_ref<Value()> rest) {
+Value Transposer::guardByConditions(size_t first, function_ref<Value()> rest) {
   if (first == read.conditions.size())
     return rest();
   auto [condition, expected] = read.conditions[first];
-  auto goOn = [&] { return test(first + 1, rest); };
+  auto goOn = [&] { return guardByConditions(first + 1, rest); };
   auto stop = [&] { return b.zero(type); };
   return expected ? b.choose(condition, goOn, stop)
                   : b.choose(condition, stop, goOn);
@@ -240,12 +241,13 @@ Value Transposer::build() {
                                   ? read.extents[term.variable] - 1 - value
                                   : value;
     };
-    for (auto [axis, slide, tap] : llvm::zip_equal(axes, slides, taps)) {
-      set(slide.output, position[axis.dim]);
-      if (slide.tap)
-        set(*slide.tap, tap);
+    for (auto [axis, window, tap] : llvm::zip_equal(axes, windows, taps)) {
+      set(window.output, position[axis.dim]);
+      if (window.tap)
+        set(*window.tap, tap);
     }
-    return test(0, [&] { return solve(others, position, values); });
+    return guardByConditions(0,
+                             [&] { return solve(others, position, values); });
   };
   return b.convert(sumOverReaders(b, shape, axes, type, getSum),
                    getElementTypeOrSelf(read.source));
@@ -268,13 +270,13 @@ Value Transposer::buildPool(Value g, AffineMap map) {
         !llvm::all_of(equation.terms,
                       [&](Term term) { return place(term, equation.dim); }))
       return nullptr;
-  for (auto [axis, slide] : llvm::zip_equal(axes, slides)) {
-    if (!place(slide.output, axis.dim) || !axis.taps.getConstant() ||
-        (slide.tap &&
-         (isOutput(*slide.tap) || slide.tap->factor.getStatic() < 0)))
+  for (auto [axis, window] : llvm::zip_equal(axes, windows)) {
+    if (!place(window.output, axis.dim) || !axis.taps.getConstant() ||
+        (window.tap &&
+         (isOutput(*window.tap) || window.tap->factor.getStatic() < 0)))
       return nullptr;
-    if (slide.tap)
-      isUsed.set(slide.tap->variable);
+    if (window.tap)
+      isUsed.set(window.tap->variable);
     axis.after = axis.getPosition(axis.outputSize - 1, axis.taps - 1) + 1 -
                  axis.inputSize;
   }
@@ -292,13 +294,14 @@ Value Transposer::buildPool(Value g, AffineMap map) {
   return b.convert(spread(b, g, axes), element);
 }
 
-Value Read::transposePool(TensorBuilder &b, Value g, AffineMap map) const {
+Value AffineRead::transposePool(TensorBuilder &b, Value g,
+                                AffineMap map) const {
   if (!coversSource || !map.isProjectedPermutation())
     return nullptr;
   return Transposer(b, *this, nullptr).buildPool(g, map);
 }
 
-Value Read::transpose(TensorBuilder &b,
-                      function_ref<Value(ArrayRef<Size>)> getTerm) const {
+Value AffineRead::transpose(TensorBuilder &b,
+                            function_ref<Value(ArrayRef<Size>)> getTerm) const {
   return Transposer(b, *this, getTerm).build();
 }

@@ -46,14 +46,11 @@ static void requireShapeOf(OpBuilder &builder, Value result, Value cotangent,
                            unsigned number) {
   if (!isa<TensorType>(result.getType()))
     return;
-  SizeBuilder sizes(builder, cotangent.getLoc(), "", rt::CheckOp::insert);
-  for (auto [dim, expected, found] :
-       llvm::enumerate(sizes.getShape(result), sizes.getShape(cotangent)))
-    (void)sizes.require(expected == found,
-                        "dimension " + Twine(dim) +
-                            " of the cotangent of result " + Twine(number) +
-                            " must be {}, but is {}",
-                        {expected, found});
+  SizeBuilder sb(builder, cotangent.getLoc(), "", rt::CheckOp::insert);
+  // The types are equal, so only a run-time check can fail.
+  Shape expected = sb.getShape(result);
+  (void)sb.requireSameSizes("the cotangent of result " + Twine(number),
+                            expected, sb.getShape(cotangent));
 }
 
 /// Rules copy whole bodies and take all operands, and need few of them.

@@ -1,6 +1,7 @@
 //===- VoxRules.cpp - The gradients of the vox ops ------------------------===//
 
 #include "Conversion/VoxToLinalg/Adjoints.h"
+#include "Conversion/VoxToLinalg/Divisor.h"
 #include "Conversion/VoxToLinalg/Windows.h"
 #include "Dialect/Vox/IR/Band.h"
 #include "Differentiation/Rules.h"
@@ -20,9 +21,8 @@ static void pullBack(Reverse &r, MaxPool3DOp op, Value g) {
 
 static void pullBack(Reverse &r, Correlate1DOp op, Value) {
   TensorBuilder &b = r.b;
-  SizeBuilder unchecked(std::nullopt, "");
-  WindowAxis axis = *resolveWindow(unchecked, op, b.getShape(op.getInput()),
-                                   b.getShape(op.getWeights()).front());
+  WindowAxis axis = getWindowAxis(op, b.getShape(op.getInput()),
+                                  b.getShape(op.getWeights()).front());
   r.pullBackAs(op, [&] {
     return correlateAlong(b, op.getInput(), op.getWeights(), axis);
   });

@@ -3,6 +3,7 @@
 #include "Target/ArgShapes.h"
 #include "Target/Signature.h"
 #include "Utils/Size.h"
+#include "Utils/TensorTypes.h"
 
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/IR/TypeUtilities.h"
@@ -76,17 +77,14 @@ LogicalResult vox::pinArgShapes(func::FuncOp function,
     TensorType declared = asTensor(argument.getType());
     if (!given || !declared)
       continue;
-    SmallVector<int64_t> shape = *given;
-    if (failed(verifyCompatibleShape(declared, declared.clone(shape))))
+    TensorType exact = mergeShapes(declared, declared.clone(*given));
+    if (!exact)
       return emitError(argument.getLoc(), "--arg-shapes gives ")
-             << toString(shape) << " to argument " << argument.getArgNumber()
+             << toString(*given) << " to argument " << argument.getArgNumber()
              << ", which is declared as " << argument.getType();
-    if (declared.hasRank())
-      for (auto [size, known] : llvm::zip_equal(shape, declared.getShape()))
-        size = ShapedType::isDynamic(size) ? known : size;
-    if (declared == declared.clone(shape))
+    if (exact == declared)
       continue;
-    argument.setType(declared.clone(shape));
+    argument.setType(exact);
     auto cast =
         tensor::CastOp::create(builder, argument.getLoc(), declared, argument);
     argument.replaceAllUsesExcept(cast, cast);

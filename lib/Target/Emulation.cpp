@@ -69,7 +69,7 @@ static Constant *addArray(Module &module, ArrayRef<Element> elements) {
                             GlobalValue::PrivateLinkage, array);
 }
 
-static void redirectAccess(ThreadBuilder &b, Instruction *op, uint32_t site) {
+static void redirectAccess(ThreadBuilder &ir, Instruction *op, uint32_t site) {
   Value *pointer = getLoadStorePointerOperand(op);
   // A parameter that is a struct is read where the launch has it.
   if (auto *parameter = dyn_cast<Argument>(getUnderlyingObject(pointer));
@@ -80,25 +80,25 @@ static void redirectAccess(ThreadBuilder &b, Instruction *op, uint32_t site) {
   // An emulator::Access.
   Constant *access = addArray<uint32_t>(
       *op->getModule(), {site, bytes, alignment, isa<StoreInst>(op)});
-  Value *real = b.call(offsetof(Thread, access), pointer->getType(),
-                       {b.CreatePtrToInt(pointer, b.getInt64Ty()), access});
+  Value *real = ir.call(offsetof(Thread, access), pointer->getType(),
+                        {ir.CreatePtrToInt(pointer, ir.getInt64Ty()), access});
   op->setOperand(isa<StoreInst>(op), real);
   setLoadStoreAlignment(op, Align(1));
 }
 
-static Value *emulateShuffle(ThreadBuilder &b, CallInst *op, uint32_t site) {
+static Value *emulateShuffle(ThreadBuilder &ir, CallInst *op, uint32_t site) {
   Value *offered = op->getArgOperand(1);
-  Value *received = b.CreateBitCast(
-      b.call(offsetof(Thread, shuffle), b.getInt32Ty(),
-             {op->getArgOperand(0), b.CreateBitCast(offered, b.getInt32Ty()),
-              op->getArgOperand(2), op->getArgOperand(3), b.getInt32(site)}),
+  Value *received = ir.CreateBitCast(
+      ir.call(offsetof(Thread, shuffle), ir.getInt32Ty(),
+              {op->getArgOperand(0), ir.CreateBitCast(offered, ir.getInt32Ty()),
+               op->getArgOperand(2), op->getArgOperand(3), ir.getInt32(site)}),
       offered->getType());
   if (!op->getType()->isStructTy())
     return received;
   // In a whole warp, every lane has a partner.
-  return b.CreateInsertValue(
-      b.CreateInsertValue(PoisonValue::get(op->getType()), received, 0),
-      b.getTrue(), 1);
+  return ir.CreateInsertValue(
+      ir.CreateInsertValue(PoisonValue::get(op->getType()), received, 0),
+      ir.getTrue(), 1);
 }
 
 /// Sends what is particular to a GPU through `thread`. Returns whether `kernel`
@@ -107,24 +107,24 @@ static bool instrument(Function &kernel, Value *thread) {
   bool synchronizes = false;
   for (auto [site, op] :
        enumerate(to_vector(make_pointer_range(instructions(kernel))))) {
-    ThreadBuilder b(op, thread);
+    ThreadBuilder ir(op, thread);
     if (isa<LoadInst, StoreInst>(op))
-      redirectAccess(b, op, site);
+      redirectAccess(ir, op, site);
     auto *call = dyn_cast<CallInst>(op);
     if (!call || !call->getCalledFunction()->isTargetIntrinsic())
       continue;
     if (std::optional<size_t> offset =
             getRegisterOffset(call->getIntrinsicID())) {
-      call->replaceAllUsesWith(
-          b.CreateTrunc(b.getField(b.getInt64Ty(), *offset), call->getType()));
+      call->replaceAllUsesWith(ir.CreateTrunc(
+          ir.getField(ir.getInt64Ty(), *offset), call->getType()));
     } else if (call->getIntrinsicID() == Intrinsic::nvvm_rcp_approx_ftz_f) {
-      call->replaceAllUsesWith(b.CreateFDiv(ConstantFP::get(call->getType(), 1),
-                                            call->getArgOperand(0)));
+      call->replaceAllUsesWith(ir.CreateFDiv(
+          ConstantFP::get(call->getType(), 1), call->getArgOperand(0)));
     } else if (isShuffle(call->getIntrinsicID())) {
-      call->replaceAllUsesWith(emulateShuffle(b, call, site));
+      call->replaceAllUsesWith(emulateShuffle(ir, call, site));
       synchronizes = true;
     } else if (call->getCalledFunction()->getName().contains("barrier")) {
-      b.call(offsetof(Thread, barrier), b.getVoidTy(), b.getInt32(site));
+      ir.call(offsetof(Thread, barrier), ir.getVoidTy(), ir.getInt32(site));
       synchronizes = true;
     } else if (!call->use_empty()) {
       continue;
@@ -143,22 +143,22 @@ addEntry(Function &kernel, GlobalVariable *thread, bool hasStaticSharedMemory) {
     (void)chip.consumeInteger(10, arch);
   bool synchronizes = instrument(kernel, thread);
 
-  IRBuilder<> b(kernel.getContext());
+  IRBuilder<> ir(kernel.getContext());
   Function *run = Function::Create(
-      FunctionType::get(b.getVoidTy(), {b.getPtrTy(), b.getPtrTy()}, false),
+      FunctionType::get(ir.getVoidTy(), {ir.getPtrTy(), ir.getPtrTy()}, false),
       GlobalValue::InternalLinkage, kernel.getName() + ".run",
       kernel.getParent());
-  b.SetInsertPoint(BasicBlock::Create(b.getContext(), "", run));
-  b.CreateStore(run->getArg(1), thread);
+  ir.SetInsertPoint(BasicBlock::Create(ir.getContext(), "", run));
+  ir.CreateStore(run->getArg(1), thread);
   SmallVector<Value *> arguments;
   SmallVector<uint64_t> sizes;
   for (Argument &parameter : kernel.args()) {
-    Value *slot = b.CreateConstGEP1_64(b.getPtrTy(), run->getArg(0),
-                                       parameter.getArgNo());
-    Value *address = b.CreateLoad(b.getPtrTy(), slot);
+    Value *slot = ir.CreateConstGEP1_64(ir.getPtrTy(), run->getArg(0),
+                                        parameter.getArgNo());
+    Value *address = ir.CreateLoad(ir.getPtrTy(), slot);
     Type *byValue = parameter.getParamByValType();
     arguments.push_back(byValue ? address
-                                : b.CreateLoad(parameter.getType(), address));
+                                : ir.CreateLoad(parameter.getType(), address));
     sizes.push_back(kernel.getDataLayout().getTypeAllocSize(
         byValue ? byValue : parameter.getType()));
   }
@@ -166,14 +166,14 @@ addEntry(Function &kernel, GlobalVariable *thread, bool hasStaticSharedMemory) {
   kernel.setCallingConv(CallingConv::C);
   kernel.setAttributes({});
   kernel.setLinkage(GlobalValue::InternalLinkage);
-  b.CreateCall(&kernel, arguments);
-  b.CreateRetVoid();
-  return {b.CreateGlobalString(kernel.getName()),
+  ir.CreateCall(&kernel, arguments);
+  ir.CreateRetVoid();
+  return {ir.CreateGlobalString(kernel.getName()),
           run,
-          b.getInt64(synchronizes),
+          ir.getInt64(synchronizes),
           addArray<uint64_t>(*kernel.getParent(), sizes),
-          b.getInt64(arch),
-          b.getInt64(hasStaticSharedMemory)};
+          ir.getInt64(arch),
+          ir.getInt64(hasStaticSharedMemory)};
 }
 
 Constant *mlir::vox::linkEmulatedKernels(Module &host, StringRef bitcode) {
@@ -183,18 +183,18 @@ Constant *mlir::vox::linkEmulatedKernels(Module &host, StringRef bitcode) {
   kernels->setDataLayout(host.getDataLayout());
   for (NamedMDNode &node : make_early_inc_range(kernels->named_metadata()))
     node.eraseFromParent();
-  IRBuilder<> b(host.getContext());
+  IRBuilder<> ir(host.getContext());
   bool hasStaticSharedMemory = false;
   for (GlobalVariable &shared : make_early_inc_range(kernels->globals())) {
     hasStaticSharedMemory |= !shared.isDeclaration();
     shared.replaceAllUsesWith(ConstantExpr::getIntToPtr(
-        b.getInt64(emulator::kSharedAddress), shared.getType()));
+        ir.getInt64(emulator::kSharedAddress), shared.getType()));
     shared.eraseFromParent();
   }
 
-  auto *thread = new GlobalVariable(*kernels, b.getPtrTy(), false,
+  auto *thread = new GlobalVariable(*kernels, ir.getPtrTy(), false,
                                     GlobalValue::InternalLinkage,
-                                    ConstantPointerNull::get(b.getPtrTy()));
+                                    ConstantPointerNull::get(ir.getPtrTy()));
   SmallVector<Constant *> fields;
   for (Function *function : to_vector(make_pointer_range(*kernels))) {
     // The C library stands in for libdevice.
@@ -203,8 +203,8 @@ Constant *mlir::vox::linkEmulatedKernels(Module &host, StringRef bitcode) {
     if (!function->isDeclaration())
       append_range(fields, addEntry(*function, thread, hasStaticSharedMemory));
   }
-  fields.push_back(ConstantPointerNull::get(b.getPtrTy()));
-  Constant *table = ConstantStruct::getAnon(b.getContext(), fields);
+  fields.push_back(ConstantPointerNull::get(ir.getPtrTy()));
+  Constant *table = ConstantStruct::getAnon(ir.getContext(), fields);
   constexpr StringLiteral kName = "vox.emulated_kernels";
   new GlobalVariable(*kernels, table->getType(), true,
                      GlobalValue::ExternalLinkage, table, kName);

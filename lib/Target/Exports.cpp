@@ -10,6 +10,7 @@
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/Target/TargetMachine.h"
+#include "llvm/Transforms/IPO/Internalize.h"
 
 using namespace mlir;
 using namespace mlir::vox;
@@ -44,7 +45,7 @@ namespace {
 class Exporter {
 public:
   explicit Exporter(llvm::Module &module)
-      : module(module), b(module.getContext()) {}
+      : module(module), ir(module.getContext()) {}
 
   /// `setsShapes` has an entry for each argument.
   LogicalResult add(const Signature &signature, StringRef symbol,
@@ -53,7 +54,7 @@ public:
 private:
   llvm::Constant *addTable(ArrayRef<llvm::Constant *> fields);
   llvm::Constant *getInteger(int64_t value) {
-    return llvm::ConstantInt::getSigned(b.getInt64Ty(), value);
+    return llvm::ConstantInt::getSigned(ir.getInt64Ty(), value);
   }
   llvm::Function *addThunk(const Twine &name);
   llvm::Constant *addParameters(ArrayRef<Signature::Parameter> parameters,
@@ -63,12 +64,13 @@ private:
                               llvm::FunctionType *type);
 
   llvm::Module &module;
-  llvm::IRBuilder<> b;
+  llvm::IRBuilder<> ir;
 };
 } // namespace
 
 llvm::Constant *Exporter::addTable(ArrayRef<llvm::Constant *> fields) {
-  llvm::Constant *table = llvm::ConstantStruct::getAnon(b.getContext(), fields);
+  llvm::Constant *table =
+      llvm::ConstantStruct::getAnon(ir.getContext(), fields);
   auto *global = new llvm::GlobalVariable(
       module, table->getType(), true, llvm::GlobalValue::PrivateLinkage, table);
   global->setAlignment(llvm::Align(8));
@@ -79,18 +81,18 @@ llvm::Constant *Exporter::addTable(ArrayRef<llvm::Constant *> fields) {
 llvm::Function *Exporter::addThunk(const Twine &name) {
   llvm::Function *callee = module.getFunction(name.str());
   llvm::Function *thunk = llvm::Function::Create(
-      llvm::FunctionType::get(b.getVoidTy(), {b.getPtrTy(), b.getPtrTy()},
+      llvm::FunctionType::get(ir.getVoidTy(), {ir.getPtrTy(), ir.getPtrTy()},
                               false),
       llvm::GlobalValue::InternalLinkage, name + ".thunk", module);
-  b.SetInsertPoint(llvm::BasicBlock::Create(b.getContext(), "", thunk));
+  ir.SetInsertPoint(llvm::BasicBlock::Create(ir.getContext(), "", thunk));
   SmallVector<llvm::Value *> arguments;
   for (llvm::Argument &word : llvm::drop_end(callee->args()))
-    arguments.push_back(b.CreateLoad(
-        word.getType(), b.CreateConstGEP1_64(b.getInt64Ty(), thunk->getArg(0),
-                                             word.getArgNo())));
+    arguments.push_back(ir.CreateLoad(
+        word.getType(), ir.CreateConstGEP1_64(ir.getInt64Ty(), thunk->getArg(0),
+                                              word.getArgNo())));
   arguments.push_back(thunk->getArg(1));
-  b.CreateCall(callee, arguments);
-  b.CreateRetVoid();
+  ir.CreateCall(callee, arguments);
+  ir.CreateRetVoid();
   return thunk;
 }
 
@@ -136,7 +138,7 @@ llvm::Function *Exporter::startExport(const Signature &signature,
   llvm::Function *function = llvm::Function::Create(
       type, llvm::GlobalValue::ExternalLinkage, name, module);
   runOnAnyProcessor(*function);
-  b.SetInsertPoint(llvm::BasicBlock::Create(b.getContext(), "", function));
+  ir.SetInsertPoint(llvm::BasicBlock::Create(ir.getContext(), "", function));
   return function;
 }
 
@@ -145,7 +147,7 @@ LogicalResult Exporter::add(const Signature &signature, StringRef symbol,
   auto getOptional = [&](StringRef name) -> llvm::Constant * {
     if (llvm::Function *function = module.getFunction(name))
       return function;
-    return llvm::ConstantPointerNull::get(b.getPtrTy());
+    return llvm::ConstantPointerNull::get(ir.getPtrTy());
   };
   auto mayMove = llvm::map_to_vector(signature.arguments,
                                      [&](const Signature::Parameter &argument) {
@@ -153,9 +155,9 @@ LogicalResult Exporter::add(const Signature &signature, StringRef symbol,
                                      });
   // A VoxEntry, which starts with a VoxSignature.
   llvm::Constant *entry = addTable(
-      {b.CreateGlobalString(signature.name, "", 0, &module),
-       b.getInt64(signature.arguments.size()),
-       b.getInt64(signature.results.size()),
+      {ir.CreateGlobalString(signature.name, "", 0, &module),
+       ir.getInt64(signature.arguments.size()),
+       ir.getInt64(signature.results.size()),
        addParameters(signature.arguments, setsShapes),
        addParameters(signature.results, {}),
        addThunk(signature.name + kShapesSuffix),
@@ -163,28 +165,28 @@ LogicalResult Exporter::add(const Signature &signature, StringRef symbol,
        getOptional("__vox_cuda_gather"), getOptional("__vox_cuda_move"),
        addTable(mayMove)});
 
-  llvm::Type *pointer = b.getPtrTy();
+  llvm::Type *pointer = ir.getPtrTy();
   for (bool onlyShapes : {false, true}) {
     llvm::Function *function = startExport(
         signature,
         symbol + (onlyShapes ? kShapesExportSuffix : StringLiteral("")),
-        llvm::FunctionType::get(b.getInt32Ty(), {pointer, pointer, pointer},
+        llvm::FunctionType::get(ir.getInt32Ty(), {pointer, pointer, pointer},
                                 false));
     if (!function)
       return failure();
     function->addRetAttr(llvm::Attribute::SExt);
     llvm::Value *status =
-        b.CreateCall(module.getFunction("__vox_call"),
-                     {entry, function->getArg(0), function->getArg(1),
-                      function->getArg(2), getInteger(onlyShapes)});
-    b.CreateRet(b.CreateTrunc(status, b.getInt32Ty()));
+        ir.CreateCall(module.getFunction("__vox_call"),
+                      {entry, function->getArg(0), function->getArg(1),
+                       function->getArg(2), getInteger(onlyShapes)});
+    ir.CreateRet(ir.CreateTrunc(status, ir.getInt32Ty()));
   }
   if (!withSignature)
     return success();
   if (!startExport(signature, symbol + kSignatureExportSuffix,
                    llvm::FunctionType::get(pointer, false)))
     return failure();
-  b.CreateRet(entry);
+  ir.CreateRet(entry);
   return success();
 }
 
@@ -219,10 +221,8 @@ LogicalResult vox::translateWithExports(ModuleOp module,
     return failure();
   linkRuntime(*compiled.module, machine, options.backend, kernels);
   // Two programs can then share a process.
-  for (llvm::GlobalValue &value : compiled.module->global_values())
-    if (!value.isDeclaration() && !value.hasLocalLinkage() &&
-        !value.hasAppendingLinkage())
-      value.setLinkage(llvm::GlobalValue::InternalLinkage);
+  llvm::internalizeModule(*compiled.module,
+                          [](const llvm::GlobalValue &) { return false; });
 
   Exporter exporter(*compiled.module);
   for (const Signature &signature : compiled.signatures) {

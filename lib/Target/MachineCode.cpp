@@ -66,15 +66,15 @@ static std::string generateCode(CompiledProgram &program,
 
 std::string vox::emitObjectForJit(CompiledProgram &program) {
   llvm::Module &module = *program.module;
-  llvm::IRBuilder<> b(module.getContext());
-  b.SetInsertPoint(llvm::BasicBlock::Create(
-      b.getContext(), "",
-      llvm::Function::Create(llvm::FunctionType::get(b.getVoidTy(), false),
+  llvm::IRBuilder<> ir(module.getContext());
+  ir.SetInsertPoint(llvm::BasicBlock::Create(
+      ir.getContext(), "",
+      llvm::Function::Create(llvm::FunctionType::get(ir.getVoidTy(), false),
                              llvm::GlobalValue::ExternalLinkage, kUnloadSymbol,
                              module)));
   for (auto destructor : llvm::orc::getDestructors(module))
-    b.CreateCall(destructor.Func);
-  b.CreateRetVoid();
+    ir.CreateCall(destructor.Func);
+  ir.CreateRetVoid();
   if (llvm::GlobalVariable *list = module.getNamedGlobal("llvm.global_dtors"))
     list->eraseFromParent();
   return generateCode(program, llvm::CodeGenFileType::ObjectFile);

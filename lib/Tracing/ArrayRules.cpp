@@ -59,7 +59,7 @@ static LogicalResult takeWindows(Trace &t) {
     return t.b.extract(input.value, source);
   };
   return t.define(
-      t.b.describe(t.b.generate(shape, input.getElement(), read), shape));
+      t.b.toArray(t.b.generate(shape, input.getElement(), read), shape));
 }
 
 /// Correlates each channel of [N, C, ...] with its own weights in [C, ...]. The
@@ -95,13 +95,13 @@ static LogicalResult filterChannels(Trace &t) {
                       by{&b, b.convert(x[1], type)};
                   return b.add(x[2], b.convertTerm((term * by).value, sumType));
                 });
-  return t.define(b.describe(b.convert(sums, input.getElement()), shape));
+  return t.define(b.toArray(b.convert(sums, input.getElement()), shape));
 }
 
 /// The numbers are whether the dimensions are kept, and then the axes.
 static Trace::Rule reduction(Reduction kind) {
   return [=](Trace &t) {
-    const Traced &input = t.operands[0];
+    const TracedValue &input = t.operands[0];
     ArrayRef<int64_t> axes = ArrayRef(t.step->numbers).drop_front();
     if (kind == Reduction::Min || kind == Reduction::Max)
       for (int64_t axis : axes)
@@ -147,7 +147,7 @@ void vox::addArrayRules(Trace::Rules &rules) {
       {"flip", [](Trace &t) { return t.define(t.b.flip(t.operands[0], markAxes(t, t.step->numbers))); }},
       {"concatenate", [](Trace &t) { return t.define(t.b.concatenate(getArrays(t), t.step->numbers[0])); }},
       {"stack", [](Trace &t) { return t.define(t.b.stack(getArrays(t), t.step->numbers[0])); }},
-      {"pad", [](Trace &t) { return t.define(t.b.padWith(t.operands[0], t.getSizes(2), t.b.extract(t.operands[1].value, {}))); }},
+      {"pad", [](Trace &t) { return t.define(t.b.padWithConstant(t.operands[0], t.getSizes(2), t.b.extract(t.operands[1].value, {}))); }},
       {"slice", takeRange},
       {"index", takeIndex},
       {"windows", takeWindows},

@@ -1,21 +1,13 @@
 //===- ProgramRules.cpp - Arguments, constants, vox ops and calls ---------===//
 
+#include "Dialect/Vox/IR/Elements.h"
 #include "Tracing/Trace.h"
-#include "vox/Dialect/Vox/IR/Vox.h"
 
 #include "mlir/AsmParser/AsmParser.h"
 #include "mlir/Parser/Parser.h"
 
 using namespace mlir;
 using namespace mlir::vox;
-
-DenseElementsAttr vox::getElements(RankedTensorType type, StringRef bytes) {
-  auto isTrue = [](char byte) { return byte != 0; };
-  return type.getElementType().isInteger(1)
-             ? DenseElementsAttr::get(type, llvm::map_to_vector(bytes, isTrue))
-             : DenseElementsAttr::getFromRawBuffer(
-                   type, {bytes.data(), bytes.size()});
-}
 
 /// The numbers are the shape, with -1 for a dynamic size.
 static LogicalResult addArgument(Trace &t) {
@@ -29,8 +21,8 @@ static LogicalResult addArgument(Trace &t) {
 /// The numbers are the shape, and the data is the elements.
 static LogicalResult addConstant(Trace &t) {
   auto type = RankedTensorType::get(t.step->numbers, t.getSignlessElement());
-  DenseElementsAttr elements = getElements(type, t.step->data);
-  return t.define(t.b.describe(t.b.create<arith::ConstantOp>(elements)));
+  DenseElementsAttr elements = getElementsFromBytes(type, t.step->data);
+  return t.define(t.b.toArray(t.b.create<arith::ConstantOp>(elements)));
 }
 
 /// Turns the clause `name` from the name of a case into its number.
@@ -61,7 +53,7 @@ static LogicalResult addVoxOp(Trace &t) {
   int64_t tensors = t.step->numbers[0];
   SmallVector<Value> operands =
       llvm::map_to_vector(ArrayRef(t.operands).take_front(tensors),
-                          [&](const Traced &x) { return t.release(x); });
+                          [&](const TracedValue &x) { return t.release(x); });
   if (Shape sizes = t.getSizes(tensors); !sizes.empty()) {
     SmallVector<int64_t> known;
     dispatchIndexOpFoldResults(t.b.getMixed(sizes), operands, known);

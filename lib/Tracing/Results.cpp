@@ -41,11 +41,11 @@ vox::leaveTranspositionsToCaller(func::FuncOp function) {
 /// Makes `function` return the sizes of its results, computed from no tensor.
 static LogicalResult returnSizes(func::FuncOp function) {
   OpBuilder builder(function.front().getTerminator());
-  SizeBuilder sizes(builder, function.getLoc());
+  SizeBuilder sb(builder, function.getLoc());
   SmallVector<Value> results;
   for (Value result : function.front().getTerminator()->getOperands())
     if (isa<TensorType>(result.getType()))
-      results.append(sizes.getValues(sizes.getShape(result)));
+      results.append(sb.getValues(sb.getShape(result)));
   setResults(function, results);
   PassManager pm(function.getContext());
   pm.addPass(createResolveSizesPass());

@@ -39,7 +39,7 @@ static bool countsAsUnsigned(Type element) {
   return element.isUnsignedInteger() || element.isInteger(1);
 }
 
-static RankedTensorType getSignedType(const Traced &traced) {
+static RankedTensorType getSignedType(const TracedValue &traced) {
   auto type = cast<RankedTensorType>(traced.value.getType());
   if (!traced.isUnsigned || traced.getElement().isInteger(1))
     return type;
@@ -56,7 +56,7 @@ Type Trace::getSignlessElement() const { return dropSign(element); }
 Shape Trace::getSizes(unsigned first) const {
   return llvm::map_to_vector<5>(
       ArrayRef(operands).drop_front(first),
-      [](const Traced &operand) { return operand.size.value_or(-1); });
+      [](const TracedValue &operand) { return operand.size.value_or(-1); });
 }
 
 LogicalResult Trace::define(const FailureOr<Array> &array) {
@@ -67,7 +67,7 @@ LogicalResult Trace::define(const FailureOr<Array> &array) {
 
 LogicalResult Trace::defineSize(Size size) {
   Value tensor = b.fill({}, b.fromSize(size, builder.getI64Type()));
-  values.push_back({b.describe(tensor), false, size});
+  values.push_back({b.toArray(tensor), false, size});
   return success();
 }
 
@@ -87,15 +87,15 @@ LogicalResult Trace::adopt(Value value) {
     value = b.create<tensor::FromElementsOp>(
         RankedTensorType::get({}, value.getType()), value);
   element = getElementTypeOrSelf(value);
-  return define(b.describe(reinterpret(b, value, dropSign(element))));
+  return define(b.toArray(reinterpret(b, value, dropSign(element))));
 }
 
-Value Trace::release(const Traced &traced, Type type) {
+Value Trace::release(const TracedValue &traced, Type type) {
   Value tensor = reinterpret(b, traced.value, getElementTypeOrSelf(type));
   return isa<TensorType>(type) ? b.cast(tensor, type) : b.extract(tensor, {});
 }
 
-Value Trace::release(const Traced &traced) {
+Value Trace::release(const TracedValue &traced) {
   return release(traced, getSignedType(traced));
 }
 

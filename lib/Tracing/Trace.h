@@ -17,7 +17,7 @@
 
 namespace mlir::vox {
 
-struct Traced : Array {
+struct TracedValue : Array {
   bool isUnsigned = false;
   /// Set if this is a size, which is an i64 of rank 0 too.
   std::optional<Size> size;
@@ -60,9 +60,9 @@ public:
   /// For a tensor or a scalar of any type that can cross the C ABI.
   LogicalResult adopt(Value value);
   /// The reverse: `traced` as a tensor or a scalar of `type`.
-  Value release(const Traced &traced, Type type);
+  Value release(const TracedValue &traced, Type type);
   /// The same as a tensor whose elements have their sign.
-  Value release(const Traced &traced);
+  Value release(const TracedValue &traced);
 
   Type getSignlessElement() const;
   /// The operands from `first` on, which are sizes.
@@ -72,19 +72,16 @@ public:
   ArrayBuilder b;
   func::FuncOp function;
   const Step *step = nullptr;
-  SmallVector<Traced, 0> operands;
+  SmallVector<TracedValue, 0> operands;
   Type element;
 
 private:
-  std::vector<Traced> values;
+  std::vector<TracedValue> values;
 };
 
 void addArrayRules(Trace::Rules &rules);
 void addProgramRules(Trace::Rules &rules);
 void addUfuncRules(Trace::Rules &rules);
-
-/// The constant whose elements NumPy stores as `bytes`.
-DenseElementsAttr getElements(RankedTensorType type, StringRef bytes);
 
 } // namespace mlir::vox
 

@@ -32,11 +32,9 @@ static Trace::Rule ufunc(Function function) {
   };
 }
 
-static bool isComplex(X x) { return isa<ComplexType>(x.getType()); }
-
 template <typename Real, typename Complex>
 static X realOrComplex(X x) {
-  return isComplex(x) ? x.apply<Complex>() : x.apply<Real>();
+  return x.isComplex() ? x.apply<Complex>() : x.apply<Real>();
 }
 
 /// An integer is whole already.
@@ -45,11 +43,10 @@ static X rounded(X x) {
   return x.isFloat() ? x.apply<Op>() : x;
 }
 
-static X isNan(X x) { return ~(x == x); } // NOLINT(misc-redundant-expression)
 static X isTrue(X x) { return ~(x == x.like(0)); }
 
 static X isInfinite(X x) {
-  return x.isFloat() ? absolute(x) == getExtreme(x, true) : isNan(x);
+  return x.isFloat() ? absolute(x) == getExtreme(x, true) : isNaN(x);
 }
 
 static X hasSignBit(X x) {
@@ -79,7 +76,7 @@ static X floorDivide(X x, X y) {
 }
 
 static X raise(X x, X y) {
-  return isComplex(x) ? x.apply<complex::PowOp>(y) : power(x, y);
+  return x.isComplex() ? x.apply<complex::PowOp>(y) : power(x, y);
 }
 
 /// The larger is taken out, so that nothing overflows.
@@ -103,7 +100,7 @@ static X addLogarithms(X x, X y, double scale) {
 
 static X heaviside(X x, X y) {
   X zero = x.like(0);
-  return select(x == zero, y, select(isNan(x), x, max(sign(x), zero)));
+  return select(x == zero, y, select(isNaN(x), x, max(sign(x), zero)));
 }
 
 /// Whether a shift by `y` leaves any bit.
@@ -144,15 +141,15 @@ void vox::addUfuncRules(Trace::Rules &rules) {
       {"float_power", ufunc([](X x, X y) { return raise(x, y); })},
       {"negative", ufunc([](X x) { return -x; })},
       {"positive", ufunc([](X x) { return x; })},
-      {"absolute", ufunc([](X x) { return isComplex(x) ? x.apply<complex::AbsOp>() : absolute(x); })},
+      {"absolute", ufunc([](X x) { return x.isComplex() ? x.apply<complex::AbsOp>() : absolute(x); })},
       {"fabs", ufunc(absolute)},
       {"sign", ufunc(sign)},
       {"square", ufunc([](X x) { return x * x; })},
       {"reciprocal", ufunc([](X x) { return x.like(1) / x; })},
       {"maximum", ufunc([](X x, X y) { return max(x, y); })},
       {"minimum", ufunc([](X x, X y) { return min(x, y); })},
-      {"fmax", ufunc([](X x, X y) { return select(isNan(x), y, select(isNan(y), x, max(x, y))); })},
-      {"fmin", ufunc([](X x, X y) { return select(isNan(x), y, select(isNan(y), x, min(x, y))); })},
+      {"fmax", ufunc([](X x, X y) { return select(isNaN(x), y, select(isNaN(y), x, max(x, y))); })},
+      {"fmin", ufunc([](X x, X y) { return select(isNaN(x), y, select(isNaN(y), x, min(x, y))); })},
       {"copysign", ufunc(binary<math::CopySignOp>)},
       {"heaviside", ufunc(heaviside)},
       {"hypot", ufunc(hypotenuse)},
@@ -202,9 +199,9 @@ void vox::addUfuncRules(Trace::Rules &rules) {
       {"less_equal", ufunc([](X x, X y) { return x <= y; })},
       {"greater", ufunc([](X x, X y) { return y < x; })},
       {"greater_equal", ufunc([](X x, X y) { return y <= x; })},
-      {"isnan", ufunc(isNan)},
+      {"isnan", ufunc(isNaN)},
       {"isinf", ufunc(isInfinite)},
-      {"isfinite", ufunc([](X x) { return ~(isNan(x) | isInfinite(x)); })},
+      {"isfinite", ufunc([](X x) { return ~(isNaN(x) | isInfinite(x)); })},
       {"signbit", ufunc(hasSignBit)},
       {"logical_and", ufunc([](X x, X y) { return isTrue(x) & isTrue(y); })},
       {"logical_or", ufunc([](X x, X y) { return isTrue(x) | isTrue(y); })},

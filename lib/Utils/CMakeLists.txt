@@ -1,8 +1,10 @@
 vox_library(Utils
   SOURCES
     Entry.cpp
+    Messages.cpp
     Scalar.cpp
     ShapeUtils.cpp
     Size.cpp
     Structured.cpp
-    TensorBuilder.cpp)
+    TensorBuilder.cpp
+    TensorTypes.cpp)

@@ -8,8 +8,6 @@
 using namespace mlir;
 using namespace mlir::vox;
 
-static bool isComplex(Scalar x) { return isa<ComplexType>(x.getType()); }
-
 static Scalar getConstant(Scalar like, TypedAttr value) {
   return {like.b, like.b->create<arith::ConstantOp>(value), like.isUnsigned};
 }
@@ -33,7 +31,7 @@ Scalar Scalar::like(double constant) const {
 
 template <typename Complex, typename Float, typename Integer>
 static Scalar applyByKind(Scalar x, Scalar y) {
-  if (isComplex(x))
+  if (x.isComplex())
     return x.apply<Complex>(y);
   return x.isFloat() ? x.apply<Float>(y) : x.apply<Integer>(y);
 }
@@ -58,7 +56,7 @@ Scalar vox::operator*(Scalar x, Scalar y) {
 }
 
 Scalar vox::operator-(Scalar x) {
-  if (isComplex(x))
+  if (x.isComplex())
     return x.apply<complex::NegOp>();
   return x.isFloat() ? x.apply<arith::NegFOp>() : x.like(0) - x;
 }
@@ -74,7 +72,7 @@ static Scalar makeSafe(Scalar divisor) {
 }
 
 Scalar vox::operator/(Scalar x, Scalar y) {
-  if (isComplex(x))
+  if (x.isComplex())
     return x.apply<complex::DivOp>(y);
   Scalar quotient = applyBySign<arith::DivFOp, arith::DivSIOp, arith::DivUIOp>(
       x, makeSafe(y));
@@ -99,7 +97,7 @@ static Scalar compare(Scalar x, Scalar y, arith::CmpFPredicate forFloats,
 }
 
 Scalar vox::operator==(Scalar x, Scalar y) {
-  if (isComplex(x))
+  if (x.isComplex())
     return x.apply<complex::EqualOp>(y);
   return compare(x, y, arith::CmpFPredicate::OEQ, arith::CmpIPredicate::eq,
                  arith::CmpIPredicate::eq);
@@ -116,7 +114,11 @@ Scalar vox::operator<=(Scalar x, Scalar y) {
 }
 
 Scalar vox::conjugate(Scalar x) {
-  return isComplex(x) ? x.apply<complex::ConjOp>() : x;
+  return x.isComplex() ? x.apply<complex::ConjOp>() : x;
+}
+
+Scalar vox::isNaN(Scalar x) {
+  return ~(x == x); // NOLINT(misc-redundant-expression): false for a NaN.
 }
 
 Scalar vox::min(Scalar x, Scalar y) {
@@ -174,7 +176,7 @@ static Scalar truncate(Scalar x, Type type, bool isUnsigned) {
 Scalar vox::convert(Scalar x, Type type, bool isUnsigned) {
   if (x.getType() == type)
     return {x.b, x.value, isUnsigned};
-  if (isComplex(x) && !isa<ComplexType>(type))
+  if (x.isComplex() && !isa<ComplexType>(type))
     return convert(x.apply<complex::ReOp>(), type, isUnsigned);
   if (type.isInteger(1))
     return {x.b, (~(x == x.like(0))).value, true};
@@ -183,7 +185,7 @@ Scalar vox::convert(Scalar x, Type type, bool isUnsigned) {
   if (auto complex = dyn_cast<ComplexType>(type)) {
     Type part = complex.getElementType();
     Scalar real = convert(x, part, false);
-    Scalar imaginary = isComplex(x)
+    Scalar imaginary = x.isComplex()
                            ? convert(x.apply<complex::ImOp>(), part, false)
                            : real.like(0);
     return {x.b,

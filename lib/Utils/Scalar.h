@@ -13,6 +13,7 @@ namespace mlir::vox {
 struct Scalar {
   Type getType() const { return value.getType(); }
   bool isFloat() const { return isa<FloatType>(getType()); }
+  bool isComplex() const { return isa<ComplexType>(getType()); }
 
   /// A constant of the same type.
   Scalar like(double constant) const;
@@ -36,6 +37,7 @@ Scalar operator-(Scalar x);
 Scalar operator/(Scalar x, Scalar y);
 Scalar operator==(Scalar x, Scalar y);
 Scalar conjugate(Scalar x);
+Scalar isNaN(Scalar x);
 
 /// For real numbers. A remainder has the sign of `x`, and NaNs spread.
 Scalar operator%(Scalar x, Scalar y);

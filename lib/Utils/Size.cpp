@@ -5,7 +5,6 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "mlir/Dialect/Utils/StaticValueUtils.h"
-#include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 using namespace mlir::vox;
@@ -24,23 +23,22 @@ struct mlir::vox::SizeOps {
   static Size apply(Size a, Size b, Fold fold, Attrs... attrs) {
     if (a.constant && b.constant)
       return fold(*a.constant, *b.constant);
-    SizeBuilder &sizes = a.constant ? *b.builder : *a.builder;
-    if (!sizes.builder)
-      return sizes.getUnknown();
-    Value lhs = sizes.getValue(a), rhs = sizes.getValue(b);
-    return {sizes,
-            sizes.builder->createOrFold<Op>(*sizes.loc, attrs..., lhs, rhs)};
+    SizeBuilder &sb = a.constant ? *b.builder : *a.builder;
+    if (!sb.builder)
+      return sb.getUnknown();
+    Value lhs = sb.getValue(a), rhs = sb.getValue(b);
+    return {sb, sb.builder->createOrFold<Op>(*sb.loc, attrs..., lhs, rhs)};
   }
 
   static Size select(Size condition, Size a, Size b) {
     if (condition.constant)
       return *condition.constant ? a : b;
-    SizeBuilder &sizes = *condition.builder;
-    if (!sizes.builder)
-      return sizes.getUnknown();
-    Value lhs = sizes.getValue(a), rhs = sizes.getValue(b);
-    return {sizes, sizes.builder->createOrFold<arith::SelectOp>(
-                       *sizes.loc, condition.value, lhs, rhs)};
+    SizeBuilder &sb = *condition.builder;
+    if (!sb.builder)
+      return sb.getUnknown();
+    Value lhs = sb.getValue(a), rhs = sb.getValue(b);
+    return {sb, sb.builder->createOrFold<arith::SelectOp>(
+                    *sb.loc, condition.value, lhs, rhs)};
   }
 };
 
@@ -166,12 +164,14 @@ Shape SizeBuilder::getShape(Value tensor) {
 }
 
 Value SizeBuilder::getValue(Size size) {
+  assert(builder && "only a builder of IR can give a value");
   if (size.constant)
     return arith::ConstantIndexOp::create(*builder, *loc, *size.constant);
   return size.value;
 }
 
 Value SizeBuilder::getCondition(Size condition) {
+  assert(builder && "only a builder of IR can give a value");
   if (condition.constant)
     return arith::ConstantIntOp::create(*builder, *loc, *condition.constant, 1);
   return condition.value;
@@ -210,13 +210,38 @@ LogicalResult SizeBuilder::require(Size condition, const Twine &message,
   return success();
 }
 
-LogicalResult SizeBuilder::requireShape(ArrayRef<Size> shape) {
+LogicalResult SizeBuilder::requireValidShape(ArrayRef<Size> shape) {
   for (auto [i, size] : llvm::enumerate(shape))
     if (failed(require(0 <= size,
                        "size " + Twine(i) + " must not be negative, but is {}",
                        size)))
       return failure();
   return requireWithinLimit("the result", shape);
+}
+
+LogicalResult SizeBuilder::requireSameSizes(const Twine &what,
+                                            ArrayRef<Size> expected,
+                                            ArrayRef<Size> found,
+                                            std::optional<size_t> freeDim) {
+  for (auto [dim, size, other] : llvm::enumerate(expected, found))
+    if (dim != freeDim && failed(require(size == other,
+                                         "dimension " + Twine(dim) + " of " +
+                                             what + " must be {}, but is {}",
+                                         {size, other})))
+      return failure();
+  return success();
+}
+
+LogicalResult SizeBuilder::requireDeclaredSizes(ShapedType declared,
+                                                ArrayRef<Size> shape) {
+  for (auto [dim, size, promised] : llvm::enumerate(shape, declared.getShape()))
+    if (ShapedType::isStatic(promised) &&
+        failed(require(size == promised,
+                       "result dimension " + Twine(dim) +
+                           " is declared as {}, but is {}",
+                       {promised, size})))
+      return failure();
+  return success();
 }
 
 LogicalResult SizeBuilder::requireWithinLimit(const Twine &what,
@@ -232,33 +257,4 @@ LogicalResult SizeBuilder::requireWithinLimit(const Twine &what,
                  what + " is too large: " + getShapePlaceholders(shape.size()) +
                      " exceeds the limit of 2^56 elements",
                  shape);
-}
-
-void vox::eraseDeadOpsBetween(Operation *previous, Operation *op) {
-  for (Operation *next = op->getPrevNode(); next != previous;) {
-    Operation *built = std::exchange(next, next->getPrevNode());
-    if (isOpTriviallyDead(built))
-      built->erase();
-  }
-}
-
-std::string vox::getShapePlaceholders(size_t rank) {
-  return rank ? llvm::join(SmallVector<StringRef>(rank, "{}"), "x") : "[]";
-}
-
-std::string vox::fillPlaceholders(StringRef message, size_t count,
-                                  function_ref<std::string(unsigned)> text) {
-  SmallVector<StringRef> pieces;
-  message.split(pieces, "{}", static_cast<int>(count));
-  std::string filled = pieces.front().str();
-  for (auto [i, piece] : llvm::enumerate(llvm::drop_begin(pieces)))
-    filled += text(i) + piece.str();
-  return filled;
-}
-
-std::string vox::getStaticMessage(StringRef message, ValueRange values) {
-  return fillPlaceholders(message, values.size(), [&](unsigned i) {
-    std::optional<int64_t> constant = getConstantIntValue(values[i]);
-    return constant ? std::to_string(*constant) : "?";
-  });
 }

@@ -9,6 +9,8 @@
 #ifndef VOX_LIB_UTILS_SIZE_H
 #define VOX_LIB_UTILS_SIZE_H
 
+#include "Utils/Messages.h"
+
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/BuiltinTypes.h"
 
@@ -88,11 +90,6 @@ public:
         check(std::move(check)) {}
   SizeBuilder(const SizeBuilder &) = delete;
 
-  /// The text that starts an error about the op called `name`.
-  static std::string describe(StringRef name) {
-    return ("'" + name + "' op ").str();
-  }
-
   Size get(OpFoldResult size);
   Shape get(ArrayRef<OpFoldResult> sizes);
   /// `tensor` must be ranked.
@@ -116,7 +113,15 @@ public:
   /// Requires `what` to have at most kMaxElements elements.
   LogicalResult requireWithinLimit(const Twine &what, ArrayRef<Size> shape);
   /// Requires the sizes of a result to be within that limit, and not negative.
-  LogicalResult requireShape(ArrayRef<Size> shape);
+  LogicalResult requireValidShape(ArrayRef<Size> shape);
+  /// Requires `what`, whose shape is `found`, to have the `expected` one,
+  /// except along `freeDim`. The two must have one rank.
+  LogicalResult requireSameSizes(const Twine &what, ArrayRef<Size> expected,
+                                 ArrayRef<Size> found,
+                                 std::optional<size_t> freeDim = std::nullopt);
+  /// Requires a result of `shape` to have the static sizes that its type
+  /// declares. The two must have one rank.
+  LogicalResult requireDeclaredSizes(ShapedType declared, ArrayRef<Size> shape);
 
 protected:
   void setSubject(Location where, std::string text) {
@@ -132,20 +137,6 @@ private:
   std::string subject;
   CheckFn check;
 };
-
-/// Erases what was built in front of `op` and isn't used. `previous` is the op
-/// that stood in front of it, if any.
-void eraseDeadOpsBetween(Operation *previous, Operation *op);
-
-/// Returns "{}x{}x{}", for the values of a shape of rank 3.
-std::string getShapePlaceholders(size_t rank);
-
-/// Replaces each of the first `count` "{}" in `message` by `text(i)`.
-std::string fillPlaceholders(StringRef message, size_t count,
-                             function_ref<std::string(unsigned)> text);
-
-/// Fills in those `values` that are constant, and "?" for the others.
-std::string getStaticMessage(StringRef message, ValueRange values);
 
 } // namespace mlir::vox
 

@@ -53,6 +53,14 @@ Attribute vox::foldConstants(Operation *op, ArrayRef<Attribute> operands) {
   return cast<Attribute>(results.front());
 }
 
+void vox::eraseDeadOpsBetween(Operation *previous, Operation *op) {
+  for (Operation *next = op->getPrevNode(); next != previous;) {
+    Operation *built = std::exchange(next, next->getPrevNode());
+    if (isOpTriviallyDead(built))
+      built->erase();
+  }
+}
+
 std::optional<LinearExpr> vox::getLinear(AffineExpr expr, unsigned numDims) {
   SimpleAffineExprFlattener flattener(numDims, /*numSymbols=*/0);
   if (failed(flattener.walkPostOrder(expr)) || flattener.numLocals > 0)

@@ -20,6 +20,10 @@ Value getReshapedSource(Value tensor);
 /// the op's folder has no answer.
 Attribute foldConstants(Operation *op, ArrayRef<Attribute> operands);
 
+/// Erases what was built in front of `op` and isn't used. `previous` is the op
+/// that stood in front of it, if any.
+void eraseDeadOpsBetween(Operation *previous, Operation *op);
+
 /// A multiple of each dimension, plus a constant.
 struct LinearExpr {
   SmallVector<int64_t> steps;

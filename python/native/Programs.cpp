@@ -7,6 +7,7 @@
 #include "Binding.h"
 #include "Conversion/Passes.h"
 #include "Conversion/TFToVox/Export.h"
+#include "Dialect/Vox/IR/Elements.h"
 #include "Target/Signature.h"
 #include "Tracing/Results.h"
 #include "Tracing/Trace.h"
@@ -150,8 +151,8 @@ static DenseElementsAttr toConstant(PyObject *item, MLIRContext *context) {
   if (!PyArg_ParseTuple(item, "O&sO&", toIntegers, &shape, &element, toBytes,
                         &data))
     return nullptr;
-  return getElements(RankedTensorType::get(shape, parseType(element, context)),
-                     data);
+  return getElementsFromBytes(
+      RankedTensorType::get(shape, parseType(element, context)), data);
 }
 
 /// TensorFlow locates an op by its whole stack of calls. This finds the

@@ -1,6 +1,7 @@
 //===- WindowTest.cpp - The arithmetic of windows -------------------------===//
 
 #include "Dialect/Vox/IR/Folding.h"
+#include "Dialect/Vox/IR/Readers.h"
 
 #include <gtest/gtest.h>
 

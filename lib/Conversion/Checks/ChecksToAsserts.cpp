@@ -2,7 +2,7 @@
 
 #include "Conversion/Passes.h"
 #include "Dialect/Runtime/Runtime.h"
-#include "Utils/Location.h"
+#include "Utils/Messages.h"
 #include "Utils/Size.h"
 
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"

@@ -37,20 +37,6 @@ static LogicalResult requireEqual(TensorBuilder &b, const Twine &what,
                    {expected, found});
 }
 
-/// Requires the static sizes in the type of `result` to be those of `shape`.
-static LogicalResult requireDeclared(TensorBuilder &b, Value result,
-                                     ArrayRef<Size> shape) {
-  ArrayRef<int64_t> declared = cast<ShapedType>(result.getType()).getShape();
-  for (auto [i, size, promised] : llvm::enumerate(shape, declared))
-    if (ShapedType::isStatic(promised) &&
-        failed(b.require(size == promised,
-                         "result dimension " + Twine(i) +
-                             " is declared as {}, but is {}",
-                         {promised, size})))
-      return failure();
-  return success();
-}
-
 static LogicalResult requireSlice(TensorBuilder &b, Value tensor,
                                   OffsetSizeAndStrideOpInterface slice) {
   for (auto [i, extent, offset, size, stride] : llvm::enumerate(
@@ -96,12 +82,9 @@ static LogicalResult requireSameShape(TensorBuilder &b, ValueRange operands,
     Shape shape = b.getShape(operand);
     if (!first)
       first = shape;
-    for (auto [dim, expected, found] : llvm::enumerate(*first, shape))
-      if (dim != freeDim &&
-          failed(requireEqual(
-              b, "dimension " + Twine(dim) + " of operand " + Twine(i),
-              expected, found)))
-        return failure();
+    if (failed(
+            b.requireSameSizes("operand " + Twine(i), *first, shape, freeDim)))
+      return failure();
   }
   return success();
 }
@@ -131,12 +114,12 @@ static LogicalResult check(TensorBuilder &b, tensor::CastOp op) {
   for (int64_t dim : llvm::seq(rank))
     shape.push_back(b.get(
         b.builder.createOrFold<tensor::DimOp>(b.loc, op.getSource(), dim)));
-  return requireDeclared(b, op, shape);
+  return b.requireDeclaredSizes(op.getType(), shape);
 }
 
 static LogicalResult check(TensorBuilder &b, tensor::ExpandShapeOp op) {
   Shape from = b.getShape(op.getSrc()), to = b.get(op.getMixedOutputShape());
-  if (failed(b.requireShape(to)))
+  if (failed(b.requireValidShape(to)))
     return failure();
   for (auto [size, group] : llvm::zip(from, op.getReassociationIndices()))
     if (failed(requireReshape(b, size,
@@ -152,8 +135,8 @@ static LogicalResult check(TensorBuilder &b, tensor::ReshapeOp op) {
   for (int64_t i : llvm::seq(op.getResultType().getRank()))
     to.push_back(b.toSize(b.builder.createOrFold<tensor::ExtractOp>(
         b.loc, op.getShape(), b.getValue(i))));
-  return success(succeeded(b.requireShape(to)) &&
-                 succeeded(requireDeclared(b, op, to)) &&
+  return success(succeeded(b.requireValidShape(to)) &&
+                 succeeded(b.requireDeclaredSizes(op.getType(), to)) &&
                  succeeded(requireReshape(b, b.getShape(op.getSource()), to)));
 }
 
@@ -170,8 +153,8 @@ static LogicalResult check(TensorBuilder &b, tensor::PadOp op) {
       return failure();
     size = size + low + high;
   }
-  return success(succeeded(b.requireShape(shape)) &&
-                 succeeded(requireDeclared(b, op, shape)));
+  return success(succeeded(b.requireValidShape(shape)) &&
+                 succeeded(b.requireDeclaredSizes(op.getType(), shape)));
 }
 
 static LogicalResult check(TensorBuilder &b, tensor::ConcatOp op) {
@@ -180,7 +163,7 @@ static LogicalResult check(TensorBuilder &b, tensor::ConcatOp op) {
   Shape shape = b.getShape(op.getInputs().front());
   for (Value input : op.getInputs().drop_front())
     shape[op.getDim()] = shape[op.getDim()] + b.getShape(input)[op.getDim()];
-  return requireDeclared(b, op, shape);
+  return b.requireDeclaredSizes(op.getType(), shape);
 }
 
 template <typename Op>
@@ -214,8 +197,7 @@ static LogicalResult checkOp(Operation *op) {
   // The terminator of a scf.forall holds nothing but insertions.
   OpBuilder builder(isa<tensor::ParallelInsertSliceOp>(op) ? op->getParentOp()
                                                            : op);
-  TensorBuilder b(builder, op->getLoc(),
-                  SizeBuilder::describe(op->getName().getStringRef()),
+  TensorBuilder b(builder, op->getLoc(), getErrorSubject(op),
                   rt::CheckOp::insert);
   return TypeSwitch<Operation *, LogicalResult>(op)
       .Case<scf::ForOp, tensor::CastOp, tensor::ConcatOp, tensor::DimOp,
@@ -234,13 +216,14 @@ static LogicalResult checkOp(Operation *op) {
         return requirePosition(b, op.getDest(), op.getIndices());
       })
       .Case([&](tensor::EmptyOp op) {
-        return b.requireShape(b.get(op.getMixedSizes()));
+        return b.requireValidShape(b.get(op.getMixedSizes()));
       })
       .Case<bufferization::AllocTensorOp, tensor::GenerateOp, tensor::SplatOp>(
           [&](auto op) {
             ReifiedRankedShapedTypeDims shapes;
-            return success(succeeded(op.reifyResultShapes(builder, shapes)) &&
-                           succeeded(b.requireShape(b.get(shapes.front()))));
+            return success(
+                succeeded(op.reifyResultShapes(builder, shapes)) &&
+                succeeded(b.requireValidShape(b.get(shapes.front()))));
           })
       .Default([&](Operation *op) {
         return op->hasTrait<OpTrait::Elementwise>()

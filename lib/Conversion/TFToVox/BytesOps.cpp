@@ -107,7 +107,7 @@ static Array splitIntoBytes(Importer &b, const Array &input) {
       x = b.create<arith::ShRUIOp>(x, b.fromSize(byte * 8, x.getType()));
     return b.convert(x, i8, /*isUnsigned=*/true);
   };
-  return b.describe(b.generate(shape, i8, read), shape);
+  return b.toArray(b.generate(shape, i8, read), shape);
 }
 
 /// As on a little-endian host, whichever this is compiled for.

@@ -30,9 +30,9 @@ static FailureOr<Array> alignWithChannels(Importer &b, int64_t dim,
                        {input.shape[dim], vector.shape[0]})))
     return failure();
   Shape shape{input.shape[dim]};
-  Array aligned = b.describe(vector.value, shape);
+  Array aligned = b.toArray(vector.value, shape);
   shape.resize(input.getRank() - dim, 1);
-  return b.describe(b.reshape(aligned, shape), shape);
+  return b.toArray(b.reshape(aligned, shape), shape);
 }
 
 /// Applies `formula` in f32 or wider, and rounds to `type`.
@@ -130,11 +130,11 @@ static LogicalResult importBatchNormGrad(Importer &b) {
       failed(b.requireSameShape("the input", g.shape, b.operands[1].shape)))
     return failure();
   Type type = norm->scale.getElement();
-  Array input = b.describe(b.operands[1].value, g.shape);
+  Array input = b.toArray(b.operands[1].value, g.shape);
   Array terms =
       compute(b, {g, input, norm->mean, norm->inverseDeviation}, type,
               [](ArrayRef<Scalar> x) { return x[0] * (x[1] - x[2]) * x[3]; });
-  Array unused = b.describe(b.empty(Size(0), type));
+  Array unused = b.toArray(b.empty(Size(0), type));
   b.results = {
       compute(b, {g, norm->inverseDeviation, norm->scale}, g.getElement(),
               [](ArrayRef<Scalar> x) { return x[0] * (x[1] * x[2]); }),

@@ -47,8 +47,8 @@ static SmallVector<Value> castAll(Importer &b, ArrayRef<Array> tensors,
 }
 
 namespace {
-/// The sizes of a tensor that is the same in all branches or turns, as far as
-/// they are. Equal dynamic sizes then stay known to be.
+/// The sizes of a tensor that is the same in all branches or iterations, as far
+/// as they are. Equal dynamic sizes then stay known to be.
 struct Carried {
   explicit Carried(const Array &first)
       : element(first.getElement()), shape(first.shape), varies(shape.size()) {}
@@ -70,8 +70,8 @@ struct Carried {
     return RankedTensorType::get(sizes, element);
   }
 
-  Array describe(Importer &b, Value value) const {
-    Array tensor = b.describe(value);
+  Array toArray(Importer &b, Value value) const {
+    Array tensor = b.toArray(value);
     for (auto [dim, size] : llvm::enumerate(tensor.shape))
       size = varies[dim] ? size : shape[dim];
     return tensor;
@@ -125,7 +125,7 @@ static LogicalResult importIf(Importer &b) {
   }
   draft.erase();
   for (auto [sizes, result] : llvm::zip_equal(carried, op.getResults()))
-    b.results.push_back(sizes.describe(b, result));
+    b.results.push_back(sizes.toArray(b, result));
   return success();
 }
 
@@ -160,7 +160,7 @@ static LogicalResult importWhile(Importer &b) {
   auto getState = [&](ValueRange values) {
     Arrays state = initial;
     for (auto [i, sizes, value] : llvm::zip_equal(changing, carried, values))
-      state[i] = sizes.describe(b, value);
+      state[i] = sizes.toArray(b, value);
     return state;
   };
   if (failed(requireAlike(b, initial, initial, "the loop")))

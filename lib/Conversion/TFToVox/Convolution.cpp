@@ -6,6 +6,7 @@
 
 #include "Conversion/TFToVox/Convolution.h"
 
+#include "Conversion/VoxToLinalg/Adjoints.h"
 #include "Conversion/VoxToLinalg/Windows.h"
 #include "Utils/Scalar.h"
 #include "Utils/Structured.h"
@@ -144,7 +145,7 @@ private:
 } // namespace
 
 static Array pad(const Convolution &c, const Array &input) {
-  Array padded = c.b.describe(padForWindows(c.b, input.value, c.axes));
+  Array padded = c.b.toArray(padForWindows(c.b, input.value, c.axes));
   padded.shape.front() = input.shape.front();
   padded.shape.back() = input.shape.back();
   return padded;
@@ -162,7 +163,7 @@ static bool isEmpty(ArrayRef<Size> shape) {
 }
 
 static Array getZeros(ArrayBuilder &b, ArrayRef<Size> shape, Type element) {
-  return b.describe(b.fill(shape, b.zero(element)), shape);
+  return b.toArray(b.fill(shape, b.zero(element)), shape);
 }
 
 static Array multiply(const Convolution &c, const Array &input,
@@ -174,7 +175,7 @@ static Array multiply(const Convolution &c, const Array &input,
       c.b.contract({loops.split(pad(c, input)), loops.split(filter)},
                    {loops.inInput(), loops.inFilter()}, loops.split(shape),
                    product(ArrayRef(filter.shape).drop_back()));
-  return c.b.describe(c.b.reshape(sums, shape), shape);
+  return c.b.toArray(c.b.reshape(sums, shape), shape);
 }
 
 static Array extractPatches(const Convolution &c, const Array &input,
@@ -223,7 +224,7 @@ static Array pool(const Convolution &c, const Array &input, Array filter) {
   sums = mixesFirst ? mix(sums) : sums;
   for (const WindowAxis &axis : c.axes)
     sums.value = sumAlong(b, sums.value, axis);
-  sums = b.describe(sums.value, getOutputShape(sums.shape, c.axes));
+  sums = b.toArray(sums.value, getOutputShape(sums.shape, c.axes));
   return asType(b, mixesFirst ? sums : mix(sums), element);
 }
 
@@ -293,7 +294,7 @@ Array Convolution::applyToInput(const Array &g, const Array &filter) const {
         at.insert(at.end() - 1, taps.begin(), taps.end());
         return b.extract(patches, at);
       });
-  return b.describe(b.convert(sums, g.getElement()), shape);
+  return b.toArray(b.convert(sums, g.getElement()), shape);
 }
 
 Array Convolution::applyToFilter(const Array &g, const Array &input) const {
@@ -307,5 +308,5 @@ Array Convolution::applyToFilter(const Array &g, const Array &input) const {
       b.contract({loops.split(pad(*this, input)), loops.split(g)},
                  {loops.inInput(), loops.inResult()}, loops.split(shape),
                  product(ArrayRef(g.shape).drop_back()));
-  return b.describe(b.reshape(sums, shape), shape);
+  return b.toArray(b.reshape(sums, shape), shape);
 }

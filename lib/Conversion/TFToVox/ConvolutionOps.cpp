@@ -9,32 +9,33 @@ using namespace mlir::vox::tf;
 
 /// The shape of a filter as DHWIO. A depthwise one has a group for each of its
 /// input channels, and a multiplier in place of the outputs.
-static FailureOr<Shape> getFilterShape(Geometry &op, Shape shape,
+static FailureOr<Shape> getFilterShape(Geometry &geometry, Shape shape,
                                        bool isDepthwise) {
-  if (static_cast<int64_t>(shape.size()) != op.rank)
-    return op.b.error() << "the filter must have rank " << op.rank
-                        << ", but has rank " << shape.size();
-  if (op.rank == Geometry::kImage)
+  if (static_cast<int64_t>(shape.size()) != geometry.rank)
+    return geometry.b.error() << "the filter must have rank " << geometry.rank
+                              << ", but has rank " << shape.size();
+  if (geometry.rank == Geometry::kImage)
     shape.insert(shape.begin(), 1);
   if (isDepthwise)
     shape[4] = std::exchange(shape[3], 1) * shape[4];
   return shape;
 }
 
-static FailureOr<Convolution>
-getConvolution(Geometry &op, ArrayRef<Size> volume, ArrayRef<Size> filter) {
-  Importer &b = op.b;
-  op.sizes = getStaticShape(filter.take_front(3));
-  if (ShapedType::isDynamicShape(op.sizes))
+static FailureOr<Convolution> getConvolution(Geometry &geometry,
+                                             ArrayRef<Size> volume,
+                                             ArrayRef<Size> filter) {
+  Importer &b = geometry.b;
+  geometry.sizes = getStaticShape(filter.take_front(3));
+  if (ShapedType::isDynamicShape(geometry.sizes))
     return b.error() << "the filter's window must have a fixed size, but that "
                         "is known only at run time";
-  op.sizes.insert(op.sizes.begin(), 1);
-  op.sizes.push_back(1);
+  geometry.sizes.insert(geometry.sizes.begin(), 1);
+  geometry.sizes.push_back(1);
   Size channels = volume.back(), ins = filter[3], outs = filter[4];
   int64_t groups = 1;
   if (channels.getConstant() > 0 && ins.getConstant() > 0)
     groups = std::max<int64_t>((channels / ins).getStatic(), 1);
-  FailureOr<WindowAxes> axes = op.resolve(volume);
+  FailureOr<WindowAxes> axes = geometry.resolve(volume);
   if (failed(axes) ||
       failed(b.require(channels == ins * groups,
                        "the input must have the filter's {} channels, or a "
@@ -46,7 +47,7 @@ getConvolution(Geometry &op, ArrayRef<Size> volume, ArrayRef<Size> filter) {
     return failure();
   Shape result = getOutputShape(volume, *axes);
   result.back() = outs;
-  if (failed(b.requireShape(result)))
+  if (failed(b.requireValidShape(result)))
     return failure();
   return Convolution{b, *axes, groups};
 }
@@ -56,9 +57,9 @@ namespace {
 enum class Unknown : uint8_t { Result, Input, Filter };
 } // namespace
 
-static LogicalResult importConvolution(Geometry &op, Unknown unknown,
+static LogicalResult importConvolution(Geometry &geometry, Unknown unknown,
                                        bool isDepthwise) {
-  Importer &b = op.b;
+  Importer &b = geometry.b;
   Type element = b.getResultElement();
   for (auto [i, operand] : llvm::enumerate(b.operands)) {
     bool isShape = (i == 0 && unknown == Unknown::Input) ||
@@ -71,32 +72,34 @@ static LogicalResult importConvolution(Geometry &op, Unknown unknown,
   FailureOr<Array> input = Array();
   FailureOr<Shape> volume, declared = b.operands[1].shape;
   if (unknown == Unknown::Input)
-    volume = op.getVolumeShape(0, "input_sizes");
-  else if (input = op.getVolume(0, "the input"); succeeded(input))
+    volume = geometry.getVolumeShape(0, "input_sizes");
+  else if (input = geometry.getVolume(0, "the input"); succeeded(input))
     volume = input->shape;
   if (unknown == Unknown::Filter)
     declared = b.getSizes(1, "filter_sizes");
-  if (failed(volume) || failed(declared) || failed(b.requireShape(*declared)))
+  if (failed(volume) || failed(declared) ||
+      failed(b.requireValidShape(*declared)))
     return failure();
-  FailureOr<Shape> shape = getFilterShape(op, *declared, isDepthwise);
+  FailureOr<Shape> shape = getFilterShape(geometry, *declared, isDepthwise);
   if (failed(shape))
     return failure();
-  FailureOr<Convolution> convolution = getConvolution(op, *volume, *shape);
+  FailureOr<Convolution> convolution =
+      getConvolution(geometry, *volume, *shape);
   if (failed(convolution))
     return failure();
 
   auto getFilter = [&] {
-    return b.describe(b.reshape(b.operands[1], *shape), *shape);
+    return b.toArray(b.reshape(b.operands[1], *shape), *shape);
   };
   if (unknown == Unknown::Result)
-    return op.define(convolution->apply(*input, getFilter()));
+    return geometry.define(convolution->apply(*input, getFilter()));
   Shape outputs = *volume;
   outputs.back() = shape->back();
-  FailureOr<Array> g = op.getCotangent(2, outputs, convolution->axes);
+  FailureOr<Array> g = geometry.getCotangent(2, outputs, convolution->axes);
   if (failed(g))
     return failure();
   if (unknown == Unknown::Input)
-    return op.define(convolution->applyToInput(*g, getFilter()));
+    return geometry.define(convolution->applyToInput(*g, getFilter()));
   return b.define(b.reshape(convolution->applyToFilter(*g, *input), *declared),
                   *declared);
 }
@@ -106,10 +109,11 @@ void tf::addConvolutionRules(OpRules &rules) {
   auto convolution = [](int64_t rank, Unknown unknown,
                         bool isDepthwise = false) {
     return OpRule{unknown == Unknown::Result ? 2U : 3U, [=](Importer &b) {
-                    Geometry op(b, rank);
-                    return failed(op.read(/*isPool=*/false))
+                    Geometry geometry(b, rank);
+                    return failed(geometry.read(/*isPool=*/false))
                                ? failure()
-                               : importConvolution(op, unknown, isDepthwise);
+                               : importConvolution(geometry, unknown,
+                                                   isDepthwise);
                   }};
   };
   constexpr bool kDepthwise = true;

@@ -100,7 +100,7 @@ static LogicalResult importMatrixDiag(Importer &b, StringRef align) {
     return failure();
   Shape shape(ArrayRef(diagonals.shape).drop_back(ownRank));
   shape.append(*sizes);
-  if (failed(b.requireShape(shape)))
+  if (failed(b.requireValidShape(shape)))
     return failure();
   return b.define(
       setDiagonals(b, {b.fill(shape, *padding), shape}, diagonals, *band));
@@ -113,7 +113,7 @@ static LogicalResult importDiag(Importer &b) {
   shape.append(input.shape);
   if (shape.empty())
     return b.error() << "the diagonal must have rank 1 or more";
-  if (failed(b.requireShape(shape)))
+  if (failed(b.requireValidShape(shape)))
     return failure();
   FailureOr<Array> matrix =
       setDiagonals(b, {b.fill(square, b.zero(input.getElement())), square},

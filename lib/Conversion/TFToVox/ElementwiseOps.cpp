@@ -163,11 +163,11 @@ static LogicalResult importSelect(Importer &b, bool alignsFirst) {
 /// Like max() and min(), but `x` wins a tie. It then gets all of the gradient,
 /// as in TensorFlow.
 static Scalar larger(Scalar x, Scalar y) {
-  return x.isFloat() ? select((x < y) | ~(y == y), y, x) : max(x, y);
+  return x.isFloat() ? select((x < y) | isNaN(y), y, x) : max(x, y);
 }
 
 static Scalar smaller(Scalar x, Scalar y) {
-  return x.isFloat() ? select((y < x) | ~(y == y), y, x) : min(x, y);
+  return x.isFloat() ? select((y < x) | isNaN(y), y, x) : min(x, y);
 }
 
 /// Its gradient takes a cotangent first.

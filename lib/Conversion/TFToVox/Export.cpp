@@ -149,53 +149,76 @@ static void convertStringArguments(func::FuncOp entry) {
                                         entry.getResultTypes()));
 }
 
-LogicalResult tf::prepareExport(ModuleOp module, bool keepUnknown) {
-  module->getContext()->loadDialect<arith::ArithDialect, VoxDialect>();
-  auto entries =
+/// Returns the functions that the export marks as its entries, and makes the
+/// others private. Without marks, each public function is an entry.
+static SmallVector<func::FuncOp> selectEntries(ModuleOp module) {
+  auto functions =
       llvm::filter_to_vector(module.getOps<func::FuncOp>(), [](func::FuncOp f) {
         return f.isPublic() && !f.isExternal();
       });
-  auto marked = llvm::filter_to_vector(entries, [](func::FuncOp function) {
+  auto marked = llvm::filter_to_vector(functions, [](func::FuncOp function) {
     return function->hasAttr(kEntryFunction) ||
            function->hasAttr(kExportedNames);
   });
-  for (func::FuncOp function : entries)
-    if (!marked.empty() && !llvm::is_contained(marked, function))
+  if (marked.empty())
+    return functions;
+  for (func::FuncOp function : functions)
+    if (!llvm::is_contained(marked, function))
       function.setPrivate();
-  entries = marked.empty() ? entries : marked;
-  SymbolTable symbols(module);
-  if (failed(reportUnsupported(entries, symbols, keepUnknown)))
-    return failure();
-  // What is left of a SavedModel's own ops describes variables and assets.
+  return marked;
+}
+
+/// Erases a SavedModel's own ops at the top of `module`, which describe its
+/// variables and assets. Returns their values, by their names.
+static DenseMap<Attribute, Attribute> takeVariables(ModuleOp module,
+                                                    SymbolTable &symbols) {
   DenseMap<Attribute, Attribute> values;
   for (Operation &op : llvm::make_early_inc_range(module.getOps())) {
-    if (!isForeign(&op) || keepUnknown)
+    if (!isForeign(&op))
       continue;
-    Attribute name = findAttr(&op, "sym_name");
-    if (name)
+    if (Attribute name = findAttr(&op, "sym_name"))
       values[name] = findAttr(&op, "value");
     if (op.getAttrOfType<StringAttr>("sym_name"))
       symbols.erase(&op);
     else
       op.erase();
   }
+  return values;
+}
+
+/// Returns `entry` under the name that it is exported by, or as @main if it
+/// `isAlone`. That is a copy, since other functions may call the original by
+/// its old name, and with its old types.
+static func::FuncOp nameEntry(func::FuncOp entry, bool isAlone,
+                              SymbolTable &symbols) {
+  auto names = entry->getAttrOfType<ArrayAttr>(kExportedNames);
+  StringAttr name =
+      names && !names.empty() ? dyn_cast<StringAttr>(names[0]) : nullptr;
+  if (isAlone)
+    name = StringAttr::get(entry.getContext(), "main");
+  if (!name || symbols.lookup(name))
+    return entry;
+  func::FuncOp copy = entry.clone();
+  copy.setSymNameAttr(name);
+  symbols.insert(copy, entry->getIterator());
+  entry.setPrivate();
+  return copy;
+}
+
+LogicalResult tf::prepareExport(ModuleOp module, bool keepUnknown) {
+  module->getContext()->loadDialect<arith::ArithDialect, VoxDialect>();
+  SmallVector<func::FuncOp> entries = selectEntries(module);
+  SymbolTable symbols(module);
+  if (failed(reportUnsupported(entries, symbols, keepUnknown)))
+    return failure();
+  DenseMap<Attribute, Attribute> values;
+  if (!keepUnknown)
+    values = takeVariables(module, symbols);
 
   for (func::FuncOp entry : entries) {
     if (!entry.getBody().hasOneBlock())
       return entry.emitError("a TensorFlow function must have one block");
-    auto names = entry->getAttrOfType<ArrayAttr>(kExportedNames);
-    StringAttr name =
-        names && !names.empty() ? dyn_cast<StringAttr>(names[0]) : nullptr;
-    if (entries.size() == 1)
-      name = StringAttr::get(module.getContext(), "main");
-    // Other functions may call it by its old name, and with its old types.
-    if (name && !symbols.lookup(name)) {
-      func::FuncOp original = entry;
-      entry = original.clone();
-      entry.setSymNameAttr(name);
-      symbols.insert(entry, original->getIterator());
-      original.setPrivate();
-    }
+    entry = nameEntry(entry, /*isAlone=*/entries.size() == 1, symbols);
     bindVariables(entry, values);
     convertStringArguments(entry);
   }

@@ -63,7 +63,7 @@ FailureOr<Array> Geometry::getVolume(unsigned operand, StringRef name) {
 
 FailureOr<Shape> Geometry::getVolumeShape(unsigned operand, StringRef name) {
   FailureOr<Shape> shape = b.getSizes(operand, name);
-  if (failed(shape) || failed(b.requireShape(*shape)))
+  if (failed(shape) || failed(b.requireValidShape(*shape)))
     return failure();
   if (static_cast<int64_t>(shape->size()) != rank)
     return b.error() << name << " must have " << rank << " values, but has "
@@ -82,7 +82,7 @@ LogicalResult Geometry::define(Array volume) {
   if (rank == kImage) {
     Shape shape = volume.shape;
     shape.erase(shape.begin() + 1);
-    volume = b.describe(b.reshape(volume, shape), shape);
+    volume = b.toArray(b.reshape(volume, shape), shape);
   }
   return b.define(b.transpose(volume, invertPermutationVector(order)));
 }
@@ -96,5 +96,5 @@ FailureOr<Array> Geometry::getCotangent(unsigned operand, ArrayRef<Size> volume,
   if (failed(g) ||
       failed(b.requireSameShape("the gradient", expected, g->shape)))
     return failure();
-  return b.describe(g->value, expected);
+  return b.toArray(g->value, expected);
 }

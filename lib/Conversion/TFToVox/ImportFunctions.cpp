@@ -67,8 +67,7 @@ Value FunctionImporter::convert(Value value, Type element) {
 }
 
 Array FunctionImporter::adopt(Value value) {
-  return b.describe(
-      convert(value, convertElement(getElementTypeOrSelf(value))));
+  return b.toArray(convert(value, convertElement(getElementTypeOrSelf(value))));
 }
 
 /// Copies an op that has no rule.
@@ -229,6 +228,35 @@ LogicalResult FunctionImporter::run(func::FuncOp from, func::FuncOp to) {
   return success();
 }
 
+/// Returns a function with the name and the arguments of `original`, and an
+/// empty body.
+static OwningOpRef<func::FuncOp> declareLike(func::FuncOp original) {
+  func::FuncOp function = func::FuncOp::create(
+      original.getLoc(), original.getName(), original.getFunctionType());
+  // What users have added, such as a schedule, is still meant.
+  for (NamedAttribute attr : original->getDialectAttrs())
+    if (!attr.getName().strref().starts_with("tf"))
+      function->setAttr(attr.getName(), attr.getValue());
+  function.addEntryBlock();
+  for (auto [argument, old] :
+       llvm::zip_equal(function.getArguments(), original.getArguments()))
+    argument.setLoc(old.getLoc());
+  return function;
+}
+
+/// Whether an op in `function` refers to a symbol. An unregistered op may do so
+/// in its properties, where SymbolTable doesn't look.
+static bool refersToSymbols(func::FuncOp function) {
+  bool refers = false;
+  function->walk([&](Operation *op) {
+    for (Attribute attr :
+         {Attribute(op->getAttrDictionary()), op->getPropertiesAsAttribute()})
+      if (attr)
+        attr.walk([&](SymbolRefAttr) { refers = true; });
+  });
+  return refers;
+}
+
 namespace {
 struct ImportFunctions final
     : vox::impl::ImportFunctionsPassBase<ImportFunctions> {
@@ -247,34 +275,18 @@ struct ImportFunctions final
     for (func::FuncOp from : module.getOps<func::FuncOp>()) {
       if (!from.isPublic())
         continue;
-      func::FuncOp to = *imported.emplace_back(func::FuncOp::create(
-          from.getLoc(), from.getName(), from.getFunctionType()));
-      // What users have added, such as a schedule, is still meant.
-      for (NamedAttribute attr : from->getDialectAttrs())
-        if (!attr.getName().strref().starts_with("tf"))
-          to->setAttr(attr.getName(), attr.getValue());
-      to.addEntryBlock();
-      for (auto [argument, original] :
-           llvm::zip_equal(to.getArguments(), from.getArguments()))
-        argument.setLoc(original.getLoc());
+      func::FuncOp to = *imported.emplace_back(declareLike(from));
       if (failed(FunctionImporter(builder, symbols, keepUnknown).run(from, to)))
         return signalPassFailure();
     }
 
-    // An op that was kept may name a function.
-    DenseSet<StringAttr> named;
-    auto noteNames = [&](Operation *op) {
-      for (Attribute attr :
-           {Attribute(op->getAttrDictionary()), op->getPropertiesAsAttribute()})
-        if (attr)
-          attr.walk(
-              [&](SymbolRefAttr s) { named.insert(s.getRootReference()); });
-    };
-    for (OwningOpRef<func::FuncOp> &function : imported)
-      function->walk(noteNames);
+    // Private functions have been inlined, but an op that was kept may name
+    // one.
+    bool keepsCallees = llvm::any_of(
+        imported, [](auto &function) { return refersToSymbols(*function); });
     for (auto function :
          llvm::make_early_inc_range(module.getOps<func::FuncOp>()))
-      if (function.isPublic() || named.empty())
+      if (function.isPublic() || !keepsCallees)
         function.erase();
     for (OwningOpRef<func::FuncOp> &function : imported)
       module.push_back(function.release());

@@ -2,7 +2,6 @@
 
 #include "Conversion/TFToVox/Importer.h"
 
-#include "Dialect/Vox/IR/ShapeRule.h"
 #include "vox/Utils/ShapeUtils.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -68,7 +67,7 @@ void Importer::start(Operation *next, ArrayRef<Array> tensors) {
   op = next;
   operands.assign(tensors);
   results.clear();
-  moveTo(op->getLoc(), SizeBuilder::describe(op->getName().getStringRef()));
+  moveTo(op->getLoc(), getErrorSubject(op));
 }
 
 FailureOr<Arrays> Importer::call(StringRef name, ArrayRef<Array> arguments) {
@@ -92,7 +91,7 @@ LogicalResult Importer::buildInside(Block &block,
 }
 
 LogicalResult Importer::define(Value value, ArrayRef<Size> shape) {
-  return define(describe(value, shape));
+  return define(toArray(value, shape));
 }
 
 LogicalResult Importer::define(const Array &tensor) {
@@ -154,7 +153,7 @@ LogicalResult Importer::requireSameShape(StringRef name,
   if (expected.size() != found.size())
     return error() << name << " must have rank " << expected.size()
                    << ", but has rank " << found.size();
-  return ShapeRule(*this).requireShape(name, expected, found);
+  return requireSameSizes(name, expected, found);
 }
 
 LogicalResult Importer::requireIndices(const Array &indices, Size low,
@@ -283,7 +282,7 @@ static Size recoverSize(Importer &b, Value integer, int depth = 0) {
 }
 
 FailureOr<Shape> Importer::getSizes(unsigned operand, StringRef name) {
-  Value tensor = pinLength(operands[operand].value, name);
+  Value tensor = assumeLength(operands[operand].value, name);
   auto type = llvm::cast<TensorType>(tensor.getType());
   Type element = type.getElementType();
   if (!type.hasStaticShape() || type.getNumElements() > kMaxUnrolled ||

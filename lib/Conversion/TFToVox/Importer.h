@@ -120,7 +120,7 @@ public:
 
 private:
   /// Gives a vector of a dynamic length the one that it is meant to have.
-  Value pinLength(Value tensor, StringRef name);
+  Value assumeLength(Value tensor, StringRef name);
 
   template <typename Attr>
   FailureOr<Attr> getAttr(StringRef name, StringRef kind, bool isRequired);

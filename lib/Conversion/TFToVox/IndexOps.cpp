@@ -40,7 +40,7 @@ static LogicalResult gather(Importer &b, FailureOr<int64_t> givenAxis,
   if (failed(b.requireSameShape(
           "the batch of indices", ArrayRef(input.shape).take_front(batchDims),
           ArrayRef(indices->shape).take_front(batchDims))) ||
-      failed(b.requireShape(shape)) ||
+      failed(b.requireValidShape(shape)) ||
       failed(b.requireIndices(*indices, 0, size)))
     return failure();
 
@@ -81,7 +81,7 @@ static LogicalResult importOneHot(Importer &b) {
     return failure();
   Shape shape = indices->shape;
   shape.insert(shape.begin() + *axis, depth->front());
-  if (failed(b.requireShape(shape)))
+  if (failed(b.requireValidShape(shape)))
     return failure();
   auto choose = [&](ArrayRef<Size> position) -> Value {
     Shape source(position);
@@ -100,23 +100,24 @@ static LogicalResult
 addToRows(Importer &b, ArrayRef<Size> shape, ArrayRef<Size> outer,
           function_ref<Size(ArrayRef<Size>)> findRow,
           function_ref<Scalar(ArrayRef<Size>, ArrayRef<Size>)> getTerm) {
-  if (failed(b.requireShape(shape)))
+  if (failed(b.requireValidShape(shape)))
     return failure();
   Value zeros = b.fill(shape, b.zero(b.getResultElement()));
   auto addRow = [&](ValueRange sums, ArrayRef<Size> which) {
     Size row = findRow(which);
-    // A row that is dropped gets no turn.
-    Shape turns(shape);
-    turns.front() = select((0 <= row) & (row < shape.front()), 1, 0);
-    return b.foldPositions(
-        turns, sums,
-        [&](ValueRange partial, ArrayRef<Size> turn) -> SmallVector<Value> {
-          Shape at(turn);
-          at.front() = row;
-          Scalar sum = Scalar{&b, b.extract(partial.front(), at)} +
-                       getTerm(which, turn.drop_front());
-          return {b.insert(sum.value, partial.front(), at)};
-        });
+    // A row that is dropped gets no iteration.
+    Shape iterations(shape);
+    iterations.front() = select((0 <= row) & (row < shape.front()), 1, 0);
+    return b.foldPositions(iterations, sums,
+                           [&](ValueRange partial,
+                               ArrayRef<Size> iteration) -> SmallVector<Value> {
+                             Shape at(iteration);
+                             at.front() = row;
+                             Scalar sum =
+                                 Scalar{&b, b.extract(partial.front(), at)} +
+                                 getTerm(which, iteration.drop_front());
+                             return {b.insert(sum.value, partial.front(), at)};
+                           });
   };
   return b.define(b.foldPositions(outer, zeros, addRow).front(), shape);
 }
@@ -204,7 +205,7 @@ static LogicalResult importStitch(Importer &b) {
     if (failed(indices) || failed(b.requireSameShape(
                                "the data", b.operands[part].shape, data.shape)))
       return failure();
-    Value source = b.describe(data.value, b.operands[part].shape).value;
+    Value source = b.toArray(data.value, b.operands[part].shape).value;
     for (auto [index, element] : llvm::zip_equal(*indices, b.unroll(source))) {
       if (index < 0 || index >= Importer::kMaxUnrolled)
         return b.error() << "an index must lie in [0, "
@@ -216,7 +217,7 @@ static LogicalResult importStitch(Importer &b) {
   Type type = b.operands.back().getElement();
   for (Value &element : elements)
     element = element ? element : b.zero(type);
-  return b.define(b.describe(b.builder.createOrFold<tensor::FromElementsOp>(
+  return b.define(b.toArray(b.builder.createOrFold<tensor::FromElementsOp>(
       b.loc, RankedTensorType::get(static_cast<int64_t>(elements.size()), type),
       elements)));
 }

@@ -57,7 +57,7 @@ static LogicalResult importPad(Importer &b) {
                               : b.zero(input.getElement());
   if (failed(amounts) || failed(fill))
     return failure();
-  return b.define(b.padWith(input, *amounts, *fill));
+  return b.define(b.padWithConstant(input, *amounts, *fill));
 }
 
 /// How a MirrorPad continues each dimension. Its gradient has the padded sizes.
@@ -96,9 +96,9 @@ static LogicalResult importMirrorPad(Importer &b) {
     return b.define(input);
   // vox.pad takes only constants, but a volume may be padded to a multiple.
   if (ShapedType::isDynamicShape(low) || ShapedType::isDynamicShape(high))
-    return failed(b.requireShape(shape))
+    return failed(b.requireValidShape(shape))
                ? failure()
-               : b.define(padWithOwn(b, input.value, *borders), shape);
+               : b.define(padWithBorders(b, input.value, *borders), shape);
   return b.define(createVoxOp(b, vox::PadOp::getOperationName(), input.value,
                               {{"low", b.builder.getDenseI64ArrayAttr(low)},
                                {"high", b.builder.getDenseI64ArrayAttr(high)},
@@ -133,7 +133,7 @@ struct Phases {
                        << "]";
     FailureOr<Shape> pairs = getPairs(b, 2, axes, pairsName);
     Phases phases{llvm::to_vector_of<Size, 5>(*counts), {}, {}};
-    if (failed(pairs) || failed(b.requireShape(phases.counts)))
+    if (failed(pairs) || failed(b.requireValidShape(phases.counts)))
       return failure();
     phases.pairs.assign(2 * rank, 0);
     llvm::copy(*pairs, phases.pairs.begin() + 2);
@@ -157,8 +157,8 @@ static LogicalResult importSpaceToBatch(Importer &b) {
   FailureOr<Phases> phases = Phases::read(b, "paddings");
   if (failed(phases))
     return failure();
-  FailureOr<Array> input = b.padWith(b.operands[0], phases->pairs,
-                                     b.zero(b.operands[0].getElement()));
+  FailureOr<Array> input = b.padWithConstant(
+      b.operands[0], phases->pairs, b.zero(b.operands[0].getElement()));
   if (failed(input))
     return failure();
   Shape shape = input->shape, split{shape.front()};
@@ -229,7 +229,7 @@ static LogicalResult importTile(Importer &b) {
     split.append({count, size});
     shape.push_back(count * size);
   }
-  if (failed(b.requireShape(split)))
+  if (failed(b.requireValidShape(split)))
     return failure();
   // The gradient of a sum is spelled so. A broadcast needs no division.
   if (llvm::all_of(llvm::zip_equal(*multiples, input.shape), [](auto sizes) {

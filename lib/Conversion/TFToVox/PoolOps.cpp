@@ -3,7 +3,6 @@
 #include "Arrays/Formulas.h"
 #include "Conversion/TFToVox/Geometry.h"
 #include "Conversion/VoxToLinalg/Adjoints.h"
-#include "Conversion/VoxToLinalg/Windows.h"
 
 using namespace mlir;
 using namespace mlir::vox;
@@ -64,25 +63,26 @@ static LogicalResult importPatches(Importer &b) {
 }
 
 template <typename Op>
-static LogicalResult importPool(Geometry &op) {
-  FailureOr<Array> input = op.getVolume(0, "the input");
+static LogicalResult importPool(Geometry &geometry) {
+  FailureOr<Array> input = geometry.getVolume(0, "the input");
   if (failed(input))
     return failure();
-  FailureOr<Array> result =
-      pool(op.b, Op::getOperationName(), *input, op.getPoolClauses(), 4);
-  return failed(result) ? failure() : op.define(*result);
+  FailureOr<Array> result = pool(geometry.b, Op::getOperationName(), *input,
+                                 geometry.getPoolClauses(), 4);
+  return failed(result) ? failure() : geometry.define(*result);
 }
 
-static LogicalResult importAvgPoolGrad(Geometry &op) {
-  FailureOr<Shape> shape = op.getVolumeShape(0, "orig_input_shape");
+static LogicalResult importAvgPoolGrad(Geometry &geometry) {
+  FailureOr<Shape> shape = geometry.getVolumeShape(0, "orig_input_shape");
   if (failed(shape))
     return failure();
-  FailureOr<WindowAxes> axes = op.resolve(*shape);
-  FailureOr<Array> g = op.getCotangent(1, *shape, axes);
+  FailureOr<WindowAxes> axes = geometry.resolve(*shape);
+  FailureOr<Array> g = geometry.getCotangent(1, *shape, axes);
   if (failed(g))
     return failure();
-  return op.define(op.b.describe(
-      spreadMeans(op.b, g->value, *axes, /*countsPadding=*/false), *shape));
+  return geometry.define(geometry.b.toArray(
+      spreadMeans(geometry.b, g->value, *axes, /*countsPadding=*/false),
+      *shape));
 }
 
 /// TensorFlow's kernel for volumes gives the whole of a window's gradient to
@@ -108,31 +108,32 @@ static Value spreadToTies(Importer &b, const Array &g, const Array &input,
                    g.getElement());
 }
 
-static LogicalResult importMaxPoolGrad(Geometry &op) {
-  Importer &b = op.b;
-  FailureOr<Array> input = op.getVolume(0, "the input");
+static LogicalResult importMaxPoolGrad(Geometry &geometry) {
+  Importer &b = geometry.b;
+  FailureOr<Array> input = geometry.getVolume(0, "the input");
   if (failed(input) || failed(b.requireOneType(0, 3)))
     return failure();
-  FailureOr<WindowAxes> axes = op.resolve(input->shape);
-  FailureOr<Array> maxima = op.getCotangent(1, input->shape, axes);
+  FailureOr<WindowAxes> axes = geometry.resolve(input->shape);
+  FailureOr<Array> maxima = geometry.getCotangent(1, input->shape, axes);
   if (failed(maxima))
     return failure();
-  FailureOr<Array> g = op.getCotangent(2, input->shape, axes);
+  FailureOr<Array> g = geometry.getCotangent(2, input->shape, axes);
   if (failed(g))
     return failure();
-  Value result = op.rank == Geometry::kVolume
+  Value result = geometry.rank == Geometry::kVolume
                      ? spreadToTies(b, *g, *input, *maxima, *axes)
                      : spreadToMaxima(b, g->value, input->value, *axes);
-  return op.define(b.describe(result, input->shape));
+  return geometry.define(b.toArray(result, input->shape));
 }
 
 void tf::addPoolRules(OpRules &rules) {
   constexpr int64_t kImage = Geometry::kImage, kVolume = Geometry::kVolume;
   auto pool = [](unsigned operands, int64_t rank, auto import) {
     return OpRule{operands, [=](Importer &b) {
-                    Geometry op(b, rank);
-                    return failed(op.read(/*isPool=*/true)) ? failure()
-                                                            : import(op);
+                    Geometry geometry(b, rank);
+                    return failed(geometry.read(/*isPool=*/true))
+                               ? failure()
+                               : import(geometry);
                   }};
   };
   // clang-format off

@@ -64,14 +64,15 @@ static LogicalResult importArgExtreme(Importer &b, bool isMax) {
   bool isUnsigned = b.isUnsigned(0);
   auto find = [&](ArrayRef<Size> position) {
     auto step = [&](ValueRange state,
-                    ArrayRef<Size> turn) -> SmallVector<Value> {
+                    ArrayRef<Size> iteration) -> SmallVector<Value> {
       Shape at(position);
-      at.insert(at.begin() + *axis, turn.front());
+      at.insert(at.begin() + *axis, iteration.front());
       Scalar x{&b, b.convert(b.extract(input.value, at), wide), isUnsigned};
       Scalar best{&b, state[0], isUnsigned}, winner{&b, state[1]};
       Scalar wins = isMax ? best < x : x < best;
       return {select(wins, x, best).value,
-              select(wins, {&b, b.fromSize(turn.front(), type)}, winner).value};
+              select(wins, {&b, b.fromSize(iteration.front(), type)}, winner)
+                  .value};
     };
     Scalar worst = getExtreme({&b, b.zero(wide), isUnsigned}, !isMax);
     return b.foldPositions(length, {worst.value, b.zero(type)}, step).back();
@@ -94,9 +95,10 @@ static LogicalResult importScan(Importer &b, bool isProduct) {
   auto scanLine = [&](ValueRange results,
                       ArrayRef<Size> start) -> SmallVector<Value> {
     auto step = [&](ValueRange state,
-                    ArrayRef<Size> turn) -> SmallVector<Value> {
+                    ArrayRef<Size> iteration) -> SmallVector<Value> {
       Shape at(start);
-      at[*axis] = *isReversed ? length - 1 - turn.front() : turn.front();
+      at[*axis] =
+          *isReversed ? length - 1 - iteration.front() : iteration.front();
       Scalar before{&b, state[1]};
       Scalar x = convert({&b, b.extract(input.value, at)}, wide, false);
       Scalar after = isProduct ? before * x : before + x;

@@ -23,7 +23,7 @@ static LogicalResult importConst(Importer &b) {
     value = DenseElementsAttr::get(type, strings.getRawStringData());
   else
     value = value.bitcast(type.getElementType());
-  return b.define(b.describe(b.create<arith::ConstantOp>(value)));
+  return b.define(b.toArray(b.create<arith::ConstantOp>(value)));
 }
 
 static LogicalResult importIdentity(Importer &b) {
@@ -58,7 +58,7 @@ static LogicalResult importEnsureShape(Importer &b) {
 
   Array input = b.operands[0];
   if (!input.hasRank())
-    return b.define(b.describe(b.cast(
+    return b.define(b.toArray(b.cast(
         input.value, RankedTensorType::get(promised, input.getElement()))));
   if (promised.size() != input.shape.size())
     return b.error() << "the rank must be " << promised.size() << ", but is "
@@ -87,7 +87,7 @@ static LogicalResult defineSizes(Importer &b, ArrayRef<Size> sizes,
       return failure();
     elements.push_back(b.fromSize(size, type));
   }
-  return b.define(b.describe(b.builder.createOrFold<tensor::FromElementsOp>(
+  return b.define(b.toArray(b.builder.createOrFold<tensor::FromElementsOp>(
       b.loc, RankedTensorType::get(shape, type), elements)));
 }
 
@@ -210,7 +210,7 @@ static LogicalResult importSqueeze(Importer &b) {
 
 static LogicalResult importFill(Importer &b) {
   FailureOr<Shape> shape = b.getSizes(0, "dims");
-  if (failed(shape) || failed(b.requireShape(*shape)))
+  if (failed(shape) || failed(b.requireValidShape(*shape)))
     return failure();
   if (b.operands[1].getRank() != 0)
     return b.error() << "the value must be a scalar, but has rank "
@@ -236,7 +236,7 @@ static LogicalResult importRange(Importer &b) {
                        "can't count from {} to {} in steps of {}", range)))
     return failure();
   Size count = ceilDiv(distance, max(step, 1));
-  if (failed(b.requireShape(count)))
+  if (failed(b.requireValidShape(count)))
     return failure();
   Type type = b.operands[0].getElement();
   return b.define(b.generate(count, type,

@@ -99,7 +99,7 @@ static LogicalResult importStridedSlice(Importer &b) {
 
 static LogicalResult importStridedSliceGrad(Importer &b) {
   FailureOr<Shape> whole = b.getSizes(0, "shape");
-  if (failed(whole) || failed(b.requireShape(*whole)))
+  if (failed(whole) || failed(b.requireValidShape(*whole)))
     return failure();
   Array input{nullptr, *whole};
   Slice slice(input);
@@ -108,7 +108,7 @@ static LogicalResult importStridedSliceGrad(Importer &b) {
   if (failed(shape) ||
       failed(b.requireSameShape("the gradient", *shape, g.shape)))
     return failure();
-  return b.define(slice.spread(b, b.describe(g.value, *shape)));
+  return b.define(slice.spread(b, b.toArray(g.value, *shape)));
 }
 
 /// Cuts `input` into one equal part for each result.

@@ -22,17 +22,6 @@ namespace mlir::vox {
 using namespace mlir;
 using namespace mlir::vox;
 
-static LogicalResult requireSizes(TensorBuilder &b, StringRef what,
-                                  ArrayRef<Size> expected, Value tensor) {
-  for (auto [i, size, found] : llvm::enumerate(expected, b.getShape(tensor)))
-    if (failed(b.require(size == found,
-                         "dimension " + Twine(i) + " of " + what +
-                             " must be {}, but is {}",
-                         {size, found})))
-      return failure();
-  return success();
-}
-
 /// Upstream's decomposition sums in the element type, which for f16 stops
 /// growing at 2048.
 static FailureOr<Value> decompose(TensorBuilder &b, linalg::SoftmaxOp op) {
@@ -41,7 +30,8 @@ static FailureOr<Value> decompose(TensorBuilder &b, linalg::SoftmaxOp op) {
       type != op.getOutputOperandType().getElementType())
     return b.fail("needs an input and an output of one float type");
   Shape shape = b.getShape(op.getInput()), rows = shape;
-  if (failed(requireSizes(b, "the output", shape, op.getOutput())))
+  if (failed(
+          b.requireSameSizes("the output", shape, b.getShape(op.getOutput()))))
     return failure();
   auto axis = static_cast<int64_t>(op.getDimension());
   Size length = std::exchange(rows[axis], 1);
@@ -104,7 +94,7 @@ struct Packing {
     }
     applyPermutationToVector(counts, order);
     llvm::append_range(counts, tiles);
-    return requireSizes(b, "the tiles", counts, packed);
+    return b.requireSameSizes("the tiles", counts, b.getShape(packed));
   }
 
   Shape shape, tiles;
@@ -247,7 +237,8 @@ static FailureOr<Value> decompose(TensorBuilder &b, tensor::ScatterOp op) {
   Picking picking(b, op.getDest(), op.getIndices(), op.getScatterDims(),
                   op.getSourceType());
   Shape shape = picking.getSlicesShape();
-  if (failed(requireSizes(b, "the source", shape, op.getSource())) ||
+  if (failed(b.requireSameSizes("the source", shape,
+                                b.getShape(op.getSource()))) ||
       failed(picking.checkCoordinates()))
     return failure();
   auto write = [&](ValueRange dest, ArrayRef<Size> at) -> SmallVector<Value> {
@@ -279,11 +270,7 @@ static FailureOr<Value> decompose(TensorBuilder &b, arith::ConstantOp op) {
                          "needs a resource of {} bytes, but it has {}",
                          {expected, static_cast<int64_t>(bytes.size())})))
       return failure();
-    dense = element.isInteger(1)
-                ? DenseElementsAttr::get(
-                      type, llvm::map_to_vector(
-                                bytes, [](char byte) { return byte != 0; }))
-                : DenseElementsAttr::getFromRawBuffer(type, bytes);
+    dense = getElementsFromBytes(type, {bytes.data(), bytes.size()});
   }
   return dense ? b.create<arith::ConstantOp>(dense) : Value();
 }
@@ -303,8 +290,7 @@ struct DecomposeOps final : vox::impl::DecomposeOpsPassBase<DecomposeOps> {
       if (op->getNumResults() != 1)
         return WalkResult::advance();
       OpBuilder builder(op);
-      TensorBuilder b(builder, op->getLoc(),
-                      SizeBuilder::describe(op->getName().getStringRef()),
+      TensorBuilder b(builder, op->getLoc(), getErrorSubject(op),
                       rt::CheckOp::insert);
       FailureOr<Value> result = decomposeOp(b, op);
       if (succeeded(result) && *result)

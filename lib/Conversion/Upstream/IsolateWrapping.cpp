@@ -45,22 +45,24 @@ static void truncateApart(Operation *cast) {
   };
   if (getWidth(result) >= getWidth(source))
     return;
-  ImplicitLocOpBuilder b(cast->getLoc(), cast);
-  Type type = result.getType(), middle = b.getI64Type();
+  ImplicitLocOpBuilder builder(cast->getLoc(), cast);
+  Type type = result.getType(), middle = builder.getI64Type();
   if (auto tensor = dyn_cast<TensorType>(type))
     middle = tensor.clone(middle);
   if (getElementTypeOrSelf(type).isIndex())
-    return cast->setOperand(0, arith::TruncIOp::create(b, middle, source));
+    return cast->setOperand(0,
+                            arith::TruncIOp::create(builder, middle, source));
   result.setType(middle);
-  b.setInsertionPointAfter(cast);
-  auto narrow = arith::TruncIOp::create(b, type, result);
+  builder.setInsertionPointAfter(cast);
+  auto narrow = arith::TruncIOp::create(builder, type, result);
   result.replaceAllUsesExcept(narrow, narrow);
 }
 
 namespace {
 class Isolator {
 public:
-  explicit Isolator(Operation *root) : b(root->getLoc(), root->getContext()) {}
+  explicit Isolator(Operation *root)
+      : builder(root->getLoc(), root->getContext()) {}
 
   /// Call it on each op, after those that it uses and before those it holds.
   void visit(Operation *op);
@@ -80,12 +82,13 @@ private:
            isWithin(value, -kMaxElements, kMaxElements);
   }
 
+  void visitArithmetic(Operation *op);
   void moveToI64(Operation *op);
   void clamp(OpOperand &operand);
   void isolate(arith::CmpIOp op);
   void isolate(scf::ForOp op);
 
-  ImplicitLocOpBuilder b;
+  ImplicitLocOpBuilder builder;
   DenseMap<Value, ConstantIntRanges> ranges;
   DenseSet<Value> sizeLike;
 };
@@ -122,18 +125,18 @@ void Isolator::inferRanges(Operation *op) {
 }
 
 void Isolator::moveToI64(Operation *op) {
-  Type index = b.getIndexType(), i64 = b.getI64Type();
+  Type index = builder.getIndexType(), i64 = builder.getI64Type();
   auto retype = [&](Value value) {
     value.setType(i64);
-    b.setInsertionPointAfterValue(value);
-    auto back = arith::IndexCastOp::create(b, index, value);
+    builder.setInsertionPointAfterValue(value);
+    auto back = arith::IndexCastOp::create(builder, index, value);
     value.replaceAllUsesExcept(back, back);
     inferRanges(back);
   };
   auto loop = dyn_cast<scf::ForOp>(op);
   for (OpOperand &operand :
        op->getOpOperands().take_front(loop ? loop.getNumControlOperands() : 2))
-    operand.set(arith::IndexCastOp::create(b, i64, operand.get()));
+    operand.set(arith::IndexCastOp::create(builder, i64, operand.get()));
   if (loop)
     retype(loop.getInductionVar());
   else if (op->getResult(0).getType() == index)
@@ -143,10 +146,10 @@ void Isolator::moveToI64(Operation *op) {
 /// Keeps how `operand` compares with any small number.
 void Isolator::clamp(OpOperand &operand) {
   // Outside the body, if it can be, it stays the same for all elements.
-  b.setInsertionPointAfterValue(operand.get());
-  SizeBuilder sizes(b, b.getLoc());
-  operand.set(sizes.getValue(
-      min(max(sizes.get(operand.get()), -2 * kSmall), 2 * kSmall)));
+  builder.setInsertionPointAfterValue(operand.get());
+  SizeBuilder sb(builder, builder.getLoc());
+  operand.set(
+      sb.getValue(min(max(sb.get(operand.get()), -2 * kSmall), 2 * kSmall)));
 }
 
 void Isolator::isolate(arith::CmpIOp op) {
@@ -163,7 +166,7 @@ void Isolator::isolate(scf::ForOp op) {
   if (!isSmall(begin) ||
       !isWithin(op.getStep(), 1, isSmall(end) ? kSmall : kMaxStep))
     return moveToI64(op);
-  // No program lives to see the turns that this takes away.
+  // No program lives to see the iterations that this takes away.
   if (!isSmall(end))
     clamp(op.getUpperBoundMutable());
   int64_t low = getRange(begin).smin().getSExtValue();
@@ -173,29 +176,34 @@ void Isolator::isolate(scf::ForOp op) {
   sizeLike.insert(op.getInductionVar());
 }
 
+/// For a sum, a difference or a product of two indices.
+void Isolator::visitArithmetic(Operation *op) {
+  auto isLargeConstant = [](Value factor) {
+    return !llvm::isInt<32>(getConstantIntValue(factor).value_or(0));
+  };
+  bool isProduct = isa<arith::MulIOp>(op);
+  bool scalesMuch =
+      isProduct && llvm::any_of(op->getOperands(), isLargeConstant);
+  // A sum is never moved: one that wraps, and is used as a position, is out of
+  // bounds.
+  if (isSizeLike(op->getOperand(0)) && isSizeLike(op->getOperand(1)) &&
+      !scalesMuch)
+    sizeLike.insert(op->getResult(0));
+  else if (isProduct && !isSmall(op->getResult(0)))
+    moveToI64(op);
+}
+
 void Isolator::visit(Operation *op) {
   inferRanges(op);
   if (op->getNumOperands() < 2 || !op->getOperand(0).getType().isIndex())
     return;
-  b.setLoc(op->getLoc());
-  b.setInsertionPoint(op);
-  Value lhs = op->getOperand(0), rhs = op->getOperand(1);
-  if (isa<arith::AddIOp, arith::SubIOp, arith::MulIOp>(op)) {
-    // A sum that wraps, and is used as a position, is out of bounds.
-    bool scalesMuch = isa<arith::MulIOp>(op) &&
-                      llvm::any_of(op->getOperands(), [](Value factor) {
-                        int64_t constant =
-                            getConstantIntValue(factor).value_or(0);
-                        return constant > INT32_MAX || constant < INT32_MIN;
-                      });
-    if (isSizeLike(lhs) && isSizeLike(rhs) && !scalesMuch)
-      sizeLike.insert(op->getResult(0));
-    else if (isa<arith::MulIOp>(op) && !isSmall(op->getResult(0)))
-      moveToI64(op);
-    return;
-  }
+  builder.setLoc(op->getLoc());
+  builder.setInsertionPoint(op);
+  if (isa<arith::AddIOp, arith::SubIOp, arith::MulIOp>(op))
+    return visitArithmetic(op);
   if (!isInBody(op))
     return;
+  Value lhs = op->getOperand(0), rhs = op->getOperand(1);
   TypeSwitch<Operation *>(op)
       .Case<arith::DivUIOp, arith::RemUIOp>([&](auto) {
         if (!isWithin(lhs, 0) || !isWithin(rhs, 0))

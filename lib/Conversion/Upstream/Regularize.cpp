@@ -5,6 +5,7 @@
 #include "Utils/Structured.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
+#include "mlir/Dialect/Linalg/Utils/Utils.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Matchers.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -53,16 +54,14 @@ static void regularize(TensorBuilder &b, tensor::PadOp op) {
   regularize(b, result.getDefiningOp<linalg::LinalgOp>());
 }
 
-/// Groups each dimension in `dropped` with a neighbour.
+/// Groups each dimension in `dropped` with a neighbour. Other sizes of 1 must
+/// stay, so upstream's helper is shown a shape in which only those are 1.
 static SmallVector<ReassociationIndices>
-getGroups(const llvm::SmallBitVector &dropped) {
-  SmallVector<ReassociationIndices> groups(dropped.size() - dropped.count());
-  size_t kept = 0;
-  for (int64_t dim : llvm::seq<int64_t>(groups.empty() ? 0 : dropped.size())) {
-    groups[std::min(kept, groups.size() - 1)].push_back(dim);
-    kept += !dropped[dim];
-  }
-  return groups;
+getGroups(Builder &builder, const llvm::SmallBitVector &dropped) {
+  SmallVector<OpFoldResult> sizes(dropped.size(), builder.getIndexAttr(0));
+  for (unsigned dim : dropped.set_bits())
+    sizes[dim] = builder.getIndexAttr(1);
+  return *linalg::getReassociationMapForFoldingUnitDims(sizes);
 }
 
 /// Where two sizes are 1, upstream's folders disagree on which was dropped.
@@ -73,9 +72,9 @@ static void regularize(TensorBuilder &b, tensor::ExtractSliceOp op) {
   Value slice = b.create<tensor::ExtractSliceOp>(
       op.getType().clone(op.getStaticSizes()), op.getSource(),
       op.getMixedOffsets(), op.getMixedSizes(), op.getMixedStrides());
-  b.replace(
-      op,
-      b.create<tensor::CollapseShapeOp>(slice, getGroups(dropped)).getResult());
+  b.replace(op, b.create<tensor::CollapseShapeOp>(slice,
+                                                  getGroups(b.builder, dropped))
+                    .getResult());
 }
 
 static void regularize(TensorBuilder &b, tensor::InsertSliceOp op) {
@@ -83,7 +82,7 @@ static void regularize(TensorBuilder &b, tensor::InsertSliceOp op) {
   if (dropped.any())
     op.getSourceMutable().set(b.create<tensor::ExpandShapeOp>(
         op.getType().clone(op.getStaticSizes()), op.getSource(),
-        getGroups(dropped), op.getMixedSizes()));
+        getGroups(b.builder, dropped), op.getMixedSizes()));
 }
 
 static void regularize(TensorBuilder &b, tensor::ExpandShapeOp op) {

@@ -54,8 +54,8 @@ OpFoldResult Resolver::resolve(OpFoldResult size) const {
 
 void Resolver::replace(tensor::DimOp op) const {
   OpBuilder builder(op);
-  SizeBuilder b(builder, op.getLoc());
-  Value size = b.getValue(b.get(resolve(op.getResult())));
+  SizeBuilder sb(builder, op.getLoc());
+  Value size = sb.getValue(sb.get(resolve(op.getResult())));
   if (size != op)
     op.replaceAllUsesWith(size);
 }

@@ -49,7 +49,7 @@ static std::optional<Order> getOrder(Value tensor) {
 
 namespace {
 /// A transposed tensor that a linalg op reads.
-struct Read {
+struct TransposedInput {
   /// For each loop, the place in storage of the dimension that it moves along.
   SmallVector<std::optional<int64_t>> places;
   int64_t dims = 0;
@@ -154,15 +154,16 @@ static SmallVector<unsigned> findLoops(linalg::GenericOp op, Value index) {
 }
 
 /// Makes `op` read the tensors that are stored, and returns the largest read.
-static Read readStored(linalg::GenericOp op, MutableArrayRef<AffineMap> maps) {
-  Read largest;
+static TransposedInput readStored(linalg::GenericOp op,
+                                  MutableArrayRef<AffineMap> maps) {
+  TransposedInput largest;
   auto read = [&](OpOperand &operand, auto permute, auto getLoops) {
     std::optional<Order> order = getOrder(operand.get());
     if (!order)
       return;
     operand.set(operand.get().getDefiningOp<linalg::TransposeOp>().getInput());
     permute(*order);
-    Read own{decltype(Read::places)(op.getNumLoops())};
+    TransposedInput own{decltype(TransposedInput::places)(op.getNumLoops())};
     for (auto [place, size] : llvm::enumerate(getSizes(operand.get())))
       own.add(static_cast<int64_t>(place), size, getLoops(place));
     largest = own.dims > largest.dims ? own : largest;
@@ -207,7 +208,7 @@ static bool takesTermsInAnyOrder(linalg::GenericOp op) {
 /// The loops, and the dimensions of the results, follow the largest read.
 void Sinker::sink(linalg::GenericOp op) {
   SmallVector<AffineMap> maps = op.getIndexingMapsArray();
-  Read read = readStored(op, maps);
+  TransposedInput read = readStored(op, maps);
   auto outputs = MutableArrayRef(maps).take_back(op.getNumDpsInits());
   auto isPlain = [](AffineMap map) { return map.isProjectedPermutation(); };
   bool isNested =
@@ -299,7 +300,7 @@ void Sinker::sink(tensor::ExpandShapeOp op, const Order &order) {
 
 /// Only sizes of 1 may go.
 void Sinker::sink(tensor::CollapseShapeOp op, const Order &order) {
-  Array stored = b.describe(transpose(op.getSrc(), order));
+  Array stored = b.toArray(transpose(op.getSrc(), order));
   Order placeOf = invertPermutationVector(order);
   Shape sizes;
   SmallVector<std::optional<int64_t>> places;

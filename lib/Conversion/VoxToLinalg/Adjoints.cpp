@@ -2,11 +2,101 @@
 
 #include "Conversion/VoxToLinalg/Adjoints.h"
 
+#include "Conversion/VoxToLinalg/Divisor.h"
 #include "Conversion/VoxToLinalg/Windows.h"
 #include "Utils/Scalar.h"
 
 using namespace mlir;
 using namespace mlir::vox;
+
+namespace {
+/// Builds the element of sumOverReaders(), one axis inside the other.
+struct ReaderSum {
+  Value build(size_t depth) {
+    if (depth == axes.size())
+      return term(position, taps);
+    Readers readers(axes[depth]);
+    return b.sum(readers.getMost(), type, [&](Size which) {
+      Readers::Reader reader = readers.get(phases[depth], which);
+      position[axes[depth].dim] = reader.output;
+      taps[depth] = reader.tap;
+      return b.guard(
+          reader.exists, [&] { return build(depth + 1); }, b.zero(type));
+    });
+  }
+
+  TensorBuilder &b;
+  ArrayRef<WindowAxis> axes;
+  Type type;
+  function_ref<Value(ArrayRef<Size>, ArrayRef<Size>)> term;
+  Shape position, taps = Shape(axes.size());
+  SmallVector<Readers::Phase> phases = {};
+};
+} // namespace
+
+Value vox::sumOverReaders(
+    TensorBuilder &b, ArrayRef<Size> shape, ArrayRef<WindowAxis> axes,
+    Type type, function_ref<Value(ArrayRef<Size>, ArrayRef<Size>)> term) {
+  // A vector can't divide its positions by the stride. So the last such
+  // dimension becomes two, of quotients and of phases, and is joined afterward.
+  const WindowAxis *split = nullptr;
+  for (const WindowAxis &axis : axes)
+    if (Readers(axis).getPeriod() > 1 && isAlongRow(shape, axis.dim))
+      split = &axis;
+  Shape loops(shape), offsets(shape.size(), 0);
+  Readers::Phase first;
+  if (split) {
+    constexpr int64_t kShortPeriod = 64;
+    Readers readers(*split);
+    int64_t period = readers.getPeriod();
+    first = readers.getPhase(0);
+    offsets[split->dim] = first.phase;
+    Size length = shape[split->dim] + first.phase;
+    loops[split->dim] = period <= kShortPeriod ? period : min(length, period);
+    loops.insert(&loops[split->dim], ceilDiv(length, period));
+  }
+
+  Value sums = b.generate(loops, type, [&](ArrayRef<Size> at) {
+    ReaderSum sum{b, axes, type, term, Shape(at)};
+    if (split)
+      sum.position.erase(&sum.position[split->dim]);
+    for (const WindowAxis &axis : axes)
+      sum.phases.push_back(
+          &axis == split
+              ? Readers::Phase{at[axis.dim] + first.quotient, at[axis.dim + 1]}
+              : Readers(axis).getPhase(sum.position[axis.dim]));
+    return sum.build(0);
+  });
+  if (!split)
+    return sums;
+
+  SmallVector<ReassociationIndices> groups(shape.size());
+  for (int64_t dim : llvm::seq<int64_t>(loops.size()))
+    groups[dim - (dim > split->dim)].push_back(dim);
+  return b.slice(b.create<tensor::CollapseShapeOp>(sums, groups), offsets,
+                 shape);
+}
+
+static Value spreadAlong(TensorBuilder &b, Value g, const WindowAxis &axis) {
+  // With a stride of 1 it is the same window, and can be as fast.
+  if (axis.stride == 1 && (getMostReaders(axis) == axis.taps).is(1))
+    return sumAlong(b, g, axis.reverse());
+  Shape shape = b.getShape(g);
+  shape[axis.dim] = axis.inputSize;
+  Type type = getElementTypeOrSelf(g);
+  Type sumType = getSumType(type, getMostReaders(axis));
+  auto read = [&](ArrayRef<Size> output, ArrayRef<Size>) {
+    return b.convert(b.extract(g, output), sumType);
+  };
+  return b.convert(sumOverReaders(b, shape, axis, sumType, read), type);
+}
+
+Value vox::spread(TensorBuilder &b, Value g, ArrayRef<WindowAxis> axes) {
+  // With the depth last, only one stage of a gradient needs a ring of planes.
+  for (const WindowAxis &axis : llvm::reverse(axes))
+    g = spreadAlong(b, g, axis);
+  return g;
+}
 
 Value vox::spreadMeans(TensorBuilder &b, Value g, const WindowAxes &axes,
                        bool countsPadding) {
@@ -34,8 +124,7 @@ static Value findWinners(TensorBuilder &b, Value x, const WindowAxis &axis) {
       Scalar best{&b, state[0]}, winner{&b, state[1]};
       Scalar value{
           &b, b.guard(isInside, [&] { return b.extract(x, at); }, best.value)};
-      Scalar wins =
-          (best < value) | ~(value == value) | (winner < winner.like(0));
+      Scalar wins = (best < value) | isNaN(value) | (winner < winner.like(0));
       Scalar own{&b, b.fromSize(tap.front(), i32)};
       return {select(wins, value, best).value,
               b.guard(

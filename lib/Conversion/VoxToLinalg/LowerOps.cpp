@@ -46,6 +46,56 @@ struct VoxTypeConverter final : TypeConverter {
   }
 };
 
+} // namespace
+
+static Strings asStrings(ValueRange parts) {
+  assert(parts.size() == 3 && "expected begins, ends and data");
+  return {parts[0], parts[1], parts[2]};
+}
+
+/// For an op that gives numbers of the type `element`. `operands` has the parts
+/// of each of its operands.
+template <typename Op>
+static FailureOr<SmallVector<Value>>
+checkAndLower(TensorBuilder &b, ShapeRule &rule, Op op,
+              ArrayRef<ValueRange> operands, Type element) {
+  Value input = operands.front().front();
+  Lowering lowering{input, b.getShape(input), {}, element, {}};
+  for (ValueRange parts : operands.drop_front())
+    lowering.extraOperands.push_back(parts.front());
+
+  // The rule of decode_raw needs the length of the strings, and only their
+  // offsets tell that.
+  if constexpr (std::is_same_v<Op, DecodeRawOp>) {
+    if (hasStrings(op.getInput().getType())) {
+      FailureOr<Value> rows = gatherStrings(b, op, asStrings(operands.front()));
+      if (failed(rows))
+        return failure();
+      lowering.input = *rows;
+      rule.stringLength = b.getShape(*rows).back();
+    }
+  }
+  if (failed(rule.apply(op)))
+    return failure();
+
+  lowering.resultShape = *rule.results.front();
+  bool isEmpty = llvm::is_contained(getStaticShape(lowering.resultShape), 0);
+  return SmallVector<Value>{isEmpty ? b.empty(lowering.resultShape, element)
+                                    : lower(b, op, lowering)};
+}
+
+/// For an op that gives parts of strings. Returns their begins, ends and data.
+template <typename Op>
+static FailureOr<SmallVector<Value>>
+checkAndCut(TensorBuilder &b, ShapeRule &rule, Op op, ValueRange strings) {
+  if (failed(rule.apply(op)))
+    return failure();
+  Strings cut = cutStrings(b, op, asStrings(strings));
+  return SmallVector<Value>{cut.begins, cut.ends, cut.data};
+}
+
+namespace {
+
 /// Checks the shape rule of an op at run time, and then computes the op.
 template <typename Op>
 struct LowerVoxOp final : OpConversionPattern<Op> {
@@ -55,79 +105,35 @@ struct LowerVoxOp final : OpConversionPattern<Op> {
   matchAndRewrite(Op op,
                   typename OpConversionPattern<Op>::OneToNOpAdaptor adaptor,
                   ConversionPatternRewriter &rewriter) const override {
-    TensorBuilder b(rewriter, op.getLoc(),
-                    SizeBuilder::describe(Op::getOperationName()),
+    TensorBuilder b(rewriter, op.getLoc(), getErrorSubject(op),
                     rt::CheckOp::insert);
-    auto type =
-        this->typeConverter->template convertType<TensorType>(op.getType());
+    SmallVector<Type> types;
+    if (failed(this->typeConverter->convertType(op.getType(), types)))
+      return failure();
+    // The first part of a string tensor, its begins, has its shape.
     ShapeRule rule(b);
-    SmallVector<Value> operands;
     for (auto [operand, parts] :
          llvm::zip_equal(op->getOperands(), adaptor.getOperands()))
-      rule.lowered.map(operand, operands.emplace_back(parts.front()));
-    Lowering lowering{operands.front(),
-                      b.getShape(operands.front()),
-                      {},
-                      type.getElementType(),
-                      llvm::to_vector(llvm::drop_begin(operands))};
+      rule.lowered.map(operand, parts.front());
 
-    if constexpr (std::is_same_v<Op, DecodeRawOp>) {
-      if (hasStrings(op.getInput().getType())) {
-        ValueRange parts = adaptor.getInput();
-        FailureOr<Value> rows =
-            gatherStrings(b, op, {parts[0], parts[1], parts[2]});
-        if (failed(rows))
-          return failure();
-        lowering.input = *rows;
-        rule.stringLength = b.getShape(*rows).back();
-      }
-    }
-    if (failed(rule.apply(op)))
+    FailureOr<SmallVector<Value>> parts;
+    if constexpr (llvm::is_one_of<Op, SubstrOp, DynamicSubstrOp>::value)
+      parts = checkAndCut(b, rule, op, adaptor.getInput());
+    else
+      parts = checkAndLower(b, rule, op, adaptor.getOperands(),
+                            getElementTypeOrSelf(types.front()));
+    if (failed(parts))
       return failure();
-
-    lowering.resultShape = *rule.results.front();
-    Value result = llvm::is_contained(getStaticShape(lowering.resultShape), 0)
-                       ? b.empty(lowering.resultShape, lowering.element)
-                       : lower(b, op, lowering);
-    rewriter.replaceOp(op, b.cast(result, type));
+    for (auto [part, type] : llvm::zip_equal(*parts, types))
+      part = b.cast(part, type);
+    rewriter.replaceOpWithMultiple(op, {*parts});
     return success();
   }
 };
-
-/// The result is strings, so it has three parts.
-template <typename Op>
-struct LowerSubstr final : OpConversionPattern<Op> {
-  using OpConversionPattern<Op>::OpConversionPattern;
-
-  LogicalResult
-  matchAndRewrite(Op op,
-                  typename OpConversionPattern<Op>::OneToNOpAdaptor adaptor,
-                  ConversionPatternRewriter &rewriter) const override {
-    TensorBuilder b(rewriter, op.getLoc(),
-                    SizeBuilder::describe(Op::getOperationName()),
-                    rt::CheckOp::insert);
-    ValueRange parts = adaptor.getInput();
-    ShapeRule rule(b);
-    rule.lowered.map(op.getInput(), parts[0]);
-    if (failed(rule.apply(op)))
-      return failure();
-    Strings cut = cutStrings(b, op, {parts[0], parts[1], parts[2]});
-    Type type = op.getType().clone(rewriter.getI64Type());
-    SmallVector<Value> results{b.cast(cut.begins, type), b.cast(cut.ends, type),
-                               cut.data};
-    rewriter.replaceOpWithMultiple(op, {results});
-    return success();
-  }
-};
-
-template <typename Op>
-using Lower =
-    std::conditional_t<llvm::is_one_of<Op, SubstrOp, DynamicSubstrOp>::value,
-                       LowerSubstr<Op>, LowerVoxOp<Op>>;
 
 template <typename... Ops>
 void addLowerings(const TypeConverter &converter, RewritePatternSet &patterns) {
-  patterns.add<Lower<Ops>...>(converter, patterns.getContext());
+  patterns.add<LowerVoxOp<Ops>...>(converter, patterns.getContext());
 }
 
 struct LowerOps final : vox::impl::LowerOpsPassBase<LowerOps> {

@@ -41,7 +41,7 @@ inline Value lower(TensorBuilder &, StopGradientOp, const Lowering &lowering) {
 }
 
 /// What vox.pad computes, for amounts that may be dynamic.
-Value padWithOwn(TensorBuilder &b, Value input, ArrayRef<Border> borders);
+Value padWithBorders(TensorBuilder &b, Value input, ArrayRef<Border> borders);
 
 /// The parts of a lowered string tensor.
 struct Strings {

@@ -37,7 +37,8 @@ static Value readPadded(TensorBuilder &b, Value input, ArrayRef<Border> borders,
       });
 }
 
-Value vox::padWithOwn(TensorBuilder &b, Value input, ArrayRef<Border> borders) {
+Value vox::padWithBorders(TensorBuilder &b, Value input,
+                          ArrayRef<Border> borders) {
   Shape shape =
       llvm::map_to_vector<5>(borders, std::mem_fn(&Border::getPaddedSize));
   return b.generate(shape, getElementTypeOrSelf(input), [&](ArrayRef<Size> at) {
@@ -49,5 +50,5 @@ Value vox::lower(TensorBuilder &b, PadOp op, const Lowering &lowering) {
   SmallVector<Border, 0> borders;
   for (auto [dim, size] : llvm::enumerate(lowering.inputShape))
     borders.emplace_back(op, dim, size);
-  return padWithOwn(b, lowering.input, borders);
+  return padWithBorders(b, lowering.input, borders);
 }

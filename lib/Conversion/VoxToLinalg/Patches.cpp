@@ -1,5 +1,7 @@
 //===- Patches.cpp - From volumes to patches, and back --------------------===//
 
+#include "Conversion/VoxToLinalg/Adjoints.h"
+#include "Conversion/VoxToLinalg/Divisor.h"
 #include "Conversion/VoxToLinalg/Lowerings.h"
 #include "Conversion/VoxToLinalg/Windows.h"
 

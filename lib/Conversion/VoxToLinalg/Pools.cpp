@@ -5,6 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "Conversion/VoxToLinalg/Divisor.h"
 #include "Conversion/VoxToLinalg/Lowerings.h"
 #include "Conversion/VoxToLinalg/Windows.h"
 
@@ -86,8 +87,7 @@ Value vox::lower(TensorBuilder &b, MaxPool3DOp op, const Lowering &lowering) {
 
 Value vox::lower(TensorBuilder &b, Correlate1DOp op, const Lowering &lowering) {
   Value weights = lowering.extraOperands.front();
-  SizeBuilder unchecked(std::nullopt, "");
-  return correlateAlong(b, lowering.input, weights,
-                        *resolveWindow(unchecked, op, lowering.inputShape,
-                                       b.getShape(weights).front()));
+  return correlateAlong(
+      b, lowering.input, weights,
+      getWindowAxis(op, lowering.inputShape, b.getShape(weights).front()));
 }

@@ -17,7 +17,7 @@ struct Border {
       : Border(op.getLow()[dim], op.getHigh()[dim], op.getMode(), size) {}
 
   /// Requires the padding to fit the size. Errors name dimension `dim`.
-  LogicalResult verify(SizeBuilder &builder, size_t dim) const;
+  LogicalResult verify(SizeBuilder &sb, size_t dim) const;
 
   /// The elements at the edge that a mirror doesn't repeat.
   int64_t getSkipped() const { return mode == PadMode::REFLECT; }

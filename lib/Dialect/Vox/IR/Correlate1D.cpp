@@ -8,27 +8,27 @@ using namespace mlir;
 using namespace mlir::vox;
 
 LogicalResult Correlate1DOp::applyShapeRule(Adaptor op, ShapeRule &rule) {
-  SizeBuilder &builder = rule.builder;
+  SizeBuilder &sb = rule.builder;
   auto dim = static_cast<int64_t>(op.getAxis());
   auto stride = static_cast<int64_t>(op.getStride());
   FailureOr<Shape> weights = rule.getShape(op.getWeights(), 1, "weights");
   if (failed(weights) ||
-      failed(builder.require(0 < weights->front(),
-                             "needs one weight or more, but has {}",
-                             weights->front())) ||
-      failed(builder.require(0 < stride && stride <= kMaxClause,
-                             "stride must lie between 1 and 2^31, but is {}",
-                             {stride})))
+      failed(sb.require(0 < weights->front(),
+                        "needs one weight or more, but has {}",
+                        weights->front())) ||
+      failed(sb.require(0 < stride && stride <= kMaxClause,
+                        "stride must lie between 1 and 2^31, but is {}",
+                        {stride})))
     return failure();
   std::optional<Shape> shape = rule.getShape(op.getInput());
   if (!shape)
     return rule.defineUnranked();
   auto rank = static_cast<int64_t>(shape->size());
   if (dim < 0 || dim >= rank)
-    return builder.fail("axis must be a dimension of an input of rank {}, but "
-                        "is {}",
-                        {rank, dim});
-  auto axis = resolveWindow(builder, op, *shape, weights->front());
+    return sb.fail("axis must be a dimension of an input of rank {}, but "
+                   "is {}",
+                   {rank, dim});
+  auto axis = resolveWindow(sb, op, *shape, weights->front());
   return failed(axis) ? failure() : rule.define(getOutputShape(*shape, *axis));
 }
 
@@ -38,9 +38,8 @@ OpFoldResult Correlate1DOp::fold(FoldAdaptor adaptor) {
   RankedTensorType type = getFoldableType(*this);
   if (!input || !weights || !type || weights.size() > kMaxFoldedElements)
     return {};
-  SizeBuilder silent(std::nullopt, "");
   WindowAxis axis =
-      *resolveWindow(silent, *this, getShape(input.getType()), weights.size());
+      getWindowAxis(*this, getShape(input.getType()), weights.size());
   Type element = type.getElementType(), wide = getSumType(element, 1);
   Type sumType = getSumType(element, axis.taps);
   return generateElements(type, [&](ArrayRef<int64_t> output) {

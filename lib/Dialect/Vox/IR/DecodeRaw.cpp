@@ -7,15 +7,15 @@ using namespace mlir;
 using namespace mlir::vox;
 
 LogicalResult DecodeRawOp::applyShapeRule(Adaptor op, ShapeRule &rule) {
-  SizeBuilder &builder = rule.builder;
+  SizeBuilder &sb = rule.builder;
   Size elementBytes =
       rule.declared.empty()
-          ? builder.getUnknown()
+          ? sb.getUnknown()
           : getElementBytes(getElementTypeOrSelf(rule.declared.front()));
   std::optional<Size> fixedLength;
   if (IntegerAttr attr = op.getFixedLengthAttr()) {
     fixedLength = attr.getInt();
-    if (failed(builder.require(
+    if (failed(sb.require(
             (0 < *fixedLength) & (*fixedLength % elementBytes == 0),
             "fixed_length must be a positive multiple of the element size, "
             "{}, but is {}",
@@ -28,20 +28,20 @@ LogicalResult DecodeRawOp::applyShapeRule(Adaptor op, ShapeRule &rule) {
 
   Shape &shape = *input;
   if (hasStrings(op.getInput().getType()))
-    shape.push_back(rule.stringLength.value_or(builder.getUnknown()));
+    shape.push_back(rule.stringLength.value_or(sb.getUnknown()));
   else if (shape.empty())
-    return builder.fail("a tensor of bytes must have rank 1 or more, but has "
-                        "rank 0");
+    return sb.fail("a tensor of bytes must have rank 1 or more, but has "
+                   "rank 0");
 
   Size &length = shape.back();
   if (fixedLength) {
     length = *fixedLength;
-    if (failed(builder.requireWithinLimit("the padded input", shape)))
+    if (failed(sb.requireWithinLimit("the padded input", shape)))
       return failure();
-  } else if (failed(builder.require(length % elementBytes == 0,
-                                    "the length must be a multiple of the "
-                                    "element size, {}, but is {} bytes",
-                                    {elementBytes, length}))) {
+  } else if (failed(sb.require(length % elementBytes == 0,
+                               "the length must be a multiple of the "
+                               "element size, {}, but is {} bytes",
+                               {elementBytes, length}))) {
     return failure();
   }
   length = length / elementBytes;
@@ -87,9 +87,6 @@ OpFoldResult DecodeRawOp::fold(FoldAdaptor adaptor) {
   if (failed(bytes))
     return {};
 
-  if (element.isInteger(1))
-    return DenseElementsAttr::get(
-        type, llvm::map_to_vector(*bytes, [](char byte) { return byte != 0; }));
   // Attributes hold their elements in the host's byte order.
   if (getLittleEndian() != llvm::sys::IsLittleEndianHost) {
     auto complex = dyn_cast<ComplexType>(element);
@@ -98,6 +95,5 @@ OpFoldResult DecodeRawOp::fold(FoldAdaptor adaptor) {
     for (auto word = bytes->begin(); word != bytes->end(); word += step)
       std::reverse(word, word + step);
   }
-  return DenseElementsAttr::getFromRawBuffer(type,
-                                             {bytes->data(), bytes->size()});
+  return getElementsFromBytes(type, *bytes);
 }

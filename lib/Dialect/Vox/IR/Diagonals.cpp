@@ -18,12 +18,13 @@ static Size getShift(const Band &band, Size diagonal) {
   if (band.low == band.high)
     return 0;
   Size longest = getLongest(band, band.low, band.high);
-  Size slack = longest - getLongest(band, diagonal, diagonal);
+  Size shortfall = longest - getLongest(band, diagonal, diagonal);
   bool pushSuper = band.align == DiagAlign::RIGHT_LEFT ||
                    band.align == DiagAlign::RIGHT_RIGHT;
   bool pushSub = band.align == DiagAlign::LEFT_RIGHT ||
                  band.align == DiagAlign::RIGHT_RIGHT;
-  return select(diagonal < 0, pushSub ? slack : 0, pushSuper ? slack : 0);
+  return select(diagonal < 0, pushSub ? shortfall : 0,
+                pushSuper ? shortfall : 0);
 }
 
 Band::Place Band::findInMatrices(ArrayRef<Size> position) const {
@@ -56,27 +57,27 @@ Band::Place Band::findInDiagonals(ArrayRef<Size> position) const {
 template <typename Adaptor>
 static FailureOr<std::optional<Shape>> getDiagonalsShape(Adaptor op,
                                                          ShapeRule &rule) {
-  SizeBuilder &builder = rule.builder;
+  SizeBuilder &sb = rule.builder;
   ArrayRef<int64_t> k = op.getK();
   if (k.size() != 2)
-    return builder.fail("k must have 2 entries, but has " + Twine(k.size()));
+    return sb.fail("k must have 2 entries, but has " + Twine(k.size()));
   if (k[0] > k[1])
-    return builder.fail("k[0] must not exceed k[1], but k is [{}, {}]",
-                        {k[0], k[1]});
+    return sb.fail("k[0] must not exceed k[1], but k is [{}, {}]",
+                   {k[0], k[1]});
   if (k[0] < -kMaxElements || k[1] > kMaxElements)
-    return builder.fail("k must not exceed the limit of 2^56, but is [{}, {}]",
-                        {k[0], k[1]});
+    return sb.fail("k must not exceed the limit of 2^56, but is [{}, {}]",
+                   {k[0], k[1]});
   std::optional<Shape> shape = rule.getShape(op.getInput());
   if (!shape)
     return shape;
   if (shape->size() < 2)
-    return builder.fail("input must have rank 2 or more, but has rank " +
-                        Twine(shape->size()));
+    return sb.fail("input must have rank 2 or more, but has rank " +
+                   Twine(shape->size()));
 
   Band band(op, *shape);
   for (auto [i, bound] : llvm::enumerate(k))
     if (bound != 0 &&
-        failed(builder.require(
+        failed(sb.require(
             bound < 0 ? -bound < band.rows : bound < band.columns,
             "k[" + Twine(i) +
                 "] must name a diagonal of the {}x{} matrix, but is {}",
@@ -103,7 +104,8 @@ LogicalResult MatrixSetDiagOp::applyShapeRule(Adaptor op, ShapeRule &rule) {
     return failure();
   if (const std::optional<Shape> &shape = *expected) {
     auto found = rule.getShape(op.getDiagonals(), shape->size(), "diagonals");
-    if (failed(found) || failed(rule.requireShape("diagonals", *shape, *found)))
+    if (failed(found) ||
+        failed(rule.builder.requireSameSizes("diagonals", *shape, *found)))
       return failure();
   }
   return rule.defineLike(op.getInput());

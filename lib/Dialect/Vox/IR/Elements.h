@@ -18,6 +18,17 @@ inline bool hasStrings(Type type) {
   return isa<StringType>(getElementTypeOrSelf(type));
 }
 
+/// The constant whose elements are `bytes`, in row-major order and in the
+/// host's byte order. An i1 takes a byte, and is true unless that is 0.
+inline DenseElementsAttr getElementsFromBytes(RankedTensorType type,
+                                              StringRef bytes) {
+  if (!type.getElementType().isInteger(1))
+    return DenseElementsAttr::getFromRawBuffer(type,
+                                               {bytes.data(), bytes.size()});
+  return DenseElementsAttr::get(
+      type, llvm::map_to_vector(bytes, [](char byte) { return byte != 0; }));
+}
+
 /// The number that no other of `type` is below. Signless integers are signed.
 inline TypedAttr getLowest(Type type) {
   if (isa<FloatType>(type))

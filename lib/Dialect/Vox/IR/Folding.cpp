@@ -26,8 +26,8 @@ std::optional<WindowAxes> vox::getFoldableAxes(const Window &window,
   Shape taps(window.sizes.begin(), window.sizes.end());
   if ((kMaxFoldedElements < saturatingProduct(taps)).is(1))
     return std::nullopt;
-  SizeBuilder silent(std::nullopt, "");
-  return window.resolve(silent, getShape(volume));
+  SizeBuilder unchecked(std::nullopt, "");
+  return window.resolve(unchecked, getShape(volume));
 }
 
 void vox::forEachPosition(ArrayRef<int64_t> shape,

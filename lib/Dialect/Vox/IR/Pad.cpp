@@ -7,40 +7,39 @@
 using namespace mlir;
 using namespace mlir::vox;
 
-LogicalResult Border::verify(SizeBuilder &builder, size_t dim) const {
+LogicalResult Border::verify(SizeBuilder &sb, size_t dim) const {
   Size most = max(low, high);
-  if (failed(
-          builder.require((0 <= min(low, high)) & (most <= kMaxClause),
-                          "the padding of dimension " + Twine(dim) +
-                              " must lie between 0 and 2^31, but is {} and {}",
-                          {low, high})))
+  if (failed(sb.require((0 <= min(low, high)) & (most <= kMaxClause),
+                        "the padding of dimension " + Twine(dim) +
+                            " must lie between 0 and 2^31, but is {} and {}",
+                        {low, high})))
     return failure();
   Size needed = mode == PadMode::EDGE ? 1 : most + getSkipped();
-  return builder.require((most == 0) | (needed <= size),
-                         stringifyPadMode(mode) +
-                             " padding of {} needs a size of {} or more, "
-                             "but dimension " +
-                             Twine(dim) + " has {}",
-                         {most, needed, size});
+  return sb.require((most == 0) | (needed <= size),
+                    stringifyPadMode(mode) +
+                        " padding of {} needs a size of {} or more, "
+                        "but dimension " +
+                        Twine(dim) + " has {}",
+                    {most, needed, size});
 }
 
 LogicalResult PadOp::applyShapeRule(Adaptor op, ShapeRule &rule) {
-  SizeBuilder &builder = rule.builder;
+  SizeBuilder &sb = rule.builder;
   size_t rank = op.getLow().size();
   if (op.getHigh().size() != rank)
-    return builder.fail("high must have " + Twine(rank) +
-                        " entries, as low does, but has " +
-                        Twine(op.getHigh().size()));
+    return sb.fail("high must have " + Twine(rank) +
+                   " entries, as low does, but has " +
+                   Twine(op.getHigh().size()));
   FailureOr<Shape> shape = rule.getShape(op.getInput(), rank, "input");
   if (failed(shape))
     return failure();
   for (auto [dim, size] : llvm::enumerate(*shape)) {
     Border border(op, dim, size);
-    if (failed(border.verify(builder, dim)))
+    if (failed(border.verify(sb, dim)))
       return failure();
     size = border.getPaddedSize();
   }
-  if (failed(builder.requireWithinLimit("the result", *shape)))
+  if (failed(sb.requireWithinLimit("the result", *shape)))
     return failure();
   return rule.define(*shape);
 }

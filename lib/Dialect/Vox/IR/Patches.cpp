@@ -1,6 +1,7 @@
 //===- Patches.cpp - The shape rules and folders of patches ---------------===//
 
 #include "Dialect/Vox/IR/Folding.h"
+#include "Dialect/Vox/IR/Readers.h"
 #include "Dialect/Vox/IR/ShapeRule.h"
 #include "Utils/TensorBuilder.h"
 
@@ -10,15 +11,14 @@ using namespace mlir;
 using namespace mlir::vox;
 
 /// The shape that extraction gives for `volume`.
-static FailureOr<Shape> getPatchesShape(SizeBuilder &builder,
-                                        const Window &window,
+static FailureOr<Shape> getPatchesShape(SizeBuilder &sb, const Window &window,
                                         ArrayRef<Size> volume) {
-  FailureOr<WindowAxes> axes = window.resolve(builder, volume);
+  FailureOr<WindowAxes> axes = window.resolve(sb, volume);
   if (failed(axes))
     return failure();
   Shape shape = getOutputShape(volume, *axes), split = shape;
   split.append(getTaps(*axes));
-  if (failed(builder.requireWithinLimit("the result", split)))
+  if (failed(sb.requireWithinLimit("the result", split)))
     return failure();
   // The taps join the channels.
   shape.back() = shape.back() * saturatingProduct(getTaps(*axes));
@@ -53,18 +53,17 @@ OpFoldResult ExtractVolumePatchesOp::fold(FoldAdaptor adaptor) {
 }
 
 LogicalResult FoldVolumePatchesOp::applyShapeRule(Adaptor op, ShapeRule &rule) {
-  SizeBuilder &builder = rule.builder;
+  SizeBuilder &sb = rule.builder;
   ArrayRef<int64_t> sizes = op.getStaticSizes();
   if (sizes.size() != 3)
-    return builder.fail("sizes must have 3 entries, but has " +
-                        Twine(sizes.size()));
+    return sb.fail("sizes must have 3 entries, but has " + Twine(sizes.size()));
   size_t dynamic = llvm::count_if(sizes, ShapedType::isDynamic);
   if (op.getSizes().size() != dynamic)
-    return builder.fail("sizes must have " + Twine(dynamic) +
-                        " values, but has " + Twine(op.getSizes().size()));
+    return sb.fail("sizes must have " + Twine(dynamic) + " values, but has " +
+                   Twine(op.getSizes().size()));
   if (op.getReduction() == FoldReduction::MEAN &&
       !isa<FloatType>(getElementTypeOrSelf(op.getInput())))
-    return builder.fail("reduction MEAN needs floats, but has integers");
+    return sb.fail("reduction MEAN needs floats, but has integers");
   auto patches = rule.getShape(op.getInput(), Window::kRank, "input");
   if (failed(patches))
     return failure();
@@ -73,24 +72,24 @@ LogicalResult FoldVolumePatchesOp::applyShapeRule(Adaptor op, ShapeRule &rule) {
   for (auto [i, mixed] : llvm::enumerate(
            getMixedValues(sizes, op.getSizes(), op.getInput().getContext()))) {
     Size size = volume.emplace_back(rule.getSize(mixed));
-    if (failed(builder.require((0 <= size) & (size <= kMaxElements),
-                               "sizes[" + Twine(i) +
-                                   "] must lie between 0 and 2^56, but is {}",
-                               size)))
+    if (failed(sb.require((0 <= size) & (size <= kMaxElements),
+                          "sizes[" + Twine(i) +
+                              "] must lie between 0 and 2^56, but is {}",
+                          size)))
       return failure();
   }
   volume.push_back(1);
-  auto ofOneChannel = getPatchesShape(builder, Window::ofPatches(op), volume);
+  auto ofOneChannel = getPatchesShape(sb, Window::ofPatches(op), volume);
   if (failed(ofOneChannel))
     return failure();
   Size taps = ofOneChannel->pop_back_val(), length = patches->pop_back_val();
   volume.back() = length / taps;
-  if (failed(rule.requireShape("the patches", *ofOneChannel, *patches)) ||
-      failed(builder.require(length % taps == 0,
-                             "the channel axis must be a multiple of the "
-                             "window's {} taps, but has {}",
-                             {taps, length})) ||
-      failed(builder.requireWithinLimit("the result", volume)))
+  if (failed(sb.requireSameSizes("the patches", *ofOneChannel, *patches)) ||
+      failed(sb.require(length % taps == 0,
+                        "the channel axis must be a multiple of the "
+                        "window's {} taps, but has {}",
+                        {taps, length})) ||
+      failed(sb.requireWithinLimit("the result", volume)))
     return failure();
   return rule.define(volume);
 }

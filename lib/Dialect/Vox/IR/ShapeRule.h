@@ -31,9 +31,6 @@ public:
   /// For an operand that must have `rank`, and that errors call `name`.
   FailureOr<Shape> getShape(Value operand, size_t rank, StringRef name) const;
   Size getSize(OpFoldResult size) const;
-  /// Requires `found` to be the `expected` shape of the operand called `name`.
-  LogicalResult requireShape(StringRef name, ArrayRef<Size> expected,
-                             ArrayRef<Size> found) const;
 
   /// Each gives the shape of the next result.
   LogicalResult define(ArrayRef<Size> shape) {
@@ -60,36 +57,6 @@ public:
   std::optional<Size> stringLength;
   SmallVector<std::optional<Shape>, 1> results;
 };
-
-LogicalResult verifyShapeRule(ShapeRuleOpInterface op);
-LogicalResult reifyShapeRule(ShapeRuleOpInterface op, OpBuilder &builder,
-                             ReifiedRankedShapedTypeDims &shapes);
-void assertShapeRule(
-    ShapeRuleOpInterface op, OpBuilder &builder,
-    function_ref<std::string(Operation *, StringRef)> describe);
-Speculation::Speculatability getShapeRuleSpeculatability(Operation *op);
-
-template <typename Op>
-LogicalResult inferByShapeRule(std::optional<Location> loc,
-                               typename Op::Adaptor op,
-                               SmallVectorImpl<ShapedTypeComponents> &results) {
-  // A builder infers before anything has been verified.
-  Value first = op.getOperands().front();
-  SizeBuilder builder(loc, SizeBuilder::describe(Op::getOperationName()));
-  ShapeRule rule(builder);
-  if (failed(op.verify(loc.value_or(first.getLoc()))) ||
-      failed(rule.checkLimits(op.getOperands())) ||
-      failed(Op::applyShapeRule(op, rule)))
-    return failure();
-  Type element;
-  if constexpr (Op::template hasTrait<InferTypeOpInterface::Trait>())
-    element = getElementTypeOrSelf(first);
-  for (const std::optional<Shape> &shape : rule.results)
-    results.push_back(
-        shape ? ShapedTypeComponents(getStaticShape(*shape), element)
-              : ShapedTypeComponents(element));
-  return success();
-}
 
 } // namespace mlir::vox
 

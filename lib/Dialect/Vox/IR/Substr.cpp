@@ -26,8 +26,8 @@ LogicalResult DynamicSubstrOp::applyShapeRule(Adaptor op, ShapeRule &rule) {
     return failure();
   for (auto [size, repeated] : llvm::zip_equal(*input, *shape))
     size = size.is(1) ? repeated : size;
-  if (failed(rule.requireShape("len", *shape, *lengths)) ||
-      failed(rule.requireShape("input", *shape, *input)))
+  if (failed(rule.builder.requireSameSizes("len", *shape, *lengths)) ||
+      failed(rule.builder.requireSameSizes("input", *shape, *input)))
     return failure();
   return rule.define(*shape);
 }

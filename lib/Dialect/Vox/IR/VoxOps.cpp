@@ -1,6 +1,6 @@
 //===- VoxOps.cpp - The generated parts of the vox ops --------------------===//
 
-#include "Dialect/Vox/IR/ShapeRule.h"
+#include "Dialect/Vox/IR/ShapeRuleInterfaces.h"
 
 using namespace mlir;
 using namespace mlir::vox;

@@ -30,11 +30,12 @@ struct WindowAxis {
 
   /// Finds `outputSize` for the padding that is set. Errors call the axis
   /// `name`.
-  LogicalResult countOutputs(SizeBuilder &builder, const Twine &name,
+  LogicalResult countOutputs(SizeBuilder &sb, const Twine &name,
                              bool ceilMode = false);
 
   /// For a stride of 1: the window over the outputs that read each position.
   WindowAxis reverse() const {
+    assert(stride == 1 && "the readers of a strided window form no window");
     WindowAxis back = *this;
     std::swap(back.inputSize, back.outputSize);
     back.before = getSpan() - 1 - before;
@@ -62,55 +63,11 @@ struct WindowAxis {
   Size getDivisor(Size output, bool countPadding) const;
 };
 
-/// The inverse of WindowAxis::getPosition(): the taps that lie on a position.
-/// Only those of one phase of the stride can meet. With 5 taps and a stride of
-/// 2, there are at most 3:
-///
-///   position    0 1 2 3 4 5
-///   output 0    0 1 2 3 4        Position 4 is read by taps 0, 2 and 4 of
-///   output 1        0 1 2 3      outputs 2, 1 and 0, in that order.
-///   output 2            0 1
-class Readers {
-public:
-  explicit Readers(const WindowAxis &window);
-
-  /// The number of phases.
-  int64_t getPeriod() const { return axis.stride; }
-  /// The most that any position has.
-  Size getMost() const;
-
-  /// A position in the padded input, as `quotient * period + phase`.
-  struct Phase {
-    Size quotient, phase;
-  };
-  Phase getPhase(Size position) const;
-
-  struct Reader {
-    Size output, tap, exists;
-  };
-  /// `which` is below getMost().
-  Reader get(Phase position, Size which) const;
-
-private:
-  WindowAxis axis;
-  /// Outputs and taps trade places if there are fewer outputs to try, as for a
-  /// window that is as long as its input.
-  bool isSwapped = false;
-};
-
 /// Depth, height and width.
 using WindowAxes = std::array<WindowAxis, 3>;
 
 inline Shape getTaps(ArrayRef<WindowAxis> axes) {
   return Shape(llvm::map_range(axes, std::mem_fn(&WindowAxis::taps)));
-}
-
-/// The most readers that a position has along any one of `axes`.
-inline Size getMostReaders(ArrayRef<WindowAxis> axes) {
-  Size most = 1;
-  for (const WindowAxis &axis : axes)
-    most = max(most, Readers(axis).getMost());
-  return most;
 }
 
 /// `shape`, with the number of windows along each of `axes`.
@@ -138,8 +95,7 @@ struct Window {
   }
 
   /// Checks the clauses, and that they fit `volume`, which has rank 5.
-  FailureOr<WindowAxes> resolve(SizeBuilder &builder,
-                                ArrayRef<Size> volume) const;
+  FailureOr<WindowAxes> resolve(SizeBuilder &sb, ArrayRef<Size> volume) const;
   /// For an op that has been verified.
   WindowAxes getAxes(ArrayRef<Size> volume) const;
 
@@ -158,9 +114,10 @@ struct Window {
 };
 
 /// The window of `op` on an input of `shape`, for so many weights.
-FailureOr<WindowAxis> resolveWindow(SizeBuilder &builder,
-                                    Correlate1DOp::Adaptor op,
+FailureOr<WindowAxis> resolveWindow(SizeBuilder &sb, Correlate1DOp::Adaptor op,
                                     ArrayRef<Size> shape, Size weights);
+/// The same for an op that has been verified.
+WindowAxis getWindowAxis(Correlate1DOp op, ArrayRef<Size> shape, Size weights);
 
 } // namespace mlir::vox
 

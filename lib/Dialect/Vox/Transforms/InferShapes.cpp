@@ -9,6 +9,7 @@
 
 #include "Dialect/Vox/IR/ShapeRule.h"
 #include "Utils/Structured.h"
+#include "Utils/TensorTypes.h"
 #include "vox/Dialect/Vox/Transforms/Passes.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
@@ -30,37 +31,11 @@ using namespace mlir::vox;
 
 static bool isTensor(Value value) { return isa<TensorType>(value.getType()); }
 
-/// Returns `type` with all that it and `other` know of the shape, or null if
-/// they contradict each other.
-static TensorType merge(Type type, Type other) {
-  auto a = cast<TensorType>(type), b = cast<TensorType>(other);
-  if (failed(verifyCompatibleShape(a, b)))
-    return nullptr;
-  if (!b.hasRank())
-    return a;
-  SmallVector<int64_t> shape(b.getShape());
-  if (a.hasRank())
-    for (auto [size, known] : llvm::zip_equal(shape, a.getShape()))
-      size = ShapedType::isDynamic(size) ? known : size;
-  return a.clone(shape);
-}
-
-/// Returns what two types of one tensor have in common.
-static TensorType getCommonType(Type first, Type second) {
-  auto a = cast<TensorType>(first), b = cast<TensorType>(second);
-  if (!a.hasRank() || !b.hasRank() || a.getRank() != b.getRank())
-    return UnrankedTensorType::get(a.getElementType());
-  SmallVector<int64_t> shape(a.getShape());
-  for (auto [size, other] : llvm::zip_equal(shape, b.getShape()))
-    size = size == other ? size : ShapedType::kDynamic;
-  return a.clone(shape);
-}
-
 /// Looks through casts that only forget.
 static Value getExact(Value value) {
   while (auto cast = value.getDefiningOp<tensor::CastOp>()) {
     Type source = cast.getSource().getType();
-    if (merge(source, value.getType()) != source)
+    if (mergeShapes(source, value.getType()) != source)
       break;
     value = cast.getSource();
   }
@@ -79,7 +54,7 @@ static void convertOperand(OpOperand &operand, Type type) {
 }
 
 static FailureOr<TensorType> mergeOrFail(Value value, Type inferred) {
-  if (TensorType type = merge(value.getType(), inferred))
+  if (TensorType type = mergeShapes(value.getType(), inferred))
     return type;
   return emitError(value.getLoc(), "a tensor is declared as ")
          << value.getType() << ", but proves to be " << inferred;
@@ -108,9 +83,8 @@ static LogicalResult refine(Value value, Type inferred, bool inPlace = true) {
 static LogicalResult inferByRule(ShapeRuleOpInterface op) {
   for (OpOperand &operand : op->getOpOperands())
     operand.set(getExact(operand.get()));
-  SizeBuilder sizes(op.getLoc(),
-                    SizeBuilder::describe(op->getName().getStringRef()));
-  ShapeRule rule(sizes);
+  SizeBuilder sb(op.getLoc(), getErrorSubject(op));
+  ShapeRule rule(sb);
   if (failed(rule.apply(op)))
     return failure();
   for (auto [result, shape] : llvm::zip_equal(op->getResults(), rule.results)) {
@@ -126,7 +100,7 @@ static LogicalResult inferElementwise(Operation *op) {
   Type shape = op->getResult(0).getType();
   for (Value operand : llvm::make_filter_range(op->getOperands(), isTensor)) {
     Type exact = getExact(operand).getType();
-    Type merged = merge(shape, exact);
+    Type merged = mergeShapes(shape, exact);
     if (!merged)
       return op->emitOpError("needs tensors of one shape, but has ")
              << shape << " and " << exact;
@@ -134,7 +108,7 @@ static LogicalResult inferElementwise(Operation *op) {
   }
   for (OpOperand &operand : op->getOpOperands())
     if (isTensor(operand.get()))
-      convertOperand(operand, merge(operand.get().getType(), shape));
+      convertOperand(operand, mergeShapes(operand.get().getType(), shape));
   return success(llvm::all_of(op->getResults(), [&](Value result) {
     return succeeded(refine(result, shape));
   }));

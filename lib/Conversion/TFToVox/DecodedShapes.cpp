@@ -51,7 +51,7 @@ static Attribute evaluate(Value size, DenseMap<Value, Attribute> &known) {
   return known[size] = result;
 }
 
-Value Importer::pinLength(Value tensor, StringRef name) {
+Value Importer::assumeLength(Value tensor, StringRef name) {
   auto found = lengths.find(tensor);
   if (found == lengths.end())
     return tensor;
@@ -60,7 +60,7 @@ Value Importer::pinLength(Value tensor, StringRef name) {
   if (auto concat = tensor.getDefiningOp<tensor::ConcatOp>())
     return create<tensor::ConcatOp>(
         0, llvm::map_to_vector(concat.getInputs(), [&](Value piece) {
-          return pinLength(piece, name);
+          return assumeLength(piece, name);
         }));
   DenseMap<Value, Attribute> known;
   auto expected =
@@ -70,5 +70,5 @@ Value Importer::pinLength(Value tensor, StringRef name) {
   (void)require(length == expected.getInt(),
                 name + " needs {} values from the header, but gets {}",
                 {expected.getInt(), length});
-  return describe(tensor, Size(expected.getInt())).value;
+  return toArray(tensor, Size(expected.getInt())).value;
 }

@@ -1,6 +1,6 @@
 //===- Read.cpp - Where the body of a linalg op reads a tensor ------------===//
 
-#include "Differentiation/Read.h"
+#include "Differentiation/AffineRead.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -41,9 +41,9 @@ public:
   /// Takes in the loops and branches around `nested`.
   LogicalResult enter(Operation *nested);
   /// Leaves the position with no division, if it can.
-  std::optional<Read> finish();
+  std::optional<AffineRead> finish();
 
-  Read read;
+  AffineRead read;
 
 private:
   AffineExpr addVariable(Size extent) {
@@ -172,10 +172,10 @@ LogicalResult Parser::enter(Operation *nested) {
   if (!begin || !end || step <= 0)
     return failure();
   Size first = b.get(begin);
-  AffineExpr turn = addVariable(ceilDiv(max(b.get(end) - first, 0), step));
+  AffineExpr iteration = addVariable(ceilDiv(max(b.get(end) - first, 0), step));
   read.innerLoops.push_back(loop);
   read.point.push_back(parsed[loop.getInductionVar()] =
-                           turn * step + addSymbol(first));
+                           iteration * step + addSymbol(first));
   return success();
 }
 
@@ -223,7 +223,7 @@ LogicalResult Parser::split(AffineBinaryOpExpr division) {
   return success();
 }
 
-std::optional<Read> Parser::finish() {
+std::optional<AffineRead> Parser::finish() {
   constexpr size_t kMaxVariables = 32;
   if (llvm::is_contained(read.position, nullptr))
     return std::nullopt;
@@ -250,8 +250,8 @@ std::optional<Read> Parser::finish() {
   return read;
 }
 
-std::optional<Read> Read::get(TensorBuilder &b, linalg::LinalgOp op,
-                              OpOperand &operand) {
+std::optional<AffineRead> AffineRead::get(TensorBuilder &b, linalg::LinalgOp op,
+                                          OpOperand &operand) {
   Parser parser(b, op, operand.get());
   llvm::append_range(parser.read.position,
                      op.getMatchingIndexingMap(&operand).getResults());
@@ -259,8 +259,8 @@ std::optional<Read> Read::get(TensorBuilder &b, linalg::LinalgOp op,
   return parser.finish();
 }
 
-std::optional<Read> Read::get(TensorBuilder &b, linalg::LinalgOp op,
-                              tensor::ExtractOp extract) {
+std::optional<AffineRead> AffineRead::get(TensorBuilder &b, linalg::LinalgOp op,
+                                          tensor::ExtractOp extract) {
   Parser parser(b, op, extract.getTensor());
   if (failed(parser.enter(extract)))
     return std::nullopt;

@@ -1,7 +1,7 @@
 //===- Read.h - Where the body of a linalg op reads a tensor --------------===//
 
-#ifndef VOX_LIB_DIFFERENTIATION_READ_H
-#define VOX_LIB_DIFFERENTIATION_READ_H
+#ifndef VOX_LIB_DIFFERENTIATION_AFFINEREAD_H
+#define VOX_LIB_DIFFERENTIATION_AFFINEREAD_H
 
 #include "Utils/TensorBuilder.h"
 
@@ -11,12 +11,12 @@ namespace mlir::vox {
 
 /// A read whose position is linear in some variables: the loops of a linalg op,
 /// and then those in its body that are around the read.
-struct Read {
+struct AffineRead {
   /// These return nothing if the position isn't linear.
-  static std::optional<Read> get(TensorBuilder &b, linalg::LinalgOp op,
-                                 OpOperand &operand);
-  static std::optional<Read> get(TensorBuilder &b, linalg::LinalgOp op,
-                                 tensor::ExtractOp extract);
+  static std::optional<AffineRead> get(TensorBuilder &b, linalg::LinalgOp op,
+                                       OpOperand &operand);
+  static std::optional<AffineRead> get(TensorBuilder &b, linalg::LinalgOp op,
+                                       tensor::ExtractOp extract);
 
   /// The tensor of the source's shape whose element is the sum of `getTerm`
   /// over the points that read it. A point has a value for each loop.
@@ -46,4 +46,4 @@ AffineExpr getCoefficient(AffineExpr expr, unsigned variable);
 
 } // namespace mlir::vox
 
-#endif // VOX_LIB_DIFFERENTIATION_READ_H
+#endif // VOX_LIB_DIFFERENTIATION_AFFINEREAD_H

@@ -1,0 +1,56 @@
+//===- Readers.h - The taps that lie on a position ------------------------===//
+
+#ifndef VOX_LIB_DIALECT_VOX_IR_READERS_H
+#define VOX_LIB_DIALECT_VOX_IR_READERS_H
+
+#include "Dialect/Vox/IR/Window.h"
+
+namespace mlir::vox {
+
+/// The inverse of WindowAxis::getPosition(): the taps that lie on a position.
+/// Only those of one phase of the stride can meet. With 5 taps and a stride of
+/// 2, there are at most 3:
+///
+///   position    0 1 2 3 4 5
+///   output 0    0 1 2 3 4        Position 4 is read by taps 0, 2 and 4 of
+///   output 1        0 1 2 3      outputs 2, 1 and 0, in that order.
+///   output 2            0 1
+class Readers {
+public:
+  explicit Readers(const WindowAxis &window);
+
+  /// The number of phases.
+  int64_t getPeriod() const { return axis.stride; }
+  /// The most that any position has.
+  Size getMost() const;
+
+  /// A position in the padded input, as `quotient * period + phase`.
+  struct Phase {
+    Size quotient, phase;
+  };
+  Phase getPhase(Size position) const;
+
+  struct Reader {
+    Size output, tap, exists;
+  };
+  /// `which` is below getMost().
+  Reader get(Phase position, Size which) const;
+
+private:
+  WindowAxis axis;
+  /// Outputs and taps trade places if there are fewer outputs to try, as for a
+  /// window that is as long as its input.
+  bool isSwapped = false;
+};
+
+/// The most readers that a position has along any one of `axes`.
+inline Size getMostReaders(ArrayRef<WindowAxis> axes) {
+  Size most = 1;
+  for (const WindowAxis &axis : axes)
+    most = max(most, Readers(axis).getMost());
+  return most;
+}
+
+} // namespace mlir::vox
+
+#endif // VOX_LIB_DIALECT_VOX_IR_READERS_H
