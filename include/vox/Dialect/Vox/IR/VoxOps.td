@@ -9,7 +9,9 @@ include "mlir/Interfaces/SideEffectInterfaces.td"
 include "vox/Dialect/Vox/IR/VoxBase.td"
 include "vox/Dialect/Vox/IR/VoxInterfaces.td"
 
-// An op isn't Pure, because it can fail when its sizes are dynamic.
+// An op writes `applyShapeRule` and `fold`. Its verifier and its interfaces all
+// follow from the first (see lib/Dialect/Vox/IR/ShapeRule.h). It isn't Pure,
+// because it can fail when its sizes are dynamic.
 class Vox_Op<string mnemonic, list<Trait> traits>
     : Op<Vox_Dialect, mnemonic, traits # [
         NoMemoryEffect,
@@ -110,9 +112,10 @@ def Vox_MaxPool3DOp : Vox_Op<"max_pool3d", [
     InferTensorTypeAdaptor, AllElementTypesMatch<["input", "result"]>]> {
   let summary = "The largest element of each window of a volume";
   let description = [{
-    Has the windows and the clauses of `vox.avg_pool3d`. Padding never wins, and
-    a NaN always does. A window with no tap inside the input gives the type's
-    lowest value, which for floats is -inf. Signless integers are signed.
+    Has the windows and the clauses of `vox.avg_pool3d`, but for
+    `count_include_pad`. Padding never wins, and a NaN always does. A window
+    with no tap inside the input gives the type's lowest value, which for floats
+    is -inf. Signless integers are signed.
 
     ```mlir
     %y = vox.max_pool3d %x ksize = [1, 2, 2, 2, 1] strides = [1, 2, 2, 2, 1]
@@ -146,8 +149,9 @@ def Vox_Correlate1DOp : Vox_Op<"correlate1d", [
   let summary = "A weighted window along one axis";
   let description = [{
     Along `axis`, output `o` is the sum of `weights[j] * input[o * stride + j]`.
-    The window is `VALID`, and has one weight or more. `stride` defaults to 1.
-    f16 and bf16 are summed in f32 and rounded once.
+    `weights` is a vector of one element or more, and the window is `VALID`.
+    `axis` counts from 0, and `stride` defaults to 1. f16 and bf16 are summed in
+    f32 and rounded once.
 
     A `vox.pad` and three of these make a Gaussian filter.
 
@@ -172,8 +176,8 @@ def Vox_PadOp : Vox_Op<"pad", [
     InferTensorTypeAdaptor, AllElementTypesMatch<["input", "result"]>]> {
   let summary = "A tensor, continued past its edges with its own elements";
   let description = [{
-    Adds `low` elements before each dimension and `high` after it. The modes
-    are NumPy's. For a constant, use `tensor.pad`.
+    Adds `low[i]` elements before dimension `i` and `high[i]` after it, none of
+    them negative. The modes are NumPy's. For a constant, use `tensor.pad`.
 
     | `mode` | `a b c`, with two on each side | Most on one side of `n` |
     |---|---|---|
@@ -276,8 +280,9 @@ def Vox_MatrixDiagPartOp : Vox_Op<"matrix_diag_part", [
       "::mlir::RankedTensorType::get({}, ::mlir::getElementTypeOrSelf($_self))">]> {
   let summary = "A band of diagonals of each matrix";
   let description = [{
-    Takes diagonals `k = [lo, hi]` (default `[0, 0]`) of `[..., M, N]`. Each
-    bound is 0 or lies strictly between `-M` and `N`. With
+    Takes diagonals `k = [lo, hi]` (default `[0, 0]`) of `[..., M, N]`. Positive
+    ones lie above the main diagonal. `lo` must not exceed `hi`, and each bound
+    is 0 or lies strictly between `-M` and `N`. With
     `L = min(M + min(hi, 0), N - max(lo, 0))`, the result is `[..., L]` for one
     diagonal and `[..., hi - lo + 1, L]` for several, the highest first.
 
@@ -358,8 +363,9 @@ def Vox_DecodeRawOp : Vox_Op<"decode_raw", [InferShapedTypeOpAdaptor]> {
     what the bytes hold, and `little_endian` (default true) in which order.
 
     All strings have one length, a multiple of the element size. With
-    `fixed_length` (in bytes) they may differ: each is cut or padded with zeros
-    before it is decoded. With no strings at all, the last dimension is the
+    `fixed_length` (in bytes, a positive multiple of that size) they may differ:
+    each string, or row of bytes, is cut or padded with zeros before it is
+    decoded. Without that and with no strings at all, the last dimension is the
     declared size, or else 0.
 
     Each part of a complex number is decoded by itself, and an i1 is
@@ -389,8 +395,9 @@ def Vox_SubstrOp : Vox_Op<"substr", [InferTensorTypeAdaptor]> {
   let description = [{
     Takes up to `len` bytes from position `pos` of each string, and copies
     nothing. A negative `pos` counts from the end, and a negative `len` takes
-    all the rest. It is an error if `pos` lies outside a string. This is
-    TensorFlow's Substr, for skipping a header in front of `decode_raw`.
+    all the rest. For a string of `n` bytes, it is an error unless
+    `-n <= pos <= n`. This is TensorFlow's Substr, for skipping a header in
+    front of `decode_raw`.
 
     ```mlir
     %y = vox.substr %x pos = 352 len = -1
