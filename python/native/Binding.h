@@ -1,7 +1,8 @@
 //===- Binding.h - What the parts of vox._native share --------------------===//
 //
-// One wheel serves Python 3.11 and all later versions, which takes the stable
-// ABI. vox/_native.pyi says what each function does.
+// vox._native is the compiler as Python sees it, and vox/_native.pyi says what
+// each function does. One wheel serves Python 3.11 and all later versions,
+// which takes the stable ABI. So this is written against CPython's own API.
 //
 //===----------------------------------------------------------------------===//
 

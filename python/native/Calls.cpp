@@ -138,7 +138,8 @@ static PyObject *getShapes(PyObject *, PyObject *arguments) {
   });
 }
 
-/// OpenMP's threads spin long after their work, so others would get no core.
+/// A parallel_for on PyTorch's own threads. Those spin long after their work,
+/// so threads of Vox's beside them would get no core.
 static void runOnOpenMp(void *openMp, int64_t count, VoxTask *task, void *job) {
   std::atomic<int64_t> next = 0;
   auto work = [&] {
@@ -195,8 +196,8 @@ static PyObject *releaseMemory(PyObject *, PyObject *) {
   Py_RETURN_NONE;
 }
 
-static PyObject *createBlock(PyTypeObject *type, PyObject *arguments,
-                             PyObject *) {
+static PyObject *createBuffer(PyTypeObject *type, PyObject *arguments,
+                              PyObject *) {
   Py_ssize_t bytes = 0;
   if (!PyArg_ParseTuple(arguments, "n", &bytes))
     return nullptr;
@@ -211,14 +212,14 @@ static PyObject *createBlock(PyTypeObject *type, PyObject *arguments,
   return PyErr_Format(PyExc_MemoryError, "a result needs %zd bytes", bytes);
 }
 
-static void destroyBlock(PooledBuffer *block) {
+static void destroyBuffer(PooledBuffer *block) {
   PyTypeObject *type = Py_TYPE(&block->base);
   freePooled(block->memory);
   PyObject_Free(block);
   Py_DECREF(reinterpret_cast<PyObject *>(type));
 }
 
-static int viewBlock(PooledBuffer *block, Py_buffer *view, int flags) {
+static int viewBuffer(PooledBuffer *block, Py_buffer *view, int flags) {
   return PyBuffer_FillInfo(view, &block->base, block->memory, block->bytes,
                            /*readonly=*/0, flags);
 }
@@ -231,14 +232,15 @@ bool python::addCalls(PyObject *module) {
       {"release_memory", releaseMemory, METH_NOARGS, nullptr},
       {}};
   static PyType_Slot slots[] = {
-      {Py_tp_new, reinterpret_cast<void *>(createBlock)},
-      {Py_tp_dealloc, reinterpret_cast<void *>(destroyBlock)},
-      {Py_bf_getbuffer, reinterpret_cast<void *>(viewBlock)},
+      {Py_tp_new, reinterpret_cast<void *>(createBuffer)},
+      {Py_tp_dealloc, reinterpret_cast<void *>(destroyBuffer)},
+      {Py_bf_getbuffer, reinterpret_cast<void *>(viewBuffer)},
       {}};
-  static PyType_Spec block = {"vox._native.Block", sizeof(PooledBuffer), 0,
-                              Py_TPFLAGS_DEFAULT, slots};
+  static PyType_Spec block = {"vox._native.PooledBuffer", sizeof(PooledBuffer),
+                              0, Py_TPFLAGS_DEFAULT, slots};
   return PyModule_AddFunctions(module, functions) == 0 &&
          PyModule_AddIntConstant(module, "MIN_POOLED_BYTES", kMinPooledBytes) ==
              0 &&
-         PyModule_AddObject(module, "Block", PyType_FromSpec(&block)) == 0;
+         PyModule_AddObject(module, "PooledBuffer", PyType_FromSpec(&block)) ==
+             0;
 }

@@ -1,4 +1,8 @@
-"""The ops' options, from Python's spelling to the dialect's."""
+"""The ops' options, from Python's spelling to the dialect's.
+
+`ksize=2, padding=1` becomes `ksize = [1, 2, 2, 2, 1]`, `padding = EXPLICIT` and five pairs of
+`explicit_paddings`. Errors name the option as the user wrote it.
+"""
 
 from collections.abc import Sequence
 from typing import Any
@@ -43,6 +47,7 @@ def _as_pair(value: Any, name: str) -> list[int]:
 
 
 def get_window(sizes_name: str, window: Sequence[Any], layout: str = "NDHWC") -> dict[str, Clause]:
+    """`window` is (ksize, strides, padding, dilations), and the op calls the first `sizes_name`."""
     ksize, strides, padding, dilations = window
 
     def place(spatial: list[Any], other: Any) -> list[Any]:

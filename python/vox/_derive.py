@@ -1,8 +1,17 @@
-"""Programs that are made of others: derivatives, and readers of other layouts."""
+"""Programs that are made of others: derivatives, and readers of other layouts.
+
+Compiled code takes row-major arrays of one type, in the host's byte order. Whatever else a
+framework needs is another program around the first, which the compiler fuses with it. For an array
+of big-endian numbers in Fortran order, that is
+
+    f(transpose(decode_raw(bytes)))
+
+so that the array is read where it lies, and is never copied.
+"""
 
 import functools
 from collections.abc import Callable, Hashable, Sequence
-from typing import Concatenate, NamedTuple, ParamSpec
+from typing import Any, Concatenate, NamedTuple, ParamSpec
 
 import numpy as np
 
@@ -27,6 +36,15 @@ def _remember(
         return program.derived[key]
 
     return find
+
+
+def place(values: Sequence[Any], indices: Sequence[int], count: int) -> list[Any]:
+    """Returns a list of `count` items, with `values` at `indices` and None elsewhere.
+
+    A derivative gives only what was asked for, and a framework wants an item for everything.
+    """
+    placed = dict(zip(indices, values))
+    return [placed.get(i) for i in range(count)]
 
 
 def _require_floats(types: Sequence[Type], indices: Sequence[int]) -> None:
@@ -58,7 +76,9 @@ def jvp(program: Program, wrt: tuple[int, ...]) -> Program:
     if any(dtype.kind == "c" for _, dtype in program.results):
         raise TypeError("only real floats have gradients, but a result is complex")
     count, floats = len(program.arguments), program.float_results
-    # A vjp is linear in its cotangents, so its own vjp is its transpose, at any cotangents.
+    # The compiler has only reverse mode. But a vjp is the linear map u -> J^T u of its cotangents,
+    # so its own vjp by those is v -> J v, which is the jvp. That holds at any cotangents, so it is
+    # taken at ones.
     cotangents = tuple(range(count, count + len(floats)))
     transposed = vjp(vjp(program, wrt, floats), cotangents, tuple(range(len(wrt))))
 
@@ -72,8 +92,8 @@ def jvp(program: Program, wrt: tuple[int, ...]) -> Program:
 
 
 @_remember
-def converting(program: Program, taken: tuple[DType, ...], given: tuple[DType, ...]) -> Program:
-    """Takes and gives arrays of other types."""
+def with_dtypes(program: Program, taken: tuple[DType, ...], given: tuple[DType, ...]) -> Program:
+    """Returns `program` between conversions, so that it takes and gives arrays of other types."""
     if taken + given == tuple(dtype for _, dtype in program.arguments + program.results):
         return program
 
@@ -97,7 +117,11 @@ PLAIN = Layout()
 
 
 def find_order(shape: Sequence[int], strides: Sequence[int]) -> tuple[int, ...] | None:
-    """Returns the order of the axes if they are permuted. Those of size 1 stay in place."""
+    """Returns the axes from the slowest to the fastest, or None if that is their own order.
+
+    A matrix in Fortran order gives (1, 0). Axes of size 1 have no meaningful stride, and stay in
+    place.
+    """
     moving = [axis for axis, size in enumerate(shape) if size != 1]
     slowest_first = sorted(moving, key=lambda axis: -abs(strides[axis]))
     if slowest_first == moving or 0 in shape or any(strides[axis] == 0 for axis in moving):
@@ -107,8 +131,12 @@ def find_order(shape: Sequence[int], strides: Sequence[int]) -> tuple[int, ...] 
 
 
 @_remember
-def reading(program: Program, layouts: tuple[Layout, ...]) -> Program:
-    """Takes each argument as it lies in memory, and leaves the results in the same order."""
+def with_layouts(program: Program, layouts: tuple[Layout, ...]) -> Program:
+    """Returns a program that takes each argument as it lies in memory.
+
+    It computes in that order too, and leaves its results so. Its `transpositions` say how the
+    caller gets the views that `program` would have given.
+    """
     if all(layout == PLAIN for layout in layouts):
         return program
 

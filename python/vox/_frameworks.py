@@ -1,4 +1,9 @@
-"""Which library an array is from. None is imported here before the user has imported it."""
+"""Which library an array is from.
+
+Each library has a module that runs programs on its arrays. Vox depends on none but NumPy, and
+importing one takes seconds. An array of a library can exist only once the user has imported it, so
+`sys.modules` is all that has to be asked.
+"""
 
 import importlib
 import sys

@@ -1,4 +1,12 @@
-"""`jit`, and what all compiled callables have."""
+"""`jit`, and what all compiled callables have.
+
+A call goes through these steps:
+
+1. Here, the arguments are sorted into arrays and constants.
+2. `_trace_cache` finds the program for those, or has `_tracing` make it by running the function.
+3. `_frameworks` picks the module for the arrays' library, such as `_numpy`.
+4. That has `_program` compile the program if need be, allocates the results and runs it.
+"""
 
 import functools
 import itertools
@@ -7,21 +15,15 @@ import sys
 import types
 import weakref
 from collections.abc import Callable, Hashable, Sequence
-from typing import Any, NamedTuple, overload
-
-import numpy as np
+from typing import Any, overload
 
 from . import _native
-from ._frameworks import choose_framework, find_framework, get_dtype, is_torch_compiling
+from ._frameworks import choose_framework, find_framework, is_torch_compiling
 from ._program import Program
-from ._tracing import Trace, Tracer, as_tracer, get_current
+from ._trace_cache import TraceCache, TracedFunction, get_shape, keep
+from ._tracing import Tracer, get_current
 from ._tree import MAX_DEPTH, map_leaves, refuse_depth
-from ._types import DYNAMIC, Shape, Type
-
-# The traces that one function keeps. Past this, the oldest is dropped.
-MAX_TRACES = 256
-# Stands for an array among the results of a trace.
-ARRAY = object()
+from ._types import DYNAMIC, Shape
 
 _by_name: "weakref.WeakValueDictionary[str, Callable[..., Any]]" = weakref.WeakValueDictionary()
 _numbers = itertools.count()
@@ -42,82 +44,12 @@ _restored: dict[bytes, Callable[..., Any]] = {}
 
 
 def _restore(identity: bytes, make: Callable[..., Any], arguments: Sequence[Any]) -> Any:
-    """Each task of a worker brings its own pickle of a function. They share one, and its code."""
+    """Unpickles a function, or returns the one that an earlier pickle of it gave.
+
+    Each task of a Dask worker brings its own pickle. Without this, each would be traced anew.
+    """
     function = _restored.get(identity)
-    if function is None:
-        if len(_restored) >= MAX_TRACES:
-            _restored.pop(next(iter(list(_restored))), None)
-        function = _restored.setdefault(identity, make(*arguments))
-    return function
-
-
-class Traced(NamedTuple):
-    program: Program
-    # What the function returned, with ARRAY for each result of the program.
-    returned: Any
-
-    def call(self, arrays: Sequence[Any]) -> Any:
-        results = choose_framework(arrays).call(self.program, arrays)
-        if self.returned is ARRAY:
-            return results[0]
-        rest = iter(results)
-        return map_leaves(lambda leaf: next(rest) if leaf is ARRAY else leaf, self.returned)
-
-
-def trace_function(body: Callable[[list[Tracer]], Any], arguments: Sequence[Type]) -> Traced:
-    results: list[Tracer] = []
-
-    def take_result(leaf: Any) -> Any:
-        if leaf is None or isinstance(leaf, str | int):
-            return leaf
-        if not (isinstance(leaf, Tracer | float | complex | np.generic) or find_framework(leaf)):
-            raise TypeError(f"a jitted function can't return a {type(leaf).__name__}")
-        results.append(as_tracer(leaf))
-        return ARRAY
-
-    with Trace() as trace:
-        returned = map_leaves(take_result, body(list(map(trace.add_argument, arguments))))
-        return Traced(trace.finish(results), returned)
-
-
-class Traces:
-    """A function's traces, by its constants and the types of its arrays."""
-
-    def __init__(self) -> None:
-        self._traces: dict[Hashable, Traced] = {}
-
-    @staticmethod
-    def _get_key(
-        constants: Hashable, arrays: Sequence[Any], shapes: Sequence[Shape | int]
-    ) -> Hashable:
-        return constants, *shapes, *[array.dtype for array in arrays]
-
-    def has(self, constants: Hashable, arrays: Sequence[Any], shapes: Sequence[Shape]) -> bool:
-        return self._get_key(constants, arrays, shapes) in self._traces
-
-    def find(
-        self,
-        constants: Hashable,
-        arrays: Sequence[Any],
-        shapes: Sequence[Shape | int],
-        body: Callable[[list[Tracer]], Any],
-    ) -> Traced:
-        """Each of `shapes` may be only a rank. `body` is traced if it hasn't been for these."""
-        key = self._get_key(constants, arrays, shapes)
-        traced = self._traces.get(key)
-        if traced is None:
-            full = [(DYNAMIC,) * s if isinstance(s, int) else tuple(s) for s in shapes]
-            traced = trace_function(body, list(map(Type, full, map(get_dtype, arrays))))
-            if len(self._traces) >= MAX_TRACES:
-                self._traces.pop(next(iter(list(self._traces))), None)
-            traced = self._traces.setdefault(key, traced)
-        return traced
-
-
-def get_shape(array: Any) -> Shape:
-    shape = array.shape
-    # This also makes torch.compile commit to the sizes that it would leave symbolic.
-    return shape if type(shape) is tuple else tuple(map(int, shape))
+    return keep(_restored, identity, make(*arguments)) if function is None else function
 
 
 def _describe(tree: Any, arrays: list[Any], depth: int = 0) -> Hashable:
@@ -153,7 +85,7 @@ class Function:
     def __init__(self, function: Callable[..., Any], dynamic: bool = False) -> None:
         functools.update_wrapper(self, function, updated=())
         self._function, self.dynamic = function, dynamic
-        self._traces, self._name = Traces(), give_name(self)
+        self._traces, self._name = TraceCache(), give_name(self)
         self._identity = os.urandom(16)
 
     def __repr__(self) -> str:
@@ -177,6 +109,7 @@ class Function:
         return _restore, (self._identity, *self._reduce())
 
     def _reduce(self) -> tuple[Any, ...]:
+        """Returns what makes this function anew, and the arguments for that."""
         return Function, (self._function, self.dynamic)
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
@@ -187,7 +120,7 @@ class Function:
             return call_by_name(self._name, args, kwargs)
         if get_current():
             return self._function(*args, **kwargs)
-        return self._use(args, kwargs, Traced.call)
+        return self._with_trace(args, kwargs, TracedFunction.call)
 
     def mlir(self, /, *args: Any, **kwargs: Any) -> str:
         """Returns the program for these arguments, as text that `vox-opt` and `vox-compile` take.
@@ -208,17 +141,20 @@ class Function:
     def _find_program(
         self, args: Sequence[Any], kwargs: dict[str, Any]
     ) -> tuple[Program, list[Any]]:
-        def check(traced: Traced, arrays: list[Any]) -> tuple[Program, list[Any]]:
+        def check(traced: TracedFunction, arrays: list[Any]) -> tuple[Program, list[Any]]:
             if self.dynamic:
                 target = choose_framework(arrays).get_target(arrays)
                 traced.program.infer_shapes(list(map(get_shape, arrays)), target)
             return traced.program, arrays
 
-        found: tuple[Program, list[Any]] = self._use(args, kwargs, check)
+        found: tuple[Program, list[Any]] = self._with_trace(args, kwargs, check)
         return found
 
-    def _use(
-        self, args: Sequence[Any], kwargs: dict[str, Any], use: Callable[[Traced, list[Any]], Any]
+    def _with_trace(
+        self,
+        args: Sequence[Any],
+        kwargs: dict[str, Any],
+        use: Callable[[TracedFunction, list[Any]], Any],
     ) -> Any:
         """Returns `use` of the trace for these arguments, and of their arrays."""
         arrays: list[Any] = []
@@ -229,9 +165,13 @@ class Function:
             traced = map_leaves(lambda x: next(rest) if find_framework(x) else x, (args, kwargs))
             return self._function(*traced[0], **traced[1])
 
-        def find(shapes: Sequence[Shape | int]) -> Traced:
+        def find(shapes: Sequence[Shape | int]) -> TracedFunction:
             return self._traces.find(constants, arrays, shapes, body)
 
+        # The compiled code takes dynamic sizes that meet in a broadcast to be equal, so it fails if
+        # one has to stretch from 1. Up to three traces are tried: with all sizes dynamic, with the
+        # sizes of 1 fixed, and with all fixed. The last is right for any arguments, or says why
+        # not.
         if self.dynamic:
             # A dynamic size doesn't stretch from 1 in a broadcast. If that fails, or anything else
             # does, more of the sizes are fixed. The last trace is right for any, or says why not.

@@ -1,4 +1,9 @@
-"""`grad` and `value_and_grad`."""
+"""`grad` and `value_and_grad`.
+
+Nothing is differentiated in Python. The function is traced by itself, in a trace inside the current
+one. The compiler adds the gradient of that program, and the outer trace calls it. So a gradient is
+a jitted function like any other, and can be differentiated again.
+"""
 
 import functools
 from collections.abc import Callable, Sequence
@@ -7,7 +12,8 @@ from typing import Any
 import numpy as np
 
 from . import _derive
-from ._function import Function, Traced
+from ._function import Function
+from ._trace_cache import TracedFunction
 from ._tracing import Trace, Tracer, as_tracer, get_current
 from ._tree import get_leaves, map_leaves
 from ._types import as_integer, get_kind
@@ -44,12 +50,15 @@ class Gradient(Function):
             mapped[i] = map_leaves(function, args[i])
         return mapped
 
-    def _use(
-        self, args: Sequence[Any], kwargs: dict[str, Any], use: Callable[[Traced, list[Any]], Any]
+    def _with_trace(
+        self,
+        args: Sequence[Any],
+        kwargs: dict[str, Any],
+        use: Callable[[TracedFunction, list[Any]], Any],
     ) -> Any:
         # A variable is no constant, even if it is one of Python's floats.
         args = self._map_variables(lambda x: np.asarray(x) if type(x) is float else x, args)
-        return super()._use(args, kwargs, use)
+        return super()._with_trace(args, kwargs, use)
 
     def _split(self, returned: Any) -> tuple[Tracer, Any]:
         """Returns the value and the auxiliary results."""
@@ -65,6 +74,8 @@ class Gradient(Function):
         outer = get_current()
         assert outer is not None
         args = tuple(self._map_variables(lambda x: x if x is None else as_tracer(x), args))
+        # The variables become the first arguments of the inner program. Any other tracer that the
+        # function uses is captured after them, and gets no gradient.
         with Trace(outer) as inner:
             variables = self._map_variables(
                 lambda x: x if x is None else inner.add_captured(x), args
@@ -83,7 +94,8 @@ class Gradient(Function):
         gradient = gradients[0] if self._is_single else tuple(gradients)
         if not self._has_aux:
             return (value, gradient) if self._with_value else gradient
-        # The compiler merges this with what the gradient computes.
+        # The auxiliary results come from a call of the function itself. The compiler merges that
+        # with what the gradient computes, so nothing runs twice.
         computed = iter(outer.call(program, inner.captured)[1:])
         aux = map_leaves(lambda leaf: next(computed) if isinstance(leaf, Tracer) else leaf, aux)
         return ((value, aux), gradient) if self._with_value else (gradient, aux)

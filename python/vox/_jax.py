@@ -1,4 +1,10 @@
-"""Calls on JAX's arrays: a primitive, which XLA runs through its foreign function interface."""
+"""Calls on JAX's arrays: a primitive, which XLA runs through its foreign function interface.
+
+JAX finds a gradient in two steps: it pushes tangents forward, and then transposes the linear part
+of that. So the primitive has two forms. Without `wrt` it runs a program. With `wrt` it runs the
+program's jvp, and is linear in the tangents. The transpose of that form is the program's vjp, in
+the first form. Under `jax.grad` the jvp is only ever transposed, and never compiled.
+"""
 
 import functools
 from collections.abc import Callable, Sequence
@@ -17,8 +23,8 @@ from ._types import DType, as_dtype, to_numpy_dtype
 NAME = "JAX"
 _TARGETS: dict[str, Target] = {"cpu": CPU, "cuda": ("cuda", "sm_75")}
 
-# With `wrt`, it takes a tangent for each of those arguments too, and gives only the results'. That
-# is a program like any other, but its transpose is known, and is all that jax.grad needs.
+# With `wrt`, it takes a tangent for each of those arguments too, and gives only the tangents of the
+# float results.
 _primitive = Primitive("vox")
 _primitive.multiple_results = True
 for _platform, _handler in _native.get_xla_handlers().items():
@@ -89,7 +95,7 @@ def _transpose(
     if given:
         vjp = _derive.vjp(program, tuple(wrt[i - count] for i in linear), tuple(given))
         gradients = _primitive.bind(*args[:count], *given.values(), program=vjp, wrt=())
-    return list(map(dict(zip(linear, gradients)).get, range(len(args))))
+    return _derive.place(gradients, linear, len(args))
 
 
 def _batch(args: Sequence[Any], dims: Sequence[int | None], **params: Any) -> tuple[Any, list[int]]:
@@ -133,7 +139,7 @@ def _narrow(program: Program, has_x64: bool) -> Program:
             as_dtype(jax.dtypes.canonicalize_dtype(to_numpy_dtype(t.dtype))) for t in types
         )
 
-    return _derive.converting(program, narrow(program.arguments), narrow(program.results))
+    return _derive.with_dtypes(program, narrow(program.arguments), narrow(program.results))
 
 
 def call(program: Program, arrays: Sequence[Any]) -> Sequence[Any]:

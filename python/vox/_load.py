@@ -1,4 +1,8 @@
-"""`load`: programs that are MLIR already."""
+"""`load`: programs that are MLIR already.
+
+There is nothing to trace. The source is only specialized for the ranks of the arguments, and then
+runs as a traced program does.
+"""
 
 import os
 from collections.abc import Callable, Hashable, Sequence
@@ -9,9 +13,10 @@ import numpy as np
 
 from . import _native
 from ._frameworks import find_framework, get_dtype
-from ._function import ARRAY, Function, Traced
+from ._function import Function
 from ._numpy import Strings
 from ._program import Program
+from ._trace_cache import ARRAY, TracedFunction
 from ._tracing import Tracer, as_tracer, get_current
 from ._types import (
     DYNAMIC,
@@ -45,7 +50,7 @@ def _convert(value: Any, dtype: DType) -> Any:
 
 
 class Loaded(Function):
-    """Its sizes stay as dynamic as they are declared, except inside `jit`."""
+    """A function from MLIR. Its sizes stay as dynamic as they are declared, except inside `jit`."""
 
     def __init__(self, source: bytes, name: str, entry: str) -> None:
         super().__init__(self._inline)
@@ -54,7 +59,7 @@ class Loaded(Function):
         del self.__dict__["__wrapped__"]
         self._source = (source, os.fsencode(name), entry)
         self.declared = [(s, from_element(e)) for s, e in _native.declare(*self._source)]
-        self._by_ranks: dict[Hashable, Traced] = {}
+        self._by_ranks: dict[Hashable, TracedFunction] = {}
 
     def _reduce(self) -> tuple[Any, ...]:
         return Loaded, (self._source[0], self.__name__, self._source[2])
@@ -71,6 +76,7 @@ class Loaded(Function):
         return [_convert(value, dtype) for value, (_, dtype) in zip(args, self.declared)]
 
     def specialize(self, types: Sequence[Type]) -> Program:
+        """Returns the program for arguments of `types`, which must fit the declared ones."""
         for i, (found, (shape, dtype)) in enumerate(zip(types, self.declared)):
             expected = Type(found.shape if shape is None else shape, dtype)
             sizes = zip(found.shape, expected.shape)
@@ -81,6 +87,7 @@ class Loaded(Function):
         return Program(_native.specialize(*self._source, format_shapes([t.shape for t in types])))
 
     def _inline(self, /, *args: Any, **kwargs: Any) -> Any:
+        """Adds a call of the program to the current trace."""
         trace = get_current()
         assert trace is not None
         values = self._convert_all(args, kwargs)
@@ -89,8 +96,11 @@ class Loaded(Function):
         tracers = list(map(as_tracer, values))
         return self._arrange(trace.call(self.specialize([x.type for x in tracers]), tracers))
 
-    def _use(
-        self, args: Sequence[Any], kwargs: dict[str, Any], use: Callable[[Traced, list[Any]], Any]
+    def _with_trace(
+        self,
+        args: Sequence[Any],
+        kwargs: dict[str, Any],
+        use: Callable[[TracedFunction, list[Any]], Any],
     ) -> Any:
         arrays = self._convert_all(args, kwargs)
         key = tuple([(array.ndim, array.dtype) for array in arrays])
@@ -98,12 +108,14 @@ class Loaded(Function):
             self._by_ranks[key] = self.find_trace([Type(a.shape, get_dtype(a)) for a in arrays])
         return use(self._by_ranks[key], arrays)
 
-    def find_trace(self, types: Sequence[Type]) -> Traced:
+    def find_trace(self, types: Sequence[Type]) -> TracedFunction:
         """Returns the one for all arguments with the ranks and the elements of `types`."""
         key = tuple([Type((DYNAMIC,) * len(shape), dtype) for shape, dtype in types])
         if key not in self._by_ranks:
             program = self.specialize(key)
-            self._by_ranks[key] = Traced(program, self._arrange([ARRAY] * len(program.results)))
+            self._by_ranks[key] = TracedFunction(
+                program, self._arrange([ARRAY] * len(program.results))
+            )
         return self._by_ranks[key]
 
 

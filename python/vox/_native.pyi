@@ -13,7 +13,7 @@ Shape = tuple[int, ...]
 Ranked = tuple[Shape, str]
 Stored = tuple[bytes, tuple[Ranked, ...], tuple[Ranked, ...]]
 
-class Block:
+class PooledBuffer:
     """Memory from the pool that intermediates come from too."""
 
     def __init__(self, size: int, /) -> None: ...

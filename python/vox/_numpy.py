@@ -1,4 +1,8 @@
-"""Calls on NumPy's arrays."""
+"""Calls on NumPy's arrays.
+
+A plain array goes to the compiled code as it is. One that is permuted, misaligned or in the other
+byte order goes as a view of its memory, to a program that `_derive.with_layouts` makes.
+"""
 
 import math
 import sys
@@ -89,7 +93,7 @@ def _as_stored(program: Program, arrays: Sequence[Any]) -> tuple[Program, list[A
             view = view[..., None].view(np.uint8)
         views.append(view)
         layouts.append(_derive.Layout(order, byte_order))
-    return _derive.reading(program, tuple(layouts)), views
+    return _derive.with_layouts(program, tuple(layouts)), views
 
 
 def _prepare(program: Program, arrays: Sequence[Any]) -> tuple[Program, list[Any], Sequence[Shape]]:
@@ -101,11 +105,12 @@ def _prepare(program: Program, arrays: Sequence[Any]) -> tuple[Program, list[Any
 
 
 def allocate(shape: Shape, element: DType) -> Array:
+    """Returns an uninitialized array. A large one is from the memory pool, and goes back there."""
     dtype = to_numpy_dtype(element)
     size = math.prod(shape) * dtype.itemsize
     if size < _native.MIN_POOLED_BYTES:
         return np.empty(shape, dtype)
-    block: Any = _native.Block(size)
+    block: Any = _native.PooledBuffer(size)
     return np.ndarray(shape, dtype, block)
 
 

@@ -1,4 +1,8 @@
-"""How an op is called: as a step of a trace, or as a program of its own."""
+"""How an op is called: as a step of a trace, or as a program of its own.
+
+Inside `jit` it is a step. By itself it is traced for the ranks of its arrays, with all sizes
+dynamic, so that a new size needs no new compilation.
+"""
 
 import functools
 from collections.abc import Callable, Sequence
@@ -7,12 +11,13 @@ from typing import Any, TypeVar, cast
 import numpy as np
 
 from ._frameworks import choose_framework, find_framework, is_torch_compiling
-from ._function import Traces, get_shape, give_name
+from ._function import give_name
+from ._trace_cache import TraceCache, get_shape
 from ._tracing import Tracer, as_tracer, get_current
 from ._tree import get_leaves
 
 _F = TypeVar("_F", bound=Callable[..., Any])
-_traces: dict[Callable[..., Tracer], Traces] = {}
+_traces: dict[Callable[..., Tracer], TraceCache] = {}
 
 
 def public(function: _F) -> _F:
@@ -45,7 +50,7 @@ def call_op(
 
     arrays = [x if find_framework(x) else np.asarray(x) for x in operands]
     framework = choose_framework(arrays)
-    traces = _traces.get(build) or _traces.setdefault(build, Traces())
+    traces = _traces.get(build) or _traces.setdefault(build, TraceCache())
     # Unlike the options themselves, this tells 2 from 2.0, and takes lists.
     constants = repr(options)
 
@@ -61,6 +66,6 @@ def call_op(
         return out
     except (TypeError, ValueError) as error:
         failure = error
-    # A trace for these very sizes has them in its message.
+    # The dynamic trace can name sizes only as "?". One for these very sizes raises a better error.
     traces.find(constants, arrays, list(map(get_shape, arrays)), body)
     raise failure

@@ -74,8 +74,8 @@ def avg_pool3d(
     - `ksize`: the size of a window. As `strides` and `dilations` are, it is one positive integer,
       or three for depth, height and width.
     - `strides`: the step from one window to the next. `None` means `ksize`.
-    - `padding`: `"VALID"` for none, or `"SAME"` for `ceil(size / stride)` windows, in either case.
-      It may also be the amounts: one integer, three, or three (before, after) pairs.
+    - `padding`: `"VALID"` for none, or `"SAME"` for `ceil(size / stride)` windows, in upper or
+      lower case. It may also be the amounts: one integer, three, or three (before, after) pairs.
     - `layout`: `"NDHWC"` or `"NCDHW"`.
     - `dilations`: the step from one tap of a window to the next.
     - `ceil_mode`: rounds the number of windows up. It can't be used with `"SAME"`.

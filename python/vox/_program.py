@@ -21,19 +21,20 @@ class Compiled(NamedTuple):
     is_on_host: tuple[bool, ...]
 
 
-class Turns:
+class CompileLock:
     """Makes threads that all need the same code wait for the one that compiles it."""
 
     def __init__(self) -> None:
         self._locks: dict[int, threading.Lock] = {}
 
-    def take(self) -> threading.Lock:
-        # A forked child may inherit a lock that is held.
+    def get(self) -> threading.Lock:
+        # A forked child may inherit a lock that is held by a thread that it doesn't have. So each
+        # process has its own.
         return self._locks.setdefault(os.getpid(), threading.Lock())
 
 
 class Program:
-    """Takes arrays and returns arrays. It is compiled when it is first needed."""
+    """A function from arrays to arrays, held as MLIR bytecode, and compiled when first needed."""
 
     def __init__(self, stored: "_native.Stored", transpositions: Sequence[Shape] = ()) -> None:
         self.code = stored[0]
@@ -53,7 +54,7 @@ class Program:
         # The programs that `_derive` has made of this one.
         self.derived: dict[Hashable, Program] = {}
         self._compiled: dict[Target, Compiled] = {}
-        self._turns = Turns()
+        self._lock = CompileLock()
 
     def __repr__(self) -> str:
         return f"Program({self.key[:12]})"
@@ -66,7 +67,7 @@ class Program:
     def compile(self, target: Target) -> Compiled:
         compiled = self._compiled.get(target)
         if compiled is None:
-            with self._turns.take():
+            with self._lock.get():
                 if target not in self._compiled:
                     found = _native.compile(self.code, target, *get_cache(), False)
                     self._compiled[target] = Compiled(*found[:2])
@@ -83,6 +84,7 @@ class Program:
         try:
             return _native.get_shapes(self.compile(target).executable, list(shapes), 0)
         except ValueError as error:
+            # The arguments were given as shapes alone, so this means that their data is needed.
             if "its data is NULL" not in str(error):
                 raise
         if self.result_shapes is not None:

@@ -1,7 +1,14 @@
 """Calls on Dask's arrays, which give lazy results.
 
-The compiler cuts a program into sweeps, and says what each block of a sweep reads. What is left is
-to choose the blocks, and to give Dask a task for each.
+The compiler cuts a program into sweeps (see vox/Compiler/Blocks.h). A sweep is computed in blocks,
+and for any block the compiler says which region of each array it reads. Those regions include the
+halos, so nothing here knows what a window is.
+
+- `sweeps` asks the compiler for the sweeps and their code.
+- `blocks` chooses the blocks, from the chunks of the arguments.
+- `halos` puts a block's regions together from those chunks.
+- `graph` gives Dask a task for each block.
+- `again` keeps a second sweep from holding a whole array in memory.
 """
 
 import math

@@ -1,6 +1,9 @@
 """Reading an array a second time.
 
-Dask computes each chunk once. In `x - x.mean()`, it would so keep all of `x` until it has the mean.
+Dask computes each chunk once, and keeps it until its last use. In `x - x.mean()`, that use comes
+after the mean, so it would keep all of `x`. The second sweep therefore reads from copies of the
+tasks that make `x`, under new keys. Those are made to wait for the mean, or Dask would run them
+early and keep their results too.
 """
 
 from collections.abc import Sequence
@@ -29,6 +32,7 @@ def read_again(array: da.Array, totals: Sequence[da.Array]) -> da.Array:
     """Returns `array`, from copies of its tasks that start when `totals` are done."""
     graph, gate = array.dask, checkpoint(*totals)
     seed = tokenize(array.name, gate.key)
+    # Collect the layers that the array is made from, as far back as any total.
     pending, layers = [array.name], {}
     for name in pending:
         if name not in layers:
@@ -54,6 +58,7 @@ def read_again(array: da.Array, totals: Sequence[da.Array]) -> da.Array:
     if not all(key in copied for key in keys):
         return array
 
+    # A copy that depends on no other copy starts a chain, and gets the gate as a dependency.
     tasks, opened = {}, TaskRef(gate.key)
     for old, new in copied.items():
         task = nodes[old].substitute(copied, key=new)

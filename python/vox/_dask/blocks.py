@@ -1,4 +1,9 @@
-"""How the space of a sweep is cut into blocks."""
+"""How the space of a sweep is cut into blocks.
+
+Blocks follow the chunks of an argument, so that each reads one chunk and a little of its
+neighbours. After a stride of 2, chunks of 50 give blocks of 25. Blocks are then halved for as long
+as they are too large, and halving helps.
+"""
 
 import itertools
 import math
@@ -80,7 +85,7 @@ def choose_chunks(sweep: Sweep, sources: Sequence[da.Array], space: Sequence[int
     largest = max((math.prod(x.chunksize) * x.itemsize for x in sources), default=0)
     while chunks and (weight := weigh(chunks)) > max(get_chunk_limit(), 2 * largest):
         lighter = min(map(halve, range(len(chunks))), key=weigh)
-        # Past this, most of a region is the window's own.
+        # Halving gains little once most of a region is halo, which doesn't shrink with the block.
         if weigh(lighter) > 0.8 * weight:
             break
         chunks = lighter

@@ -1,4 +1,9 @@
-"""A task for each block of each sweep."""
+"""A task for each block of each sweep.
+
+Each sweep adds a layer to Dask's graph, and what it writes becomes a Dask array that later sweeps
+can read. For a reduction, each block writes a part, and `da.reduction` joins the parts into the
+total.
+"""
 
 import functools
 import itertools
@@ -153,12 +158,13 @@ def _add_sweep(
 
 
 def run_sweeps(sweeps: Sequence[Sweep], arguments: Sequence[da.Array]) -> dict[int, da.Array]:
-    """Returns all tensors, by their numbers."""
+    """Adds the sweeps to the graph, and returns all tensors by their numbers. Nothing runs yet."""
     tensors = dict(enumerate(arguments))
     # For each tensor, the totals that it waits for, if they take more than memory should hold.
     waits: dict[int, set[int]] = {number: set() for number in tensors}
     for sweep in sweeps:
         numbers = [read.tensor for read in sweep.plan.reads]
+        # An array that is ready long before this sweep can start is read again, and not kept.
         awaited = set().union(*(waits[number] for number in numbers))
         again = {
             number: read_again(tensors[number], [tensors[total] for total in sorted(awaited)])
@@ -168,6 +174,7 @@ def run_sweeps(sweeps: Sequence[Sweep], arguments: Sequence[da.Array]) -> dict[i
         }
         arrays = [again.get(number, tensors[number]) for number in numbers]
 
+        # A block is cropped to the space, so an endless one tells the size of the space.
         everything = np.tile([0, np.iinfo(np.int64).max], (1, sweep.plan.rank, 1))
         whole = sweep.find_regions(everything)
         chunks = choose_chunks(sweep, arrays, whole.blocks[0, :, 1].tolist())

@@ -1,8 +1,12 @@
 """Which chunks a region lies in, and how it is put together from them.
 
-A block needs all of one chunk, and a thin slab of each of its 26 neighbours. A task for each slab
-would swamp the scheduler, and whole neighbours the memory. So one task cuts the rim off a chunk,
-and all its neighbours take that.
+Take chunks of 50 along one axis, and a window of 5. The block [50, 100) reads the region [48, 102):
+all of its own chunk, and a halo of 2 from each neighbour. In three dimensions, it has 26
+neighbours.
+
+A task for each piece of a halo would swamp the scheduler. Depending on whole neighbours would keep
+them all in memory, and send them between workers. So one task cuts the rim off a chunk, which is a
+thin copy of each of its sides, and all its neighbours take their pieces from that.
 """
 
 import itertools
@@ -62,6 +66,10 @@ class Cover(NamedTuple):
 
 
 def find_cover(chunks: Chunks, regions: Array) -> Cover:
+    """Finds the chunks that each of `regions` lies in, and how thick their rims have to be.
+
+    No rims are cut if they would add up to as much as the chunk.
+    """
     needed, whole, widths, share = np.empty_like(regions), np.empty_like(regions), [], 0.0
     is_read = (regions[..., 0] < regions[..., 1]).all(axis=1)
     for axis, sizes in enumerate(chunks):
@@ -80,6 +88,8 @@ def find_cover(chunks: Chunks, regions: Array) -> Cover:
 
 
 class Region(NamedTuple):
+    """What one block reads of one array."""
+
     # For each axis: the begin and the end, and the edges of the chunks that it lies in.
     spans: list[list[int]]
     edges: list[list[int]]

@@ -1,4 +1,8 @@
-"""The compiler's sweeps, and their code."""
+"""The compiler's sweeps, and their code.
+
+`Plan`, `Read` and `Write` mirror BlockSweep in vox/Compiler/Blocks.h. A `Sweep` is plain data, so
+that it can travel in a task. Each process compiles its code when it first needs it.
+"""
 
 import contextlib
 import functools
@@ -9,17 +13,18 @@ import numpy as np
 
 from .. import _native
 from .._numpy import Array
-from .._program import CPU, Program, Turns
+from .._program import CPU, CompileLock, Program
 from .._settings import get_cache
 from .._types import DType, Shape, format_shapes, from_element
 
 # The programs and the compiled functions that a process keeps.
 _MAX_KEPT = 256
+# In the order of the compiler's enum Combiner.
 _COMBINERS: tuple[np.ufunc | None, ...] = (
     *(None, np.add, np.multiply, np.maximum, np.minimum, np.fmax, np.fmin),
     *(np.bitwise_and, np.bitwise_or, np.bitwise_xor),
 )
-_turns = Turns()
+_lock = CompileLock()
 
 
 class Read(NamedTuple):
@@ -68,7 +73,7 @@ class Sweep(NamedTuple):
     sizes: Shape
 
     def compile(self, function: str) -> "_native.Executable":
-        with _turns.take():
+        with _lock.get():
             return _compile(self.code, self.axes, function)
 
     def find_regions(self, blocks: Array) -> Regions:

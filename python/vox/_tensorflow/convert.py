@@ -1,4 +1,9 @@
-"""From TensorFlow's functions, models and files to programs."""
+"""From TensorFlow's functions, models and files to programs.
+
+Whatever the model is, it is wrapped in a `tf.function` of a flat list of tensors. TensorFlow
+exports that as MLIR, in which the weights are further arguments. The compiler imports the text, and
+puts the weights in their place as constants.
+"""
 
 import inspect
 import os
@@ -11,7 +16,8 @@ import tensorflow as tf
 
 from .. import _native
 from .._frameworks import find_framework, get_dtype
-from .._function import MAX_TRACES, Function, Traced
+from .._function import Function
+from .._trace_cache import TracedFunction, keep
 from .._tracing import Tracer
 from .._tree import get_leaves, map_leaves
 from .._types import DYNAMIC, ELEMENTS, as_dtype, to_numpy_dtype
@@ -68,6 +74,7 @@ def _get_names(function: Callable[..., Any], count: int) -> list[str]:
 
 
 def _list_libraries() -> bytes:
+    """Returns the folders whose lines are not the user's, so that errors don't point there."""
     names = ("vox", "tensorflow", "keras", "tf_keras")
     folders = [os.path.dirname(sys.modules[n].__file__ or "") for n in names if n in sys.modules]
     return b"\0".join(os.fsencode(folder + os.sep) for folder in folders)
@@ -93,10 +100,10 @@ def _export(function: Callable[..., Any], name: str, signature: Signature) -> Ex
     concrete = tf.function(run_flat, autograph=False).get_concrete_function(*specs)
     text = tf.mlir.experimental.convert_function(concrete, show_debug_info=True)
     captures = _read_captures(concrete)
-    code = _native.import_tensorflow(text.encode(), os.fsencode(name), captures, _list_libraries())[
-        0
-    ]
-    return Exported(code, name, parameters, returned)
+    stored = _native.import_tensorflow(
+        text.encode(), os.fsencode(name), captures, _list_libraries()
+    )
+    return Exported(stored[0], name, parameters, returned)
 
 
 def _to_spec(leaf: Any) -> Any:
@@ -132,21 +139,24 @@ class Retraced(Function):
     def _find(self, args: Sequence[Any], kwargs: dict[str, Any]) -> Exported:
         signature = map_leaves(_to_spec, (args, kwargs))
         key = (repr(map_leaves(type, signature)), *get_leaves(signature))
-        if key not in self._exports:
-            if len(self._exports) >= MAX_TRACES:
-                self._exports.clear()
+        exported = self._exports.get(key)
+        if exported is None:
             # The weights can't be read inside the graph that this call may be for.
             with tf.init_scope():
-                self._exports[key] = _export(self._source, self.__name__, signature)
-        return self._exports[key]
+                exported = _export(self._source, self.__name__, signature)
+            exported = keep(self._exports, key, exported)
+        return exported
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         return self._find(args, kwargs)(*args, **kwargs)
 
-    def _use(
-        self, args: Sequence[Any], kwargs: dict[str, Any], use: Callable[[Traced, list[Any]], Any]
+    def _with_trace(
+        self,
+        args: Sequence[Any],
+        kwargs: dict[str, Any],
+        use: Callable[[TracedFunction, list[Any]], Any],
     ) -> Any:
-        return self._find(args, kwargs)._use(args, kwargs, use)
+        return self._find(args, kwargs)._with_trace(args, kwargs, use)
 
 
 def _open(path: str) -> Any:

@@ -1,4 +1,7 @@
-"""Calls on TensorFlow's tensors, eager or in a graph."""
+"""Calls on TensorFlow's tensors, eager or in a graph.
+
+A program runs as a `tf.numpy_function`, and its vjp as another, under `tf.custom_gradient`.
+"""
 
 from collections.abc import Sequence
 from typing import Any
@@ -56,7 +59,7 @@ def call_on_tensors(function: Loaded, values: Sequence[Any]) -> list[Any]:
             vjp = _derive.vjp(program, floats, program.float_results)
             given = [tf.convert_to_tensor(cotangents[i]) for i in program.float_results]
             gradients = _apply(vjp, [*arguments, *given], [types[i] for i in floats])
-            return list(map(dict(zip(floats, gradients)).get, range(len(arguments))))
+            return _derive.place(gradients, floats, len(arguments))
 
         return _apply(program, arguments, results), pull_back
 

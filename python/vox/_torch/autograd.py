@@ -1,4 +1,10 @@
-"""A program as an operator of PyTorch's, with derivatives of any order and a rule for vmap."""
+"""A program as an operator of PyTorch's, with derivatives of any order and a rule for vmap.
+
+The backward pass of a program is a call of its vjp, through this same module, so it can be
+differentiated in turn. Each layer of PyTorch's costs microseconds, so `call` takes the shortest way
+that is right: straight to `memory.run`, through `_Call` if a gradient is needed, or through
+`_TransformedCall` and the operator `vox::call` if something traces or transforms the call.
+"""
 
 from collections.abc import Sequence
 from typing import Any
@@ -58,11 +64,11 @@ def _save(ctx: Any, program: Program, tensors: Sequence[Tensor]) -> None:
 def _pull_back(ctx: Any, needs: Sequence[bool], cotangents: Sequence[Tensor | None]) -> list[Any]:
     wrt = tuple(i for i, is_needed in enumerate(needs) if is_needed)
     given = {i: cotangent for i, cotangent in enumerate(cotangents) if cotangent is not None}
-    gradients: dict[int, Tensor] = {}
+    gradients: Sequence[Tensor] = []
     if given and wrt:
         vjp = _derive.vjp(ctx.program, wrt, tuple(given))
-        gradients = dict(zip(wrt, call(vjp, [*ctx.saved_tensors, *given.values()])))
-    return list(map(gradients.get, range(len(needs))))
+        gradients = call(vjp, [*ctx.saved_tensors, *given.values()])
+    return _derive.place(gradients, wrt, len(needs))
 
 
 class _Call(torch.autograd.Function):
@@ -79,6 +85,8 @@ class _Call(torch.autograd.Function):
 
 
 class _TransformedCall(torch.autograd.Function):
+    """Also serves forward derivatives, `torch.func` and tracing."""
+
     backward = staticmethod(_Call.backward)
 
     @staticmethod
@@ -97,7 +105,7 @@ class _TransformedCall(torch.autograd.Function):
         pushed: Sequence[Tensor] = []
         if any(dtype.kind not in "biu" for _, dtype in program.results):
             pushed = call(_derive.jvp(program, tuple(given)), [*ctx.saved_tensors, *given.values()])
-        return tuple(map(dict(zip(program.float_results, pushed)).get, range(len(program.results))))
+        return tuple(_derive.place(pushed, program.float_results, len(program.results)))
 
     @staticmethod
     def vmap(

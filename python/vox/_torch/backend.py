@@ -1,7 +1,14 @@
 """torch.compile(model, backend="vox").
 
-Each region that Vox takes becomes one differentiable call in Dynamo's graph, and the rest of the
-graph runs as it would have eagerly. So its gradients, random numbers and views stay PyTorch's own.
+The back end gets Dynamo's graph, before autograd has seen it, and goes through three steps:
+
+1. `nodes` finds which nodes Vox can compute.
+2. `regions` groups those into regions, each of which could be one program.
+3. Here, each region with a window is compiled, and timed beside PyTorch's own code for it.
+
+A region that wins becomes one differentiable call in the graph, whose backward pass is fused too.
+The rest of the graph runs as it would have eagerly. So its gradients, random numbers and views stay
+PyTorch's own.
 """
 
 import logging
@@ -49,7 +56,8 @@ def _choose(region: Region, nodes: Sequence[Node], measures: bool) -> timing.Run
     """Returns Vox's function for the region, if that is the one to use."""
     if not any(node.has_window for node in region.computed):
         return None
-    # The backward pass reads the inputs, where PyTorch's might not have.
+    # Vox's backward pass computes from the inputs again, where PyTorch's might have kept a result.
+    # So the inputs must not change in between.
     later = nodes[nodes.index(region.nodes[0]) :]
     changed = [x for node in later if node.mutates for x in (node, *node.inputs[:1])]
     written = {x.example.storage for x in changed if isinstance(x.example, Example)}
@@ -97,7 +105,8 @@ def compile_graph(
         raise ValueError(f"the only option is 'measure', but got {', '.join(map(repr, options))}")
 
     def rewrite(args: Sequence[Any]) -> Callable[..., Any]:
-        # The trial runs are none of a checkpoint's business.
+        # Activation checkpointing counts the tensors that are saved, through hooks like these. The
+        # trial runs must not be counted, so they get hooks that do nothing.
         with torch.autograd.graph.saved_tensors_hooks(lambda x: x, lambda x: x):
             return _rewrite(module, args, measures)
 

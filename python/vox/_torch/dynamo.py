@@ -1,4 +1,9 @@
-"""Calls of Vox from code that torch.compile is reading. It imports this module when it gets there."""
+"""Calls of Vox from code that torch.compile is reading.
+
+Dynamo can't read Vox's tracer, so a call becomes one opaque node of its graph. Such a node takes
+and gives only tensors and constants. So the function goes in by its name, and the nesting of its
+results comes out on the side. Dynamo imports this module when it gets to the first such call.
+"""
 
 import threading
 from typing import Any

@@ -1,4 +1,7 @@
-"""Runs a program on the memory of plain tensors."""
+"""Runs a program on the memory of plain tensors.
+
+This is below autograd and the dispatcher. The tensors reach the compiled code through DLPack.
+"""
 
 import ctypes
 import functools
@@ -84,7 +87,7 @@ def _as_stored(
         order = _derive.find_order(tensor.shape, tensor.stride())
         views.append(tensor.permute(order) if order else tensor)
         layouts.append(_derive.Layout(order))
-    return _derive.reading(program, tuple(layouts)), views
+    return _derive.with_layouts(program, tuple(layouts)), views
 
 
 def _allocate(shape: Shape, dtype: torch.dtype, device: torch.device) -> torch.Tensor:
@@ -92,7 +95,7 @@ def _allocate(shape: Shape, dtype: torch.dtype, device: torch.device) -> torch.T
     if size < _native.MIN_POOLED_BYTES or device is not _HOST:
         return torch.empty(size=shape, dtype=dtype, device=device)
     # Unlike a view, this may be changed in place after an autograd.Function has returned it.
-    return torch.frombuffer(_native.Block(size), dtype=dtype).resize_(shape)
+    return torch.frombuffer(_native.PooledBuffer(size), dtype=dtype).resize_(shape)
 
 
 def run(

@@ -1,6 +1,9 @@
 """What a node of Dynamo's graph does, found by running it on tensors that have no data.
 
-A node is any of PyTorch's thousands of spellings. Underneath, each is a few of ATen's operators.
+A node is any of PyTorch's thousands of spellings, such as `F.avg_pool3d`, `x.mean` or `x**2`.
+Underneath, each is a few of ATen's operators. So a node is run on fake tensors, and the operators
+that it dispatches are recorded. Then they are replayed on tracers, by the rules in `aten` and
+`aten_windows`. If that raises no error, Vox can compute the node.
 """
 
 import contextlib
@@ -103,6 +106,8 @@ def _replay(operator: Operator, values: Mapping[int, Any]) -> Any:
 
 @dataclass(eq=False)
 class Node:
+    """A node of the graph, and what has been found out about it."""
+
     source: fx.Node
     # An Example, an integer that the graph computes from sizes, or None for anything else.
     example: Any = None
@@ -124,6 +129,7 @@ class Node:
         return any(operator.name in WINDOWS for operator in self._operators)
 
     def replay(self, inputs: Sequence[Tracer]) -> Tracer:
+        """Adds the node's operators to the current trace, and returns its result."""
         values: dict[int, Any] = {id(fake): tracer for fake, tracer in zip(self._fakes, inputs)}
         for operator in self._operators:
             # A max pool's indices are missing, which matters only if the result needs them.
@@ -134,6 +140,7 @@ class Node:
         result: Tracer | None = values.get(id(self._result))
         if result is None or result.type != self.example.type:
             raise ValueError(f"{self.source.name} is left to PyTorch")
+        # An input needs a gradient and the result doesn't, as after `detach` or under `no_grad`.
         is_cut = (
             any(node.example.requires_grad for node in self.inputs) > self.example.requires_grad
         )

@@ -1,4 +1,13 @@
-"""The stretches of a graph that Vox could run as one program each."""
+"""The stretches of a graph that Vox could run as one program each.
+
+A region runs at one point of the graph, so no other node may stand between two of its nodes. In
+
+    a = avg_pool3d(x); b = conv3d(a); c = a * b
+
+the convolution stays with PyTorch and needs `a`. That ends the region of `a`, and `c` starts
+another. Had the convolution taken `x`, it would have run first, and `a` and `c` after it as one
+region.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -13,9 +22,12 @@ from .nodes import Node
 
 
 class Region:
+    """Nodes that Vox can compute, with the tensors that they take from and give to the rest."""
+
     def __init__(self, nodes: list[Node]) -> None:
         """The nodes are in order."""
         self.nodes = nodes
+        # A node is needed if it has a user outside.
         inside = {node.source for node in nodes}
         needed = {node for node in nodes if not inside.issuperset(node.source.users)}
         # PyTorch makes a view that is used outside, so that it shares memory with its base.

@@ -1,4 +1,8 @@
-"""The shapes of a program's results, where torch.compile has symbols for those of its arguments."""
+"""The shapes of a program's results, where torch.compile has symbols for those of its arguments.
+
+Running the compiled shape function would need numbers, and so would fix the symbols. Instead the
+compiler lists that function's arithmetic as steps, which are evaluated here on the symbols.
+"""
 
 import functools
 import operator

@@ -1,4 +1,4 @@
-"""Whether Vox or PyTorch runs a region faster, on this machine."""
+"""Whether Vox or PyTorch runs a region faster, on the machine at hand."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -16,7 +16,10 @@ _ENOUGH_SECONDS = 0.3
 
 
 def make_inputs(examples: Sequence[Example]) -> list[Tensor]:
-    """They lie between 0.5 and 1.5, where few functions are slow. No global generator is used."""
+    """Returns random tensors like `examples`, without touching PyTorch's global generator.
+
+    Their elements lie between 0.5 and 1.5, away from the denormals and NaNs that are slow.
+    """
     generator = torch.Generator().manual_seed(0)
     tensors = []
     for shape, strides, dtype, device, requires_grad, _ in examples:
@@ -55,5 +58,5 @@ def measure(runs: Sequence[Run], inputs: Sequence[Tensor], rounds: int = _ROUNDS
 
 
 def is_quicker(run: Run, inputs: Sequence[Tensor], seconds: float) -> bool:
-    """What is slow runs only once, since that is no start-up's fault."""
+    """Whether `run` takes less than `seconds`. What is far slower is run only once."""
     return measure([run], inputs, 1)[0] < _ENOUGH_SECONDS and measure([run], inputs)[0] < seconds

@@ -1,4 +1,8 @@
-"""The user's own line of Python."""
+"""The user's own line of Python.
+
+Each step of a trace is located at the innermost frame that is neither Vox's nor NumPy's. Errors and
+`explain` then point to that line, also where the error comes from the compiled code.
+"""
 
 import itertools
 import os
@@ -19,6 +23,7 @@ def find_location(outermost: FrameType) -> tuple[bytes, int, int]:
     frame: FrameType | None = sys._getframe(1)
     while frame and frame is not outermost:
         if _is_users(frame):
+            # There is a position for each instruction, and an instruction has two bytes.
             positions = itertools.islice(frame.f_code.co_positions(), frame.f_lasti // 2, None)
             column = next(positions)[2] or 0
             return os.fsencode(frame.f_code.co_filename), frame.f_lineno, column + 1

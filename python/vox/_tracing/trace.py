@@ -117,6 +117,7 @@ class Trace:
         return Program(_native.finish_trace(self._handle, numbers))
 
     def _adopt(self, x: "tracers.Tracer") -> "tracers.Tracer":
+        """Returns what stands for `x` in this trace, which is `x` itself unless it is a parent's."""
         x.require_fresh()
         if x.trace is self:
             return x

@@ -50,7 +50,9 @@ class Tracer:
         self.trace, self.number, self.type = trace, number, type
         # A weak number stands for one of Python's, and takes the type of the array that it meets.
         self.is_weak = False
-        # In NumPy, views share their elements. These count the changes to those, as in `x += 1`.
+        # In NumPy, `x += 1` also changes every view of `x`. A program has no views, so using
+        # another one afterward has to be an error. Views share the list, which counts such changes,
+        # and each knows how many of them it has seen.
         self._changes, self._changes_seen = [0], 0
 
     def __repr__(self) -> str:
@@ -90,6 +92,7 @@ class Tracer:
         return view
 
     def assign(self, value: "Tracer") -> "Tracer":
+        """Makes this tracer stand for `value`, as the last half of `x += y`."""
         if self.dtype != BFLOAT16 and not np.can_cast(value.dtype, self.dtype, "same_kind"):
             raise TypeError(f"can't store {value.type} in {self.type}")
         if value.type.shape != self.type.shape:
@@ -100,6 +103,7 @@ class Tracer:
         return self
 
     def require_fresh(self) -> None:
+        """Raises an error if the elements have been changed through another view."""
         if self._changes_seen != self._changes[0]:
             raise TypeError(f"{self} was changed in place through another view; write x = x + y")
 
@@ -193,4 +197,5 @@ class Size(Tracer):
         return "a dynamic size"
 
     def repeat_in(self, trace: "traces.Trace") -> "Size":
+        """Returns the same size, computed again by steps of `trace`."""
         return Size(trace, *self._recipe)

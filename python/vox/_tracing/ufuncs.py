@@ -1,4 +1,9 @@
-"""NumPy's ufuncs. NumPy itself says which types they compute in."""
+"""NumPy's ufuncs.
+
+NumPy itself says which types a ufunc computes in, through `resolve_dtypes`. The operands are
+converted to those, and lib/Tracing has a step with the ufunc's name. Python's own numbers are weak,
+as in NumPy 2: `x * 2.0` keeps the type of a float32 `x`.
+"""
 
 from collections.abc import Callable, Sequence
 from typing import Any
