@@ -14,8 +14,11 @@ ArrayBuilder::Sources ArrayBuilder::getSources(Size size) {
                                       Sources{value.getAsOpaquePointer()});
 }
 
-/// Broadcasting is a union: that of a with (a with b) is that of a with b.
-/// Equal unions get one value, so that most ops are seen to need no broadcast.
+/// The size that `a` and `b` broadcast to. For dynamic sizes that is a new
+/// value, which nothing shows to be equal to any other. But broadcasting
+/// behaves as a union: that of a with (a with b) is that of a with b. So each
+/// result remembers its set of sources, and equal sets get one value. Most ops
+/// are then seen to need no broadcast.
 FailureOr<Size> ArrayBuilder::broadcastSizes(Size a, Size b, size_t dim) {
   if (dynamicSizes == DynamicSizes::MustMatch && !a.is(1) && !b.is(1)) {
     if (failed(require(a == b,
@@ -94,7 +97,10 @@ ArrayBuilder::broadcast(const Array &tensor, ArrayRef<Size> shape,
   if (isFull.is(1))
     return {tensor.value, position};
 
-  // An affine map can't say that a dynamic size may turn out to be 1.
+  // An affine map can't say that a dynamic size may turn out to be 1. So the
+  // tensor is read at `index * step`, with a step of 0 where it stretches. The
+  // usual case, where nothing does, has a branch of its own without that
+  // product.
   Value repeated = generate(full, tensor.getElement(), [&](ArrayRef<Size> at) {
     return choose(
         isFull, [&] { return extract(tensor.value, at); },

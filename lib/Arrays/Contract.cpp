@@ -68,7 +68,9 @@ FailureOr<Array> ArrayBuilder::multiplyMatrices(const Array &lhs,
   return contract(factors, positions, *shape, matrices[0].second);
 }
 
-/// A letter is its code. The dimensions of an ellipsis count up to -1.
+/// Gives each dimension of a term of an einsum a number. A letter is its code.
+/// The dimensions of an ellipsis count up to -1, which aligns them from the
+/// right across the terms.
 static SmallVector<int64_t> parseLabels(StringRef term, int64_t ellipsisRank) {
   auto [before, after] = term.split("...");
   SmallVector<int64_t> labels(before.bytes());
@@ -107,6 +109,8 @@ FailureOr<Array> ArrayBuilder::einsum(StringRef equation,
         return failure();
   }
 
+  // Each label is a loop: first those of the result, and then those to sum
+  // over.
   llvm::SetVector<int64_t> loops;
   Shape shape;
   for (int64_t label : parseLabels(right, ellipsisRank)) {

@@ -34,6 +34,7 @@ Scalar vox::floorRemainder(Scalar x, Scalar y) {
 Scalar vox::power(Scalar x, Scalar y) {
   if (x.isFloat())
     return x.apply<math::PowFOp>(y);
+  // Square and multiply, from the exponent's highest bit down.
   int64_t bits = x.getType().getIntOrFloatBitWidth();
   Scalar result = x.like(1);
   result.value = x.b->fold(bits, result.value, [&](Value partial, Size i) {

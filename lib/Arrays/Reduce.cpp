@@ -88,7 +88,9 @@ Array ArrayBuilder::sumTo(const Array &input, ArrayRef<Size> shape) {
   auto isOne = llvm::map_to_vector(shape, [](Size size) { return size.is(1); });
   Array sums = reduce(Reduction::Sum, input, isOne, /*keepsDims=*/true,
                       /*isUnsigned=*/false);
-  // A dynamic size may prove to have been stretched too.
+  // A dynamic size may prove to be 1, and to have been stretched too. Each
+  // element then loops over that dimension, and otherwise the loop has one
+  // iteration.
   Shape iterations;
   Size isDone = true;
   for (auto [from, to] : llvm::zip_equal(sums.shape, shape)) {

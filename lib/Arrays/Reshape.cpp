@@ -41,7 +41,8 @@ Value ArrayBuilder::reshape(const Array &tensor, ArrayRef<Size> shape) {
 }
 
 namespace {
-/// A size as a product.
+/// A size as a product of a constant and of values, found by looking through
+/// multiplications.
 struct Factors {
   Factors(ArrayBuilder &b, Size size) {
     constexpr size_t kMaxFactors = 32;
@@ -125,8 +126,11 @@ static LogicalResult resolveReshape(ArrayBuilder &b, const Array &input,
                    asked);
 }
 
-/// Splits the last dimension of `input`, if that is all that the reshape turns
-/// out to do. It then needs no division by the length of a row.
+/// A general reshape finds each element by dividing its flat index by the
+/// input's sizes, which is slow if those are dynamic. Often it only splits the
+/// last dimension, as from [n, m] to [n, h, w], and then multiplications will
+/// do. Whether it does may be known only at run time, so this builds both ways
+/// behind a branch.
 static Value splitRows(ArrayBuilder &b, const Array &input,
                        ArrayRef<Size> shape) {
   Value general = b.reshape(input, shape);

@@ -11,6 +11,7 @@ void Slice::takeRange(unsigned dim, std::optional<Size> begin,
   if (!begin && !end && stride.is(1))
     return;
   Size size = sizes[dim], isBackward = stride < 0;
+  // A bound is clamped to [0, size], or to [-1, size - 1] for a backward range.
   Size first = select(isBackward, -1, 0), last = first + size;
   auto resolve = [&](std::optional<Size> index, Size forward, Size backward) {
     if (!index)

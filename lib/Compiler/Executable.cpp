@@ -47,9 +47,11 @@ static llvm::Error addLibraries(orc::LLJIT &jit) {
     return orc::SymbolMap::value_type(
         jit.mangleAndIntern(name), orc::ExecutorSymbolDef::fromPtr(function));
   };
-  // The emulator is found by the run path of dlopen's caller, which is us.
+  // dlopen searches the run path of the library that calls it, and compiled
+  // code is in no library. Through this function the caller is Vox, whose run
+  // path has the emulator. The volatile keeps it from being a tail call.
   auto *open = +[](const char *name, int flags) {
-    void *volatile handle = dlopen(name, flags); // Not a tail call.
+    void *volatile handle = dlopen(name, flags);
     return handle;
   };
   return main.define(orc::absoluteSymbols({define("malloc", allocatePooled),
@@ -98,7 +100,8 @@ int Executable::invoke(Function *function, const DLTensor *args,
                        DLTensor *results, VoxCall *call) {
   if (!call || call->size < offsetof(VoxCall, lends) || __vox_is_lending(call))
     return function(args, results, call);
-  // Otherwise each executable would start helpers of its own.
+  // Each executable has its own copy of the runtime, and would start a thread
+  // pool of its own. So the call is lent the one that this library has.
   VoxCall lending;
   lending.size = sizeof(lending);
   lending.threads = call->threads;

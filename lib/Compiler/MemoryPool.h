@@ -12,7 +12,7 @@
 
 namespace mlir::vox {
 
-/// malloc itself reuses what is smaller.
+/// Smaller blocks are left to malloc, which reuses those by itself.
 constexpr size_t kMinPooledBytes = 128 << 10;
 
 /// Like malloc and free. A block starts on a cache line.

@@ -66,7 +66,8 @@ static Message toMessage(const Diagnostic &diagnostic) {
   return message;
 }
 
-/// Fails to pass the diagnostic on to the printer.
+/// Keeps `diagnostic` as messages. Returning failure passes it on to the next
+/// handler, which is the printer that shows source lines.
 LogicalResult Program::record(Diagnostic &diagnostic) {
   size_t first = messages.size();
   messages.push_back(toMessage(diagnostic));

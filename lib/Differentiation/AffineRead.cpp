@@ -1,4 +1,4 @@
-//===- Read.cpp - Where the body of a linalg op reads a tensor ------------===//
+//===- AffineRead.cpp - Where a linalg op reads a tensor ------------------===//
 
 #include "Differentiation/AffineRead.h"
 
@@ -28,6 +28,7 @@ AffineExpr vox::getCoefficient(AffineExpr expr, unsigned variable) {
 }
 
 namespace {
+/// Builds an AffineRead from the index arithmetic in the body of an op.
 class Parser {
 public:
   Parser(TensorBuilder &b, linalg::LinalgOp op, Value source)

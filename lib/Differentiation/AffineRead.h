@@ -1,4 +1,13 @@
-//===- Read.h - Where the body of a linalg op reads a tensor --------------===//
+//===- AffineRead.h - Where a linalg op reads a tensor --------------------===//
+//
+// To turn the gradient of a read into a gather, its position has to be an
+// equation that can be solved (see Transpose.cpp). An indexing map is one
+// already. For a tensor.extract, it is parsed from the arithmetic in the body.
+//
+// Divisions are removed by splitting a variable. In `x[i / 2]`, `i` becomes `2
+// * q + r`, and the position is plain `q`.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef VOX_LIB_DIFFERENTIATION_AFFINEREAD_H
 #define VOX_LIB_DIFFERENTIATION_AFFINEREAD_H
@@ -31,7 +40,11 @@ struct AffineRead {
   SmallVector<scf::ForOp> innerLoops = {};
   /// Each variable counts from 0 to its extent.
   Shape extents = {};
+  /// What the expressions use from outside the op.
   Shape symbols = {};
+  /// As functions of the variables: the index along each dimension of the
+  /// source, and the value of each loop. Those differ from the variables after
+  /// a split.
   SmallVector<AffineExpr> position = {}, point = {};
   /// The read happens only if each of these lies in [0, size).
   SmallVector<std::pair<AffineExpr, Size>> ranges = {};

@@ -11,7 +11,8 @@ using namespace mlir;
 using namespace mlir::vox;
 
 namespace {
-/// Follows a partial sum through a iteration of its loop.
+/// Follows a partial sum through one iteration of its loop, backward from the
+/// value that is yielded. `path` has the uses that it passes through.
 class Accumulation {
 public:
   explicit Accumulation(Value partial) : partial(partial) {}
@@ -104,7 +105,7 @@ static void pullBack(Reverse &r, scf::ForOp op) {
     if (seed)
       r.add(init, seed);
 
-  // The partial sums make no difference to a term.
+  // The partial sums make no difference to a term, so zeros stand in for them.
   SmallVector<Value> arguments{r.onlyIterations.lookup(op.getInductionVar())};
   for (Value init : op.getInits())
     arguments.push_back(r.getZeros(init));

@@ -44,7 +44,9 @@ static Cotangents pullBackClamp(Scalar g, Scalar x, Scalar low, Scalar high) {
           select(isHigh, g, zero)};
 }
 
-/// For the result `y` of `op`, whose cotangent is `g`.
+/// The table of derivatives. `op` has the operands `a`, `b` and `c` and the
+/// result `y`, whose cotangent is `g`. Returns nothing for an op without a
+/// rule.
 static std::optional<Cotangents> getCotangents(Operation *op, OpResult result,
                                                Scalar g) {
   namespace numbers = llvm::numbers;

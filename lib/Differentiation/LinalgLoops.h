@@ -1,4 +1,11 @@
 //===- LinalgLoops.h - The loops and the body of a linalg op, again -------===//
+//
+// The gradient of a linalg op is made of ops that run over the same loops, and
+// that have a copy of its body inside. They read its operands, and further
+// tensors such as the cotangent. LinalgLoops lists all those tensors with their
+// indexing maps, and builds such ops.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef VOX_LIB_DIFFERENTIATION_LINALGLOOPS_H
 #define VOX_LIB_DIFFERENTIATION_LINALGLOOPS_H
@@ -30,15 +37,17 @@ public:
     return operands.size() - 1;
   }
 
+  /// One iteration: the index of each loop, and what is read there.
   struct Point {
     Shape loops;
     /// One for each operand.
     SmallVector<Value> elements;
   };
+  /// Builds the reads of one iteration, as tensor.extract ops.
   Point readAt(ArrayRef<Size> loops) const;
 
   /// A linalg.generic that takes `init` through `step` at each point. `map`
-  /// must cover it once.
+  /// says which element a point goes to, and must cover `init` once.
   Value reduce(Value init, AffineMap map,
                function_ref<Value(const Point &, Value)> step) const;
 
@@ -57,7 +66,9 @@ private:
   SmallVector<Indexed> operands;
 };
 
-/// How the cotangent of a result gets into the body.
+/// How the cotangent of a result gets into the body, where the walk back
+/// starts. For a sum, each term gets the cotangent as it is. For a maximum,
+/// only the terms that win do.
 struct Seed {
   /// The value of the body that it goes to.
   Value term;

@@ -73,7 +73,10 @@ Value LinalgRule::getTerm(const Point &point, Value scalar) {
 
 Value LinalgRule::getTerm(const AffineRead &read, ArrayRef<Size> loops,
                           tensor::ExtractOp extract) {
-  // A nudge from outside gets the cotangent out of any branches.
+  // The read may stand in a branch, where its cotangent would be out of reach
+  // afterward. So a nudge of -0.0, defined outside, is added to the element.
+  // That changes no value, and the nudge gets the element's cotangent, which
+  // the rules of the branches bring out.
   Reverse inner(reverse.vjps, b.builder, b.loc);
   Value nudge = b.constant(extract.getType(), -0.0);
   SmallVector<Value> iterations =
@@ -166,7 +169,8 @@ void LinalgRule::pullBack(tensor::ExtractOp extract) {
     return reverse.add(source, read->transpose(b, [&](ArrayRef<Size> loops) {
       return getTerm(*read, loops, extract);
     }));
-  // Another name for the source sets this read apart from its others.
+  // The body may read the source in several places. A cast gives this read a
+  // value of its own, so that only it is active.
   Value alias = b.create<tensor::CastOp>(source.getType(), source);
   scatter(source, [&](const Point &point, Value sums) {
     Reverse inner(reverse.vjps, b.builder, b.loc);
@@ -182,6 +186,8 @@ void LinalgRule::pullBack(tensor::ExtractOp extract) {
 void LinalgRule::apply() {
   if (!op.hasPureTensorSemantics() || hasTensorsInBody(op))
     return reverse.vjps.refuse(op, "unless its body only reads tensors");
+
+  // First, how the cotangent of each result enters the body.
   for (OpResult result : op->getResults()) {
     if (!reverse.getCotangent(result))
       continue;
@@ -191,6 +197,7 @@ void LinalgRule::apply() {
     seeds.push_back(*seed);
   }
 
+  // Then the tensors that are read through a map, or by a tensor.extract.
   auto needsGradient = [&](Value value) {
     return reverse.isActive(value) && hasGradient(value.getType());
   };
@@ -210,6 +217,8 @@ void LinalgRule::apply() {
     if (needsGradient(extract.getTensor()))
       pullBack(extract);
   });
+
+  // Last, the scalars. Each gets the sum of its terms over all the loops.
   AffineMap toScalar = AffineMap::get(op.getNumLoops(), 0, op.getContext());
   for (Value scalar : inputs)
     if (!isa<TensorType>(scalar.getType()))

@@ -1,4 +1,12 @@
 //===- Reductions.cpp - The gradients of sums, extremes and products ------===//
+//
+// Each term of a sum gets the cotangent of its result. For other reductions,
+// what a term gets depends on the other terms. A maximum of [3, 5, 5] shares it
+// between the two fives, so it has to count them first. Such a count is a
+// statistic: one more reduction over the same loops, which the gradient then
+// reads like any other operand.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Differentiation/LinalgLoops.h"
 
@@ -58,8 +66,8 @@ static bool usesPartials(const LinalgLoops &nest, Value value, Value own) {
 }
 
 namespace {
-/// A reduction whose terms get what statistics over them decide. Its init is a
-/// term too, with the order -1.
+/// A reduction whose cotangent is shared among its terms by their statistics.
+/// Its init is a term too, which comes before all others.
 class SharedReduction {
 public:
   SharedReduction(Reverse &reverse, LinalgLoops &nest, OpResult result,
@@ -71,8 +79,11 @@ public:
     addTensor(result);
   }
 
+  /// For a maximum or a minimum: in equal parts, or all to the first as in a
+  /// pool.
   Seed amongWinners();
   Seed toFirstWinner();
+  /// For a product.
   Seed amongFactors();
 
 private:
@@ -196,9 +207,10 @@ Seed SharedReduction::toFirstWinner() {
   });
 }
 
-/// A factor gets the product of the others. Zeros are left out of the product,
-/// and one that remains stands in it as the sum of the other zeros. That is 0,
-/// but has the gradient that a second derivative needs.
+/// A factor gets the product of the others. Dividing the result by the factor
+/// would fail for a zero, so zeros are left out of the product and counted. If
+/// exactly one other factor is zero, it stands in the product as the sum of the
+/// other zeros. That is 0, but has the gradient that a second derivative needs.
 Seed SharedReduction::amongFactors() {
   Type type = term.getType(), i64 = b.builder.getI64Type();
   auto isZero = [](const Term &x) { return x.value == x.value.like(0); };

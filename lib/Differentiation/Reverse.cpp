@@ -80,8 +80,9 @@ void Reverse::activate(Value value) {
     active.insert(value);
 }
 
-/// An integer is active if it holds the bits of an active float. They could
-/// become a float again, whose gradient must not be taken for zero.
+/// A result is active if an input is. Integers have no gradient, but one is
+/// active if it holds the bits of an active float. Those could become a float
+/// again, whose gradient must then be refused, and not be taken for zero.
 void Reverse::findActiveResults(Operation *op) {
   // Once an active number is in memory, any memref may hold it.
   for (Value input : getInputs(op))

@@ -20,7 +20,9 @@ LogicalResult pullBackControl(Reverse &reverse, Operation *op);
 void pullBackLinalg(Reverse &reverse, linalg::LinalgOp op);
 
 /// Whether `next` is `partial` plus something, and nothing else uses `partial`.
-/// Each iteration of a loop that carries it then has the cotangent of the last.
+/// The derivative of `next` by `partial` is then 1. So in a loop that carries
+/// it, every iteration has the cotangent of the final result, and the
+/// iterations can be pulled back in any order, with no partial sums stored.
 bool isAccumulation(Value partial, OpOperand &next);
 
 } // namespace mlir::vox

@@ -106,7 +106,8 @@ static void pullBack(Reverse &r, tensor::SplatOp op, Value) {
 }
 
 static void pullBack(Reverse &r, tensor::ExtractOp op, Value g) {
-  // In place, so that a loop of these takes no longer than it does itself.
+  // This adds to one element in place. Adding a whole tensor of zeros around it
+  // would make a loop of such reads quadratic.
   Value sums = r.getCotangentOrZeros(op.getTensor());
   r.setCotangents(
       op.getTensor(),

@@ -1,12 +1,15 @@
 //===- Transpose.cpp - The gradient of a read, as a gather ----------------===//
 //
-// A read of x[f(v)] sends its cotangent to x[f(v)], and threads would race to
+// A read of x[f(v)] sends its cotangent to dx[f(v)], and threads would race to
 // add those up. Instead, each element p of the gradient solves f(v) = p, one
 // dimension at a time, and loops over the variables that are left:
 //
 //   y[i, k] += x[2 * i + j] * w[j, k]
-//   dx[p] = sum over k, and the (i, j) with 2 * i + j = p, of dy[i, k] * w[j,
-//   k]
+//   dx[p] = sum of dy[i, k] * w[j, k], over k and all 2 * i + j = p
+//
+// An equation in one or two variables with constant factors, as here, is a
+// window, whose solutions Readers.h lists. In any other, all unknowns but one
+// are looped over, and the last is found by a division.
 //
 //===----------------------------------------------------------------------===//
 
@@ -35,12 +38,13 @@ private:
     SmallVector<Term, 2> terms;
     Size offset;
   };
-  /// An equation that sumOverReaders() solves.
+  /// The terms of an equation that is a window, which sumOverReaders() solves.
   struct WindowTerms {
     Term output;
     std::optional<Term> tap;
   };
-  /// The variables that have been found.
+  /// The value of each variable, once it has been found or is being looped
+  /// over.
   using Values = SmallVector<std::optional<Size>>;
 
   Shape evaluate(ArrayRef<AffineExpr> exprs, ArrayRef<Size> variables) const;
@@ -61,6 +65,7 @@ private:
   function_ref<Value(ArrayRef<Size>)> getTerm;
   Shape shape;
   Type type;
+  /// The equations that are windows, with their terms, and the other equations.
   SmallVector<WindowAxis> axes;
   SmallVector<WindowTerms> windows;
   SmallVector<Equation, 0> others;
@@ -78,6 +83,7 @@ Shape Transposer::evaluate(ArrayRef<AffineExpr> exprs,
                  operands);
 }
 
+/// Adds `equation` to the windows, if it is one and its variables aren't taken.
 bool Transposer::tryAsWindow(const Equation &equation,
                              llvm::SmallBitVector &isTaken) {
   ArrayRef<Term> terms = equation.terms;
@@ -154,7 +160,8 @@ Value Transposer::sumOver(unsigned variable, Values values,
 /// Finds the values of a variable for which `term` is `product`.
 Value Transposer::solveFor(Term term, Size product, Values values,
                            function_ref<Value(const Values &)> rest) {
-  // A factor that turns out to be 0 broadcasts, and then all values are.
+  // A dynamic factor may prove to be 0, as in a broadcast. Then every value of
+  // the variable is a solution, or none is.
   Size extent = read.extents[term.variable], repeats = term.factor == 0;
   Size divisor = select(repeats, 1, term.factor), quotient = product / divisor;
   Size isExact = term.factor.is(1) ? true : quotient * term.factor == product;
@@ -166,6 +173,8 @@ Value Transposer::solveFor(Term term, Size product, Values values,
   });
 }
 
+/// Builds the sum over all solutions of the equations in `rest`, given
+/// `values`.
 Value Transposer::solve(ArrayRef<Equation> rest, ArrayRef<Size> position,
                         Values values) {
   if (rest.empty())
@@ -183,7 +192,8 @@ Value Transposer::solve(ArrayRef<Equation> rest, ArrayRef<Size> position,
     else
       unknown.push_back(term);
 
-  // A dimension of one element is read nowhere else.
+  // With nothing left to solve for, the equation is a condition. It needs no
+  // test for a dimension of one element that is always read at 0.
   if (unknown.empty())
     return guard(shape[equation.dim].is(1) && equation.terms.empty() &&
                          equation.offset.is(0)
@@ -196,7 +206,9 @@ Value Transposer::solve(ArrayRef<Equation> rest, ArrayRef<Size> position,
   if (!isa<AffineDimExpr>(read.position[equation.dim]))
     return solveFor(term, left, values, next);
 
-  // A branch on the sizes alone is taken once, outside the kernel.
+  // The index is the variable itself, which has to be within its extent. That
+  // is usually so for all positions, which the sizes alone tell. The code
+  // generator takes a branch on sizes once, outside the kernel.
   values[term.variable] = left;
   Value isInside = b.choose(
       fits[equation.dim], [&] { return b.getCondition(true); },
@@ -204,6 +216,7 @@ Value Transposer::solve(ArrayRef<Equation> rest, ArrayRef<Size> position,
   return guard(b.get(isInside), [&] { return next(values); });
 }
 
+/// Loops over the variables that no equation has fixed, and builds the term.
 Value Transposer::finish(const Values &values) {
   Shape variables;
   for (auto [variable, value] : llvm::enumerate(values)) {
@@ -222,7 +235,9 @@ Value Transposer::finish(const Values &values) {
   });
 }
 
-/// Branches as the op does, so that its likely version is this one's too.
+/// Builds `rest` under the read's conditions, from `first` on. They are nested
+/// as in the op, so that the code generator expects the same branch to be
+/// taken.
 Value Transposer::guardByConditions(size_t first, function_ref<Value()> rest) {
   if (first == read.conditions.size())
     return rest();
@@ -253,6 +268,8 @@ Value Transposer::build() {
                    getElementTypeOrSelf(read.source));
 }
 
+/// Returns null unless each loop is an output or a tap of one dimension's
+/// window.
 Value Transposer::buildPool(Value g, AffineMap map) {
   // The dimension of the source that each variable of `map` moves along.
   SmallVector<AffineExpr> dims(map.getNumDims(),

@@ -53,7 +53,8 @@ static void requireShapeOf(OpBuilder &builder, Value result, Value cotangent,
                             expected, sb.getShape(cotangent));
 }
 
-/// Rules copy whole bodies and take all operands, and need few of them.
+/// Rules copy whole bodies and take all operands, and need few of them. This
+/// erases the rest from `first` to `last`, and leaves the copy of the function.
 static void eraseUnused(Operation *first, Operation *last) {
   IRRewriter rewriter(first->getContext());
   auto erase = [&](Operation *op) {

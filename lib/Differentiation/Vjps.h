@@ -1,4 +1,12 @@
 //===- Vjps.h - The functions that give gradients -------------------------===//
+//
+// A vjp, or vector-Jacobian product, is a function from the arguments of
+// another and the cotangents of its results to the gradients of those
+// arguments. The rule of a call needs the vjp of its callee, which may be the
+// function that is being built. So a vjp is declared at once, and its body is
+// built later from a worklist.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef VOX_LIB_DIFFERENTIATION_VJPS_H
 #define VOX_LIB_DIFFERENTIATION_VJPS_H

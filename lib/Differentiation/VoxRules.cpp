@@ -1,4 +1,10 @@
 //===- VoxRules.cpp - The gradients of the vox ops ------------------------===//
+//
+// Most vox ops are linear, and the gradient of a linear op is its adjoint.
+// Patches and folds are each other's, and so are reading and writing a band.
+// Every op needs an overload of pullBack() here, or this file doesn't compile.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Conversion/VoxToLinalg/Adjoints.h"
 #include "Conversion/VoxToLinalg/Divisor.h"

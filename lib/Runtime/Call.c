@@ -1,4 +1,9 @@
 //===- Call.c - What each function of the C ABI does ----------------------===//
+//
+// Each check here returns false after it has failed the call. perform() puts
+// them in order, and __vox_call() sets up the context around that.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Runtime/Context.h"
 #include "Runtime/Processor.h"
@@ -47,7 +52,8 @@ VOX_SHARED static bool checkRank(VoxContext *context, const Operand *operand) {
          REFUSE(context, operand, "has rank %lld, but its shape is NULL", rank);
 }
 
-/// Pinned and managed memory can be addressed from either side.
+/// Whether memory of the device `type` can be used by `from`. Pinned and
+/// managed memory can be addressed from either side.
 static bool isAddressable(int64_t type, int64_t from) {
   return type == from || type == kDLCUDAHost || type == kDLCUDAManaged ||
          (type == kDLROCMHost && from == kDLCPU);
@@ -223,7 +229,8 @@ VOX_SHARED static bool checkApart(VoxContext *context, const Operand *result,
   return true;
 }
 
-/// Appends the fields of a memref descriptor, and returns their end.
+/// Appends the fields of a row-major memref descriptor, and returns their end.
+/// They are two pointers, an offset, the sizes and the strides.
 VOX_SHARED static VoxWord *describe(VoxWord *words, void *data,
                                     const int64_t *shape, int64_t rank) {
   words[0].pointer = words[1].pointer = data;
@@ -288,6 +295,8 @@ static bool perform(VoxContext *context, const VoxEntry *entry,
     return FAIL(context, "error: threads must be 0 or more, but is %lld",
                 (long long)context->call->threads);
 
+  // Make room for the descriptors. One of rank r has 3 + 2 * r words, and the
+  // first 5 are for the array of the results' sizes.
   int64_t numWords = 5, numSizes = 0;
   for (int64_t i = 0; i < numArguments; ++i)
     numWords += 3 + 2 * inputs[i].rank;
@@ -297,7 +306,8 @@ static bool perform(VoxContext *context, const VoxEntry *entry,
   VoxWord words[numWords], *next = words;
   int64_t sizes[numSizes + 1], *shape = sizes;
 
-  // All must be known to be on one GPU before any is copied there.
+  // Check the arguments' types and shapes. All tensors must be known to be on
+  // one GPU before any is copied there.
   for (int64_t i = 0; i < numArguments; ++i) {
     Operand operand = {args + i, inputs + i, "args", i, entry->mayMove[i]};
     if (!checkType(context, &operand) || !checkRank(context, &operand) ||
@@ -309,6 +319,9 @@ static bool perform(VoxContext *context, const VoxEntry *entry,
     if (!checkDevice(context, &operand))
       return false;
   }
+
+  // Describe the arguments, and compute the shapes of the results. That also
+  // runs the program's checks of its sizes.
   for (int64_t i = 0; i < numArguments; ++i) {
     Operand operand = {args + i, inputs + i, "args", i, entry->mayMove[i]};
     void *data = NULL;
@@ -322,6 +335,8 @@ static bool perform(VoxContext *context, const VoxEntry *entry,
   if (context->hasFailed)
     return false;
 
+  // Check the results against those shapes, and describe them in place of the
+  // array of sizes.
   for (int64_t i = 0; i < numResults; shape += outputs[i++].rank) {
     Operand operand = {results + i, outputs + i, "results", i, false};
     if (!checkRank(context, &operand))

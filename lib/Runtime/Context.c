@@ -55,11 +55,13 @@ VOX_SHARED void __vox_free(VoxContext *context, void *memory) {
   free(block);
 }
 
-/// Comes before each call of a function that wasn't inlined.
+/// Comes before each call of a function that wasn't inlined, and turns a
+/// recursion that would overflow the stack into an error.
 VOX_SHARED void __vox_enter(VoxContext *context, const char *where) {
   if (++context->depth > UncheckedDepth && !context->stackLimit)
     context->stackLimit = __vox_find_stack_end() + StackReserve;
-  // On a fiber, the stack may lie anywhere.
+  // This asks whether the frame is just below the limit, and not anywhere below
+  // it. A host may run the call on a fiber, whose stack lies elsewhere.
   uintptr_t here = (uintptr_t)__builtin_frame_address(0);
   if (context->depth > MaxDepth)
     (void)FAIL(context, "%scalls nest deeper than the limit of %lld", where,

@@ -1,7 +1,18 @@
-//===- Context.h - The state of one call ------------------------*- C++ -*-===//
+//===- Context.h - The state of one call ----------------------------------===//
+//
+// Compiled code must never abort its host, and C has no exceptions. So each
+// call of the C ABI has a context on its stack, which all its functions take. A
+// check that fails writes its message, sets `hasFailed` and returns, and each
+// caller tests that flag and returns too.
+//
+// Such a return skips the frees that would have followed. So all memory is
+// allocated through the context, which lists it, and __vox_call() frees what is
+// left at the end. With all of its state here, a call needs no lock.
+//
+//===----------------------------------------------------------------------===//
 
-#ifndef VOX_RUNTIME_CONTEXT_H
-#define VOX_RUNTIME_CONTEXT_H
+#ifndef VOX_LIB_RUNTIME_CONTEXT_H
+#define VOX_LIB_RUNTIME_CONTEXT_H
 
 #include "Runtime/Pages.h"
 #include "Runtime/Runtime.h"
@@ -34,6 +45,9 @@ struct VoxContext {
   uintptr_t stackLimit;
   /// A ring of the live blocks, so that an error leaks none.
   Block blocks;
+  /// Small blocks are cut from the arena one after another, which is much
+  /// cheaper than malloc. It is reused from its start once all of them have
+  /// been freed.
   int64_t arenaUsed, arenaBlocks;
   _Alignas(16) char arena[ArenaSize];
 };
@@ -52,7 +66,8 @@ VoxGather __vox_gather;
 bool __vox_touches(const VoxLayout *layout, uintptr_t first, uintptr_t begin,
                    uintptr_t end);
 
+/// Fails the call with a message in printf's format, and is false.
 #define FAIL(context, ...)                                                     \
   ((void)snprintf(__vox_fail(context), ErrorSize, __VA_ARGS__), false)
 
-#endif // VOX_RUNTIME_CONTEXT_H
+#endif // VOX_LIB_RUNTIME_CONTEXT_H

@@ -1,19 +1,23 @@
 //===- Defaults.c - What stands in for the parts that a program lacks -----===//
+//
+// This file is linked last, and only what is still undefined is taken from it.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Runtime/Context.h"
 #include "Runtime/Threads.h"
 
-// Without Threads.c, where no kernel is shared.
+// Without Threads.c, where no work is shared.
 
 int64_t __vox_count_threads(VoxContext *context) {
   (void)context;
   return 1;
 }
 
-void __vox_share(Kernel *kernel, void *captures, int64_t tiles, int64_t workers,
-                 VoxContext *context) {
+void __vox_share(OutlinedFunction *function, void *captures, int64_t tiles,
+                 int64_t workers, VoxContext *context) {
   (void)workers, (void)context;
-  kernel(captures, 0, 0, 0, tiles);
+  function(captures, 0, 0, 0, tiles);
 }
 
 // Without Linux, where only a host's own pool brings threads.

@@ -1,7 +1,7 @@
-//===- Processor.h - What differs among processors --------------*- C++ -*-===//
+//===- Processor.h - What differs among processors ------------------------===//
 
-#ifndef VOX_RUNTIME_PROCESSOR_H
-#define VOX_RUNTIME_PROCESSOR_H
+#ifndef VOX_LIB_RUNTIME_PROCESSOR_H
+#define VOX_LIB_RUNTIME_PROCESSOR_H
 
 #include <stdint.h>
 
@@ -13,10 +13,10 @@ extern const long __vox_futex_number;
 uint64_t __vox_reset_float_modes(void);
 void __vox_set_float_modes(uint64_t modes);
 
-/// One turn of a loop that waits.
+/// Tells the processor that this is one iteration of a loop that waits.
 void __vox_relax(void);
 
 /// Names a feature that the program may use and this processor lacks, if any.
 const char *__vox_find_missing_feature(void);
 
-#endif // VOX_RUNTIME_PROCESSOR_H
+#endif // VOX_LIB_RUNTIME_PROCESSOR_H

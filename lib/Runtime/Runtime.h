@@ -1,7 +1,12 @@
 //===- Runtime.h - The C ABI, and what stands behind it -------------------===//
 //
+// A function of the C ABI hands its VoxEntry to __vox_call() in Call.c. That
+// checks the caller's DLTensors against the entry, turns them into memref
+// descriptors, and calls the generated code with a VoxContext (see Context.h).
+//
 // The C files here are compiled to bitcode once, and linked into each program
-// for any target. So the tables here hold only pointers and 64-bit integers.
+// for any target. So the tables here hold only pointers and 64-bit integers,
+// whose layout is the same on all of them.
 //
 //===----------------------------------------------------------------------===//
 
@@ -56,8 +61,12 @@ typedef struct {
   char bytes[4000];
 } VoxParcel;
 
+/// What the runtime knows of one exported function. Target/Exports.cpp writes
+/// it as a constant, field by field, so the two must be changed together.
 typedef struct {
   VoxSignature signature;
+  /// Both take the arguments. The first then takes one array for the sizes of
+  /// all results, and the second the results.
   VoxThunk *shapes, *run;
   /// Set for a GPU. The first ends each call.
   void (*finish)(VoxContext *context);

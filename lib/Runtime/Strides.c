@@ -1,4 +1,12 @@
 //===- Strides.c - Arguments that are not row-major -----------------------===//
+//
+// Generated code takes only row-major tensors, so any other argument is copied
+// first. The copy goes in tiles, which threads share. If the source is closest
+// along another dimension than the last, a tile is short along the last and
+// long along that one. The cache lines that it reads are then used up before
+// they are evicted.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Runtime/Context.h"
 #include "Runtime/Threads.h"
@@ -108,7 +116,9 @@ VOX_RARE void *__vox_gather(VoxContext *context, const char *first,
   return to;
 }
 
-/// Looks at the dimensions from `dim` on.
+/// Looks at the dimensions from `dim` on. Elements may lie on both sides of the
+/// range without any in it, so bounds can only rule an overlap out. Where they
+/// don't, each index of the dimension is tried.
 // NOLINTNEXTLINE(misc-no-recursion): a rank is small.
 VOX_RARE static bool touches(const VoxLayout *layout, int64_t dim,
                              uintptr_t first, uintptr_t begin, uintptr_t end) {

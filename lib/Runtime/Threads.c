@@ -1,8 +1,15 @@
-//===- Threads.c - Sharing the tiles of a kernel --------------------------===//
+//===- Threads.c - Sharing work among threads -----------------------------===//
 //
-// Each worker starts on a stretch of its own, which keeps its reads in order.
-// When that is done it takes half of what another has left. So a worker that is
-// late, or never comes, delays nothing, and any one of them can do it all.
+// This is work stealing. The tiles are grouped into chunks, and each worker
+// starts with a stretch of neighbouring chunks. It takes them from the front,
+// which keeps its reads in order and lets it reuse its rings. When it has none
+// left, it takes the second half of what another has:
+//
+//   worker 0: [3, 8)   worker 1: none   ->   [3, 5) and [5, 8)
+//
+// So a worker that is late, or never comes, delays nothing, and any one of them
+// can do it all. A stretch is one atomic word, so taking and stealing are each
+// one compare-and-swap.
 //
 //===----------------------------------------------------------------------===//
 
@@ -23,7 +30,7 @@ typedef struct {
 } Stretch;
 
 typedef struct {
-  Kernel *kernel;
+  OutlinedFunction *function;
   void *captures;
   int64_t tiles, chunks, workers;
   Stretch *stretches;
@@ -78,13 +85,14 @@ static int64_t getFirstTile(const Job *job, int64_t chunk) {
 
 static void work(void *opaque, int64_t worker) {
   const Job *job = opaque;
+  // A thread of the host's may flush denormals or round otherwise.
   uint64_t modes = __vox_reset_float_modes();
   for (int64_t start = 0, end = 0, chunk;
        (chunk = findChunk(job, worker)) >= 0;) {
     int64_t begin = getFirstTile(job, chunk);
     start = begin == end ? start : begin;
     end = getFirstTile(job, chunk + 1);
-    job->kernel(job->captures, worker, start, begin, end);
+    job->function(job->captures, worker, start, begin, end);
   }
   __vox_set_float_modes(modes);
 }
@@ -109,11 +117,11 @@ int64_t __vox_count_threads(VoxContext *context) {
   return context->threads;
 }
 
-void __vox_share(Kernel *kernel, void *captures, int64_t tiles, int64_t workers,
-                 VoxContext *context) {
+void __vox_share(OutlinedFunction *function, void *captures, int64_t tiles,
+                 int64_t workers, VoxContext *context) {
   workers = workers < tiles ? workers : tiles;
   if (workers < 2) {
-    kernel(captures, 0, 0, 0, tiles);
+    function(captures, 0, 0, 0, tiles);
     return;
   }
   int64_t chunks = workers * ChunksPerWorker;
@@ -125,7 +133,7 @@ void __vox_share(Kernel *kernel, void *captures, int64_t tiles, int64_t workers,
   for (int64_t i = 0; i < workers; ++i)
     atomic_init(&stretches[i].chunks,
                 pack(chunks * i / workers, chunks * (i + 1) / workers));
-  Job job = {kernel, captures, tiles, chunks, workers, stretches};
+  Job job = {function, captures, tiles, chunks, workers, stretches};
 
   const VoxCall *call = context->call;
   if (__vox_is_lending(call))

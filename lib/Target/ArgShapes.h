@@ -15,7 +15,8 @@ using ArgShapes = SmallVector<std::optional<SmallVector<int64_t>>>;
 /// nothing at all is rank 0.
 llvm::Expected<ArgShapes> parseArgShapes(StringRef text);
 
-/// Makes the arguments of `function` as exact as `shapes`.
+/// Makes the arguments of `function` as exact as `shapes`. Its body gets casts
+/// back to the old types, which shape inference then looks through.
 LogicalResult pinArgShapes(func::FuncOp function, const ArgShapes &shapes);
 
 /// Spells `shape` as parseArgShapes() reads it.

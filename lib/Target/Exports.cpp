@@ -77,7 +77,8 @@ llvm::Constant *Exporter::addTable(ArrayRef<llvm::Constant *> fields) {
   return global;
 }
 
-/// Returns a VoxThunk for the function called `name`.
+/// Returns a VoxThunk for the function called `name`. The runtime can't call a
+/// function of any arity, so the thunk loads the arguments from an array.
 llvm::Function *Exporter::addThunk(const Twine &name) {
   llvm::Function *callee = module.getFunction(name.str());
   llvm::Function *thunk = llvm::Function::Create(
@@ -127,7 +128,7 @@ llvm::Function *Exporter::startExport(const Signature &signature,
   };
   if (!isIdentifier(name))
     return fail("which is not a C identifier");
-  // A helper of the runtime's gives way.
+  // A static function of the runtime's may have this name, and is renamed.
   if (llvm::GlobalValue *other = module.getNamedValue(name);
       other && other->hasLocalLinkage() &&
       !StringRef(name).starts_with("__vox_"))
@@ -220,7 +221,8 @@ LogicalResult vox::translateWithExports(ModuleOp module,
   if (!compiled.module)
     return failure();
   linkRuntime(*compiled.module, machine, options.backend, kernels);
-  // Two programs can then share a process.
+  // Only the exports are to be visible, so that two programs can share a
+  // process.
   llvm::internalizeModule(*compiled.module,
                           [](const llvm::GlobalValue &) { return false; });
 

@@ -8,6 +8,8 @@
 
 namespace mlir::vox {
 
+/// Returns the text of a header that declares and describes the exports. Its
+/// types are copied from vox-c/ABI.h, so that it stands alone.
 std::string emitHeader(ArrayRef<Signature> signatures, StringRef prefix);
 
 /// The same for the functions of `sweeps`, which an entry of `type` was cut

@@ -1,4 +1,10 @@
 //===- Lowering.h - From a module to optimized LLVM IR --------------------===//
+//
+// What vox-compile and the JIT share. It runs the passes up to the final types,
+// notes the signatures, runs the target's passes down to the LLVM dialect,
+// translates that with its exports and its runtime, and optimizes it.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef VOX_LIB_TARGET_LOWERING_H
 #define VOX_LIB_TARGET_LOWERING_H

@@ -20,6 +20,9 @@ inline DLDataType getDLDataType(const VoxParameter &parameter) {
           static_cast<uint8_t>(parameter.bits), 1};
 }
 
+/// The DLTensors that a public function takes and gives. This is noted before
+/// the lowering, which drops signs and splits strings, and then serves to write
+/// the header and the tables of the exports.
 struct Signature {
   /// Fails with a diagnostic if a type can't cross the C ABI.
   static FailureOr<Signature> get(func::FuncOp function,
@@ -32,7 +35,8 @@ struct Signature {
     std::string title;
     DLDeviceType device;
     VoxRole role = VoxRoleTensor;
-    /// Whether the runtime copies it from the other side of the bus.
+    /// Whether the caller may pass it from the host where the GPU is expected,
+    /// or the reverse. The runtime then copies it.
     bool mayMove = false;
   };
 

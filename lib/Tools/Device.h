@@ -1,4 +1,4 @@
-//===- Device.h - Tensors on a GPU, for vox-run -----------------*- C++ -*-===//
+//===- Device.h - Tensors on a GPU, for vox-run ---------------------------===//
 
 #ifndef VOX_LIB_TOOLS_DEVICE_H
 #define VOX_LIB_TOOLS_DEVICE_H

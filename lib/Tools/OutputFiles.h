@@ -17,7 +17,8 @@ struct OutputFile {
 /// Fails if two of `outputs` are one file, or if one is `source`.
 llvm::Error checkOutputPaths(ArrayRef<std::string> outputs, StringRef source);
 
-/// Replaces no file until all have been written in full. "-" is standard
+/// Replaces no file until all have been written in full: each goes to a
+/// temporary file beside it, and those are renamed at the end. "-" is standard
 /// output.
 llvm::Error writeFiles(ArrayRef<OutputFile> files);
 

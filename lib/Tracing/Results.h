@@ -7,12 +7,14 @@
 
 namespace mlir::vox {
 
-/// Leaves each result of `function` as it is computed, and returns the
-/// permutation that the caller has to apply to it, which may be empty.
+/// Sinks the transpositions in `function` to its results, and drops them there.
+/// Returns the permutation that the caller has to apply to each result instead,
+/// which may be empty. Permuting strides costs the caller nothing.
 FailureOr<SmallVector<ArrayRef<int64_t>>>
 leaveTranspositionsToCaller(func::FuncOp function);
 
-/// A step toward the sizes of the results.
+/// A step toward the sizes of the results. A result of half the length of
+/// argument 0 has: dim(0, 0), constant(2), divsi(step 0, step 1), size(step 2).
 struct SizeStep {
   /// "constant" of a number, "dim" of an argument and an axis, or the name of
   /// an arith op or of a comparison, such as "addi" or "slt", of earlier steps.

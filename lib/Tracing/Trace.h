@@ -1,7 +1,16 @@
 //===- Trace.h - A function, built as a front end runs it -----------------===//
 //
-// A front end such as Python's holds numbers for values, and names each step.
-// It learns the types of the results at once, or why there are none.
+// To trace a function, a front end runs it on stand-ins for its arrays, and
+// tells a Trace each step. It holds no IR, only a number for each value. For
+// `lambda x: x + x`:
+//
+//   name        operands  numbers  element     gives
+//   "argument"            8        "f32"       value 0, a tensor<8xf32>
+//   "add"       0, 0               "f32"       value 1, a tensor<8xf32>
+//
+// and then finish({1}). A rule, found by the name, builds each step's IR at
+// once. So the front end learns the types of the results, or why there are
+// none, while the user's line is still running.
 //
 // The front end has promoted the operands' types and checked the axes.
 //
@@ -17,13 +26,14 @@
 
 namespace mlir::vox {
 
+/// A value of a trace. Its integers are signless, as arith needs them.
 struct TracedValue : Array {
   bool isUnsigned = false;
   /// Set if this is a size, which is an i64 of rank 0 too.
   std::optional<Size> size;
 };
 
-/// Each rule says what it makes of the fields.
+/// One operation. Each rule says what it makes of the fields.
 struct Step {
   StringRef name;
   SmallVector<int64_t> operands, numbers;

@@ -1,4 +1,10 @@
 //===- UfuncRules.cpp - NumPy's functions of elements ---------------------===//
+//
+// Each rule has the name of a ufunc, and NumPy's result in the corners too: for
+// a NaN, a signed zero, or a shift past the width. TensorFlow differs in those,
+// so the importer has its own table, and the two share only Arrays/Formulas.h.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Arrays/Formulas.h"
 #include "Tracing/Trace.h"
@@ -59,7 +65,8 @@ static X remainder(X x, X y) {
   if (!x.isFloat())
     return rest;
   X isWrongZero = (rest == zero) & (hasSignBit(rest) ^ hasSignBit(y));
-  // This has the slope of `rest`.
+  // Both branches are zeros of the right sign. They are computed from `rest`,
+  // and are no constants, so that they have its gradient.
   X turned = select(hasSignBit(y), -(zero - rest), rest + zero);
   return select(isWrongZero, turned, rest);
 }

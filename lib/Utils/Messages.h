@@ -1,4 +1,11 @@
 //===- Messages.h - The text of errors ------------------------------------===//
+//
+// An error gives the values that it found, and some of those are known only at
+// run time. So a message is a text with a "{}" for each value, as in "the size
+// must be {}, but is {}". Constants are filled in at compile time, and the rest
+// become the operands of a check.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef VOX_LIB_UTILS_MESSAGES_H
 #define VOX_LIB_UTILS_MESSAGES_H

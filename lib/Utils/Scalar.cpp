@@ -154,6 +154,8 @@ Type vox::widen(Type type) {
                                        : type;
 }
 
+/// Converts a float to an integer. arith.fptosi gives poison outside the
+/// integer's range, so the float is clamped first.
 static Scalar truncate(Scalar x, Type type, bool isUnsigned) {
   unsigned bits = type.getIntOrFloatBitWidth() - !isUnsigned;
   double limit = std::ldexp(1, static_cast<int>(bits));
@@ -162,6 +164,8 @@ static Scalar truncate(Scalar x, Type type, bool isUnsigned) {
     x = select(x == x, x, x.like(0)); // NOLINT: false for a NaN.
   // These selects are one instruction each, which `maximumf` is not.
   x = select(least < x, x, least);
+  // The greatest i32 is no f32, so it can't be a bound of the clamp. Such a
+  // value is put in after the conversion instead.
   bool hasMost = bits <= cast<FloatType>(x.getType()).getFPMantissaWidth();
   if (hasMost)
     x = select(x < most, x, most);

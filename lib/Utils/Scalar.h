@@ -1,4 +1,13 @@
 //===- Scalar.h - Arithmetic on elements of any type ----------------------===//
+//
+// A formula is written once, and builds the ops that its operands' types call
+// for. `max(x * y, x.like(0))` gives arith.mulf and arith.maximumf for floats,
+// and arith.muli and arith.maxsi or arith.maxui for integers.
+//
+// Size is the same idea for indices. It folds as it goes, since shapes must be
+// known at compile time where they can be. A Scalar always builds IR.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef VOX_LIB_UTILS_SCALAR_H
 #define VOX_LIB_UTILS_SCALAR_H
@@ -9,7 +18,8 @@
 
 namespace mlir::vox {
 
-/// An element in the body of an op. Its operators build the ops for its type.
+/// An element in the body of an op. Both operands of an operator must have one
+/// type, and a comparison gives an i1.
 struct Scalar {
   Type getType() const { return value.getType(); }
   bool isFloat() const { return isa<FloatType>(getType()); }
@@ -25,6 +35,7 @@ struct Scalar {
 
   TensorBuilder *b;
   Value value;
+  /// arith takes only signless integers, so the sign travels beside the value.
   bool isUnsigned = false;
 };
 
@@ -55,7 +66,9 @@ Scalar operator~(Scalar x);
 Scalar select(Scalar condition, Scalar x, Scalar y);
 /// The least or the greatest value of the type of `x`: for a float, infinite.
 Scalar getExtreme(Scalar x, bool isGreatest);
-/// A float saturates as an integer, and a NaN becomes 0.
+/// Converts `x` to `type`, whose sign is `isUnsigned`. A float saturates as an
+/// integer, and a NaN becomes 0. A complex number gives its real part, and an
+/// i1 says whether `x` is not zero.
 Scalar convert(Scalar x, Type type, bool isUnsigned);
 /// The type to compute in: f32 for narrower floats.
 Type widen(Type type);

@@ -17,6 +17,7 @@ Size::Size(SizeBuilder &builder, Value value)
     constant = *constant != 0;
 }
 
+/// What the operators share. It is a struct so that Size can befriend it.
 struct mlir::vox::SizeOps {
   /// Returns `fold(a, b)` if both are constant, else builds an `Op`.
   template <typename Op, typename Fold, typename... Attrs>
@@ -127,6 +128,7 @@ Size vox::saturatingProduct(ArrayRef<Size> factors) {
     if (product.is(1))
       product = factor;
     else
+      // The product is first cut down to just what takes it past the limit.
       product = min(product, kMaxElements / max(factor, 1) + 1) * factor;
   }
   return product;
@@ -148,7 +150,8 @@ Shape SizeBuilder::get(ArrayRef<OpFoldResult> sizes) {
 }
 
 Shape SizeBuilder::getShape(Value tensor) {
-  // A query of each tensor in a chain would be traced back to its start.
+  // A result has the sizes of its init. Asking an empty init directly spares a
+  // tensor.dim, which folders would later trace back through each op before it.
   if (auto op = tensor.getDefiningOp<DestinationStyleOpInterface>();
       op && builder) {
     Value init = op.getTiedOpOperand(cast<OpResult>(tensor))->get();
@@ -246,7 +249,8 @@ LogicalResult SizeBuilder::requireDeclaredSizes(ShapedType declared,
 
 LogicalResult SizeBuilder::requireWithinLimit(const Twine &what,
                                               ArrayRef<Size> shape) {
-  // Strides are products of sizes even when one size is zero.
+  // A size of zero counts as one: strides are products of the other sizes, and
+  // must not overflow even if the tensor is empty.
   Shape factors = llvm::map_to_vector<5>(shape, [&](Size size) {
     return size.constant || check ? max(size, 1) : Size(1);
   });

@@ -1,8 +1,22 @@
 //===- Size.h - Arithmetic on sizes, now or at run time -------------------===//
 //
 // Code written with Size runs at compile time as far as its inputs are
-// constant, and becomes IR where they are not. So one function can verify an
-// op, infer its type, reify its shape and build its run-time checks.
+// constant, and becomes IR where they are not. Take:
+//
+//   Size outputs = (n - taps) / stride + 1;
+//   sb.require(0 < outputs, "the window must fit, but n is {}", n);
+//
+// What that does depends on `n`, and on the SizeBuilder `sb` that `n` came
+// from:
+//
+//   n         sb               outputs     require()
+//   constant  any              a constant  succeeds, or reports an error
+//   dynamic   builds nothing   unknown     succeeds
+//   dynamic   builds IR        arith ops   succeeds
+//   dynamic   builds checks    arith ops   adds a run-time check
+//
+// So one function can verify an op, infer its type, reify its shape and build
+// its run-time checks.
 //
 //===----------------------------------------------------------------------===//
 
@@ -24,7 +38,11 @@ constexpr int64_t kMaxElements = int64_t{1} << 56;
 
 class SizeBuilder;
 
-/// An integer or a truth value: a constant, an SSA value, or unknown.
+/// An integer or a truth value: a constant, an SSA value, or unknown. An SSA
+/// value is an index or an i1, and its Size must not outlive its SizeBuilder.
+///
+/// A comparison gives a Size too, and there is no conversion to bool. To ask at
+/// compile time, write `(a < b).is(1)`, which means "is known to hold".
 class Size {
 public:
   Size(int64_t constant = 0) : constant(constant) {}
@@ -32,6 +50,7 @@ public:
   Size(SizeBuilder &builder, Value value);
 
   std::optional<int64_t> getConstant() const { return constant; }
+  /// Whether this is known to be `expected`. False for all that isn't constant.
   bool is(int64_t expected) const { return constant == expected; }
   /// The size as a shaped type spells it.
   int64_t getStatic() const { return constant.value_or(ShapedType::kDynamic); }
@@ -47,6 +66,8 @@ private:
 
 using Shape = SmallVector<Size, 5>;
 
+/// Each folds constants, and otherwise builds an arith op at the insertion
+/// point of its operands' builder.
 Size operator+(Size a, Size b);
 Size operator-(Size a, Size b);
 Size operator*(Size a, Size b);
@@ -66,9 +87,11 @@ Size operator|(Size a, Size b);
 /// For a numerator of zero or more.
 inline Size ceilDiv(Size a, Size b) { return (a + (b - 1)) / b; }
 Size product(ArrayRef<Size> factors);
-/// The product, or some number past kMaxElements if it is that large.
+/// The product, or some number past kMaxElements if it is that large. Unlike
+/// product(), it can't wrap, so it can be compared with the limit.
 Size saturatingProduct(ArrayRef<Size> factors);
 
+/// `shape` as a shaped type spells it.
 SmallVector<int64_t> getStaticShape(ArrayRef<Size> shape);
 
 /// Makes sizes from IR and IR from sizes, and enforces requirements on them.
@@ -90,12 +113,15 @@ public:
         check(std::move(check)) {}
   SizeBuilder(const SizeBuilder &) = delete;
 
+  /// From IR to sizes. A value that is defined by a constant gives a constant.
   Size get(OpFoldResult size);
   Shape get(ArrayRef<OpFoldResult> sizes);
   /// `tensor` must be ranked.
   Shape getShape(Value tensor);
   Size getUnknown() { return {*this, Value()}; }
 
+  /// From sizes to IR, which needs an OpBuilder. A constant is built as an
+  /// index, or by getCondition() as an i1. "Mixed" leaves it an attribute.
   Value getValue(Size size);
   Value getCondition(Size condition);
   SmallVector<Value> getValues(ArrayRef<Size> sizes);

@@ -10,7 +10,8 @@ namespace mlir::vox {
 /// Whether the body of `op` does more with tensors than read their elements.
 bool hasTensorsInBody(Operation *op);
 
-/// Whether `op` writes all of each output, one loop to a dimension.
+/// Whether `op` writes all of each output, one loop to a dimension. (i, j) ->
+/// (j) is plain, and (i, j) -> (2 * i, 0) is not.
 bool hasPlainOutputs(linalg::LinalgOp op);
 
 /// Looks through reshapes and casts.
@@ -24,7 +25,7 @@ Attribute foldConstants(Operation *op, ArrayRef<Attribute> operands);
 /// that stood in front of it, if any.
 void eraseDeadOpsBetween(Operation *previous, Operation *op);
 
-/// A multiple of each dimension, plus a constant.
+/// An affine expression as `steps[0] * d0 + steps[1] * d1 + ... + constant`.
 struct LinearExpr {
   SmallVector<int64_t> steps;
   int64_t constant;

@@ -58,7 +58,9 @@ Value TensorBuilder::fromSize(Size size, Type type) {
 
 std::pair<Size, Size> TensorBuilder::divideUnsigned(Size dividend,
                                                     Size divisor) {
-  // Unsigned division is what tells Nest that rounding is no concern.
+  // A signed division rounds toward zero, so the code generator could simplify
+  // it only by proving a sign. An unsigned one says that there is none to
+  // prove.
   Value lhs = getValue(dividend), rhs = getValue(divisor);
   Size remainder = get(builder.createOrFold<arith::RemUIOp>(loc, lhs, rhs));
   return {get(builder.createOrFold<arith::DivUIOp>(loc, lhs, rhs)), remainder};
@@ -193,6 +195,7 @@ Value TensorBuilder::reshape(Value tensor, ArrayRef<Size> shape) {
     return type.clone(type.hasStaticShape() ? type.getNumElements()
                                             : ShapedType::kDynamic);
   };
+  // Any reshape is a collapse to one dimension and an expansion from there.
   if (source.getRank() == 0)
     tensor =
         create<tensor::ExpandShapeOp>(getFlatType(source), tensor, allDims(0));

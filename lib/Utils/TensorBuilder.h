@@ -1,4 +1,20 @@
 //===- TensorBuilder.h - Short spellings of tensor computations -----------===//
+//
+// Most of Vox says what it computes as a function from a position to an
+// element. This reverses a vector `x` of `n` elements:
+//
+//   b.generate({n}, f32, [&](ArrayRef<Size> at) {
+//     return b.extract(x, {n - 1 - at[0]});
+//   });
+//
+// It builds a linalg.generic whose body has a linalg.index, the arithmetic and
+// a tensor.extract. Each callback here runs once, at compile time, with the
+// insertion point inside the region that it fills.
+//
+// Where a read is an affine function of the loops, combine() says so in an
+// indexing map instead, which upstream's passes can reason about.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef VOX_LIB_UTILS_TENSORBUILDER_H
 #define VOX_LIB_UTILS_TENSORBUILDER_H
@@ -10,11 +26,14 @@
 
 namespace mlir::vox {
 
-/// The type in which to add up `terms` values of `type`. Long sums are taken in
-/// f64, since their errors would add up past 2e-5.
+/// The type in which to add up `terms` values of `type`. Floats are added in
+/// f32 or wider. Each addition rounds, so the error grows with the terms: past
+/// 256 of them, or for a dynamic number, f64 keeps it under 2e-5. Integers keep
+/// their type.
 Type getSumType(Type type, Size terms);
 
-/// Builds linalg and tensor ops whose shapes and indices are Sizes.
+/// Builds linalg and tensor ops whose shapes and indices are Sizes. Throughout
+/// Vox, a variable called `b` is one of these.
 class TensorBuilder : public SizeBuilder {
 public:
   TensorBuilder(OpBuilder &builder, Location loc, std::string subject = "",
@@ -46,8 +65,9 @@ public:
   std::pair<Size, Size> divideUnsigned(Size dividend, Size divisor);
   /// Rounds a scalar, or the elements of a tensor, to `type`.
   Value convert(Value value, Type type, bool isUnsigned = false);
-  /// Converts a float to the type of getSumType(). A few such terms may still
-  /// be added in f32.
+  /// Converts a float to `sumType`, which is from getSumType(). An extension to
+  /// f64 is marked `reassoc`, which lets the code generator add a few such
+  /// terms in f32 before it widens their sum.
   Value convertTerm(Value term, Type sumType);
 
   /// Erases `op`, whose users get `results`, cast to the types they expect.
@@ -87,14 +107,17 @@ public:
   /// The first loops of a linalg op, one for each dimension of `tensor`.
   static SmallVector<AffineExpr> getIdentity(Value tensor);
   /// A linalg.generic that reads each input at its entry of `positions`. Loops
-  /// past the rank of `init` are reductions. `compute` gets `init`'s element
-  /// last.
+  /// past the rank of `init` are reductions. `compute` gets an element of each
+  /// input, and then `init`'s. For a matrix product, the positions are {d0, d2}
+  /// and {d2, d1}, and `compute` gives `x[2] + x[0] * x[1]`.
   Value combine(ValueRange inputs, ArrayRef<SmallVector<AffineExpr>> positions,
                 Value init, function_ref<Value(ValueRange)> compute);
 
+  /// The trip count of each loop of `op`, from the sizes of its operands.
   Shape getLoopSizes(linalg::LinalgOp op);
-  /// `point` has the dimensions, then the symbols. This builds no affine.apply:
-  /// folding a chain of those with `mod` takes exponential time.
+  /// Evaluates `map` at `point`, which has the dimensions and then the symbols.
+  /// This builds no affine.apply: folding a chain of those with `mod` takes
+  /// exponential time.
   Shape apply(AffineMap map, ArrayRef<Size> point);
   /// Clones `body` and returns what it yields. linalg.index reads `point`.
   SmallVector<Value> inlineBody(Block &body, ValueRange arguments,
@@ -113,16 +136,20 @@ public:
   Value reduceWindows(Value tensor, const Slide &slide, Value initial,
                       function_ref<Value(Value, Value)> step);
 
-  /// A loop that applies `step(partial, i)` for each `i` below `count`.
+  /// A fold in the functional sense: an scf.for that starts from `initial`, and
+  /// applies `step(partial, i)` for each `i` below `count`.
   Value fold(Size count, Value initial, function_ref<Value(Value, Size)> step);
   /// The sum of `term(i)`, of `type`, for each `i` below `count`.
   Value sum(Size count, Type type, function_ref<Value(Size)> term);
-  /// The same for each position in `shape`, in row-major order.
+  /// Like fold(), for each position in `shape` in row-major order, and for
+  /// several values.
   SmallVector<Value> foldPositions(
       ArrayRef<Size> shape, ValueRange initial,
       function_ref<SmallVector<Value>(ValueRange, ArrayRef<Size>)> step);
 
-  /// `then()` where `condition` holds, else `otherwise()`.
+  /// `then()` where `condition` holds, else `otherwise()`. This is an scf.if,
+  /// so a branch may read what is safe only there. For a constant condition,
+  /// only the branch that is taken is built.
   Value choose(Size condition, function_ref<Value()> then,
                function_ref<Value()> otherwise);
   Value guard(Size condition, function_ref<Value()> then, Value otherwise) {

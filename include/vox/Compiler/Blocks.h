@@ -1,4 +1,15 @@
 //===- Blocks.h - A program that runs block by block ----------------------===//
+//
+// A volume that doesn't fit in memory is computed in blocks. Program::cut()
+// turns an entry into sweeps for that. Each sweep has a space, which the caller
+// covers with blocks of any size. For each block, one function says which
+// regions of which tensors it reads and writes, and another computes it.
+//
+// A chain of windows takes one sweep. `x - mean(x)` takes two: the first writes
+// a part of the sum for each block, the caller joins those into a total, and
+// the second reads that total.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef VOX_COMPILER_BLOCKS_H
 #define VOX_COMPILER_BLOCKS_H
@@ -48,7 +59,7 @@ struct BlockSweep {
   /// The function that says which regions a block reads and writes.
   std::string getRegionsName() const { return name + "_regions"; }
 
-  /// Of the space.
+  /// The number of dimensions of the space.
   unsigned rank;
   /// A tensor that is read in places far apart comes once for each.
   std::vector<Read> reads;

@@ -16,7 +16,10 @@ struct Bounds {
 };
 } // namespace
 
-/// Exact, unless they lie further apart than any tensor is long.
+/// The least and the greatest value of `linear` over `loops`: each loop moves
+/// one of the two, by the sign of its factor. They are exact, unless they lie
+/// further apart than any tensor is long. Then they are cut short, so that
+/// nothing wraps.
 static Bounds getBounds(const LinearExpr &linear, ArrayRef<Size> loops) {
   auto limit = [](int64_t x) {
     return std::clamp(x, -2 * kMaxElements, 2 * kMaxElements);
@@ -82,6 +85,8 @@ static Size findStray(TensorBuilder &b, AffineExpr expr, Shape loops,
     Bounds bounds = getBounds(*linear, loops);
     return select(bounds.low < 0, bounds.low, bounds.high);
   }
+  // A map that divides has only an estimate. Where that doesn't prove it right,
+  // the check tries every iteration at run time.
   std::optional<Bounds> bounds = estimateBounds(expr, loops);
   for (auto [i, loop] : llvm::enumerate(loops))
     loop = expr.isFunctionOfDim(i) ? loop : 1;

@@ -1,5 +1,10 @@
 //===- InsertChecks.cpp - Run-time checks of upstream ops -----------------===//
 //
+// Upstream leaves an op's behaviour undefined if its dynamic sizes don't fit,
+// as for a slice that reaches past its tensor. This puts a check in front of
+// each such op. A requirement that the types decide costs nothing, or is an
+// error here and now (see Utils/Size.h).
+//
 // Upstream's RuntimeVerifiableOpInterface covers some of these ops, but its
 // asserts can't report the values that they found.
 //
@@ -82,9 +87,12 @@ static LogicalResult requireSameShape(TensorBuilder &b, ValueRange operands,
     Shape shape = b.getShape(operand);
     if (!first)
       first = shape;
-    if (failed(
-            b.requireSameSizes("operand " + Twine(i), *first, shape, freeDim)))
-      return failure();
+    for (auto [dim, expected, found] : llvm::enumerate(*first, shape))
+      if (dim != freeDim &&
+          failed(requireEqual(
+              b, "dimension " + Twine(dim) + " of operand " + Twine(i),
+              expected, found)))
+        return failure();
   }
   return success();
 }
@@ -238,7 +246,8 @@ struct InsertChecks final : vox::impl::InsertChecksPassBase<InsertChecks> {
     SmallVector<Operation *> ops;
     getOperation().getBody()->walk<WalkOrder::PreOrder>([&](Operation *op) {
       ops.push_back(op);
-      // Scalar code that runs for each element is its author's business.
+      // Scalar code that runs for each element isn't checked: a branch to an
+      // error there would keep it from being vectorized.
       return isa<linalg::LinalgOp, tensor::GenerateOp, tensor::PadOp>(op) &&
                      !hasTensorsInBody(op)
                  ? WalkResult::skip()

@@ -47,8 +47,9 @@ static SmallVector<Value> castAll(Importer &b, ArrayRef<Array> tensors,
 }
 
 namespace {
-/// The sizes of a tensor that is the same in all branches or iterations, as far
-/// as they are. Equal dynamic sizes then stay known to be.
+/// The sizes of a result of a branch, or of a tensor that a loop carries. A
+/// size that is the same in all branches or iterations stays that very Size, so
+/// that it is still known to equal others. One that `varies` becomes dynamic.
 struct Carried {
   explicit Carried(const Array &first)
       : element(first.getElement()), shape(first.shape), varies(shape.size()) {}
@@ -166,7 +167,10 @@ static LogicalResult importWhile(Importer &b) {
   if (failed(requireAlike(b, initial, initial, "the loop")))
     return failure();
 
-  // Sizes are taken to stay, and the loop is built anew if one doesn't.
+  // The types of the loop are needed to build its body, but only the body tells
+  // which sizes change. So all are taken to stay, and the loop is built anew if
+  // one doesn't. Each attempt marks at least one more size as varying, so this
+  // ends.
   while (true) {
     SmallVector<Type> types = getTypes(carried);
     auto loop = b.create<scf::WhileOp>(types, castAll(b, inits, types),

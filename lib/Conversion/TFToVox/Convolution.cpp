@@ -1,8 +1,4 @@
 //===- Convolution.cpp - A convolution, and its two adjoints --------------===//
-//
-// Each is a contraction over the padded input, so no patches are stored.
-//
-//===----------------------------------------------------------------------===//
 
 #include "Conversion/TFToVox/Convolution.h"
 
@@ -33,6 +29,8 @@ static DenseElementsAttr findConstant(Value tensor) {
   return constant;
 }
 
+/// The taps are a filter's outermost dimensions. So they are all alike exactly
+/// if shifting its bytes by one tap changes nothing.
 static bool isSameAtEachTap(const Array &filter, int64_t taps) {
   if (findSplat(filter.value))
     return true;
@@ -78,6 +76,8 @@ namespace {
 /// first, in its order, and the others are summed over.
 class LoopOrder {
 public:
+  /// Place is the position of a window, and Tap one in it. Each of the two is
+  /// three loops. In and Out are the channels within a group.
   enum Loop : uint8_t {
     Batch,
     Place,
@@ -195,8 +195,9 @@ static Array extractPatches(const Convolution &c, const Array &input,
           shape};
 }
 
-/// Sums each window, and applies the filter's first tap where there are fewer
-/// channels to sum.
+/// For a filter that is the same at each tap, a convolution is a sum over each
+/// window and a 1x1x1 convolution that mixes the channels. The two commute, so
+/// they are taken in the order that leaves fewer channels to sum.
 static Array pool(const Convolution &c, const Array &input, Array filter) {
   ArrayBuilder &b = c.b;
   Type element = input.getElement(), type = widen(element);

@@ -1,4 +1,13 @@
 //===- Convolution.h - A convolution, and its two adjoints ----------------===//
+//
+// Vox has no op for a convolution. It is a contraction over the padded input,
+//
+//   y[n, o, k] = sum over j and c of x[n, o * stride + j, c] * w[j, c, k]
+//
+// for which no patches are stored. The gradient by the filter is the same
+// contraction with other loops summed over.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef VOX_LIB_CONVERSION_TFTOVOX_CONVOLUTION_H
 #define VOX_LIB_CONVERSION_TFTOVOX_CONVOLUTION_H

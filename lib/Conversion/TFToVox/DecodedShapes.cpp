@@ -1,8 +1,9 @@
-//===- Headers.cpp - Shapes that were decoded from a header ---------------===//
+//===- DecodedShapes.cpp - Shapes decoded from a file's header ------------===//
 //
-// `reshape(voxels, decode_raw(substr(file, 42, 6), int16))` has rank 3, but
-// only if the file is long enough. The importer takes it to be, and checks
-// that.
+// The rank of a reshape is the length of its shape operand, and has to be
+// static. In `reshape(voxels, decode_raw(substr(file, 42, 6), int16))` that
+// length is dynamic: it is 3 only if the file is long enough. So the importer
+// evaluates the length for a long file, takes that, and checks it at run time.
 //
 //===----------------------------------------------------------------------===//
 
@@ -29,7 +30,8 @@ static int64_t countDecoded(DecodeRawOp decode) {
          getElementBytes(decode.getType().getElementType());
 }
 
-/// What `size` is for such strings. Null if it depends on anything else.
+/// What `size` is if no string is cut short. Null if it depends on anything
+/// else.
 static Attribute evaluate(Value size, DenseMap<Value, Attribute> &known) {
   constexpr size_t kMaxOps = 256;
   Attribute result;

@@ -34,9 +34,10 @@ applyToElements(Importer &b, ArrayRef<Array> inputs,
   return b.define(result);
 }
 
+/// An integer divisor is checked for zeros, and the host does the checking.
 /// Returns whether `tensor` comes only from constants and scalars, through
-/// small tensors. Callers may pass the arguments that it so comes from on the
-/// host.
+/// small tensors, so that the host has it anyway. Small arguments that it comes
+/// from are marked, which lets callers pass them on the host.
 static bool traceDivisors(Value tensor) {
   bool isAtHand = true;
   llvm::SetVector<Value> sources;
@@ -104,6 +105,7 @@ static X floorDivide(X x, X y) {
   return x.isFloat() ? (x / y).apply<math::FloorOp>() : floorQuotient(x, y);
 }
 
+/// TensorFlow clamps the count of a shift, for which arith would give poison.
 static X limitShift(X y) {
   double last = y.getType().getIntOrFloatBitWidth() - 1;
   return min(max(y, y.like(0)), y.like(last));
@@ -114,7 +116,8 @@ static X shiftRight(X x, X y) {
                       : x.apply<arith::ShRSIOp>(limitShift(y));
 }
 
-/// The quotient that is left out is finite, so that its gradient is too.
+/// The divisor is replaced as well as the result. An infinite quotient in the
+/// branch that isn't selected would still make the gradient NaN.
 static X divideOrZero(X x, X y) {
   X zero = y.like(0), isZero = y == zero;
   return select(isZero, zero, x / select(isZero, y.like(1), y));

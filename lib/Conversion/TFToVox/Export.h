@@ -1,7 +1,14 @@
-//===- Export.h - A TensorFlow export as a whole ----------------*- C++ -*-===//
+//===- Export.h - A TensorFlow export as a whole --------------------------===//
+//
+// An export is imported in two steps. prepareExport() settles its interface:
+// which functions are entries, and what arguments they take. The tools need
+// that much to read their inputs, whose shapes may give the arguments ranks.
+// Only then does the pass in ImportFunctions.cpp rebuild the bodies.
+//
+//===----------------------------------------------------------------------===//
 
-#ifndef VOX_CONVERSION_TFTOVOX_EXPORT_H
-#define VOX_CONVERSION_TFTOVOX_EXPORT_H
+#ifndef VOX_LIB_CONVERSION_TFTOVOX_EXPORT_H
+#define VOX_LIB_CONVERSION_TFTOVOX_EXPORT_H
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/BuiltinOps.h"
@@ -39,4 +46,4 @@ func::FuncOp findCallee(Attribute name, SymbolTable &symbols);
 
 } // namespace mlir::vox::tf
 
-#endif // VOX_CONVERSION_TFTOVOX_EXPORT_H
+#endif // VOX_LIB_CONVERSION_TFTOVOX_EXPORT_H

@@ -142,7 +142,9 @@ LogicalResult FunctionImporter::verifyOperands(const OpRule &rule) {
   return success();
 }
 
-/// Whether `op` was put in front of an argument whose type has been changed.
+/// Whether `op` is a cast that gives an argument its old type back, after
+/// prepareExport() or --arg-shapes has changed it. The importer looks through
+/// it.
 static bool onlyForgets(Operation *op) {
   if (auto cast = dyn_cast<tensor::CastOp>(op))
     return tensor::preservesStaticInformation(cast.getType(),

@@ -1,13 +1,25 @@
-//===- Importer.h - What the import of one op works with --------*- C++ -*-===//
+//===- Importer.h - What the import of one op works with ------------------===//
 //
 // An export's ops are unregistered, so nothing has verified them, and the
 // shapes in their types can be wrong. Each op is rebuilt from its operands as
 // they were imported, and only the element types are taken from the export.
 //
+// Each op has a rule, which is a function of the Importer. It finds the
+// operands in `b.operands`, reads attributes with the getters here, builds with
+// what ArrayBuilder has, and gives each result to define():
+//
+//   static LogicalResult importReverse(Importer &b) {
+//     const Array &input = b.operands[0];
+//     auto axes = b.getAxes(b.getConstants(1, "axis"), input.getRank());
+//     return failed(axes) ? failure() : b.define(b.flip(input, *axes));
+//   }
+//
+// The files named *Ops.cpp hold the rules, and end in a table of them.
+//
 //===----------------------------------------------------------------------===//
 
-#ifndef VOX_CONVERSION_TFTOVOX_IMPORTER_H
-#define VOX_CONVERSION_TFTOVOX_IMPORTER_H
+#ifndef VOX_LIB_CONVERSION_TFTOVOX_IMPORTER_H
+#define VOX_LIB_CONVERSION_TFTOVOX_IMPORTER_H
 
 #include "Arrays/ArrayBuilder.h"
 #include "vox/Dialect/Vox/IR/Vox.h"
@@ -25,7 +37,7 @@ enum Kinds : uint8_t {
   Reals = Integers | Floats,
   Numbers = Reals | Complexes,
 };
-/// Zero for any other type.
+/// Returns one of Kinds, or zero for any other type.
 unsigned getKind(Type element);
 
 /// Looks among the properties too. Null if `op` has no such attribute.
@@ -51,7 +63,8 @@ public:
 
   /// Inlines the function that the attribute `name` names.
   FailureOr<Arrays> call(StringRef name, ArrayRef<Array> arguments);
-  /// Runs `build` at the end of `block`, and forgets the values that it built.
+  /// Runs `build` at the end of `block`. What the importer learns there is
+  /// forgotten afterward, since those values don't dominate what follows.
   LogicalResult buildInside(Block &block, function_ref<LogicalResult()> build);
 
   /// Adds a result. Its type gets the static sizes of `shape`.
@@ -119,15 +132,17 @@ public:
   DenseMap<Value, Shape> summedTo;
 
 private:
-  /// Gives a vector of a dynamic length the one that it is meant to have.
+  /// Gives a vector of a dynamic length the static one that it is meant to
+  /// have, and checks that at run time. See DecodedShapes.cpp.
   Value assumeLength(Value tensor, StringRef name);
 
   template <typename Attr>
   FailureOr<Attr> getAttr(StringRef name, StringRef kind, bool isRequired);
 
   CallFn importCallee;
+  /// What unroll() has given so far.
   DenseMap<Value, SmallVector<Value>> unrolled;
-  /// Of the vectors whose types don't give them.
+  /// The lengths of the vectors whose types don't give them.
   DenseMap<Value, Size> lengths;
 };
 
@@ -177,4 +192,4 @@ Type convertElement(Type type, bool makeSignless = true);
 
 } // namespace mlir::vox::tf
 
-#endif // VOX_CONVERSION_TFTOVOX_IMPORTER_H
+#endif // VOX_LIB_CONVERSION_TFTOVOX_IMPORTER_H

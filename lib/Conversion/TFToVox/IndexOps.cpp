@@ -49,7 +49,8 @@ static LogicalResult gather(Importer &b, FailureOr<int64_t> givenAxis,
     Shape pick(position.take_front(batchDims));
     llvm::append_range(pick, position.slice(*axis, picks.size()));
     Size index = b.toSize(b.extract(indices->value, pick));
-    // The function that gives the results' shapes runs without that check.
+    // The function that gives the results' shapes runs without the check of the
+    // indices, so a read has to be safe by itself.
     if (!isConstant)
       index = max(min(index, size - 1), 0);
     Shape source(position.take_front(*axis));
@@ -105,7 +106,7 @@ addToRows(Importer &b, ArrayRef<Size> shape, ArrayRef<Size> outer,
   Value zeros = b.fill(shape, b.zero(b.getResultElement()));
   auto addRow = [&](ValueRange sums, ArrayRef<Size> which) {
     Size row = findRow(which);
-    // A row that is dropped gets no iteration.
+    // The first loop runs once, or not at all for a row that is dropped.
     Shape iterations(shape);
     iterations.front() = select((0 <= row) & (row < shape.front()), 1, 0);
     return b.foldPositions(iterations, sums,

@@ -29,7 +29,9 @@ static LogicalResult importSum(Importer &b) {
       !(*keepsDims || llvm::all_of(b.op->getUsers(), isReshape)))
     return importReduction(b, Reduction::Sum, Numbers);
 
-  // The gradient of a broadcast.
+  // This is the gradient of a broadcast: the axes are from
+  // BroadcastGradientArgs, and may not be constant. The shape that they sum to
+  // is known, though.
   const Array &g = b.operands[0];
   Shape shape = found->second;
   // The gradient of a product asks only about the dimensions of its batch.

@@ -144,8 +144,8 @@ static LogicalResult importBroadcastGradientArgs(Importer &b) {
     return b.error() << "must give integers, but gives " << type;
   for (Shape shape : {*first, *second}) {
     shape.insert(shape.begin(), rank - shape.size(), 1);
-    // Axis i of the list is the number of dimensions with at most i ones so
-    // far.
+    // `ones` counts the sizes of 1 up to each dimension. The i-th of them lies
+    // after exactly the dimensions whose count is at most i.
     Shape ones;
     Size count = 0;
     for (Size size : shape)

@@ -1,8 +1,14 @@
 //===- Unroll.cpp - Small tensors as scalars ------------------------------===//
 //
-// TensorFlow computes shapes, axes and bounds with its tensor ops. They are
-// imported like any others. Where their values are needed, they are evaluated
-// here element by element, which folds whatever is constant.
+// TensorFlow computes shapes, axes and bounds with its tensor ops, which are
+// imported like any others. A rule that needs their values as Sizes has them
+// evaluated here, element by element, as scalar arithmetic. That folds whatever
+// is constant. In
+//
+//   reshape(x, stack([shape(x)[0], 4 * 2]))
+//
+// the second size so proves to be 8, and the first to be the very value that is
+// x's first size. The tensor ops are left without users, and are erased later.
 //
 //===----------------------------------------------------------------------===//
 
@@ -106,6 +112,8 @@ static Value trace(Importer &b, Value tensor, SmallVector<int64_t> position) {
   return read(b, slice.getSource(), position);
 }
 
+/// Evaluates the op that gives `tensor`, or else reads its elements at run
+/// time.
 static Elements compute(Importer &b, Value tensor) {
   Operation *op = tensor.getDefiningOp();
   if (isa_and_present<tensor::CastOp, tensor::CollapseShapeOp,
@@ -120,6 +128,7 @@ static Elements compute(Importer &b, Value tensor) {
       }))
     return evaluate(b, structured);
 
+  // The host computes sizes, so an argument that they come from must be there.
   auto function =
       dyn_cast<func::FuncOp>(tensor.getParentBlock()->getParentOp());
   if (auto argument = dyn_cast<BlockArgument>(tensor); argument && function)

@@ -1,4 +1,10 @@
 //===- DecomposeOps.cpp - Upstream ops in terms of simpler ones -----------===//
+//
+// Upstream's softmax, pack, unpack, gather and scatter have no lowering that
+// takes all their forms. Each is rebuilt here from linalg.generic ops and
+// loops, with checks of its sizes and indices.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Conversion/Upstream/DecomposeOps.h"
 #include "Conversion/Passes.h"

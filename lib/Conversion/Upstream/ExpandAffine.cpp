@@ -17,7 +17,9 @@ namespace mlir::vox {
 using namespace mlir;
 using namespace mlir::vox;
 
-/// Upstream's pattern divides with selects, which a Nest can't see through.
+/// Upstream's pattern spells a floordiv as selects around a signed division, in
+/// which the code generator would no longer recognize it. This builds
+/// arith.floordivsi.
 static LogicalResult expand(affine::AffineApplyOp op,
                             PatternRewriter &rewriter) {
   TensorBuilder b(rewriter, op.getLoc());

@@ -127,7 +127,10 @@ static void addExpansions(RewritePatternSet &patterns,
 namespace {
 struct ExpandScalars final : vox::impl::ExpandScalarsPassBase<ExpandScalars> {
   void runOnOperation() override {
-    // Upstream's pass folds first, and makes of `x - x` a constant of no size.
+    // The expansions below take scalars, so ops on tensors go into a
+    // linalg.generic first. Upstream's pass for that folds as it goes, and
+    // would turn `x - x` into a constant of a dynamic shape, which is invalid.
+    // So only its patterns are used.
     RewritePatternSet elementwise(&getContext());
     linalg::populateElementwiseToLinalgConversionPatterns(elementwise);
     walkAndApplyPatterns(getOperation(), std::move(elementwise));

@@ -1,9 +1,14 @@
 //===- IsolateWrapping.cpp - Index arithmetic that may wrap ---------------===//
 //
 // The code generator reasons about `index` values as if they were integers
-// without limit: `a < b` is `b - a - 1 >= 0`, and `(4 * h + i) / 4` is
-// `h + i / 4`. It takes no interest in i64 values. So whatever a program may
-// compute otherwise is moved to i64 here, or brought into range.
+// without limit: `a < b` is `b - a - 1 >= 0`, and `(4 * h + i) / 4` is `h + i /
+// 4`. That is wrong for values that wrap, as in a hash.
+//
+// It draws no such conclusions about i64 values. So this infers a range for
+// each index, and an op whose operands may be too large for that reasoning is
+// moved to i64, between casts. Where only one side of a comparison may be
+// large, it is clamped instead, which leaves the comparison open to the code
+// generator.
 //
 //===----------------------------------------------------------------------===//
 
@@ -37,7 +42,9 @@ static bool isInBody(Operation *op) {
          op->getParentOfType<tensor::PadOp>();
 }
 
-/// Upstream folds a cast there and back, even where it drops bits.
+/// Upstream folds an index_cast to i8 and back to nothing, although it drops
+/// bits. This does the narrowing in an arith.trunci, which no such folder
+/// touches.
 static void truncateApart(Operation *cast) {
   Value source = cast->getOperand(0), result = cast->getResult(0);
   auto getWidth = [](Value value) {
@@ -166,7 +173,7 @@ void Isolator::isolate(scf::ForOp op) {
   if (!isSmall(begin) ||
       !isWithin(op.getStep(), 1, isSmall(end) ? kSmall : kMaxStep))
     return moveToI64(op);
-  // No program lives to see the iterations that this takes away.
+  // This takes away only iterations past the first 2^49, which no run reaches.
   if (!isSmall(end))
     clamp(op.getUpperBoundMutable());
   int64_t low = getRange(begin).smin().getSExtValue();

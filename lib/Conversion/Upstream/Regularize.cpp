@@ -1,4 +1,12 @@
 //===- Regularize.cpp - Forms of ops that upstream gets wrong -------------===//
+//
+// Canonicalization and bufferization make assumptions that the verifiers don't
+// enforce, and miscompile valid ops that break them. Each overload of
+// regularize() says what one assumption is, and rewrites the ops that break it
+// into others that mean the same. This has to run before the first
+// canonicalization.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Conversion/Upstream/Regularize.h"
 #include "Conversion/Passes.h"
@@ -18,7 +26,8 @@ namespace mlir::vox {
 using namespace mlir;
 using namespace mlir::vox;
 
-/// Bufferization doesn't look into the body of a tensor.generate.
+/// Bufferization doesn't look into the body of a tensor.generate, so one that
+/// computes with tensors becomes loops.
 static void regularize(TensorBuilder &b, tensor::GenerateOp op) {
   if (!hasTensorsInBody(op))
     return;
@@ -64,7 +73,8 @@ getGroups(Builder &builder, const llvm::SmallBitVector &dropped) {
   return *linalg::getReassociationMapForFoldingUnitDims(sizes);
 }
 
-/// Where two sizes are 1, upstream's folders disagree on which was dropped.
+/// Splits a slice that drops dimensions into a full one and a reshape. Where
+/// two sizes are 1, upstream's folders disagree on which was dropped.
 static void regularize(TensorBuilder &b, tensor::ExtractSliceOp op) {
   llvm::SmallBitVector dropped = op.getDroppedDims();
   if (dropped.none())
@@ -85,6 +95,8 @@ static void regularize(TensorBuilder &b, tensor::InsertSliceOp op) {
         getGroups(b.builder, dropped), op.getMixedSizes()));
 }
 
+/// Upstream's patterns need an operand for exactly the dynamic sizes of the
+/// type.
 static void regularize(TensorBuilder &b, tensor::ExpandShapeOp op) {
   if (op.getStaticOutputShape() != op.getType().getShape())
     b.replace(op, b.expand(op.getSrc(), op.getResultType(),
@@ -107,8 +119,9 @@ static bool isUpdateOf(Value tensor, Value start) {
   return true;
 }
 
-/// Canonicalization gives a tensor that a scf.for carries the sizes that it has
-/// at the start. It leaves a scf.while alone.
+/// Canonicalization takes a tensor that an scf.for carries to keep the sizes
+/// that it has at the start. It assumes no such thing of an scf.while, so a
+/// loop whose tensors may grow or shrink becomes one.
 static void regularize(TensorBuilder &b, scf::ForOp op) {
   auto keepsSizes = [](Value carried, Value yielded) {
     auto type = dyn_cast<TensorType>(carried.getType());
@@ -157,7 +170,7 @@ static void branchAmong(TensorBuilder &b, scf::IndexSwitchOp op, Region &body,
 }
 
 /// Bufferization doesn't see that a result of a switch may be a tensor from
-/// outside it, and writes over that.
+/// outside it, and writes over that. It does see it for scf.if.
 static void regularize(TensorBuilder &b, scf::IndexSwitchOp op) {
   if (llvm::none_of(op.getResultTypes(), llvm::IsaPred<TensorType>))
     return;

@@ -2,6 +2,9 @@
 //
 // Upstream takes a linalg op to write all of its outputs: it infers their sizes
 // from the loops, and doesn't keep the elements that the body doesn't read.
+// That is wrong for an output map such as (i) -> (2 * i). So the op is made to
+// write a slice, all of which it does cover. If no slice fits, it becomes
+// loops.
 //
 //===----------------------------------------------------------------------===//
 
@@ -11,7 +14,9 @@
 using namespace mlir;
 using namespace mlir::vox;
 
-/// Whether an empty loop would leave an output that the body doesn't read.
+/// Whether `op` overwrites an output in a reduction loop, without reading it.
+/// If that loop is empty the old elements must stay, but upstream takes them
+/// for dead.
 static bool mayLeaveUnread(linalg::LinalgOp op) {
   return llvm::any_of(op.getDpsInitsMutable(), [&](OpOperand &init) {
     return !op.payloadUsesValueFromOperand(&init) &&

@@ -1,4 +1,14 @@
 //===- ResolveSizes.cpp - Sizes that need no computed tensor --------------===//
+//
+// A tensor.dim of a computed tensor keeps that computation alive, even in a
+// function that wants only shapes. This replaces each by arithmetic on the
+// sizes of the arguments, as far as the ops in between can tell them.
+//
+// It goes forward once, and remembers the sizes of each result. Upstream's
+// patterns go backward from each query instead, and so follow a chain of ops
+// again for every one.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Conversion/Passes.h"
 #include "Utils/Size.h"

@@ -1,4 +1,17 @@
 //===- SinkTransposes.cpp - Computing in the order that data is stored ----===//
+//
+// An array in Fortran order reaches a program as a row-major tensor behind a
+// linalg.transpose. Computing on the transposed tensor would read memory
+// against its grain. So each transposition is moved past its users:
+//
+//   pool(transpose(x))  ->  transpose(pool'(x))
+//
+// where pool' has its clauses permuted to match. Ops are visited in order, so a
+// transposition travels on until it cancels another, meets an op that it can't
+// pass, or reaches a result. There the caller can apply it for nothing, by
+// permuting strides.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Arrays/ArrayBuilder.h"
 #include "Conversion/Passes.h"
@@ -18,14 +31,15 @@ using namespace mlir;
 using namespace mlir::vox;
 
 /// Place `i` of a stored tensor holds dimension `order[i]` of the tensor that
-/// the program sees.
+/// the program sees. For a matrix in Fortran order, that is [1, 0].
 using Order = SmallVector<int64_t>;
 
 static ArrayRef<int64_t> getSizes(Value tensor) {
   return cast<RankedTensorType>(tensor.getType()).getShape();
 }
 
-/// Sorts the dimensions that have a key. The others stay in place.
+/// Returns the order that sorts the dimensions that have a key. The others stay
+/// in place: the keys [2, none, 0] give [2, 1, 0].
 static Order sortByKeys(ArrayRef<std::optional<int64_t>> keys) {
   Order order = llvm::to_vector(llvm::seq<int64_t>(keys.size()));
   Order slots = llvm::filter_to_vector(
@@ -52,6 +66,7 @@ namespace {
 struct TransposedInput {
   /// For each loop, the place in storage of the dimension that it moves along.
   SmallVector<std::optional<int64_t>> places;
+  /// How many of its dimensions have more than one element.
   int64_t dims = 0;
 
   void add(int64_t place, int64_t size, ArrayRef<unsigned> loops) {
@@ -153,7 +168,8 @@ static SmallVector<unsigned> findLoops(linalg::GenericOp op, Value index) {
   return loops;
 }
 
-/// Makes `op` read the tensors that are stored, and returns the largest read.
+/// Makes `op` read the stored tensors instead of their transpositions, through
+/// `maps` and in its body. Returns the one with the most dimensions.
 static TransposedInput readStored(linalg::GenericOp op,
                                   MutableArrayRef<AffineMap> maps) {
   TransposedInput largest;
@@ -205,7 +221,8 @@ static bool takesTermsInAnyOrder(linalg::GenericOp op) {
          combiners.front()->hasTrait<OpTrait::IsCommutative>();
 }
 
-/// The loops, and the dimensions of the results, follow the largest read.
+/// Reorders the loops, and the dimensions of the results, so that the input
+/// with the most dimensions is read in the order of its memory.
 void Sinker::sink(linalg::GenericOp op) {
   SmallVector<AffineMap> maps = op.getIndexingMapsArray();
   TransposedInput read = readStored(op, maps);
@@ -220,7 +237,8 @@ void Sinker::sink(linalg::GenericOp op) {
     return;
   }
 
-  // Each kind of loop is sorted among its own.
+  // Each kind of loop is sorted among its own. Reordering a reduction's loops
+  // reorders its terms, which only a commutative combiner allows.
   auto sortKind = [&](utils::IteratorType kind) {
     auto keys = read.places;
     for (auto [key, own] : llvm::zip_equal(keys, op.getIteratorTypesArray()))

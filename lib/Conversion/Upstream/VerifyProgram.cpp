@@ -1,6 +1,8 @@
 //===- VerifyProgram.cpp - What Vox compiles, and what it refuses ---------===//
 //
-// This is the only place that decides. docs/programs.md lists the same.
+// Every op that Vox accepts has to be compiled right, so ops and types are
+// accepted by name, and all others are refused with their location. This is the
+// only place that decides. docs/programs.md lists the same.
 //
 //===----------------------------------------------------------------------===//
 
@@ -210,7 +212,9 @@ struct VerifyProgram final : vox::impl::VerifyProgramPassBase<VerifyProgram> {
   using Base::Base;
 
   void runOnOperation() override {
-    // An op of another dialect explains the types of the function around it.
+    // Each kind of op is reported once. A function's body comes before the
+    // function itself: an op of another dialect has advice, and also explains
+    // why the function's types are foreign.
     llvm::SetVector<OperationName> refused;
     auto verify = [&](Operation *op) {
       if (!refused.contains(op->getName()) &&

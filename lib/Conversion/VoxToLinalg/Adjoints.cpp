@@ -1,4 +1,4 @@
-//===- Adjoints.cpp - Pools and pads, backward ----------------------------===//
+//===- Adjoints.cpp - Windows and pads, backward --------------------------===//
 
 #include "Conversion/VoxToLinalg/Adjoints.h"
 
@@ -37,8 +37,11 @@ struct ReaderSum {
 Value vox::sumOverReaders(
     TensorBuilder &b, ArrayRef<Size> shape, ArrayRef<WindowAxis> axes,
     Type type, function_ref<Value(ArrayRef<Size>, ArrayRef<Size>)> term) {
-  // A vector can't divide its positions by the stride. So the last such
-  // dimension becomes two, of quotients and of phases, and is joined afterward.
+  // Finding a position's readers takes a division by the stride, which is slow
+  // if it differs among the lanes of a vector. So the last such dimension
+  // becomes two, with a loop over the quotients and one over the phases:
+  // position 5 with a stride of 2 is computed at (2, 1). Nothing then has to
+  // divide.
   const WindowAxis *split = nullptr;
   for (const WindowAxis &axis : axes)
     if (Readers(axis).getPeriod() > 1 && isAlongRow(shape, axis.dim))
@@ -70,6 +73,7 @@ Value vox::sumOverReaders(
   if (!split)
     return sums;
 
+  // Join the two again, and drop the positions that rounding up has added.
   SmallVector<ReassociationIndices> groups(shape.size());
   for (int64_t dim : llvm::seq<int64_t>(loops.size()))
     groups[dim - (dim > split->dim)].push_back(dim);
@@ -78,7 +82,7 @@ Value vox::sumOverReaders(
 }
 
 static Value spreadAlong(TensorBuilder &b, Value g, const WindowAxis &axis) {
-  // With a stride of 1 it is the same window, and can be as fast.
+  // With a stride of 1 the readers form a window, and windows get faster code.
   if (axis.stride == 1 && (getMostReaders(axis) == axis.taps).is(1))
     return sumAlong(b, g, axis.reverse());
   Shape shape = b.getShape(g);
@@ -92,7 +96,8 @@ static Value spreadAlong(TensorBuilder &b, Value g, const WindowAxis &axis) {
 }
 
 Value vox::spread(TensorBuilder &b, Value g, ArrayRef<WindowAxis> axes) {
-  // With the depth last, only one stage of a gradient needs a ring of planes.
+  // The stage that a window along the depth reads has to be kept in a ring of
+  // whole planes. With the depth last, a gradient has only one such stage.
   for (const WindowAxis &axis : llvm::reverse(axes))
     g = spreadAlong(b, g, axis);
   return g;
@@ -101,7 +106,8 @@ Value vox::spread(TensorBuilder &b, Value g, ArrayRef<WindowAxis> axes) {
 Value vox::spreadMeans(TensorBuilder &b, Value g, const WindowAxes &axes,
                        bool countsPadding) {
   Type element = getElementTypeOrSelf(g), type = getSumType(element, 1);
-  // The moments of one window share the reciprocal.
+  // This multiplies by the reciprocal, so that pools with one window, such as
+  // the moments of SSIM, share one division.
   g = Divisor::ofWindows(b, axes, countsPadding, type)
           .apply(b, g, type, [&](Value x, Value count) {
             Scalar term{&b, b.convert(x, type)};
@@ -137,8 +143,10 @@ static Value findWinners(TensorBuilder &b, Value x, const WindowAxis &axis) {
   return b.generate(getOutputShape(b.getShape(x), axis), i32, find);
 }
 
-/// With the width taken first, the depth has the last word. So the winner is
-/// the first by plane, row and column.
+/// The maxima are taken again, along the width, the height and then the depth,
+/// and `g` goes back through those steps. So it first picks the first plane
+/// that holds the maximum, then the first row in that, and then the first
+/// column. That is the tap that PyTorch picks.
 Value vox::spreadToMaxima(TensorBuilder &b, Value g, Value x,
                           const WindowAxes &axes) {
   std::array<Value, 3> inputs{nullptr, nullptr, x};
@@ -181,7 +189,10 @@ Value vox::unpad(TensorBuilder &b, Value g, unsigned dim,
     };
     Size own = position[dim];
     Value sum = read(own);
-    // The side is the `amount` positions from `first`.
+    // Adds what one side of the padding sends to this element. The side is the
+    // `amount` positions from `first`. With EDGE, all of those repeat the
+    // element at the edge. With a mirror, only the position `mirrored` can
+    // repeat this one.
     auto addSide = [&](Size amount, Size first, Size mirrored, Size isEdge) {
       if (amount.is(0))
         return;

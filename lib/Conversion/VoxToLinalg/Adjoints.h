@@ -1,7 +1,17 @@
-//===- Adjoints.h - Pools and pads, backward ------------------------------===//
+//===- Adjoints.h - Windows and pads, backward ----------------------------===//
 //
-// Vox's own gradients are built of these, and so are the gradient ops that
-// TensorFlow exports.
+// The adjoint of an op that reads `x[f(i)]` adds to `dx[f(i)]`. Written that
+// way it is a scatter: threads would race for an element, and the order of the
+// additions would vary. So each adjoint here gathers instead. An element of
+// `dx` finds its readers (see Readers.h), and adds up what they send. For sums
+// of 3 taps with a stride of 2:
+//
+//   y[0] = x[0] + x[1] + x[2]      dx[1] = g[0]
+//   y[1] = x[2] + x[3] + x[4]      dx[2] = g[1] + g[0]
+//
+// `g` is the cotangent of the forward op's result throughout. Vox's own
+// gradients are built of these, and so are vox.fold_volume_patches and the
+// gradient ops that TensorFlow exports.
 //
 //===----------------------------------------------------------------------===//
 
@@ -15,9 +25,8 @@
 namespace mlir::vox {
 
 /// The tensor of `shape` whose element is the sum of `term`, of `type`, over
-/// all the taps that lie on it. `term` gets the position with the window's
-/// number along each of `axes`, and the tap along each. This is the adjoint of
-/// reading windows, but it gathers: no two threads add to one element.
+/// all of its readers. `term` gets the position with the reader's output in
+/// place of each of `axes`, and the reader's tap along each.
 Value sumOverReaders(TensorBuilder &b, ArrayRef<Size> shape,
                      ArrayRef<WindowAxis> axes, Type type,
                      function_ref<Value(ArrayRef<Size>, ArrayRef<Size>)> term);

@@ -18,8 +18,9 @@ void Divisor::addTable(TensorBuilder &b, unsigned dim, Value counts) {
   }));
 }
 
-// A table is the same sum, over ones. A compiler then sees that it is constant
-// away from the borders.
+// A table is the pool's own sum, over a vector of ones. Unlike a formula with
+// minima, that lets the code generator see that it is constant wherever no tap
+// lies in the padding.
 Divisor Divisor::ofWindows(TensorBuilder &b, ArrayRef<WindowAxis> axes,
                            bool countsPadding, Type type) {
   Divisor divisor(type);

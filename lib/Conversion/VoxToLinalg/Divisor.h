@@ -1,4 +1,12 @@
 //===- Divisor.h - What a mean divides by ---------------------------------===//
+//
+// Near a border, a mean divides by fewer taps. The count of a box is the
+// product of the counts along its axes, so no volume of counts is needed, only
+// a short table for each axis. With 3 taps and SAME padding on an input of 5,
+// that is [2, 3, 3, 3, 2]. An axis whose windows all count alike has a number
+// instead.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef VOX_LIB_CONVERSION_VOXTOLINALG_DIVISOR_H
 #define VOX_LIB_CONVERSION_VOXTOLINALG_DIVISOR_H
@@ -26,6 +34,8 @@ public:
 
 private:
   explicit Divisor(Type type) : type(type) {}
+  /// Adds `counts` along `dim`. A count of 0 becomes 1, so that an empty sum
+  /// gives 0.
   void addTable(TensorBuilder &b, unsigned dim, Value counts);
 
   Type type;

@@ -25,6 +25,8 @@ using namespace mlir::vox;
 
 namespace {
 
+/// Drops the signs of integers, which arith doesn't take, and turns a tensor of
+/// strings into its begins, ends and data.
 struct VoxTypeConverter final : TypeConverter {
   VoxTypeConverter() {
     addConversion([](Type type) { return type; });

@@ -1,4 +1,11 @@
 //===- Lowerings.h - What each op computes --------------------------------===//
+//
+// These functions are the one definition of what the ops compute, for every
+// target. LowerOps.cpp converts an op's operands, checks its shape rule, and
+// then calls the overload of lower() for it. So a lowering can rely on its
+// shapes, and has only to build the result.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef VOX_LIB_CONVERSION_VOXTOLINALG_LOWERINGS_H
 #define VOX_LIB_CONVERSION_VOXTOLINALG_LOWERINGS_H
@@ -40,10 +47,12 @@ inline Value lower(TensorBuilder &, StopGradientOp, const Lowering &lowering) {
   return lowering.input;
 }
 
-/// What vox.pad computes, for amounts that may be dynamic.
+/// What vox.pad computes, with a Border for each dimension. Unlike the op's,
+/// the amounts may be dynamic.
 Value padWithBorders(TensorBuilder &b, Value input, ArrayRef<Border> borders);
 
-/// The parts of a lowered string tensor.
+/// The parts of a lowered string tensor. String `i` is
+/// `data[begins[i]:ends[i]]`.
 struct Strings {
   Value begins, ends, data;
 };
@@ -53,7 +62,8 @@ struct Strings {
 FailureOr<Value> gatherStrings(TensorBuilder &b, DecodeRawOp op,
                                const Strings &strings);
 
-/// Checks the offsets of the input of `op`, and moves them.
+/// Checks the offsets of the input of `op`, and returns those of its result, in
+/// the same data.
 Strings cutStrings(TensorBuilder &b, SubstrOp op, const Strings &strings);
 Strings cutStrings(TensorBuilder &b, DynamicSubstrOp op,
                    const Strings &strings);

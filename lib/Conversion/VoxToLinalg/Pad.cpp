@@ -24,7 +24,9 @@ static Value readPadded(TensorBuilder &b, Value input, ArrayRef<Border> borders,
   if (!isAlongRow(shape, dim))
     return read(border.map(position));
 
-  // In each branch, the lanes of a vector read at fixed distances.
+  // Selecting the position would make each lane of a vector load by itself.
+  // With a branch for the inside and for each side, the lanes read at fixed
+  // distances.
   Size isPastLow = border.low.is(0) ? true : 0 <= position;
   Size isBeforeHigh = border.high.is(0) ? true : position < border.size;
   return b.choose(

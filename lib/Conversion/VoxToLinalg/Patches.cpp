@@ -15,7 +15,8 @@ Value vox::lower(TensorBuilder &b, ExtractVolumePatchesOp op,
                  const Lowering &lowering) {
   WindowAxes axes = Window::ofPatches(op).getAxes(lowering.inputShape);
 
-  // The loops are batch, three outputs, three taps and channel.
+  // This copies into [N, oD, oH, oW, kD, kH, kW, C], for which the source is an
+  // affine map, and then collapses the last four dimensions.
   Shape loops(ArrayRef(lowering.resultShape).drop_back());
   auto loop = [&](unsigned i) { return b.builder.getAffineDimExpr(i); };
   SmallVector<AffineExpr> source{loop(0)};

@@ -1,7 +1,14 @@
 //===- Pools.cpp - What the pools and correlate1d compute -----------------===//
 //
-// A window is reduced one axis at a time. That takes fewer operations than
-// reducing each window by itself, and rounds less.
+// A pool is separable: the sum of a box is the sum along its width of the sums
+// along its height of the sums along its depth, and so is a maximum. So a
+// window is reduced one axis at a time, by three linalg ops. Neighbouring
+// windows share the partial sums, and a 9x9x9 mean takes 27 additions for each
+// element instead of 729. Shorter sums also round less.
+//
+// A running sum, which adds the tap that enters and subtracts the one that
+// leaves, would be cheaper still. But a NaN or a huge value would then spoil
+// all the windows after it.
 //
 //===----------------------------------------------------------------------===//
 
@@ -16,8 +23,8 @@ using namespace mlir::vox;
 
 /// Rounds `sum / count` to the nearest, ties to even. Neither is negative.
 static Value divideRounding(TensorBuilder &b, Value sum, Value count) {
-  // A tie is the one case in which half of `count` is added in full, and only
-  // an odd quotient needs that.
+  // Adding `(count - 1) / 2` before the division rounds a tie down, and adding
+  // `count / 2` rounds it up. The second is right if the quotient is odd.
   Value one = b.constant(sum.getType(), 1);
   Value quotient = b.create<arith::DivUIOp>(sum, count);
   Value isOdd = b.create<arith::AndIOp>(quotient, one);
@@ -26,6 +33,8 @@ static Value divideRounding(TensorBuilder &b, Value sum, Value count) {
   return b.create<arith::DivUIOp>(b.add(sum, half), count);
 }
 
+/// Integers are summed in a type that can't overflow: each doubling of the taps
+/// takes one more bit.
 static Value averageIntegers(TensorBuilder &b, AvgPool3DOp op,
                              const Lowering &lowering,
                              ArrayRef<WindowAxis> axes) {
@@ -38,8 +47,9 @@ static Value averageIntegers(TensorBuilder &b, AvgPool3DOp op,
   for (const WindowAxis &axis : axes)
     sums = sumAlong(b, sums, axis);
 
-  // Vectors divide integers only by constants. A float with two bits to spare
-  // is as exact: no quotient is near enough to a tie to round to it.
+  // Processors can't divide vectors of integers, so LLVM vectorizes only a
+  // division by a constant. For any other divisor, a float with two bits to
+  // spare is as exact: no quotient is near enough to a tie to round to it.
   bool countsPadding = op.getCountIncludePad();
   bool isConstant = llvm::all_of(axes, [&](const WindowAxis &axis) {
     return axis.countsAllTaps(countsPadding);
@@ -53,7 +63,9 @@ static Value averageIntegers(TensorBuilder &b, AvgPool3DOp op,
             return b.convert(mean, lowering.element, isUnsigned);
           });
 
-  // Signed elements are raised by an even number, until none is negative.
+  // divideRounding() needs a sum that isn't negative. So signed elements are
+  // raised until none is, and the mean is lowered again. The bias is even,
+  // which leaves ties going the same way.
   double bias = isUnsigned ? 0 : std::ldexp(1, static_cast<int>(width) - 1);
   return Divisor::ofWindows(b, axes, countsPadding, type)
       .apply(b, sums, lowering.element, [&](Value sum, Value count) {

@@ -50,6 +50,8 @@ struct ConvertBitcast final : OpConversionPattern<tensor::BitcastOp> {
   }
 };
 
+/// Rebuilds any op with converted types. Upstream's convertOpResultTypes()
+/// would drop its regions and successors.
 struct ConvertAnyOp final : ConversionPattern {
   ConvertAnyOp(const TypeConverter &converter, MLIRContext *context)
       : ConversionPattern(converter, MatchAnyOpTypeTag(), /*benefit=*/0,

@@ -1,4 +1,10 @@
 //===- StringPatterns.cpp - Strings in upstream's ops ---------------------===//
+//
+// The patterns that take a tensor of strings, as begins, ends and data, through
+// constants, views and functions. A slice or a reshape applies to the begins
+// and to the ends, and leaves the data alone.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Conversion/VoxToLinalg/Lowerings.h"
 #include "Dialect/Vox/IR/Marks.h"
@@ -77,11 +83,14 @@ struct ConvertStringView final : OpConversionPattern<Op> {
   }
 };
 
-/// Upstream's pattern would leave attributes on the wrong arguments.
+/// Gives a function three arguments for each tensor of strings. Upstream's
+/// pattern would leave the attributes of later arguments at their old
+/// positions.
 struct ConvertFunction final : OpConversionPattern<func::FuncOp> {
   using Base::Base;
 
-  /// Repeats the attributes of each string for its three parts.
+  /// Repeats the attributes of each string for its three parts. The offsets of
+  /// a public function are marked as the host's, since they set shapes.
   static SmallVector<DictionaryAttr> expand(ArrayAttr attrs, TypeRange types,
                                             bool marksOffsets) {
     SmallVector<DictionaryAttr> expanded;

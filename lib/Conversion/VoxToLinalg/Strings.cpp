@@ -1,4 +1,13 @@
-//===- Strings.cpp - Strings as begins, ends and data ---------------------===//
+//===- Strings.cpp - What the ops on strings compute ----------------------===//
+//
+// A tensor of strings has become begins, ends and data. A substring only moves
+// the offsets, and decode_raw gathers each string into a row of bytes.
+//
+// The offsets come from the caller, so each op checks them before it reads. A
+// check can't stand in the body of a linalg op. So a reduction finds the first
+// string at fault, and one check after it reports that string.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Conversion/VoxToLinalg/Lowerings.h"
 

@@ -1,4 +1,4 @@
-//===- Windows.cpp - Windows on tensors, forward and backward -------------===//
+//===- Windows.cpp - Windows along one axis of a tensor -------------------===//
 
 #include "Conversion/VoxToLinalg/Windows.h"
 #include "Dialect/Vox/IR/Elements.h"
@@ -54,6 +54,8 @@ Value vox::maxAlong(TensorBuilder &b, Value tensor, const WindowAxis &axis,
 
 Value vox::correlateAlong(TensorBuilder &b, Value tensor, Value weights,
                           const WindowAxis &axis) {
+  assert(axis.before.is(0) && axis.after.is(0) && axis.dilation == 1 &&
+         "expected a plain window");
   Type type = getElementTypeOrSelf(tensor), wide = getSumType(type, 1);
   Type sumType = getSumType(type, axis.taps);
   SmallVector<AffineExpr> source = b.getIdentity(tensor);

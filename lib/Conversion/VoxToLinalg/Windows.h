@@ -1,4 +1,14 @@
-//===- Windows.h - Windows on tensors, forward and backward ---------------===//
+//===- Windows.h - Windows along one axis of a tensor ---------------------===//
+//
+// The building blocks of pools and filters. Each is one linalg.generic with a
+// window in its indexing map, so that upstream's passes can read it. For a sum
+// along the last axis, with a stride of 2:
+//
+//   ins(%padded at (n, o * 2 + j), %window at (j)) outs(%sums at (n, o))
+//
+// Adjoints.h has the same steps backward.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef VOX_LIB_CONVERSION_VOXTOLINALG_WINDOWS_H
 #define VOX_LIB_CONVERSION_VOXTOLINALG_WINDOWS_H
@@ -15,13 +25,17 @@ Value padForWindows(TensorBuilder &b, Value tensor, ArrayRef<WindowAxis> axes,
 
 /// The sum of each window along `axis`, in the type of `tensor`.
 Value sumAlong(TensorBuilder &b, Value tensor, const WindowAxis &axis);
+/// The largest tap of each window. Padding holds the lowest value of the type.
 Value maxAlong(TensorBuilder &b, Value tensor, const WindowAxis &axis,
                bool isUnsigned = false);
+/// The sum of each window's taps times `weights`. `axis` must have no padding.
 Value correlateAlong(TensorBuilder &b, Value tensor, Value weights,
                      const WindowAxis &axis);
 
-/// Whether `dim` of `shape` has so few elements behind it that a vector would
-/// go along it.
+/// Whether `dim` of `shape` has so few elements behind it that the lanes of one
+/// vector would differ in it. That is so for the width in NDHWC with 3
+/// channels. Arithmetic on such an index is done for each lane, and has to stay
+/// simple.
 bool isAlongRow(ArrayRef<Size> shape, unsigned dim);
 
 } // namespace mlir::vox

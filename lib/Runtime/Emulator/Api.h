@@ -1,12 +1,12 @@
-//===- Api.h - CUDA's driver API, on the CPU --------------------*- C++ -*-===//
+//===- Api.h - CUDA's driver API, on the CPU ------------------------------===//
 //
 // There are two devices, with one context each. Work is done at once, unless
 // its stream is being captured.
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef VOX_RUNTIME_EMULATOR_API_H
-#define VOX_RUNTIME_EMULATOR_API_H
+#ifndef VOX_LIB_RUNTIME_EMULATOR_API_H
+#define VOX_LIB_RUNTIME_EMULATOR_API_H
 
 #include "Runtime/Driver.h"
 #include "Runtime/Emulator/Emulator.h"
@@ -74,4 +74,4 @@ Error checkSafeUnderCapture();
 
 } // namespace mlir::vox::emulator
 
-#endif // VOX_RUNTIME_EMULATOR_API_H
+#endif // VOX_LIB_RUNTIME_EMULATOR_API_H

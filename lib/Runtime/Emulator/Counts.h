@@ -1,7 +1,7 @@
-//===- Counts.h - What the emulator counts ----------------------*- C++ -*-===//
+//===- Counts.h - What the emulator counts --------------------------------===//
 
-#ifndef VOX_RUNTIME_EMULATOR_COUNTS_H
-#define VOX_RUNTIME_EMULATOR_COUNTS_H
+#ifndef VOX_LIB_RUNTIME_EMULATOR_COUNTS_H
+#define VOX_LIB_RUNTIME_EMULATOR_COUNTS_H
 
 #include <cstdint>
 
@@ -30,4 +30,4 @@ struct Counts {
 extern "C" void voxEmulatorStartCounting();
 extern "C" void voxEmulatorStopCounting(mlir::vox::emulator::Counts *counts);
 
-#endif // VOX_RUNTIME_EMULATOR_COUNTS_H
+#endif // VOX_LIB_RUNTIME_EMULATOR_COUNTS_H

@@ -1,12 +1,17 @@
-//===- Emulator.h - How the emulator runs a kernel --------------*- C++ -*-===//
+//===- Emulator.h - How the emulator runs a kernel ------------------------===//
 //
-// An emulated program has its kernels as host functions. They ask a Thread for
-// their special registers, and for the real address of each access.
+// An emulated program has its kernels as host functions (see
+// Target/Emulation.h). They ask a Thread for their special registers, and for
+// the real address of each access.
+//
+// Device memory has addresses that the host can't follow, and each access is
+// translated. So the host crashes if it reads the device's memory, and a kernel
+// gets an error if it reads the host's or leaves its allocation.
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef VOX_RUNTIME_EMULATOR_EMULATOR_H
-#define VOX_RUNTIME_EMULATOR_EMULATOR_H
+#ifndef VOX_LIB_RUNTIME_EMULATOR_EMULATOR_H
+#define VOX_LIB_RUNTIME_EMULATOR_EMULATOR_H
 
 #include "Runtime/Emulator/Counts.h"
 
@@ -94,4 +99,4 @@ Error launch(const Kernel &kernel, int64_t blocks, int64_t threads,
 
 } // namespace mlir::vox::emulator
 
-#endif // VOX_RUNTIME_EMULATOR_EMULATOR_H
+#endif // VOX_LIB_RUNTIME_EMULATOR_EMULATOR_H

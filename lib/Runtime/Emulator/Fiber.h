@@ -1,7 +1,7 @@
-//===- Fiber.h - A function that can be suspended ---------------*- C++ -*-===//
+//===- Fiber.h - A function that can be suspended -------------------------===//
 
-#ifndef VOX_RUNTIME_EMULATOR_FIBER_H
-#define VOX_RUNTIME_EMULATOR_FIBER_H
+#ifndef VOX_LIB_RUNTIME_EMULATOR_FIBER_H
+#define VOX_LIB_RUNTIME_EMULATOR_FIBER_H
 
 #include <array>
 #include <csetjmp>
@@ -31,4 +31,4 @@ private:
 
 } // namespace mlir::vox::emulator
 
-#endif // VOX_RUNTIME_EMULATOR_FIBER_H
+#endif // VOX_LIB_RUNTIME_EMULATOR_FIBER_H

@@ -1,4 +1,12 @@
 //===- Launch.cpp - Blocks in turn, and threads as fibers -----------------===//
+//
+// One host thread runs the thread blocks one after another, and within each the
+// warps. A GPU thread that has to wait for others, at a shuffle or a barrier,
+// is suspended as a fiber. When all lanes of its warp stand at the same
+// shuffle, they exchange their values and go on. When they stand at a barrier,
+// the next warp runs.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Runtime/Emulator/Emulator.h"
 #include "Runtime/Emulator/Fiber.h"

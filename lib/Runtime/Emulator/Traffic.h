@@ -1,7 +1,7 @@
-//===- Traffic.h - Counting the accesses of one launch ----------*- C++ -*-===//
+//===- Traffic.h - Counting the accesses of one launch --------------------===//
 
-#ifndef VOX_RUNTIME_EMULATOR_TRAFFIC_H
-#define VOX_RUNTIME_EMULATOR_TRAFFIC_H
+#ifndef VOX_LIB_RUNTIME_EMULATOR_TRAFFIC_H
+#define VOX_LIB_RUNTIME_EMULATOR_TRAFFIC_H
 
 #include "Runtime/Emulator/Counts.h"
 #include "Runtime/Emulator/Emulator.h"
@@ -44,4 +44,4 @@ private:
 
 } // namespace mlir::vox::emulator
 
-#endif // VOX_RUNTIME_EMULATOR_TRAFFIC_H
+#endif // VOX_LIB_RUNTIME_EMULATOR_TRAFFIC_H

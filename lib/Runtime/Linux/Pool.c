@@ -1,9 +1,19 @@
 //===- Pool.c - The threads that a library keeps --------------------------===//
 //
-// A caller reserves idle helpers, offers each a task, and takes back the offers
-// that weren't accepted. There is no lock, so a caller never waits for another,
-// and a fork leaves nothing locked. Of the C library's types, only those appear
-// here that are alike on all targets.
+// A caller reserves idle helpers, offers each a task, and runs one itself. Then
+// it takes back the offers that weren't accepted, and waits for the others.
+// Each helper has one atomic state:
+//
+//   Unborn or Idle -> Reserved -> Offered     by a caller
+//   Offered -> Running -> Done                by the helper
+//   Offered or Done -> Idle                   by that caller
+//
+// Both may try to leave Offered, and a compare-and-swap decides. Dropping a
+// task is safe, since the others steal its work (see Threads.c).
+//
+// There is no lock, so a caller never waits for another, and a fork leaves
+// nothing locked. Of the C library's types, only those appear here that are
+// alike on all targets.
 //
 //===----------------------------------------------------------------------===//
 
@@ -21,7 +31,9 @@
 #include <time.h>
 #include <unistd.h>
 
-/// This bridges the gap from one kernel to the next, and little else.
+/// How long a thread spins before it sleeps. Waking it takes a system call, so
+/// this is enough to bridge the gap from one kernel to the next, and little
+/// else.
 enum { SpinNanoseconds = 100000 };
 
 enum State { Unborn, Idle, Reserved, Offered, Running, Done, Stopped };
@@ -85,7 +97,8 @@ static void *serve(void *opaque) {
   return NULL;
 }
 
-/// The host's signals go to the host's threads.
+/// A new thread inherits the signal mask. All signals are blocked for it, so
+/// that the host's go to the host's threads.
 static bool start(Helper *helper) {
   sigset_t all, before;
   sigfillset(&all);
@@ -95,7 +108,8 @@ static bool start(Helper *helper) {
   return isStarted;
 }
 
-/// A fork copies the helpers' states, but not their threads.
+/// A fork copies the helpers' states, but not their threads, so the first call
+/// in a child resets them. Returns false while another thread is doing that.
 static bool takeOwnership(void) {
   int self = getpid(), last = owner;
   if (last == self)

@@ -7,7 +7,8 @@
 #include <pthread.h>
 
 uintptr_t __vox_find_stack_end(void) {
-  // The type is larger on some targets than on others.
+  // The type is larger on some targets than on the one that this bitcode was
+  // made for, so there is room for two.
   pthread_attr_t attributes[2];
   void *end = NULL;
   size_t size;

@@ -1,4 +1,16 @@
 //===- Band.h - The arithmetic of a band of diagonals ---------------------===//
+//
+// Diagonal `d` holds the elements with `column - row == d`. A band is stored
+// with a row for each diagonal, the highest first, and short ones are padded to
+// the longest. With k = [-1, 1] and RIGHT_LEFT:
+//
+//   a b c      . b f      diagonal 1, pushed to the right
+//   d e f  ->  a e i      diagonal 0
+//   g h i      d h .      diagonal -1, pushed to the left
+//
+// A band of one diagonal has no dimension for the rows.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef VOX_LIB_DIALECT_VOX_IR_BAND_H
 #define VOX_LIB_DIALECT_VOX_IR_BAND_H

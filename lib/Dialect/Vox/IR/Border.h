@@ -1,4 +1,15 @@
 //===- Border.h - The arithmetic of padding with own elements -------------===//
+//
+// vox.pad fills its padding with elements of the input. A Border says which one
+// each position holds, for the folder, the lowering and the gradient. For an
+// input of 3:
+//
+//   position   -2 -1  0  1  2  3  4
+//   EDGE        0  0  0  1  2  2  2
+//   REFLECT     2  1  0  1  2  1  0
+//   SYMMETRIC   1  0  0  1  2  2  1
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef VOX_LIB_DIALECT_VOX_IR_BORDER_H
 #define VOX_LIB_DIALECT_VOX_IR_BORDER_H
@@ -22,8 +33,9 @@ struct Border {
   /// The elements at the edge that a mirror doesn't repeat.
   int64_t getSkipped() const { return mode == PadMode::REFLECT; }
 
-  /// What a position before the input holds, and one past it. A mirror is its
-  /// own inverse.
+  /// The position of the input that one before the input repeats, and that one
+  /// past it repeats. A mirror is its own inverse, so these also tell where in
+  /// the padding an element is repeated.
   Size mapLow(Size position) const {
     return mode == PadMode::EDGE ? 0 : getSkipped() - 1 - position;
   }
@@ -31,6 +43,7 @@ struct Border {
     return mode == PadMode::EDGE ? size - 1
                                  : size * 2 - 1 - getSkipped() - position;
   }
+  /// The same for a position anywhere.
   Size map(Size position) const {
     Size inner = select(position < size, position, mapHigh(position));
     return select(position < 0, mapLow(position), inner);

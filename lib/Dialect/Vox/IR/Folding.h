@@ -1,4 +1,11 @@
 //===- Folding.h - What the folders share ---------------------------------===//
+//
+// A folder evaluates an op on small constants, element by element, with the
+// same Window, Band or Border as the lowering. It also adds floats in the
+// lowering's order and types. Otherwise --canonicalize would change a program's
+// results.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef VOX_LIB_DIALECT_VOX_IR_FOLDING_H
 #define VOX_LIB_DIALECT_VOX_IR_FOLDING_H
@@ -45,6 +52,7 @@ SmallVector<Attribute> getTaps(DenseElementsAttr input,
                                ArrayRef<WindowAxis> axes,
                                ArrayRef<int64_t> output, Attribute padding);
 
+/// `x` as a float of `type`, rounded to the nearest.
 APFloat roundTo(APFloat x, Type type);
 inline APFloat roundTo(Attribute x, Type type) {
   return roundTo(cast<FloatAttr>(x).getValue(), type);

@@ -1,4 +1,11 @@
 //===- Marks.h - The attributes in the dialect's name ---------------------===//
+//
+// A mark is a discardable attribute whose name starts with "vox.". A program
+// may mark its arguments. All other marks carry a fact from one pass to a later
+// one, which relies on it without looking again. So the dialect verifies where
+// each stands, and the pipelines refuse a program that comes with one.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef VOX_LIB_DIALECT_VOX_IR_MARKS_H
 #define VOX_LIB_DIALECT_VOX_IR_MARKS_H

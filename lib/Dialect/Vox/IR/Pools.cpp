@@ -71,7 +71,8 @@ static APSInt getInteger(Attribute element) {
 }
 
 static int64_t averageIntegers(ArrayRef<Attribute> taps, int64_t divisor) {
-  // So few taps leave a double the bits to tell a tie.
+  // A folded window has few taps, so a double holds the sum exactly, and the
+  // quotient closely enough to tell a tie.
   int64_t sum = 0;
   for (Attribute tap : taps)
     sum += getInteger(tap).getExtValue();

@@ -33,7 +33,8 @@ Readers::Phase Readers::getPhase(Size position) const {
   return {quotient, padded - quotient * axis.stride};
 }
 
-/// The number whose product with `factor` is 1, by Euclid's algorithm.
+/// The number whose product with `factor` is 1 modulo `modulus`, by Euclid's
+/// algorithm. The two must have no common divisor.
 static int64_t invertModulo(int64_t factor, int64_t modulus) {
   factor %= modulus;
   return factor <= 1
@@ -42,7 +43,10 @@ static int64_t invertModulo(int64_t factor, int64_t modulus) {
 }
 
 Readers::Reader Readers::get(Phase position, Size which) const {
-  // Modulo the stride, `tap * dilation` is the phase for taps `gap` apart.
+  // This solves `output * stride + tap * dilation = quotient * stride + phase`.
+  // Modulo the stride, that is `tap * dilation = phase`, whose solutions are
+  // `gap` apart. `first` is the least, and its output lies `behind` the
+  // quotient. Without a dilation, the first tap is the phase itself.
   int64_t stride = axis.stride, dilation = axis.dilation;
   int64_t common = std::gcd(stride, dilation), gap = stride / common;
   Size first = position.phase, behind = 0, exists = true;
@@ -52,6 +56,7 @@ Readers::Reader Readers::get(Phase position, Size which) const {
     first = first - floorDiv(first, gap) * gap;
     Size excess = first * dilation - position.phase;
     behind = floorDiv(excess, stride);
+    // There is no solution unless the common divisor divides the phase too.
     exists = common == 1 ? true : excess <= behind * stride;
   }
   Size output = position.quotient - behind - which * (dilation / common);

@@ -1,4 +1,19 @@
 //===- Readers.h - The taps that lie on a position ------------------------===//
+//
+// The adjoint of a window adds each output to the positions that it read. To
+// compute that one position at a time, it needs the inverse of
+// WindowAxis::getPosition(): the pairs of an output and a tap that lie on a
+// position. Those are its readers. With 5 taps and a stride of 2:
+//
+//   position    0 1 2 3 4 5
+//   output 0    0 1 2 3 4        Position 4 is read by taps 0, 2 and 4 of
+//   output 1        0 1 2 3      outputs 2, 1 and 0, in that order.
+//   output 2            0 1
+//
+// A position's remainder by the stride is its phase. Only even taps lie on even
+// positions here, so there are 3 candidates to try, and not 5.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef VOX_LIB_DIALECT_VOX_IR_READERS_H
 #define VOX_LIB_DIALECT_VOX_IR_READERS_H
@@ -7,14 +22,7 @@
 
 namespace mlir::vox {
 
-/// The inverse of WindowAxis::getPosition(): the taps that lie on a position.
-/// Only those of one phase of the stride can meet. With 5 taps and a stride of
-/// 2, there are at most 3:
-///
-///   position    0 1 2 3 4 5
-///   output 0    0 1 2 3 4        Position 4 is read by taps 0, 2 and 4 of
-///   output 1        0 1 2 3      outputs 2, 1 and 0, in that order.
-///   output 2            0 1
+/// The readers of the positions along one axis.
 class Readers {
 public:
   explicit Readers(const WindowAxis &window);
@@ -33,13 +41,15 @@ public:
   struct Reader {
     Size output, tap, exists;
   };
-  /// `which` is below getMost().
+  /// Returns candidate `which`, which must be below getMost(). Its output and
+  /// its tap mean nothing unless it `exists`.
   Reader get(Phase position, Size which) const;
 
 private:
   WindowAxis axis;
-  /// Outputs and taps trade places if there are fewer outputs to try, as for a
-  /// window that is as long as its input.
+  /// `output * stride + tap * dilation` is symmetric, so outputs and taps can
+  /// trade places. They do if that leaves fewer candidates, as for a window
+  /// that is as long as its input.
   bool isSwapped = false;
 };
 

@@ -1,4 +1,4 @@
-//===- ShapeRule.cpp - One rule per op, and its uses ----------------------===//
+//===- ShapeRule.cpp - One shape rule per op ------------------------------===//
 
 #include "Dialect/Vox/IR/ShapeRule.h"
 

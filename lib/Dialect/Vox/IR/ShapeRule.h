@@ -1,7 +1,20 @@
-//===- ShapeRule.h - One rule per op, and its uses ------------------------===//
+//===- ShapeRule.h - One shape rule per op --------------------------------===//
 //
 // An op's shape rule checks its clauses and operands, and computes the shapes
-// of its results. Its uses differ only in the SizeBuilder that they give it.
+// of its results. For an op that halves a vector, it would be:
+//
+//   FailureOr<Shape> shape = rule.getShape(op.getInput(), 1, "input");
+//   if (failed(shape))
+//     return failure();
+//   Size n = shape->front();
+//   if (failed(rule.builder.require(n % 2 == 0, "{} must be even", n)))
+//     return failure();
+//   return rule.define(n / 2);
+//
+// The verifier, type inference and the lowering all run that one function, and
+// differ only in the SizeBuilder that they give it (see Utils/Size.h). So an
+// odd `n` is an error when the op is verified if the type tells it, and the
+// same error at run time if not.
 //
 //===----------------------------------------------------------------------===//
 
@@ -30,6 +43,7 @@ public:
   std::optional<Shape> getShape(Value operand) const;
   /// For an operand that must have `rank`, and that errors call `name`.
   FailureOr<Shape> getShape(Value operand, size_t rank, StringRef name) const;
+  /// For an index operand, or the constant in its place.
   Size getSize(OpFoldResult size) const;
 
   /// Each gives the shape of the next result.
@@ -49,12 +63,15 @@ public:
   SizeBuilder &builder;
   /// The types of the results. There are none while those are inferred.
   SmallVector<Type, 1> declared;
-  /// A verifier must not depend on the ops that define the operands.
+  /// Whether getSize() looks for a constant behind a value. A verifier must
+  /// not: folding an operand would then turn valid IR into invalid IR.
   bool seesConstants = true;
-  /// What stands for the operands while the op is lowered.
+  /// While the op is lowered, what stands for each of its operands.
   IRMapping lowered;
-  /// Strings have no length until then.
+  /// The bytes in each string of the input. No type tells that, so whoever
+  /// knows it sets it.
   std::optional<Size> stringLength;
+  /// Nothing for a result whose rank isn't known.
   SmallVector<std::optional<Shape>, 1> results;
 };
 

@@ -11,6 +11,7 @@ LogicalResult StopGradientOp::applyShapeRule(Adaptor op, ShapeRule &rule) {
 }
 
 OpFoldResult StopGradientOp::fold(FoldAdaptor adaptor) {
-  // Any other input may yet be differentiated.
+  // A constant has no gradient to stop. Any other input may yet be
+  // differentiated, so the op has to stay until it is lowered.
   return adaptor.getInput() ? foldToInput(*this) : OpFoldResult();
 }

@@ -63,6 +63,8 @@ static LogicalResult verifyClauses(SizeBuilder &sb, const Window &window) {
                         stringifyPadding(window.padding));
 }
 
+/// SAME fixes the number of outputs, and pads as much as the last window needs.
+/// An odd cell goes after the input.
 static void resolveSame(WindowAxis &axis, bool mayCrop) {
   Size span = axis.getSpan();
   axis.outputSize = ceilDiv(axis.inputSize, axis.stride);
@@ -78,6 +80,7 @@ static void resolveSame(WindowAxis &axis, bool mayCrop) {
 
 LogicalResult WindowAxis::countOutputs(SizeBuilder &sb, const Twine &name,
                                        bool ceilMode) {
+  // Letting the last window hang over by `stride - 1` rounds the division up.
   overhang = ceilMode ? stride - 1 : 0;
   Size padding = before + after;
   outputSize = (inputSize + (padding + overhang - getSpan() + stride)) / stride;

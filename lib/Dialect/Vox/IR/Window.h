@@ -1,4 +1,21 @@
 //===- Window.h - The arithmetic of sliding windows -----------------------===//
+//
+// A window gives one output from several inputs, its taps. Along one axis, tap
+// `j` of output `o` lies at `o * stride - before + j * dilation`. With 3 taps,
+// a stride of 2 and SAME padding on an input of 5:
+//
+//   position   -1  0  1  2  3  4  5      before = 1, after = 1
+//   output 0    0  1  2
+//   output 1          0  1  2
+//   output 2                0  1  2
+//
+// Positions -1 and 5 are padding. A Window has an op's clauses, and resolve()
+// turns those and the input's shape into a WindowAxis for each of depth, height
+// and width. Shape rules, folders, lowerings and gradients all work from those
+// axes, so they can't disagree. Readers.h goes the other way, from a position
+// to the taps on it.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef VOX_LIB_DIALECT_VOX_IR_WINDOW_H
 #define VOX_LIB_DIALECT_VOX_IR_WINDOW_H
@@ -23,6 +40,7 @@ struct WindowAxis {
   /// The most cells that ceil mode reads past `after`.
   int64_t overhang = 0;
 
+  /// The positions from the first tap to the last.
   Size getSpan() const { return (taps - 1) * dilation + 1; }
   bool isIdentity() const {
     return taps.is(1) && stride == 1 && before.is(0) && after.is(0);
@@ -33,7 +51,8 @@ struct WindowAxis {
   LogicalResult countOutputs(SizeBuilder &sb, const Twine &name,
                              bool ceilMode = false);
 
-  /// For a stride of 1: the window over the outputs that read each position.
+  /// For a stride of 1. The outputs that read a position are then next to each
+  /// other, and so form a window too, which this returns. It is the adjoint's.
   WindowAxis reverse() const {
     assert(stride == 1 && "the readers of a strided window form no window");
     WindowAxis back = *this;
@@ -109,7 +128,9 @@ struct Window {
   Padding padding = Padding::VALID;
   DataFormat format = DataFormat::NDHWC;
   bool ceilMode = false;
-  /// Whether SAME crops the input when the stride skips past its end.
+  /// Whether SAME may give a negative padding, where the last window ends
+  /// before the input does. Pools use zero then. Patches keep it, and so skip
+  /// the first positions, as TensorFlow's kernel does.
   bool mayCrop = false;
 };
 

@@ -1,9 +1,19 @@
 //===- InferShapes.cpp - The most exact tensor types ----------------------===//
 //
 // A value that proves more exact than declared is cast back for its users, so
-// the IR stays valid at each step. A user that can take the exact type looks
-// through the cast. Canonicalization would do some of this, but it also drops
-// casts that have to be checked at run time.
+// the IR stays valid at each step:
+//
+//   %y = vox.avg_pool3d %x ... -> tensor<*xf32>
+//
+// becomes
+//
+//   %0 = vox.avg_pool3d %x ... -> tensor<1x2x2x2x1xf32>
+//   %y = tensor.cast %0 : tensor<1x2x2x2x1xf32> to tensor<*xf32>
+//
+// A user that can take the exact type looks through the cast when its own turn
+// comes, and a cast that is left without users goes at the end.
+// Canonicalization would do some of this, but it also drops casts that have to
+// be checked at run time.
 //
 //===----------------------------------------------------------------------===//
 
@@ -31,7 +41,7 @@ using namespace mlir::vox;
 
 static bool isTensor(Value value) { return isa<TensorType>(value.getType()); }
 
-/// Looks through casts that only forget.
+/// Looks through casts that only forget sizes, and so can't fail.
 static Value getExact(Value value) {
   while (auto cast = value.getDefiningOp<tensor::CastOp>()) {
     Type source = cast.getSource().getType();
@@ -163,7 +173,8 @@ static LogicalResult inferReshape(tensor::ReshapeOp op) {
                  succeeded(refine(op, op.getResultType().clone(shape), false)));
 }
 
-/// Reifying would take the loops of a linalg op to cover all of its outputs.
+/// Gives each result the shape of its init. Reifying would compute it from the
+/// loops, which is wrong for a linalg op that writes only a part of its output.
 static LogicalResult inferUpdate(DestinationStyleOpInterface op) {
   return success(llvm::all_of(op->getResults(), [&](OpResult result) {
     Value init = getExact(op.getTiedOpOperand(result)->get());
@@ -267,6 +278,8 @@ struct InferShapes final : vox::impl::InferShapesPassBase<InferShapes> {
     SymbolTableCollection symbols;
     SymbolUserMap userMap(symbols, getOperation());
     auto functions = llvm::to_vector(getOperation().getOps<func::FuncOp>());
+    // A function whose results become more exact sends its callers back to this
+    // list. Types only ever gain sizes, so that ends.
     llvm::SetVector<Operation *> pending(functions.rbegin(), functions.rend());
     while (!pending.empty()) {
       auto function = cast<func::FuncOp>(pending.pop_back_val());
