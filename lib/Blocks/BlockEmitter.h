@@ -1,4 +1,17 @@
 //===- BlockEmitter.h - The ops that compute one block --------------------===//
+//
+// An op in gather form is a function of the position in the whole tensor. So a
+// piece of it is the same body over fewer positions, with the piece's start
+// added to the position, and the start of its source's piece taken off each
+// read:
+//
+//   y[i]     = 0 <= i - 1 ? x[i - 1] : 0
+//   piece[i] = 0 <= begin + i - 1 ? region[begin + i - 1 - origin] : 0
+//
+// The guard still sees the whole tensor, so pads and divisors can't come out
+// differently, and no op needs a rule for blocks.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef VOX_LIB_BLOCKS_BLOCKEMITTER_H
 #define VOX_LIB_BLOCKS_BLOCKEMITTER_H
@@ -10,8 +23,8 @@
 
 namespace mlir::vox {
 
-/// Builds, where `ib` does, a smaller copy of each op for each of its
-/// pieces.
+/// Builds a smaller copy of each op for each of its pieces, at the insertion
+/// point of `ib`.
 class BlockEmitter {
 public:
   BlockEmitter(BoundsBuilder &ib, const Pieces &pieces)

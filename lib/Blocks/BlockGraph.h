@@ -30,7 +30,8 @@ public:
   BlockGraph(func::FuncOp function, ArrayRef<llvm::SmallBitVector> axes);
   BlockGraph(const BlockGraph &) = delete;
 
-  /// An argument, or a result of an op in gather form or of a reduction.
+  /// The shape of an argument, or of a result of an op in gather form or of a
+  /// reduction, and which of its dimensions the blocks cut.
   struct CutShape {
     Indices extents;
     llvm::SmallBitVector isCut;
@@ -71,7 +72,9 @@ public:
   /// For each dimension of the terms of such an op, its own, if it keeps it.
   static SmallVector<std::optional<unsigned>> getKeptDims(Operation *op);
 
-  /// Whether `value` follows from the arguments' sizes alone.
+  /// Whether `value` follows from the arguments' sizes alone. Only such a value
+  /// can be part of a region's bounds, which are computed before any data is
+  /// there.
   bool isShapeOnly(Value value) const;
   bool isShapeOnly(const Index &index) const;
   bool hasShapeOnlyInputs(Operation *op) const;

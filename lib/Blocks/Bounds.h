@@ -16,8 +16,10 @@
 
 namespace mlir::vox {
 
-/// Positions of a tensor. With a `margin` below zero there are none, and the
-/// spans mean nothing. So `min` of two margins is "and", and `max` is "or".
+/// A box that may be empty. Whether it is, is known only at run time, and is
+/// kept as a number so that it can be an Index: with a `margin` below zero
+/// there are no positions, and the spans mean nothing. So the `min` of two
+/// margins is "and", and their `max` is "or".
 struct Bounds {
   SmallVector<Span, 0> spans;
   Index margin;

@@ -1,4 +1,10 @@
 //===- Combiners.h - How the parts of a reduction are joined --------------===//
+//
+// The caller combines the parts of a total itself, with its own code. So only a
+// reduction that can be described to it, as a sum or a maximum, say, may be
+// cut.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef VOX_LIB_BLOCKS_COMBINERS_H
 #define VOX_LIB_BLOCKS_COMBINERS_H

@@ -1,4 +1,10 @@
 //===- CutBlocks.cpp - From an entry to the functions of its sweeps -------===//
+//
+// BlockGraph.h finds the sweeps. The code of each is built at the end of the
+// entry itself, where it can use the entry's values (SweepFunctions.h). What
+// each function needs of that is then copied out, and the entry is erased.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Blocks/Passes.h"
 #include "Blocks/Pieces.h"

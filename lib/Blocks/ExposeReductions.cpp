@@ -1,5 +1,11 @@
-//===- ExposeReductions.cpp - The iterations of a loop as a dimension
-//----------===//
+//===- ExposeReductions.cpp - The iterations of a loop as a dimension -----===//
+//
+// Only a dimension can be cut into blocks, but gather form hides a reduction's
+// iterations in a loop. So such a loop is taken out again, as a tensor of its
+// terms and a plain reduction of that. Each block then reduces its own terms,
+// and the caller combines those parts.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Blocks/Combiners.h"
 #include "Blocks/Motion.h"
@@ -42,9 +48,9 @@ static Operation *findLoopCombiner(scf::ForOp loop) {
 
 namespace {
 /// Loops in each other, which fold one value with one op.
-class Fold {
+class LoopReduction {
 public:
-  Fold(Nest &nest, scf::ForOp outermost);
+  LoopReduction(Nest &nest, scf::ForOp outermost);
 
   bool isWorthExposing();
   /// Returns the ops that compute the terms.
@@ -67,7 +73,7 @@ private:
 };
 } // namespace
 
-Fold::Fold(Nest &nest, scf::ForOp outermost)
+LoopReduction::LoopReduction(Nest &nest, scf::ForOp outermost)
     : nest(nest), op(cast<linalg::GenericOp>(nest.op)), variables(nest.dims) {
   for (scf::ForOp loop = outermost; loop;) {
     if (loop.getNumResults() != 1 || !isZeroInteger(loop.getLowerBound()) ||
@@ -84,7 +90,7 @@ Fold::Fold(Nest &nest, scf::ForOp outermost)
   combiner = findLoopCombiner(loops.back());
 }
 
-bool Fold::isWorthExposing() {
+bool LoopReduction::isWorthExposing() {
   if (!combiner || classifyCombiner(combiner) == Combiner::None)
     return false;
   // A tap goes over all of its weights, and is part of a window all the same.
@@ -101,7 +107,7 @@ bool Fold::isWorthExposing() {
                       });
 }
 
-SmallVector<unsigned> Fold::findOrder() {
+SmallVector<unsigned> LoopReduction::findOrder() {
   SmallVector<unsigned> best;
   for (const Nest::Access &access : nest.accesses) {
     llvm::SmallSetVector<unsigned, 8> order;
@@ -120,7 +126,7 @@ SmallVector<unsigned> Fold::findOrder() {
   return best;
 }
 
-Value Fold::computeTerm(TensorBuilder &b, ArrayRef<Size> point) {
+Value LoopReduction::computeTerm(TensorBuilder &b, ArrayRef<Size> point) {
   Value term = b.create<arith::ConstantOp>(getNeutralElement(combiner));
   if (Type type = loops.front().getType(0); isa<ComplexType>(type))
     term = b.create<complex::CreateOp>(type, term, term);
@@ -142,7 +148,8 @@ Value Fold::computeTerm(TensorBuilder &b, ArrayRef<Size> point) {
   return term;
 }
 
-Value Fold::reduce(TensorBuilder &b, function_ref<Value(Value)> takePart) {
+Value LoopReduction::reduce(TensorBuilder &b,
+                            function_ref<Value(Value)> takePart) {
   Shape kept = b.get(getSizes(op.getResult(0))), sizes = kept, shape;
   for (scf::ForOp loop : loops)
     sizes.push_back(b.get(loop.getUpperBound()));
@@ -167,7 +174,7 @@ Value Fold::reduce(TensorBuilder &b, function_ref<Value(Value)> takePart) {
                    });
 }
 
-SmallVector<linalg::GenericOp> Fold::expose() {
+SmallVector<linalg::GenericOp> LoopReduction::expose() {
   OpBuilder builder(op);
   TensorBuilder b(builder, op.getLoc());
   scf::ForOp loop = loops.front();
@@ -202,8 +209,8 @@ static SmallVector<linalg::GenericOp> exposeOne(linalg::GenericOp op) {
   IndexContext indices;
   Nest nest(indices, op);
   for (scf::ForOp loop : op.getBody()->getOps<scf::ForOp>())
-    if (Fold fold(nest, loop); fold.isWorthExposing()) {
-      SmallVector<linalg::GenericOp> next = fold.expose();
+    if (LoopReduction reduction(nest, loop); reduction.isWorthExposing()) {
+      SmallVector<linalg::GenericOp> next = reduction.expose();
       next.push_back(op);
       return next;
     }

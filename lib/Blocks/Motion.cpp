@@ -5,7 +5,7 @@
 using namespace mlir;
 using namespace mlir::vox;
 
-/// What is left of `i - i / 3 * 3` is rounding, and no step.
+/// What is left of `i - i / 3 * 3` is rounding, and no slope.
 static bool cancel(double a, double b) {
   return std::abs(a + b) <= 1e-9 * std::abs(a);
 }

@@ -13,7 +13,7 @@
 namespace mlir::vox {
 
 /// A multiple of each of some variables, plus an offset. `(i + 3) / 2` has the
-/// step 0.5 and the offset 1.5. An index that is mirrored at the borders moves
+/// slope 0.5 and the offset 1.5. An index that is mirrored at the borders moves
 /// as it does between them.
 struct Motion {
   /// Stands still among `variables` variables.
@@ -34,7 +34,8 @@ struct Motion {
 };
 
 /// The position in `variables` of the one that takes `index` furthest, if it
-/// depends on any. In `2 * output + tap`, that is usually the output.
+/// depends on any. In `2 * output + tap`, that is usually the output. If the
+/// axis is cut, that is the variable to cut.
 std::optional<unsigned> findDominantVariable(Nest &nest,
                                              ArrayRef<Nest::Variable> variables,
                                              const Index &index);

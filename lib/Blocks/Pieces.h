@@ -1,9 +1,15 @@
 //===- Pieces.h - What one block needs of each tensor ---------------------===//
 //
-// From the roots back to what is stored, each op asks its sources for the boxes
-// that it reads. Boxes that move together become one. Others stay apart, and
-// are computed twice: for `x - x[0]`, one box around both would reach back to
-// plane 0.
+// This is bounds inference for a block. From the roots back to what is stored,
+// each op asks its sources for the boxes that it reads. For a block [b, e) of
+// `y[i] = x[i - 1] + x[i + 1] - x[0]`, the reads ask for
+//
+//   [b - 1, e - 1)   [b + 1, e + 1)   [0, 1)
+//
+// The first two move together, and become one piece, [b - 1, e + 1). The third
+// stays a piece of its own, since one box around all three would reach back to
+// 0 from every block. A computed tensor is computed once for each of its
+// pieces.
 //
 //===----------------------------------------------------------------------===//
 

@@ -65,19 +65,6 @@ static Value respell(TensorBuilder &b, tensor::ExtractOp op) {
   return b.extract(element, {});
 }
 
-/// Whatever view a result is, an op in gather form then writes it.
-static void copyResult(OpOperand &result) {
-  Value tensor = result.get();
-  OpBuilder builder(result.getOwner());
-  TensorBuilder b(builder, tensor.getLoc());
-  if (!isa<RankedTensorType>(tensor.getType()))
-    return;
-  Value copy = b.generate(
-      b.getShape(tensor), getElementTypeOrSelf(tensor),
-      [&](ArrayRef<Size> position) { return b.extract(tensor, position); });
-  result.set(b.cast(copy, tensor.getType()));
-}
-
 namespace {
 struct SpellAsReads final : vox::impl::SpellAsReadsPassBase<SpellAsReads> {
   void runOnOperation() override {
@@ -95,8 +82,11 @@ struct SpellAsReads final : vox::impl::SpellAsReadsPassBase<SpellAsReads> {
         b.replace(&op, result);
     }
     boxScalars(function);
+    // Whatever view a result is, an op in gather form will then write it.
     for (func::ReturnOp op : function.getOps<func::ReturnOp>())
-      llvm::for_each(op->getOpOperands(), copyResult);
+      for (OpOperand &result : op->getOpOperands())
+        if (isa<RankedTensorType>(result.get().getType()))
+          returnCopy(result, result.get().getLoc());
   }
 };
 } // namespace

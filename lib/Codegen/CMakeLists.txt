@@ -4,6 +4,7 @@ vox_library(Codegen
   SOURCES
     ABI/Destinations.cpp
     ABI/Entries.cpp
+    ABI/ProtectArguments.cpp
     ABI/PruneShapes.cpp
     Analysis/BoxedStage.cpp
     Analysis/Buffer.cpp
@@ -21,12 +22,14 @@ vox_library(Codegen
     Analysis/StageGraph.cpp
     Analysis/Sweep.cpp
     Analysis/VectorRun.cpp
-    Buffers/Aliasing.cpp
     Buffers/DropEmpty.cpp
+    Buffers/LimitAliasing.cpp
+    Buffers/SeparateCopies.cpp
+    Device/CopyEscaping.cpp
+    Device/InsertTransfers.cpp
     Device/PassPointers.cpp
     Device/Placement.cpp
     Device/SinkReads.cpp
-    Device/Transfers.cpp
     Emit/BodyEmitter.cpp
     Emit/CPU/EmitCpu.cpp
     Emit/CPU/NestEmitter.cpp
@@ -54,12 +57,15 @@ vox_library(Codegen
     Emit/Memory.cpp
     Emit/MergeKernels.cpp
     Emit/Outline.cpp
+    Emit/OutlineLoops.cpp
     Emit/Reductions.cpp
     Emit/ToAffineLoops.cpp
+    Form/Contraction.cpp
     Form/FoldWeights.cpp
     Form/FormKernels.cpp
     Form/Fuse.cpp
     Form/Gather.cpp
+    Form/GatherGroup.cpp
     Form/InvertCounts.cpp
     Form/LinalgBody.cpp
     Form/MergeSiblings.cpp
@@ -91,11 +97,14 @@ vox_library(Codegen
     Schedule/CpuPlanner.cpp
     Schedule/CpuProducts.cpp
     Schedule/CpuTiles.cpp
+    Schedule/CpuVectors.cpp
     Schedule/Explain.cpp
     Schedule/GpuMarches.cpp
     Schedule/GpuPlanner.cpp
+    Schedule/GpuVectors.cpp
     Schedule/Machine.cpp
     Schedule/MarchCost.cpp
     Schedule/Partition.cpp
-    Schedule/Vectors.cpp
+    Schedule/PlannedStage.cpp
+    Schedule/RunChoice.cpp
   LINK Vox::KernelDialect Vox::RuntimeDialect Vox::Utils)

@@ -1,4 +1,18 @@
 //===- Passes.h - From linalg to machine-level code -----------------------===//
+//
+// The folders follow the order of the pipelines:
+//
+//   ABI/        the entries that the C ABI calls
+//   Form/       gather form, fusion, and at last kernels
+//   Buffers/    help for upstream's bufferization
+//   Device/     what lives on a GPU, and the copies to and from it
+//   Schedule/   every decision about a kernel, as an attribute
+//   Emit/       loops, vectors and launches that follow the schedule
+//   LLVM/       the LLVM dialect, and PTX
+//
+// Analysis/ has what they share. Nest.h is the place to start reading.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef VOX_LIB_CODEGEN_PASSES_H
 #define VOX_LIB_CODEGEN_PASSES_H
@@ -23,6 +37,7 @@ constexpr StringLiteral kRunSuffix = ".run", kShapesSuffix = ".shapes";
 /// The size of VoxCall::error.
 constexpr int64_t kErrorSize = 256;
 
+/// Whether `module` is compiled for the C ABI, and so has Vox's runtime.
 inline bool hasEntries(ModuleOp module) {
   return llvm::any_of(module.getOps(),
                       [](Operation &op) { return op.hasAttr(kEntryAttr); });

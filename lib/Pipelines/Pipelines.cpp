@@ -1,4 +1,17 @@
 //===- Pipelines.cpp - Vox's pass pipelines -------------------------------===//
+//
+// Every target goes the same way, and differs only in the middle:
+//
+//   addPreparation     refuse what can't be compiled, inline, infer shapes
+//   addToUpstream      insert the checks, and lower the vox ops to linalg
+//   addToPlainLinalg   make the entries, and compute sizes without data
+//   addFusion          gather form, inlining and merging       (not reference)
+//   addBufferization   upstream's, and then addDeallocation
+//   add*Kernels        form kernels, schedule and emit them    (not reference)
+//   addPlainLoops      whatever is left
+//   addToLLVM
+//
+//===----------------------------------------------------------------------===//
 
 #include "vox/Pipelines/Pipelines.h"
 
@@ -109,6 +122,8 @@ static void addPlainLoops(OpPassManager &pm) {
   functions.addPass(createToAffineLoopsPass());
 }
 
+/// Reductions are split while they are still linalg ops, whose maps show their
+/// structure. All that follows works on gather form.
 static void addFusion(OpPassManager &pm, bool isForCpu) {
   OpPassManager &functions = pm.nest<func::FuncOp>();
   functions.addPass(createSplitWindowsPass());

@@ -1,4 +1,4 @@
-//===- SubPipelines.h - The stages that pipelines are made of -------------===//
+//===- SubPipelines.h - The parts that pipelines are made of --------------===//
 
 #ifndef VOX_LIB_PIPELINES_SUBPIPELINES_H
 #define VOX_LIB_PIPELINES_SUBPIPELINES_H
@@ -28,7 +28,8 @@ void addCpuLowering(OpPassManager &pm, const CpuPipelineOptions &options);
 void addCudaLowering(OpPassManager &pm, const CudaPipelineOptions &options,
                      bool emulate);
 
-/// The code generator's three steps, from bufferized ops in gather form.
+/// Forms kernels from bufferized ops in gather form, chooses their schedules,
+/// and emits them.
 void addCpuKernels(OpPassManager &pm, const CpuPipelineOptions &options);
 void addGpuKernels(OpPassManager &pm, const CudaPipelineOptions &options);
 

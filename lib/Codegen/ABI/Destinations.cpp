@@ -1,16 +1,22 @@
-//===- Destinations.cpp - Arguments and results in the caller's buffers ---===//
+//===- Destinations.cpp - Results in the caller's buffers -----------------===//
+//
+// Upstream's `buffer-results-to-out-params` copies a result into its parameter,
+// unless the function allocates it itself and in that very shape. Results here
+// are often reshaped, or come out of a branch or a loop, and a copy would be
+// one more trip through memory. So the caller's buffer replaces the allocation
+// wherever that is.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Codegen/Passes.h"
 #include "Utils/Size.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/MemRef/IR/MemRef.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
 namespace mlir::vox {
 #define GEN_PASS_DEF_PASSDESTINATIONSPASS
-#define GEN_PASS_DEF_PROTECTARGUMENTSPASS
 #include "Codegen/Passes.h.inc"
 } // namespace mlir::vox
 
@@ -109,19 +115,6 @@ static void writeInto(OpOperand &use, Value destination) {
 }
 
 namespace {
-struct ProtectArguments final
-    : vox::impl::ProtectArgumentsPassBase<ProtectArguments> {
-  void runOnOperation() override {
-    StringRef writable = bufferization::BufferizationDialect::kWritableAttrName;
-    for (func::FuncOp function : getOperation().getOps<func::FuncOp>())
-      for (BlockArgument argument : function.getArguments())
-        if (isa<TensorType>(argument.getType()) &&
-            (function->hasAttr(kEntryAttr) ||
-             !function.getArgAttr(argument.getArgNumber(), writable)))
-          function.setArgAttr(argument.getArgNumber(), writable,
-                              BoolAttr::get(&getContext(), false));
-  }
-};
 
 struct PassDestinations final
     : vox::impl::PassDestinationsPassBase<PassDestinations> {

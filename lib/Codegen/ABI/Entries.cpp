@@ -1,4 +1,11 @@
 //===- Entries.cpp - The functions behind the C ABI -----------------------===//
+//
+// A caller of the C ABI allocates the results, so it has to learn their shapes
+// first. Each public function is cloned twice: `@f.run` computes the results,
+// and `@f.shapes` returns only their sizes. Dead-code elimination then strips
+// the second down to what those sizes depend on.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Codegen/ABI/Entries.h"
 #include "Codegen/Passes.h"

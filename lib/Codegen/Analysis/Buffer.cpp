@@ -14,6 +14,8 @@ Buffer Buffer::getRowMajor(ArrayRef<Index> shape) {
 
 Index Buffer::getAddress(IndexContext &indices,
                          ArrayRef<Index> position) const {
+  assert(position.size() == strides.size() &&
+         "a position needs an index for each axis");
   Index address = offset;
   for (auto [axis, index, stride] : llvm::enumerate(position, strides)) {
     bool wraps = ring && ring->axis == axis;

@@ -1,4 +1,12 @@
 //===- Buffer.h - Where the elements of a tensor lie ----------------------===//
+//
+// Every tensor that emitted code touches is a flat memref, with an offset and
+// strides that are polynomials. That covers arguments with any layout, a box of
+// a stage in scratch, and shared memory. Positions are always those of the
+// whole tensor: a buffer that holds only a box has an offset that makes up for
+// it.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef VOX_LIB_CODEGEN_ANALYSIS_BUFFER_H
 #define VOX_LIB_CODEGEN_ANALYSIS_BUFFER_H
@@ -13,9 +21,11 @@ namespace mlir::vox {
 class LineAligner;
 
 /// So many bytes before and after a stage's scratch may be read, to no effect.
+/// A vector at a border then needs no mask, as long as its extra lanes are
+/// dropped.
 constexpr int64_t kScratchPadding = 512;
 
-/// An axis whose index `i` is kept in slot `i % capacity`.
+/// An axis whose index `i` is kept in slot `i % capacity`. See Scratch.h.
 struct Ring {
   unsigned axis;
   int64_t capacity;
@@ -39,14 +49,15 @@ struct Buffer {
   int64_t prefetchBytes = 0;
   /// If set, an i1 that says whether stores should bypass the cache.
   Value isStreamed = nullptr;
-  /// If set, an i1 that says whether that holds for parts of a line too, since
-  /// the next store completes it.
+  /// If set, an i1 that says whether vectors that straddle cache lines may
+  /// bypass the cache too, since the next store completes the line.
   Value isStreamedInParts = nullptr;
-  /// If set, this makes whole lines of those parts.
+  /// If set, such vectors go through this, which makes whole lines of them.
   const LineAligner *aligner = nullptr;
   /// What is known of the addresses that are accessed.
   Interval addresses = {};
-  /// If set, the widest access. A wide access then has to be aligned.
+  /// On a GPU, the widest access. Each access must be aligned to its own width.
+  /// It is 0 where alignment doesn't matter.
   int64_t alignedBytes = 0;
 };
 

@@ -33,6 +33,7 @@ std::optional<Footprint> vox::findFootprint(const Nest &reader,
   for (auto [slope, loop] :
        llvm::zip_equal(slopes.drop_front(reader.dims.size()), loops)) {
     Index tripCount = loop.extent;
+    // If the trip count varies with the position, take the most that it can be.
     if (slope != 0 && !reader.decompose(tripCount, {})) {
       int64_t most = reader.indices.getInterval(tripCount).high;
       if (most > kMaxSlope)

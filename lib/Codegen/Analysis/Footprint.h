@@ -1,4 +1,15 @@
 //===- Footprint.h - What an access reads along one axis ------------------===//
+//
+// This is the one fact about an access that bounds inference needs. For
+//
+//   y[i] = the sum of x[2 * i + k - 1] over k from 0 to 2
+//
+// the footprint along the axis of `x` has the slope 2 and the offsets -1 to 1.
+// So the positions 4 to 7 of `y` read 2 * 4 - 1 to 2 * 7 + 1 of `x`. Guards are
+// ignored, so a footprint may reach past the ends of its source, and its users
+// clip it.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef VOX_LIB_CODEGEN_ANALYSIS_FOOTPRINT_H
 #define VOX_LIB_CODEGEN_ANALYSIS_FOOTPRINT_H
@@ -7,7 +18,8 @@
 
 namespace mlir::vox {
 
-/// Larger steps could overflow when they are multiplied along a chain.
+/// Larger slopes could overflow when they are multiplied along a chain of
+/// stages.
 constexpr int64_t kMaxSlope = int64_t{1} << 30;
 
 /// From `low` to `high`, both included.
@@ -15,9 +27,8 @@ struct Span {
   Index low, high;
 };
 
-/// The indices along one axis that a position of the reader reads: a multiple
-/// of each of its dimensions, plus `offsets`. A window of 3 with stride 2 and
-/// one cell of padding has the step 2 and the offsets -1 to 1.
+/// The indices along one axis that a position of the reader reads: the sum of
+/// each dimension times its slope, plus any of `offsets`.
 struct Footprint {
   /// What is read by all positions in the span `getSpan(dim)` of each
   /// dimension.
@@ -27,8 +38,9 @@ struct Footprint {
   Span offsets;
 };
 
-/// Returns nothing unless `index` is linear in the dimensions of `reader` and
-/// in `loops`, which stand around the access.
+/// The footprint of `index`, which is one of the indices of `access`. Returns
+/// nothing unless it is linear in the dimensions of `reader` and in the loops
+/// around the access.
 std::optional<Footprint> findFootprint(const Nest &reader,
                                        const Nest::Access &access,
                                        const Index &index);

@@ -80,6 +80,8 @@ Index vox::product(ArrayRef<Index> factors) {
 }
 
 Index vox::linearize(ArrayRef<Index> position, ArrayRef<Index> extents) {
+  assert(position.size() == extents.size() &&
+         "a position needs an index for each extent");
   Index linear;
   for (auto [index, extent] : llvm::zip_equal(position, extents))
     linear = linear * extent + index;
@@ -145,6 +147,7 @@ static int64_t multiplyBounds(int64_t a, int64_t b) {
   return (a < 0) == (b < 0) ? Interval::kInfinity : -Interval::kInfinity;
 }
 
+/// Gives `infinity`, whose sign is the caller's, if the sum is unbounded.
 static int64_t addBounds(int64_t a, int64_t b, int64_t infinity) {
   int64_t sum = 0;
   bool isUnbounded = isInfinite(a) || isInfinite(b) ||
@@ -172,6 +175,8 @@ Index IndexContext::floorDiv(const Index &dividend, const Index &divisor) {
   // Only code that never runs divides by zero.
   if (getInterval(divisor).high <= 0)
     return 0;
+  // Terms that the divisor divides come out of the quotient: (4 * i + j) / 4 is
+  // i + j / 4. If `j` is known to be below 4, no division is left.
   Index whole, rest;
   for (const Index::Term &term : dividend.getTerms()) {
     std::optional<Index> part;
@@ -191,7 +196,8 @@ Index IndexContext::floorDiv(const Index &dividend, const Index &divisor) {
       interval.high = llvm::divideFloorSigned(range.high, *constant);
     if (interval.low == interval.high)
       return whole + interval.low;
-    // (i - 3) / 7 is (i + 4) / 7 - 1, whose dividend needs no sign.
+    // An unsigned division is cheaper, so shift the dividend up to zero: (i -
+    // 3) / 7 is (i + 4) / 7 - 1.
     if (range.low < 0 && range.low > -kMaxShift && *constant < kMaxShift) {
       whole = whole + interval.low;
       rest = rest - interval.low * *constant;
@@ -201,6 +207,7 @@ Index IndexContext::floorDiv(const Index &dividend, const Index &divisor) {
   } else if (range.low >= 0) {
     interval = {0, range.high};
   }
+  // Equal quotients share an atom, or they would never cancel.
   std::pair quotient(rest, divisor);
   for (Atom atom : quotients)
     if (atoms[atom].quotient == quotient)

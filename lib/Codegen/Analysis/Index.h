@@ -1,8 +1,20 @@
 //===- Index.h - Polynomial index arithmetic ------------------------------===//
 //
-// The address of an element is a polynomial once sizes are dynamic, which
-// AffineExpr can hold but not simplify. Here `(l / C) * C + l % C` is `l` for
-// any `C`, because a remainder is spelled `a - b * (a / b)`.
+// With dynamic sizes, the address of an element is a polynomial, such as
+// `(i * W + j) * C + c`. AffineExpr can hold such products, but doesn't
+// simplify them. An Index is kept as a sorted sum of products, so equal
+// polynomials compare equal, and differences cancel.
+//
+// What is no polynomial becomes an unknown of its own, an atom. A quotient is
+// one, and a remainder is then spelled `a - b * (a / b)`. So if a flat position
+// `l` is split into a row and a channel, their address is
+//
+//   (l / C) * C + (l - C * (l / C))  =  l
+//
+// for any `C`. That is how vectors can go across the rows of a dynamic shape.
+//
+// Each atom also has an interval. Those decide many comparisons at compile
+// time, and so dynamic sizes mostly get the same code as static ones.
 //
 //===----------------------------------------------------------------------===//
 
@@ -76,14 +88,21 @@ struct Interval {
   int64_t low = -kInfinity, high = kInfinity;
 };
 
-/// Owns atoms. An atom is a variable, an SSA value or a quotient.
+/// Owns atoms, of three kinds. A variable stands for a position or an
+/// iteration, and has to be substituted before any IR is built. A symbol stands
+/// for an SSA value. A quotient stands for one Index divided by another.
+///
+/// A copy keeps the atoms' numbers. So assumptions that hold only within a
+/// branch are undone by restoring a copy, after which no atom that was created
+/// since may be used.
 class IndexContext {
 public:
   /// `equal`, if any, has to outlive this.
   explicit IndexContext(const EqualSizes *equal = nullptr) : equal(equal) {}
 
+  /// An unknown within `interval`, or a constant if that has only one value.
   Index createVariable(Interval interval);
-  /// A variable from 0 up to `end`.
+  /// A variable from 0 up to, but not including, `end`.
   Index createCounter(const Index &end);
   /// A constant for a constant, else an atom that stands for `value`.
   Index getSymbol(OpFoldResult value, Interval interval = {});
@@ -99,6 +118,8 @@ public:
   Indices delinearize(Index linear, ArrayRef<Index> extents);
 
   using Substitution = DenseMap<Atom, Index>;
+  /// Replaces variables and symbols, inside quotients too, which are then
+  /// simplified again.
   Index substitute(const Index &index, const Substitution &substitution);
 
   /// Whether `test` holds for a variable or a symbol anywhere in `index`.
@@ -107,6 +128,8 @@ public:
     return anyAtom(index, [&](Atom other) { return other == atom; });
   }
 
+  /// Holds every value of `index`, but may be wider: each term is bounded by
+  /// itself.
   Interval getInterval(const Index &index) const;
   bool isNonNegative(const Index &index) const {
     return getInterval(index).low >= 0;
@@ -124,6 +147,8 @@ public:
 
   /// What heuristics take a dynamic size to be.
   static constexpr int64_t kTypicalSize = 128;
+  /// A likely value of `index`, for cost models. Nothing that has to be right
+  /// may depend on it.
   double estimate(const Index &index, int64_t dynamicSize = kTypicalSize) const;
   /// Makes estimate() take `index` for `size`, if it is an atom.
   void setTypical(const Index &index, int64_t size);

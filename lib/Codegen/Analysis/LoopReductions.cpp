@@ -7,7 +7,8 @@ using namespace mlir;
 using namespace mlir::vox;
 
 bool vox::canReduceInLanes(const Nest &nest, scf::ForOp loop) {
-  // The bytes of a word are joined better than that.
+  // A loop that joins the bytes of a word has up to so many iterations, and
+  // does better as one load of the word.
   constexpr int64_t kFewIterations = 8;
   auto hasFewIterations = [&](Operation *op) {
     return nest.indices.getInterval(nest.loops.lookup(op).extent).high <=
@@ -37,8 +38,8 @@ bool vox::suitsWarp(Nest &nest, scf::ForOp loop) {
     if (!loop->isAncestor(access.op))
       return true;
     Index address = nest.getRowMajorAddress(access);
-    // The rows of a patch are adjacent only in part, which the first step
-    // shows.
+    // In a flattened patch the slope changes at the end of each row, so take
+    // the one between the first two positions.
     auto getFirstSlope = [&](const Nest::Variable &variable) {
       Index slope =
           atZero(indices, getSlope(indices, address, variable), nest.dims);

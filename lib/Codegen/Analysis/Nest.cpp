@@ -11,7 +11,9 @@
 using namespace mlir;
 using namespace mlir::vox;
 
-/// Sums stay opaque, since a product of many sums has very many terms.
+/// Looks through products, so that a flattened size is seen to be a multiple of
+/// its factors. Sums stay symbols, since a product of many sums has very many
+/// terms.
 static Index getSize(IndexContext &indices, OpFoldResult size, Interval range) {
   if (auto value = dyn_cast<Value>(size))
     if (auto multiply = value.getDefiningOp<arith::MulIOp>()) {
@@ -157,6 +159,7 @@ void Nest::parseCondition(Value condition, Guard &guard) {
   }
 }
 
+/// In instructions, relative to an addition.
 static double getOpCost(Operation *op) {
   if (op->hasTrait<OpTrait::IsTerminator>() ||
       op->hasTrait<OpTrait::ConstantLike>() || isa<arith::BitcastOp>(op))
@@ -221,7 +224,8 @@ int64_t Nest::analyze(Block &block, SmallVector<Variable, 0> &around,
       Type type = op.getResultTypes().front();
       computes |= !type.isIndex() && !type.isInteger(1);
       cost += type.isInteger(1) ? 0 : repeats * getOpCost(&op);
-      // The last block of a long reduction has `min(rest, block)` turns.
+      // The last part of a split reduction has `min(rest, size)` iterations,
+      // and bounds inference needs to know that this is at most `size`.
       if (isa<arith::MinSIOp>(op) && type.isIndex())
         if (auto most = getConstantIntValue(op.getOperand(1)))
           indices.assumeAtMost(getIndex(op.getResult(0)), *most);

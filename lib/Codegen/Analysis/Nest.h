@@ -1,10 +1,29 @@
 //===- Nest.h - A tensor computation in gather form -----------------------===//
 //
-// In gather form, a linalg.generic has no inputs and only parallel loops. Its
-// body computes one element of the result from `linalg.index`: it reads with
-// `tensor.extract` (`memref.load` once bufferized), reduces with `scf.for` and
-// pads with `scf.if`. Fusing two such ops is inlining one into the other. A
-// stage of a kernel has the same kind of body.
+// In gather form, a linalg.generic has no inputs and only parallel loops, and
+// its body computes one element of the result from `linalg.index`. It reads
+// with `tensor.extract` (`memref.load` once bufferized), reduces with `scf.for`
+// and pads with `scf.if`. This is a padded window of 3, without its types:
+//
+//   linalg.generic outs(%y) {vox.gather} {
+//     %i = linalg.index 0
+//     %sum = scf.for %k = 0 to 3 iter_args(%partial = 0.0) {
+//       %j = %i + %k - 1
+//       %term = scf.if (%j >= 0 and %j < %n) { tensor.extract %x[%j] }
+//               else { 0.0 }
+//       scf.yield %partial + %term
+//     }
+//     linalg.yield %sum
+//   }
+//
+// The body says nothing of the order of the elements, and writes nothing. So
+// any box of the result can be computed by itself, and fusing two ops is just
+// inlining one body for the other's `tensor.extract`. A stage of a kernel has
+// the same kind of body.
+//
+// A Nest is what the code generator knows of such a body. Above, it has the
+// dimension `i`, the loop `k`, an access to `x[i + k - 1]`, and a guard with
+// the bounds `i + k - 1` and `n - i - k`.
 //
 //===----------------------------------------------------------------------===//
 
@@ -30,8 +49,10 @@ inline bool isDefinedIn(Value value, Operation *op) {
   return op->isAncestor(value.getParentBlock()->getParentOp());
 }
 
-/// The sizes of a tensor or memref. Any query is built where it is defined.
+/// The sizes of a tensor or memref. If that takes a `dim` op, it is built right
+/// after the definition of `shaped`, where it dominates all uses.
 SmallVector<OpFoldResult> getSizes(Value shaped);
+/// The same sizes, as polynomials.
 Indices getExtents(IndexContext &indices, Value shaped);
 
 /// The body of an op in gather form or of a stage, with its index arithmetic as
@@ -67,12 +88,14 @@ public:
     Index extent;
   };
 
+  /// A `tensor.extract` or a `memref.load` in the body.
   struct Access {
     Operation *op;
     Value source;
     Indices position;
     /// The loops around it, outermost first.
     SmallVector<Variable, 0> loops;
+    /// Whether it is in a branch of a guard.
     bool isGuarded;
   };
 
@@ -95,17 +118,20 @@ public:
   Block &getBody() const { return op->getRegion(0).front(); }
   ValueRange getResults() const { return op->getResults(); }
   Indices getExtents() const;
+  /// The variable of each dimension.
   Indices getPosition() const;
   bool isInside(Value value) const { return isDefinedIn(value, op); }
   /// Whether `loop` has so few iterations and ops that it is worth unrolling.
   bool isShort(Operation *loop) const { return shortLoops.contains(loop); }
   bool hasLongLoop() const { return shortLoops.size() < loops.size(); }
 
-  /// `value` as a polynomial in the variables and in symbols.
+  /// Returns `value` as a polynomial in the variables. What is defined outside,
+  /// or by an op that isn't polynomial, becomes a symbol.
   Index getIndex(Value value);
   /// Adds what `condition` asks for to `guard`.
   void parseCondition(Value condition, Guard &guard);
-  /// Whether `op` only does arithmetic that getIndex() looks through.
+  /// Whether `op` only does arithmetic that getIndex() looks through. Emitters
+  /// skip such ops, and build the simplified polynomials where they are used.
   bool isPolynomial(Operation *op) const { return polynomialOps.contains(op); }
   /// Whether `op` only serves the bounds of guards.
   bool onlyFeedsBounds(Operation *op) const;
@@ -120,7 +146,8 @@ public:
   const Variable *findInnermostDim() const;
 
   SmallVector<Window> getWindows(const Access &access) const;
-  /// The first window that moves by one tap, if all loops are short.
+  /// The first window that moves by one tap from each element to the next, so
+  /// that neighbours share all their other taps. Nothing if a loop is long.
   std::optional<Window> findSlidingWindow() const;
 
   /// The variables that `value` depends on, through any ops of the body.
@@ -128,7 +155,8 @@ public:
   Dependencies getDependencies(const Index &index) const;
 
   /// Splits `index` into a constant multiple of each of `variables`, and a rest
-  /// that is the same all over the nest.
+  /// that is the same all over the nest. For `2 * i + k - n` that is {2, 1} and
+  /// `-n`. Returns nothing if the rest would vary.
   std::optional<std::pair<SmallVector<int64_t>, Index>>
   decompose(const Index &index, ArrayRef<Variable> variables) const;
 
@@ -150,11 +178,14 @@ private:
   std::optional<Index> parse(Operation *op);
   std::optional<Index> floorDiv(const Index &dividend, const Index &divisor);
   std::optional<Index> mod(const Index &dividend, const Index &divisor);
-  /// Returns the ops in `block`, once its short loops have been unrolled.
+  /// Records the loops, guards and accesses of `block`, which lies in the loops
+  /// `around`. Returns the ops that it will have once short loops are unrolled.
   int64_t analyze(Block &block, SmallVector<Variable, 0> &around,
                   bool isGuarded);
   int64_t analyze(scf::ForOp loop, SmallVector<Variable, 0> &around,
                   bool isGuarded);
+  /// One round of a fixed-point iteration, which loops need because they carry
+  /// values back. Returns whether anything changed.
   bool propagateDependencies();
 
   DenseMap<Value, Index> parsed;

@@ -1,8 +1,13 @@
 //===- Partials.h - A stage of which only the total matters ---------------===//
 //
-// `partials[n, 1, 1, p]` combines some of `terms[n, i, j]`, and each term is in
-// just one of the `p`. Its reader combines all those, so a schedule is free to
-// deal the terms out in another way: a block's tiles to each `p`.
+// Take `y[n] = sum(terms[n, i, j])` in two stages. `partials[n, 0, 0, p]` sums
+// the p-th share of the terms, and `y` sums all the shares. Nothing else reads
+// `partials`, so it doesn't matter which share a term is in, as long as it is
+// in exactly one.
+//
+// The mark `partial` on a stage gives a schedule that freedom. A march uses it
+// to make each share the terms that one thread block computes anyway, so that
+// the terms are never stored.
 //
 //===----------------------------------------------------------------------===//
 

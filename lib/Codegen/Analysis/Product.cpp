@@ -39,6 +39,7 @@ static arith::MulFOp findTerm(const Nest &nest) {
   return (unwidened ? unwidened : term).getDefiningOp<arith::MulFOp>();
 }
 
+/// The address of `access`. The strides of a view are taken to be unknown.
 static Index getAddress(Nest &nest, const Nest::Access &access) {
   Buffer buffer = Buffer::getRowMajor(getExtents(nest.indices, access.source));
   auto type = dyn_cast<MemRefType>(access.source.getType());
@@ -64,8 +65,9 @@ static bool isPolynomial(const Nest &nest, const Index &index) {
   });
 }
 
-/// Whether the body takes a remainder by `width`. A plain matrix is one panel
-/// too, but wasn't packed because blocks wouldn't pay.
+/// Whether the body takes a remainder by `width`, as a read of panels does. A
+/// plain matrix has the addresses of one panel too, but PackProducts has left
+/// it because register blocks wouldn't pay.
 static bool isPacked(const Nest &nest, int64_t width) {
   return nest.getBody()
       .walk([&](arith::RemUIOp op) {
@@ -146,6 +148,8 @@ std::optional<Product> Product::match(Nest &nest) {
     return isPolynomial(nest, loop.extent) &&
            nest.getDependencies(loop.extent).empty();
   };
+  // The loops must be the same for all elements, and the address in the lhs
+  // must be f(row) + g(k), where g has a fixed stride in the innermost loop.
   if (product.width == 0 || !isPolynomial(nest, lhs) ||
       !isPolynomial(nest, panels) || !llvm::all_of(loops, isFixed) ||
       dependsOn(nest, lhs, nest.dims.back()) ||

@@ -5,8 +5,9 @@
 using namespace mlir;
 using namespace mlir::vox;
 
-/// Rounds a row up to whole cache lines. An odd number of them keeps the rows
-/// of a ring from competing for the same sets of the cache.
+/// Rounds a row up to whole cache lines of `line` elements. If that gives a
+/// multiple of 16 lines, it adds one: rows so far apart would all compete for
+/// the same few sets of the cache.
 static Index padRow(IndexContext &indices, const Index &elements,
                     int64_t line) {
   constexpr int64_t kConflictingLines = 16;
@@ -55,11 +56,12 @@ Scratch::Scratch(IndexContext &indices, const Sweep::Part &part,
     else if (indices.isNonNegative(size - part.node->extents[i]))
       size = part.node->extents[i];
 
-    // No run of vectors goes on from one such row into the next.
+    // If this axis is computed one row at a time, no vector goes on from a row
+    // into the next, so each row can start on a cache line.
     bool isRowByRow = isRing || axis.count(axis.fresh, step) == 1;
     if (size != 1 && isRowByRow && elements != 1)
       elements = materialize(padRow(indices, elements, kCacheLine / narrowest));
-    // Where only one position is ever asked for, its arithmetic can go.
+    // An axis of one slot gets the stride 0, which drops it from all addresses.
     buffer.strides[i] = size == 1 ? 0 : elements;
     elements =
         elements * (size.getTerms().size() > 1 ? materialize(size) : size);

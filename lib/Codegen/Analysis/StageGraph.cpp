@@ -70,7 +70,8 @@ void StageGraph::guessSizes(int64_t batch, int64_t spatial, int64_t channels) {
     if (node.extents.size() >= 4 && node.extents.back().getAtom())
       guess(node.extents.back(), channels);
   }
-  // The bytes of all strings are as many as are read of them.
+  // The bytes of strings come in one flat buffer, whose size has nothing to do
+  // with any stage's. Take it to be as large as what is read of it.
   for (const Node &node : llvm::drop_begin(nodes, numStages))
     if (node.extents.size() == 1 && node.bytes == 1 &&
         llvm::none_of(node.readers, [&](unsigned reader) {

@@ -1,4 +1,11 @@
 //===- StageGraph.h - What each stage of a kernel reads -------------------===//
+//
+// A kernel as the planners and the emitters see it: a node for each stage and
+// for each memref that is read, and an edge with footprints for each access.
+// Stages have the numbers that a schedule uses for them. All nodes share one
+// IndexContext, so their sizes can be compared.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef VOX_LIB_CODEGEN_ANALYSIS_STAGEGRAPH_H
 #define VOX_LIB_CODEGEN_ANALYSIS_STAGEGRAPH_H
@@ -16,9 +23,10 @@ public:
   explicit StageGraph(kernel::GraphOp op);
   StageGraph(const StageGraph &) = delete;
 
+  /// One access of a stage. They come in the order of Nest::accesses.
   struct Read {
     unsigned source;
-    /// Nothing where any index may be read.
+    /// For each axis of the source. Nothing where any index may be read.
     SmallVector<std::optional<Footprint>, 0> axes;
   };
 
@@ -28,10 +36,11 @@ public:
     /// The results of the stage, or the memref.
     SmallVector<Value> values;
     Indices extents;
-    /// Of one position in all values.
+    /// The size of one position, in all `values` together.
     int64_t bytes = 0;
     SmallVector<Read, 0> reads = {};
     SmallVector<unsigned> readers = {};
+    /// Whether any of `values` is a result of the kernel.
     bool isYielded = false;
     std::optional<Product> product = std::nullopt;
     SmallVector<Partial, 0> partials = {};
@@ -45,8 +54,8 @@ public:
   }
   /// How many loads of `source` all positions of `reader` make.
   double estimateLoads(unsigned reader, const Node &source) const;
-  /// Sets the sizes that estimates assume. Of a volume or a batch of them, the
-  /// first dimension is taken for a batch and the last for channels.
+  /// Sets the values that estimates assume for dynamic sizes. From rank 4 on,
+  /// the first dimension is taken for a batch and the last for channels.
   void guessSizes(int64_t batch, int64_t spatial, int64_t channels);
 
   kernel::GraphOp op;

@@ -1,4 +1,4 @@
-//===- Sweep.cpp - Bounds inference for one pass over memory --------------===//
+//===- Sweep.cpp - Bounds inference for one loop nest ---------------------===//
 
 #include "Codegen/Analysis/Sweep.h"
 
@@ -8,14 +8,16 @@ using kernel::Storage;
 
 static bool isNonZero(int64_t slope) { return slope != 0; }
 
-/// The position of the only step that isn't 0, if there is just one.
+/// The position of the only slope that isn't 0, if there is just one.
 static std::optional<unsigned> getSingleDim(ArrayRef<int64_t> slopes) {
   if (llvm::count_if(slopes, isNonZero) != 1)
     return std::nullopt;
   return llvm::find_if(slopes, isNonZero) - slopes.begin();
 }
 
-/// The steps of what `footprint` reads, from those of each axis of its reader.
+/// The chain rule: the slopes of a source's axis against the sweep, from those
+/// against its reader, and those of each of the reader's axes against the
+/// sweep.
 template <typename Range>
 static std::optional<SmallVector<int64_t>>
 composeSlopes(const Footprint &footprint, Range &&reader, size_t rank) {
@@ -88,7 +90,9 @@ Sweep::Sweep(StageGraph &graph, ArrayRef<Member> all,
         parts.push_back({read.source, &graph[read.source], std::nullopt});
       parts[entry->second].isRead = true;
     }
-  assert(moving.size() == getLast().node->extents.size() && "wrong rank");
+  assert(moving.size() == getLast().node->extents.size() &&
+         "the loops must go over the last member's dimensions");
+  assert((stepped & ~moving).none() && "a stepped dimension must move");
   SmallVector<Slopes, 0> alignments = alignStages();
   inferNeeded(alignments);
   if (delayResults()) {
@@ -130,9 +134,11 @@ Sweep::Sweep(StageGraph &graph, kernel::SweepAttr schedule)
                 getCutDims(graph, schedule, schedule.getStep()),
             getCutDims(graph, schedule, schedule.getStep())) {}
 
-/// Finds how each member that no other reads can keep pace with the last one,
-/// by way of what they share. The second level of a pyramid gets steps of 2 if
-/// the third has 1. A member that shares nothing gets no steps.
+/// Finds slopes for the members that no other reads. Such a result has no
+/// reader to follow, so it keeps pace with the last member by way of a source
+/// that they share. If one pool of `x` has the stride 2 and the last has the
+/// stride 4, the first gets the slope 2. A member that shares nothing doesn't
+/// move.
 SmallVector<Sweep::Slopes, 0> Sweep::alignStages() const {
   SmallVector<int64_t> still(getRank());
   SmallVector<std::optional<Slopes>, 0> found(parts.size());
@@ -198,8 +204,10 @@ Span Sweep::follow(const Part &reader, const Footprint &footprint,
       [&](unsigned dim) { return reader.axes[dim].*which; });
 }
 
-/// A loss reads plane 0 of a map while its gradient needs plane 4 already, so a
-/// ring would have to keep five. It keeps one if the gradient trails by four.
+/// Lets the other results trail the last, if that shortens a ring. Say that a
+/// loss comes last and reads plane 0 of a map, while its gradient needs plane 4
+/// already. The ring would have to keep five planes, but keeps one if the
+/// gradient trails by four. Returns whether it has set a delay.
 bool Sweep::delayResults() {
   const Part &last = getLast();
   if (llvm::count_if(parts, [](const Part &part) { return !part.isRead; }) < 2)
@@ -223,7 +231,10 @@ bool Sweep::delayResults() {
   return false;
 }
 
-/// Gives each position `slopes` elements of a stage in memory to write.
+/// Along an axis with the slope `s`, each position writes `s` elements of a
+/// stage in memory, so that the positions cover it exactly once. That works
+/// only if each moving dimension moves exactly one axis, and forward. Any other
+/// dimension is marked as unfit.
 void Sweep::assignOwned(Part &part) {
   SmallVector<unsigned> owners(getRank());
   for (auto [axis, extent] : llvm::zip_equal(part.axes, part.node->extents)) {
@@ -248,60 +259,68 @@ void Sweep::assignOwned(Part &part) {
       unfit.set(dim);
 }
 
-void Sweep::inferNeeded(ArrayRef<Slopes> alignments) {
-  // A part is complete once all its readers, which come later, have asked.
-  auto complete = [&](Part &part) {
-    for (auto [axis, extent] : llvm::zip_equal(part.axes, part.node->extents)) {
-      if (axis.moves() && extent != 1)
-        continue;
-      Span needed = axis.needed;
-      bool isKnown = !axis.moves();
-      axis = getWhole(extent);
-      if (isKnown && needed.low.getConstant() > 0)
-        axis.needed.low = needed.low;
-      if (isKnown && (extent - 1 - needed.high).getConstant() > 0)
-        axis.needed.high = needed.high;
+/// Adds what `read` needs to the bounds of its source. An axis falls back on
+/// its whole extent if the read has no footprint there, or if two reads move at
+/// different speeds, since no box of a fixed size then holds both.
+void Sweep::addNeeded(const Part &reader, const StageGraph::Read &read) {
+  Part &source = parts[positions.at(read.source)];
+  bool isFirst = source.axes.empty();
+  auto readerSlopes = llvm::map_range(
+      reader.axes, [](const Axis &axis) { return ArrayRef(axis.slopes); });
+  for (auto [i, footprint, extent] :
+       llvm::enumerate(read.axes, source.node->extents)) {
+    std::optional<SmallVector<int64_t>> slopes;
+    std::optional<Span> span;
+    if (footprint)
+      slopes = composeSlopes(*footprint, readerSlopes, getRank());
+    if (slopes)
+      span = follow(reader, *footprint, &Axis::needed);
+    if (span && !isFirst)
+      span = *slopes == source.axes[i].slopes
+                 ? unite(*span, source.axes[i].needed)
+                 : std::nullopt;
+    Axis &axis = isFirst ? source.axes.emplace_back() : source.axes[i];
+    axis = getWhole(extent);
+    if (span) {
+      axis.slopes = *slopes;
+      axis.needed = *span;
     }
-    if (part.isInMemory())
-      assignOwned(part);
-  };
-  auto ask = [&](const Part &reader, const StageGraph::Read &read) {
-    Part &source = parts[positions.at(read.source)];
-    bool isFirst = source.axes.empty();
-    auto readerSlopes = llvm::map_range(
-        reader.axes, [](const Axis &axis) { return ArrayRef(axis.slopes); });
-    for (auto [i, footprint, extent] :
-         llvm::enumerate(read.axes, source.node->extents)) {
-      std::optional<SmallVector<int64_t>> slopes;
-      std::optional<Span> span;
-      if (footprint)
-        slopes = composeSlopes(*footprint, readerSlopes, getRank());
-      if (slopes)
-        span = follow(reader, *footprint, &Axis::needed);
-      if (span && !isFirst)
-        span = *slopes == source.axes[i].slopes
-                   ? unite(*span, source.axes[i].needed)
-                   : std::nullopt;
-      Axis &axis = isFirst ? source.axes.emplace_back() : source.axes[i];
-      axis = getWhole(extent);
-      if (span) {
-        axis.slopes = *slopes;
-        axis.needed = *span;
-      }
-    }
-  };
+  }
+}
 
+/// Completes `part` once all its readers have asked. An axis that doesn't move
+/// is clipped to its extent here, so that no step has to do that.
+void Sweep::finishNeeded(Part &part) {
+  for (auto [axis, extent] : llvm::zip_equal(part.axes, part.node->extents)) {
+    if (axis.moves() && extent != 1)
+      continue;
+    Span needed = axis.needed;
+    bool isKnown = !axis.moves();
+    axis = getWhole(extent);
+    if (isKnown && needed.low.getConstant() > 0)
+      axis.needed.low = needed.low;
+    if (isKnown && (extent - 1 - needed.high).getConstant() > 0)
+      axis.needed.high = needed.high;
+  }
+  if (part.isInMemory())
+    assignOwned(part);
+}
+
+/// Goes from the last member to the first, so that readers come before their
+/// sources. A member that nothing reads starts from its `alignments`.
+void Sweep::inferNeeded(ArrayRef<Slopes> alignments) {
   for (size_t i : llvm::reverse(llvm::seq(numMembers))) {
     Part &part = parts[i];
     if (!part.isRead)
       for (auto [slopes, extent] :
            llvm::zip_equal(alignments[i], part.node->extents))
         part.axes.emplace_back(getWhole(extent)).slopes = slopes;
-    complete(part);
+    finishNeeded(part);
     for (const StageGraph::Read &read : part.node->reads)
-      ask(part, read);
+      addNeeded(part, read);
   }
-  llvm::for_each(llvm::drop_begin(parts, numMembers), complete);
+  for (Part &input : llvm::drop_begin(parts, numMembers))
+    finishNeeded(input);
 }
 
 /// What one step adds to the last must be a box. So a dimension slides only if
@@ -333,6 +352,9 @@ void Sweep::findSlidingAxes() {
   }
 }
 
+/// Finds what is held and fresh along the sliding axes. A part holds what the
+/// fresh boxes of its readers read. Of that, the `slope` leading elements are
+/// fresh, since the previous step held all the others.
 void Sweep::inferHeld() {
   // Spans start out as their leading end, and each reader stretches them back.
   auto getTrailingEnd = [](const Axis &axis, auto &span) -> auto & {

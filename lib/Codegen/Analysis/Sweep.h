@@ -1,18 +1,25 @@
-//===- Sweep.h - Bounds inference for one pass over memory ----------------===//
+//===- Sweep.h - Bounds inference for one loop nest -----------------------===//
 //
-// A sweep walks the last of its stages in steps. Each other stage follows with
-// the box that its readers need. Take b[i] = a[i] + a[i+1] + a[i+2], and c the
-// same sum of b. When the step is c[i]:
+// A sweep is one loop nest over the positions of its last stage. Bounds
+// inference goes from there back through the footprints, and finds for each
+// other stage the box that one position needs. Take b[i] = a[i] + a[i+1] +
+// a[i+2], and c the same sum of b. When the step is c[i]:
 //
 //              i   i+1  i+2  i+3  i+4
-//   a needed   #    #    #    #    #     all that c[i] depends on
-//   b needed   #    #    #
-//   b fresh              #               the rest came from earlier steps
+//   b needed   #    #    #               what c[i] reads
+//   a needed   #    #    #    #    #     what all of those read
+//   b fresh              #               earlier steps have computed the rest
 //   a held               #    #    #     what the fresh part of b reads
 //   a fresh                        #
 //
-// So a ring holds one window, however many windows are stacked on it. A tile
-// starts with warm-up steps before its first position, which fill the rings.
+// A tile without steps computes all that is `needed`: Halide's region required.
+// With steps, a stage computes only what is `fresh`, which is Halide's sliding
+// window, and its ring keeps what is `held`. So a ring holds one window,
+// however many windows are stacked on it. A tile starts with warm-up steps
+// before its first position, here four, which fill the rings.
+//
+// All spans are offsets from a multiple of the position. So one analysis serves
+// any sizes of tiles and steps, which Axis::cover() puts in.
 //
 //===----------------------------------------------------------------------===//
 
@@ -27,35 +34,42 @@ namespace mlir::vox {
 
 class Sweep {
 public:
+  /// A stage that the sweep computes, by its number in the graph.
   struct Member {
     unsigned stage;
     kernel::Storage store;
   };
 
-  /// Each member comes before its readers. Tiles or steps move along the
-  /// `moving` dimensions of the last, and steps along the `stepped` of those.
+  /// Each of `members` must come before its readers. Tiles or steps cut the
+  /// `moving` dimensions of the last, and steps the `stepped` ones, which must
+  /// be among those.
   Sweep(StageGraph &graph, ArrayRef<Member> members,
         const llvm::SmallBitVector &moving,
         const llvm::SmallBitVector &stepped);
 
   Sweep(StageGraph &graph, kernel::SweepAttr schedule);
 
-  /// The members that follow the loops. Partial results at the end don't: the
-  /// loops go over their terms.
+  /// Returns the members that have bounds. A stage of partial results at the
+  /// end (Partials.h) has none, since the loops go over its terms.
   static ArrayRef<Member> dropPartials(const StageGraph &graph,
                                        ArrayRef<Member> members);
-  /// Whether `members` end in no such results, or the one before has all their
-  /// terms and is needed for nothing else.
+  /// True unless `members` end in partial results that a march can't take in.
+  /// For that, the member before them must have all their terms, and no other
+  /// use.
   static bool canFoldTerms(const StageGraph &graph, ArrayRef<Member> members);
 
-  /// How an axis follows a position of the sweep: by a multiple of each moving
-  /// dimension, plus the offsets of one of these spans.
+  /// The bounds of one axis of a part. At a position `p` of the sweep, a span
+  /// stands for the indices `dot(slopes, p) + span`. An axis that doesn't move
+  /// with the sweep has no slopes but 0.
   struct Axis {
     SmallVector<int64_t> slopes;
+    /// As in the picture above. They are equal unless the axis slides.
     Span needed, held, fresh;
-    /// For a stage in memory: no two positions own the same elements.
+    /// For a stage in memory, what a position writes there. Halos are computed
+    /// by several tiles, but each element has one owner, so threads never race.
     Span owned;
-    /// The stepped dimension that this axis slides with, if any.
+    /// If each step can reuse the last one's elements along this axis, the
+    /// stepped dimension that it moves with.
     std::optional<unsigned> sliding;
 
     bool moves() const {
@@ -67,7 +81,8 @@ public:
     }
     /// The steps before a tile's first that fill the ring.
     int64_t getWarmUp() const;
-    /// The indices of `span`, for all positions in `box`. They may overrun.
+    /// The indices of `span`, for all positions in `box`. They aren't clipped
+    /// to the stage's extent.
     Span cover(const Span &span, const Box &box) const;
     /// How many those are, for a box of `size`.
     Index count(const Span &span, const Indices &size) const {
@@ -78,6 +93,7 @@ public:
 
   /// A member, or what a member reads from outside the sweep.
   struct Part {
+    /// Its number in the graph.
     unsigned number;
     const StageGraph::Node *node;
     /// Nothing for what the sweep only reads.
@@ -111,7 +127,7 @@ public:
   /// The positions before a tile's first that fill the rings.
   int64_t getWarmUp(unsigned dim) const;
 
-  /// The members, and then the rest.
+  /// The members, and then the inputs.
   SmallVector<Part, 0> parts;
   /// The partial results that the last member goes into, if any. They are the
   /// last of the parts, and have no axes.
@@ -125,6 +141,8 @@ private:
   using Slopes = SmallVector<SmallVector<int64_t>, 0>;
   SmallVector<Slopes, 0> alignStages() const;
   void inferNeeded(ArrayRef<Slopes> alignments);
+  void addNeeded(const Part &reader, const StageGraph::Read &read);
+  void finishNeeded(Part &part);
   bool delayResults();
   void assignOwned(Part &part);
   void findSlidingAxes();
@@ -133,7 +151,9 @@ private:
   /// span.
   Span follow(const Part &reader, const Footprint &footprint,
               Span Axis::*which) const;
+  /// The hull of two spans, if it is known now which ends lie further out.
   std::optional<Span> unite(const Span &a, const Span &b) const;
+  /// The bounds of an axis of which every position needs all.
   Axis getWhole(const Index &extent) const;
 
   IndexContext &indices;

@@ -82,6 +82,8 @@ static bool canComputeEarly(Nest &nest, const Index &index) {
   });
 }
 
+/// A bound can be solved for if it is `slope * outer + rest`, where `outer` is
+/// the run's outermost dimension and `rest` is known before the run starts.
 void VectorRun::classify(Nest &nest, Operation *op, const Nest::Guard &guard) {
   for (Value condition : guard.conditions)
     hasUnsolvedGuards |= varies(nest.getDependencies(condition));

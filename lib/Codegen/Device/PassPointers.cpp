@@ -1,4 +1,12 @@
-//===- PassPointers.cpp - Fit a kernel's parameters into CUDA's limit -----===//
+//===- PassPointers.cpp - Parameters within CUDA's limit ------------------===//
+//
+// CUDA allows 4096 bytes of parameters, and a memref's descriptor takes 40. A
+// GPU function takes only flat buffers and never asks for their sizes, so a
+// pointer is enough. If the parameters still don't fit, the last of them go as
+// 64-bit words into a table in device memory, which is uploaded before the
+// launch.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Codegen/Passes.h"
 #include "Dialect/Runtime/Runtime.h"

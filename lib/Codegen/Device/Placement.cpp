@@ -94,8 +94,8 @@ Placement::Placement(func::FuncOp function) {
     }
   });
 
-  // What a kernel could write stays on the host if the host has all its inputs,
-  // and wants it.
+  // What the device could compute stays on the host if the host has all its
+  // inputs, and reads it too.
   auto belongsOnHost = [&](Value root) {
     bool isComputed = false, isWanted = false;
     for (OpOperand *use : getUses(root)) {

@@ -2,6 +2,12 @@
 //
 // A buffer lives on the device, unless all its uses can be seen and only the
 // host writes it: string offsets, sizes, constants and arguments so marked.
+// Each such allocation starts out on the host. It moves if an op that could run
+// on the device computes it, and either needs an input from there, or has no
+// reader on the host. That repeats until nothing moves.
+//
+// The place is a mark on the allocation, and no memory space in the type. So
+// views, branches and calls keep the types that bufferization gave them.
 //
 //===----------------------------------------------------------------------===//
 
@@ -33,7 +39,8 @@ public:
   bool isOnHost(Value memref) const {
     return hostRoots.contains(getRoot(memref));
   }
-  /// Whether a linalg op or a copy is to run as a kernel.
+  /// Whether a linalg op or a copy writes a buffer on the device, and so runs
+  /// there.
   bool runsOnDevice(Operation *op) const;
 
 private:

@@ -1,4 +1,4 @@
-//===- BodyEmitter.cpp - The body of a nest, on vectors -------------------===//
+//===- BodyEmitter.cpp - The body of a stage, on vectors ------------------===//
 
 #include "Codegen/Emit/BodyEmitter.h"
 #include "Codegen/Analysis/LoopReductions.h"
@@ -112,6 +112,7 @@ void BodyEmitter::hoistInvariants() {
 
 SmallVector<Value> BodyEmitter::computeLanes(const Index &offset, int64_t count,
                                              KnownBounds known) {
+  assert(count > 0 && "a vector needs a lane");
   start = offset;
   lanes = count;
   knownBounds = known;
@@ -182,7 +183,8 @@ void BodyEmitter::emitOp(Operation *op) {
     auto operands = llvm::map_to_vector(
         op->getOperands(), [&](Value operand) { return getValue(operand); });
     SmallVector<Type> types(op->getResultTypes());
-    // Only a division of integers can trap, so lanes that are off divide by 1.
+    // A masked branch is computed for all lanes. Of its ops, only a division of
+    // integers can trap, so lanes that are off divide by 1.
     if (mask && run->varies(nest, op) && isIntegerDivision(op)) {
       Value one = arith::ConstantOp::create(ib, ib.getOneAttr(types.front()));
       operands[1] = arith::SelectOp::create(

@@ -1,4 +1,19 @@
 //===- BodyEmitter.h - The body of a stage, on vectors --------------------===//
+//
+// This is Vox's vectorizer. It copies a stage's scalar body op by op, with the
+// run's position replaced by `start + lane`. An op that depends on the lane
+// becomes the same op on vectors, and any other stays scalar:
+//
+//   scalar body                   for 8 lanes from `start`
+//   %a = load x[h, w + 1]         %a = vector.load x[h * W + start + 1]
+//   %s = load scale[h]            %s = load scale[h], before the run
+//   %r = mulf %a, %s              %r = mulf %a, broadcast(%s)
+//
+// Index arithmetic isn't copied. Each address is built from its polynomial,
+// which also shows whether the lanes are adjacent. The class goes on in
+// Guards.cpp, Loads.cpp and Reductions.cpp.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef VOX_LIB_CODEGEN_EMIT_BODYEMITTER_H
 #define VOX_LIB_CODEGEN_EMIT_BODYEMITTER_H
@@ -29,6 +44,7 @@ public:
       : ib(ib), stage(stage), nest(stage.nest), run(&run),
         substitution(stage.known) {}
 
+  /// Fixes the position along a dimension outside the run.
   void bind(unsigned dim, const Index &index);
   /// Computes here what is the same for the whole run, which must not be empty.
   /// All dimensions outside the run must be bound.
@@ -39,7 +55,8 @@ public:
   /// Whether no assumption rules out the branch that `op` is in.
   bool isReachable(Operation *op) const;
 
-  /// Where bounds hold, in steps of the run's outer dimension.
+  /// Where the varying bounds hold: from `begin` up to `end`, counted in
+  /// positions of the run's outermost dimension.
   struct Interior {
     Index begin, end;
     /// Where the run starts in a padded source.
@@ -53,7 +70,7 @@ public:
   /// Computes `count` elements of each result, from the run's `offset`-th on.
   SmallVector<Value> computeLanes(const Index &offset, int64_t count,
                                   KnownBounds known);
-  /// Stores what was computed last.
+  /// Stores what computeLanes() has just returned.
   void storeResults(ValueRange results, bool mayStream);
   /// Does both.
   void emitLanes(const Index &offset, int64_t count, KnownBounds known,
@@ -61,7 +78,8 @@ public:
 
   /// Whether short loops are unrolled.
   bool unrolls = true;
-  /// Whether a run that has vectors is known to be no longer than this.
+  /// Whether the run is known to have at most kShortRun elements, so that masks
+  /// can be computed from positions in 32 bits.
   bool isShortRun = false;
   static constexpr int64_t kShortRun = INT32_MAX;
   /// The elements of this iteration of the run that come before these lanes.
@@ -71,7 +89,7 @@ public:
   /// If set, the threads of a warp take those vectors in turn.
   std::optional<Index> placeInWarp;
 
-  /// The loads in `block`, for emitters that take turns at it.
+  /// The loads in `block` so far, which the emitters of jammed runs share.
   struct SharedLoads {
     using Key = std::tuple<Value, Index, SmallVector<int64_t>>;
     Block *block;
@@ -80,6 +98,7 @@ public:
   SharedLoads *sharedLoads = nullptr;
 
 private:
+  /// `index`, with the nest's variables replaced by what they are here.
   Index getIndex(const Index &index);
   Index atLane(const Index &index, int64_t which);
   bool hasVectorSymbol(const Index &index) const;
@@ -131,6 +150,7 @@ private:
   const VectorRun *run;
 
   IndexContext::Substitution substitution;
+  /// The copy of each value of the body that has been emitted.
   IRMapping values;
   llvm::SmallDenseMap<Operation *, bool> assumed;
   bool hasHoisted = false;

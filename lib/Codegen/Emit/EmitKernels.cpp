@@ -148,6 +148,7 @@ LogicalResult KernelEmitter::emitSweep(const Sweep &sweep,
                                        kernel::SweepAttr schedule) {
   if (failed(verify(sweep, schedule)))
     return failure();
+  // This code runs only if a result has elements, and here there is just one.
   if (llvm::count_if(sweep.parts, std::mem_fn(&Sweep::Part::isInMemory)) == 1)
     for (const Index &extent : sweep.getLast().node->extents)
       graph.indices.assumeAtLeast(extent, 1);

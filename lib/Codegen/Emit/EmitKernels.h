@@ -1,4 +1,17 @@
 //===- EmitKernels.h - A kernel as one sweep after another ----------------===//
+//
+// What the CPU and the GPU share of emission. The layers are, from the outside:
+//
+//   this file        the sweeps of a kernel, and the memory between them
+//   CPU/EmitCpu      the tiles and steps of a sweep, and its threads
+//   CPU/StepEmitter  the box of each stage in a step, and its scratch
+//   CPU/NestEmitter  the loops over one box
+//   BodyEmitter      the body of a stage, for one vector
+//
+// GPU/ has its own middle layers. A schedule may be written by hand, so one
+// that can't be followed is an error, and never an assertion.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef VOX_LIB_CODEGEN_EMIT_EMITKERNELS_H
 #define VOX_LIB_CODEGEN_EMIT_EMITKERNELS_H
@@ -17,7 +30,8 @@ struct SweepPlan {
   kernel::SweepAttr schedule;
   /// What it reads from memory, and where its stages in memory go.
   Buffers memory;
-  /// The positions that its loops go over.
+  /// The positions that its loops go over. They are those of the last stage, or
+  /// more if another result needs them.
   Indices extents;
 };
 

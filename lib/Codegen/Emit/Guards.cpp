@@ -1,9 +1,12 @@
 //===- Guards.cpp - The branches of a stage, on vectors -------------------===//
 //
-// The bounds of a pad are solved for the run, so that its interior has no
-// branch. At a border, lanes may disagree. Then both branches are computed,
-// each under a mask that keeps its loads in bounds, and each lane selects its
-// own.
+// The bounds of a pad are solved for the run. For `x[w + k - 1]` with three
+// taps and a width of W, the bounds `w + k - 1 >= 0` and `W - w - k >= 0` hold
+// for all `k` if `1 <= w < W - 1`. That is the interior, where the guard is
+// dropped.
+//
+// At a border, lanes may disagree. Then both branches are computed, each under
+// a mask that keeps its loads in bounds, and each lane selects its own.
 //
 //===----------------------------------------------------------------------===//
 
@@ -34,6 +37,7 @@ bool BodyEmitter::isReachable(Operation *op) const {
 }
 
 BodyEmitter::Interior BodyEmitter::findInterior(Operation *guard) {
+  assert(!run->dims.empty() && "a single element has no interior");
   unsigned dim = run->dims.front();
   const Index &position = nest.dims[dim].index, &size = stage.box.size[dim];
   Index begin = 0, end = size, origin = 0;
@@ -74,13 +78,16 @@ Value BodyEmitter::getLaneNumbers() {
       ib, ib.getI32VectorAttr(llvm::to_vector(llvm::seq<int32_t>(lanes))));
 }
 
+/// A guard may test an inner dimension of the run, such as the channel. This
+/// finds each lane's place within that, as `(start + lane) % period`.
 void BodyEmitter::computePhases() {
   Index period = 1;
   for (unsigned dim : llvm::reverse(ArrayRef(run->dims).drop_front())) {
     period = period * stage.box.size[dim];
     if (ib.indices.getInterval(period).high > kMaxOffset)
       return;
-    // This takes one division for each vector, and none for each lane.
+    // `lane % period` is the same for each vector, and `start % period` is a
+    // scalar. Their sum is under twice the period, so a subtraction reduces it.
     Value divisor = broadcastAsI32(period);
     Value phase = ib.createOrFold<arith::RemUIOp>(getLaneNumbers(), divisor);
     phase = arith::AddIOp::create(
@@ -174,7 +181,8 @@ SmallVector<Value> BodyEmitter::emitMasked(Block &block, Value condition) {
   if (matchPattern(mask, m_Zero()))
     return getZeros();
 
-  // What all lanes share isn't masked, so it has to wait for one that is on.
+  // A scalar op in the branch has no mask. If it could fault or take long, the
+  // branch has to be skipped when no lane takes it.
   WalkResult walk = block.walk([&](Operation *op) {
     bool isSafe = nest.isPolynomial(op) || run->varies(nest, op) ||
                   (!nest.getAccess(op) && isSpeculatable(op));
@@ -215,6 +223,7 @@ SmallVector<Value> BodyEmitter::emitGuard(scf::IfOp op) {
     return emitFirst();
 
   llvm::SaveAndRestore inside(unrolled, {});
+  // Tests that all lanes share become a branch, and the others a mask.
   Value ofAll = arith::ConstantIntOp::create(ib, 1, 1), ofEach;
   for (Value test : tests) {
     Value &conjunction = getLanes(test) > 1 ? ofEach : ofAll;
@@ -231,7 +240,8 @@ SmallVector<Value> BodyEmitter::emitGuard(scf::IfOp op) {
       result = arith::SelectOp::create(ib, ofEach, result, other);
     return results;
   };
-  // A second copy of a long branch at each level would double the code.
+  // Branching on `ofAll` would emit the second branch twice. In nested guards,
+  // that doubles the code at each level, so it goes into the mask instead.
   if (ofEach && !op.elseBlock()->without_terminator().empty()) {
     ofEach = ib.emitAnd(ib.broadcast(ofAll, lanes), ofEach);
     return emitLaneByLane();

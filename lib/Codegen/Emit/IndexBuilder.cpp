@@ -33,8 +33,10 @@ Value IndexBuilder::apply(Value lhs, Value rhs) {
 
 Value IndexBuilder::emitAtom(Atom atom) {
   auto quotient = indices.getQuotient(atom);
-  if (!quotient)
+  if (!quotient) {
+    assert(indices.getValue(atom) && "a variable has not been substituted");
     return indices.getValue(atom);
+  }
   auto [dividend, divisor] = *quotient;
   Type type = chooseType(dividend, {});
   Value lhs = emitIn(type, dividend);
@@ -177,6 +179,7 @@ Value IndexBuilder::emitAnd(Value lhs, Value rhs) {
     return rhs;
   if (matchPattern(lhs, m_Constant()) || matchPattern(rhs, m_Constant()))
     return createOrFold<arith::AndIOp>(lhs, rhs);
+  // Unlike `andi`, a select doesn't pass on the poison of `rhs`.
   Value never = arith::ConstantOp::create(*this, getZeroAttr(lhs.getType()));
   return arith::SelectOp::create(*this, lhs, rhs, never);
 }
@@ -249,6 +252,7 @@ void IndexBuilder::emitIf(Value condition, function_ref<void()> then,
 
 void IndexBuilder::emitLoop(const Index &begin, const Index &end, int64_t step,
                             function_ref<void(const Index &)> body) {
+  assert(step > 0 && "a loop must go forward");
   if (indices.isNonNegative(begin + step - end))
     return body(begin);
   Value low = emit(begin), high = emit(end);

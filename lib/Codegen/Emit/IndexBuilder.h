@@ -1,4 +1,11 @@
 //===- IndexBuilder.h - IR from polynomial indices ------------------------===//
+//
+// Emitters are written once, for sizes that may be dynamic. Whatever the
+// intervals of the atoms decide is left out here: `min(i, 8)` is `i` for an `i`
+// below 8, a branch on a known condition is just its body, and so is a loop of
+// one iteration. With static sizes, little of the general code is left.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef VOX_LIB_CODEGEN_EMIT_INDEXBUILDER_H
 #define VOX_LIB_CODEGEN_EMIT_INDEXBUILDER_H
@@ -9,16 +16,20 @@
 
 namespace mlir::vox {
 
-/// Builds arithmetic and control flow on Indices, and leaves out whatever
-/// their intervals decide.
+/// Builds arithmetic and control flow on Indices. A body that is passed in is
+/// called at most once, and builds at this builder's insertion point.
 class IndexBuilder : public ImplicitLocOpBuilder {
 public:
   IndexBuilder(IndexContext &indices, Operation *before)
       : ImplicitLocOpBuilder(before->getLoc(), before), indices(indices) {}
 
-  /// `index` must have no variables. The result is a vector if a symbol is.
+  /// Builds `index`, whose variables must all have been substituted. The result
+  /// is a vector if one of its symbols is. The caller vouches that it lies in
+  /// `known`.
   Value emit(const Index &index, Interval known = {});
-  /// Computes `index` here, once, and returns a symbol for it.
+  /// Builds `index` here, and returns a symbol for it, as a `let` would. Later
+  /// uses then share the value, and their polynomials stay small. The price is
+  /// that its terms can't cancel any more.
   Index materialize(const Index &index, Interval known = {});
 
   Index min(const Index &lhs, const Index &rhs);
@@ -27,8 +38,9 @@ public:
     return min(max(index, low), high);
   }
   Index select(Value condition, const Index &lhs, const Index &rhs);
-  /// Where an iteration starts, if iterations of `step` cover `length`. The
-  /// last starts early, if it would end too late.
+  /// Where an iteration starts, if iterations of `step` elements cover
+  /// `length`, which must be `step` or more. The last is shifted back to end at
+  /// `length`, and so repeats some elements, as with Halide's ShiftInwards.
   Index getIterationStart(const Index &iteration, int64_t step,
                           const Index &length) {
     return length.isMultipleOf(step) ? iteration * step

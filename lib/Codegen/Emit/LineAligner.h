@@ -1,7 +1,9 @@
 //===- LineAligner.h - Whole cache lines from unaligned vectors -----------===//
 //
-// Only whole lines bypass the cache at full speed. In a buffer that starts 16
-// bytes into a line, each vector is held back until the next one comes:
+// Only whole cache lines bypass the cache at full speed. In a buffer that
+// starts 16 bytes into a line, each vector straddles two. So its end is held
+// back in a variable until the next vector comes, and they are stored as one
+// line:
 //
 //   vectors    a a a a b b b b c c c c
 //   lines    . a a a|a b b b|b c c c|c . . .

@@ -1,4 +1,13 @@
 //===- Loads.cpp - The reads of a stage, on vectors -----------------------===//
+//
+// A read takes the first of these forms that applies:
+//
+// 1. A byte of a word that a loop assembles: one load of the whole word.
+// 2. Lanes at constant distances: vector loads and shuffles (Memory.h).
+// 3. Under a mask: a gather.
+// 4. One load for each lane.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Codegen/Emit/BodyEmitter.h"
 

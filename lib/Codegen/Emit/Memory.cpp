@@ -93,6 +93,47 @@ static SmallVector<int64_t> coverWithChunks(ArrayRef<int64_t> offsets,
   return starts;
 }
 
+namespace {
+/// The contiguous loads that hold some lanes.
+struct Chunks {
+  SmallVector<int64_t> starts;
+  int64_t width;
+  /// Whether they are so many that each lane is better loaded by itself.
+  bool isScattered;
+};
+} // namespace
+
+/// `sorted` has the offset of each lane, in words.
+static Chunks planChunks(const Buffer &buffer, ArrayRef<int64_t> sorted,
+                         const LoadOptions &options) {
+  auto lanes = static_cast<int64_t>(sorted.size());
+  int64_t wordSize = options.wordSize,
+          span = sorted.back() - sorted.front() + 1;
+  // Chunks that start on the grid of the neighbouring taps can be shared with
+  // those. But if one unaligned load holds all lanes, that is better still.
+  Interval around = options.around;
+  if (options.mask || (span <= lanes && !buffer.alignedBytes))
+    around = {0, 0};
+  Interval range{sorted.front() + around.low / wordSize,
+                 sorted.back() + around.high / wordSize};
+  span = range.high - range.low + 1;
+  int64_t width = floorToPowerOf2(span);
+  // A chunk takes a load and a shuffle, and so does a lane by itself.
+  int64_t maxChunks = std::max(lanes / 4, std::clamp<int64_t>(lanes / 2, 2, 8));
+  if (buffer.alignedBytes) {
+    width = std::min(span % 4 ? width : span & -span,
+                     buffer.alignedBytes /
+                         (wordSize * getElementSize(buffer.flat)));
+    maxChunks = width > 1 ? lanes - 1 : 0;
+  } else {
+    width = std::min(width, lanes);
+  }
+  SmallVector<int64_t> starts = coverWithChunks(sorted, range, width);
+  bool isScattered = static_cast<int64_t>(starts.size()) > maxChunks ||
+                     !hasVectorLayout(buffer.flat);
+  return {starts, width, isScattered};
+}
+
 Value vox::gatherLanes(IndexBuilder &ib, const Buffer &buffer, Value addresses,
                        Value mask) {
   auto type =
@@ -127,13 +168,15 @@ static bool dropMask(const Buffer &buffer, MutableArrayRef<int64_t> offsets,
 Value vox::loadLanes(IndexBuilder &ib, const Buffer &buffer,
                      const Index &address, ArrayRef<int64_t> byteOffsets,
                      const LoadOptions &options) {
+  assert(!byteOffsets.empty() && "a load needs a lane");
   int64_t wordSize = options.wordSize;
   auto offsets = llvm::map_to_vector(
       byteOffsets, [&](int64_t offset) { return offset / wordSize; });
   Value mask = options.mask;
   if (mask && dropMask(buffer, offsets, mask))
     mask = nullptr;
-  // Few processors mask a load for free. If any lane is on, this moves nothing.
+  // Masked loads are slow on most processors, and scratch is padded. So clamp
+  // the address instead, which changes it only if all lanes are off.
   Index first = address;
   auto [least, most] = std::minmax_element(offsets.begin(), offsets.end());
   if (mask && buffer.isScratch &&
@@ -148,31 +191,10 @@ Value vox::loadLanes(IndexBuilder &ib, const Buffer &buffer,
   auto lanes = static_cast<int64_t>(offsets.size());
   SmallVector<int64_t> sorted(offsets);
   llvm::sort(sorted);
-  int64_t span = sorted.back() - sorted.front() + 1;
-  if (span == 1 && !mask)
+  if (sorted.front() == sorted.back() && !mask)
     return ib.broadcast(load(offsets.front(), 1), lanes);
 
-  // Where alignment is no concern, one load beats any that are shared.
-  Interval around = options.around;
-  if (options.mask || (span <= lanes && !buffer.alignedBytes))
-    around = {0, 0};
-  Interval range{sorted.front() + around.low / wordSize,
-                 sorted.back() + around.high / wordSize};
-  span = range.high - range.low + 1;
-  int64_t width = floorToPowerOf2(span);
-  // A chunk takes a load and a shuffle, and so does a lane by itself.
-  int64_t maxChunks = std::max(lanes / 4, std::clamp<int64_t>(lanes / 2, 2, 8));
-  if (buffer.alignedBytes) {
-    width = std::min(span % 4 ? width : span & -span,
-                     buffer.alignedBytes /
-                         (wordSize * getElementSize(buffer.flat)));
-    maxChunks = width > 1 ? lanes - 1 : 0;
-  } else {
-    width = std::min(width, lanes);
-  }
-  SmallVector<int64_t> starts = coverWithChunks(sorted, range, width);
-  bool isScattered = static_cast<int64_t>(starts.size()) > maxChunks ||
-                     !hasVectorLayout(buffer.flat);
+  auto [starts, width, isScattered] = planChunks(buffer, sorted, options);
   if (mask && (isScattered || llvm::adjacent_find(sorted) != sorted.end())) {
     Value distances = arith::ConstantOp::create(
         ib, DenseIntElementsAttr::get(VectorType::get(lanes, ib.getIndexType()),

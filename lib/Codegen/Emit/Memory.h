@@ -1,4 +1,14 @@
 //===- Memory.h - Loads and stores of vectors -----------------------------===//
+//
+// Lanes needn't be adjacent. Those of a pool with the stride 2 lie at 0, 2, 4
+// and 6, say. They are covered by a few contiguous chunks, which are loaded
+// whole and shuffled:
+//
+//   memory   0 1 2 3 4 5 6 7
+//   chunks   [-----] [-----]
+//   lanes    0   2   4   6       the next tap, 1 3 5 7, shares the chunks
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef VOX_LIB_CODEGEN_EMIT_MEMORY_H
 #define VOX_LIB_CODEGEN_EMIT_MEMORY_H

@@ -1,4 +1,4 @@
-//===- MergeKernels.cpp - One function for identical kernels --------------===//
+//===- MergeKernels.cpp - One copy of identical outlined functions --------===//
 
 #include "Codegen/Passes.h"
 #include "Dialect/Vox/IR/Marks.h"

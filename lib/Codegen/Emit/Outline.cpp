@@ -1,16 +1,9 @@
 //===- Outline.cpp - Code in a function of its own ------------------------===//
 
 #include "Codegen/Emit/Outline.h"
-#include "Codegen/Passes.h"
+#include "Dialect/Vox/IR/Marks.h"
 
-#include "mlir/Dialect/MemRef/IR/MemRef.h"
-#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/Matchers.h"
-
-namespace mlir::vox {
-#define GEN_PASS_DEF_OUTLINELOOPSPASS
-#include "Codegen/Passes.h.inc"
-} // namespace mlir::vox
 
 using namespace mlir;
 using namespace mlir::vox;
@@ -39,7 +32,8 @@ func::FuncOp vox::outlineFunction(ImplicitLocOpBuilder &builder,
   auto parent =
       builder.getInsertionBlock()->getParent()->getParentOfType<func::FuncOp>();
   OpBuilder::InsertionGuard restore(builder);
-  // A symbol table tries every suffix in turn, so halve the search.
+  // A symbol table would try every suffix in turn, which takes quadratic time
+  // for many functions. The numbers have no gaps, so search by bisection.
   auto getName = [&](int64_t number) {
     return (parent.getName() + ".kernel" + Twine(number)).str();
   };
@@ -51,6 +45,8 @@ func::FuncOp vox::outlineFunction(ImplicitLocOpBuilder &builder,
   Block *body = &outlined.front();
   build(body->getArguments());
 
+  // makeRegionIsolatedFromAbove() looks only at enclosing regions, and replaces
+  // the block's arguments, which an IndexContext may still refer to.
   llvm::MapVector<Value, SmallVector<OpOperand *>> outside;
   outlined.walk([&](Operation *op) {
     for (OpOperand &use : op->getOpOperands())
@@ -72,52 +68,3 @@ func::FuncOp vox::outlineFunction(ImplicitLocOpBuilder &builder,
       builder.getFunctionType(body->getArgumentTypes(), {}));
   return outlined;
 }
-
-/// Whether `op` is a loop that neither fails nor allocates.
-static bool isPlainLoop(Operation *op) {
-  return isa<scf::ForOp>(op) && op->getNumResults() == 0 &&
-         !op->walk([](Operation *nested) {
-              StringRef dialect = nested->getName().getDialectNamespace();
-              bool isPlain = llvm::is_contained<ArrayRef<StringRef>>(
-                  {"arith", "complex", "math", "memref", "scf", "vector"},
-                  dialect);
-              return isPlain && !isa<memref::AllocOp, memref::DeallocOp>(nested)
-                         ? WalkResult::advance()
-                         : WalkResult::interrupt();
-            }).wasInterrupted();
-}
-
-namespace {
-struct OutlineLoops final : vox::impl::OutlineLoopsPassBase<OutlineLoops> {
-  using Base::Base;
-
-  void runOnOperation() override {
-    SymbolTable symbols(getOperation());
-    for (auto function :
-         llvm::to_vector(getOperation().getOps<func::FuncOp>())) {
-      if (function->hasAttr(kOutlinedAttr))
-        continue;
-      SmallVector<Operation *> loops;
-      function.walk<WalkOrder::PreOrder>([&](Operation *op) {
-        if (!isPlainLoop(op))
-          return WalkResult::advance();
-        loops.push_back(op);
-        return WalkResult::skip();
-      });
-      if (loops.size() <= maxLoops)
-        continue;
-      for (Operation *loop : loops) {
-        ImplicitLocOpBuilder builder(loop->getLoc(), loop->getNextNode());
-        SmallVector<Value> captures;
-        func::FuncOp outlined = outlineFunction(
-            builder, symbols, {},
-            [&](ValueRange) {
-              loop->moveBefore(&*builder.getInsertionPoint());
-            },
-            captures);
-        func::CallOp::create(builder, outlined, captures);
-      }
-    }
-  }
-};
-} // namespace

@@ -1,4 +1,11 @@
 //===- FoldWeights.cpp - What depends on constants alone ------------------===//
+//
+// A body is folded for all its positions at once. Each read of a constant is
+// gathered into a flat tensor, and each scalar op is cloned onto those tensors,
+// where its own folder computes it. So the bits are those that upstream's
+// constant folding would give.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Codegen/Analysis/Nest.h"
 #include "Codegen/Analysis/Product.h"
@@ -24,10 +31,10 @@ static constexpr int64_t kMaxComputed = 1 << 16;
 static constexpr int64_t kMaxGrowth = 16;
 
 namespace {
-/// Polynomials in the position of a nest, for each position in turn.
-class Walk {
+/// Evaluates polynomials in the position of a nest, for each position in turn.
+class Evaluator {
 public:
-  explicit Walk(const Nest &nest) : nest(nest) {}
+  explicit Evaluator(const Nest &nest) : nest(nest) {}
 
   /// Fails if `index` depends on anything else.
   LogicalResult prepare(const Index &index);
@@ -51,7 +58,7 @@ private:
 };
 } // namespace
 
-LogicalResult Walk::prepare(const Index &index) {
+LogicalResult Evaluator::prepare(const Index &index) {
   for (const Index::Term &term : index.getTerms())
     for (Atom atom : term.atoms) {
       values.resize(std::max<size_t>(values.size(), atom + 1));
@@ -65,7 +72,7 @@ LogicalResult Walk::prepare(const Index &index) {
   return success();
 }
 
-void Walk::run(function_ref<void()> visit, unsigned dim) {
+void Evaluator::run(function_ref<void()> visit, unsigned dim) {
   if (dim == nest.dims.size()) {
     for (const auto &[atom, parts] : quotients)
       values[atom] = llvm::divideFloorSigned(evaluate(parts.first),
@@ -90,10 +97,10 @@ static DenseElementsAttr readAll(const Nest &nest, const Nest::Access &access,
       count > kMaxGrowth * source.getNumElements())
     return nullptr;
   Index address = nest.getRowMajorAddress(access);
-  Walk walk(nest);
-  if (failed(walk.prepare(address)) ||
-      llvm::any_of(bounds,
-                   [&](const Index &i) { return failed(walk.prepare(i)); }))
+  Evaluator evaluator(nest);
+  if (failed(evaluator.prepare(address)) ||
+      llvm::any_of(
+          bounds, [&](const Index &i) { return failed(evaluator.prepare(i)); }))
     return nullptr;
   int64_t size = source.getElementType().getIntOrFloatBitWidth() / 8;
   int64_t available = source.getNumElements(),
@@ -101,11 +108,11 @@ static DenseElementsAttr readAll(const Nest &nest, const Nest::Access &access,
   const char *from = source.getRawData().data();
   std::vector<char> bytes(count * size);
   char *to = bytes.data();
-  walk.run([&] {
-    int64_t index = walk.evaluate(address);
+  evaluator.run([&] {
+    int64_t index = evaluator.evaluate(address);
     if (0 <= index && index < available &&
         llvm::all_of(
-            bounds, [&](const Index &i) { return walk.evaluate(i) >= 0; }))
+            bounds, [&](const Index &i) { return evaluator.evaluate(i) >= 0; }))
       std::copy_n(from + index * step, size, to);
     to += size;
   });
@@ -173,7 +180,9 @@ Value Folder::fold(Operation &op) {
       count > kMaxComputed || llvm::is_contained(operands, nullptr))
     return nullptr;
   auto type = RankedTensorType::get(count, op.getResult(0).getType());
-  // Every normalisation has one, and upstream has no folder for it.
+  // Every normalisation has one. Upstream has no folder for it, and its
+  // expansion into these two ops is a pattern, which would need a driver and a
+  // region.
   if (isa<math::RsqrtOp>(op))
     return builder.createOrFold<arith::DivFOp>(
         arith::ConstantOp::create(builder,

@@ -1,6 +1,14 @@
 //===- FormKernels.cpp - Ops in gather form as graphs of stages -----------===//
+//
+// After bufferization, ops in gather form talk through memory. A stretch of
+// them becomes one `vox_kernel.graph`, in which a load of an earlier op's
+// buffer is a `tensor.extract` of its stage. A buffer that nothing else uses is
+// erased, which leaves it to the schedule whether that stage is ever stored.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Codegen/Form/Gather.h"
+#include "Codegen/Form/GatherGroup.h"
 #include "Codegen/Passes.h"
 #include "Dialect/Kernel/Kernel.h"
 
@@ -14,7 +22,9 @@ namespace mlir::vox {
 using namespace mlir;
 using namespace mlir::vox;
 
-/// Finds the ops that can all wait for the last of them.
+/// Finds the stretches of ops in gather form that can all be delayed to the
+/// last of them: no op in between has an effect, or uses a buffer that they
+/// write.
 static void findGroups(Block &block, SmallVectorImpl<GatherGroup> &groups) {
   GatherGroup group;
   DenseSet<Value> written;
@@ -58,8 +68,8 @@ static bool comparesIndices(Value condition, Operation *stage) {
              compare.getPredicate());
 }
 
-/// The canonicalizer makes a select of a padded constant. As a branch, it has
-/// an interior where nothing is tested.
+/// The canonicalizer turns the guard of a padded constant into a select. This
+/// undoes that, since only a guard has an interior where nothing is tested.
 static void restoreGuard(arith::SelectOp op) {
   if (!comparesIndices(op.getCondition(),
                        op->getParentOfType<kernel::StageOp>()) ||

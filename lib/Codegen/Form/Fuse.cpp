@@ -1,13 +1,22 @@
 //===- Fuse.cpp - Inlining producers into their readers -------------------===//
 //
-// What isn't inlined becomes a stage. A schedule can still keep that in a
-// cache, so inlining has to beat a store and a load, and seldom a trip to
-// memory.
+// In gather form, fusion is substitution:
+//
+//   t[i] = x[i] * x[i]
+//   y[i] = t[i] + t[i + 1]     becomes     y[i] = x[i] * x[i] + x[i+1] * x[i+1]
+//
+// That saves storing `t`, but computes each of its elements twice. What isn't
+// inlined becomes a stage, which a schedule can still keep in a cache. So
+// inlining has to beat a store and a load, and seldom a trip to memory. It pays
+// if
+//
+//   (reads of an element - 1) * cost of computing it <= cost of keeping it
 //
 //===----------------------------------------------------------------------===//
 
 #include "Codegen/Analysis/Product.h"
 #include "Codegen/Form/Gather.h"
+#include "Codegen/Form/GatherGroup.h"
 #include "Codegen/Form/ReadPattern.h"
 #include "Codegen/Form/ReductionLevels.h"
 #include "Codegen/Passes.h"
@@ -51,6 +60,8 @@ private:
   bool shouldInline(linalg::GenericOp op, Round round);
   bool isWorthStaging(Nest &producer, const ReadPattern &read) const;
   bool isWorthRepeating(Nest &producer, ArrayRef<ReadPattern> reads) const;
+
+  bool isFreeToRepeat(Nest &producer, ArrayRef<ReadPattern> reads) const;
 
   GatherGroup group;
   EqualSizes equal;
@@ -119,20 +130,24 @@ static bool joinsWindows(Operation *op) {
 
 /// Whether a back end does better to keep rows of `producer` in a small buffer.
 bool Fuser::isWorthStaging(Nest &producer, const ReadPattern &read) const {
-  // Partial sums are the point of a separable window.
+  // Inlining one window into another multiplies their taps, and so would undo
+  // SplitWindows.
   double taps = countTaps(producer);
   if (read.isWindowed && taps > 1 &&
       (read.overlaps || taps * read.taps > kMaxStreams))
     return true;
   if (!hasWideVectors)
     return false;
-  // Vectors go along one long loop, and have no interior there.
+  // In a long loop, vectors go along the loop. They can follow only one such
+  // loop, and have no interior there, so every guard would take masks.
   if (read.hidesDivisions || (read.isInLoop && producer.hasLongLoop()) ||
       (read.isInLongLoop && !read.overlaps &&
        (taps > 1 || (producer.computes && !producer.guards.empty()) ||
         joinsWindows(producer.op))))
     return true;
-  // Along a row, each tap costs shuffles, and patches have short runs.
+  // Along a row, each tap takes shuffles, which an inlined body would repeat
+  // for all its own loads. The short runs of patches would also waste its
+  // lanes.
   if (!read.isAlongRow || (read.isInLongLoop && !read.overlaps))
     return false;
   if (read.overlaps && !read.isInLoop && !producer.guards.empty())
@@ -183,6 +198,32 @@ static bool canEndProduct(const ReadPattern &read, const Nest &reader,
                                    }));
 }
 
+/// A march that ends in a reduction needs its partial results and their terms
+/// as stages of their own, and the terms must have no long loop.
+static bool mustStay(const Nest &producer) {
+  auto op = cast<linalg::GenericOp>(producer.op);
+  auto isReadForTerms = [](OpOperand &use) {
+    return getReader(use) && feedsPartials(getReader(use));
+  };
+  return op->hasAttr(kPartialAttr) || feedsPartials(op) ||
+         (producer.hasLongLoop() &&
+          llvm::any_of(op->getUses(), isReadForTerms));
+}
+
+/// A producer that is constant in the interior of a run, such as a pool's
+/// divisor, is computed there once, outside the loop. On a CPU, a table of a
+/// static size is still better if a whole vector reads one element of it.
+bool Fuser::isFreeToRepeat(Nest &producer, ArrayRef<ReadPattern> reads) const {
+  // A table of a dynamic size would take more code than its elements do.
+  bool suitsTable =
+      hasWideVectors && product(producer.getExtents()).getConstant();
+  return isFlatInside(producer) &&
+         (!hasWideVectors ||
+          llvm::none_of(reads, std::mem_fn(&ReadPattern::isInLoop))) &&
+         (!suitsTable ||
+          llvm::any_of(reads, std::mem_fn(&ReadPattern::variesInVector)));
+}
+
 bool Fuser::shouldInline(linalg::GenericOp op, Round round) {
   if (products.contains(op) || llvm::any_of(op->getUses(), [&](OpOperand &use) {
         return products.contains(getReader(use));
@@ -190,12 +231,7 @@ bool Fuser::shouldInline(linalg::GenericOp op, Round round) {
     return false;
   IndexContext indices(&equal);
   Nest producer(indices, op);
-  // A march needs its terms by themselves, and with short loops.
-  if (op->hasAttr(kPartialAttr) || feedsPartials(op) ||
-      (producer.hasLongLoop() &&
-       llvm::any_of(op->getUses(), [](OpOperand &use) {
-         return getReader(use) && feedsPartials(getReader(use));
-       })))
+  if (mustStay(producer))
     return false;
   bool readsProduct =
       llvm::any_of(producer.accesses, [&](const Nest::Access &access) {
@@ -234,19 +270,11 @@ bool Fuser::shouldInline(linalg::GenericOp op, Round round) {
   // An estimate of 1 may be a little off.
   if (round == Round::Free)
     return reads.size() == 1 && reads.front().reuse < 1.01;
-  // A table of a dynamic size would take more code than its elements do.
-  bool suitsTable =
-      hasWideVectors && product(producer.getExtents()).getConstant();
-  if (isFlatInside(producer) &&
-      (!hasWideVectors ||
-       llvm::none_of(reads, std::mem_fn(&ReadPattern::isInLoop))) &&
-      (!suitsTable ||
-       llvm::any_of(reads, std::mem_fn(&ReadPattern::variesInVector))))
-    return true;
-  return isWorthRepeating(producer, reads);
+  return isFreeToRepeat(producer, reads) || isWorthRepeating(producer, reads);
 }
 
-/// Gives `op` a size of 1 along the dimensions that make no difference to it.
+/// Gives `op` a size of 1 along the dimensions that make no difference to it,
+/// so that a broadcast value is computed once.
 static void dropUnusedDims(linalg::GenericOp op) {
   auto type = cast<RankedTensorType>(op.getType(0));
   if (!type.hasStaticShape() || type.getNumElements() == 0 || isStored(op) ||
@@ -270,7 +298,8 @@ static void dropUnusedDims(linalg::GenericOp op) {
   op.getResult(0).setType(type.clone(shape));
 }
 
-/// Clears `op` if that leaves it no use.
+/// Inlines `op` into all its readers or none. Erases and clears it if that
+/// leaves it no use.
 void Fuser::fuse(linalg::GenericOp &op, Round round) {
   if (!op || op.getNumResults() != 1)
     return;

@@ -1,6 +1,7 @@
-//===- Gather.cpp - Building and grouping ops in gather form --------------===//
+//===- Gather.cpp - Building and inlining ops in gather form --------------===//
 
 #include "Codegen/Form/Gather.h"
+#include "Utils/TensorBuilder.h"
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Tensor/Utils/Utils.h"
@@ -41,6 +42,24 @@ vox::createGather(OpBuilder &builder, Location loc, ValueRange outs,
       });
   op->setAttr(kGatherAttr, builder.getUnitAttr());
   return op;
+}
+
+Value vox::markAsGather(Value generated) {
+  auto op = generated.getDefiningOp<linalg::GenericOp>();
+  assert(op && op.getInputs().empty() && "expected a function of the position");
+  op->setAttr(kGatherAttr, UnitAttr::get(op.getContext()));
+  return generated;
+}
+
+Value vox::returnCopy(OpOperand &result, Location loc) {
+  Value tensor = result.get();
+  OpBuilder builder(result.getOwner());
+  TensorBuilder b(builder, loc);
+  Value copy = b.generate(
+      b.getShape(tensor), getElementTypeOrSelf(tensor),
+      [&](ArrayRef<Size> position) { return b.extract(tensor, position); });
+  result.set(b.cast(copy, tensor.getType()));
+  return copy;
 }
 
 linalg::GenericOp vox::convertToGather(memref::CopyOp copy) {
@@ -97,74 +116,4 @@ void vox::eliminateRepeats(linalg::GenericOp op) {
   IRRewriter rewriter(op.getContext());
   DominanceInfo dominance;
   eliminateCommonSubExpressions(rewriter, dominance, op);
-}
-
-static bool isView(Operation *op) {
-  return isa<tensor::CastOp, tensor::CollapseShapeOp, tensor::ExpandShapeOp,
-             tensor::ExtractSliceOp>(op);
-}
-
-static void sinkIntoGroups(Block &block, SmallVectorImpl<GatherGroup> &groups) {
-  // A view of a result waits too, and goes after the group.
-  llvm::SetVector<Operation *> gathers, views;
-  auto uses = [](Operation *op, const llvm::SetVector<Operation *> &sources) {
-    auto isSource = [&](Value v) {
-      return sources.contains(v.getDefiningOp());
-    };
-    return !sources.empty() &&
-           op->walk([&](Operation *nested) {
-               return llvm::any_of(nested->getOperands(), isSource)
-                          ? WalkResult::interrupt()
-                          : WalkResult::advance();
-             }).wasInterrupted();
-  };
-  for (Operation &op : llvm::make_early_inc_range(block)) {
-    bool isWaiting = uses(&op, views) || (!isGather(&op) && uses(&op, gathers));
-    if (isWaiting && isView(&op)) {
-      views.insert(&op);
-      continue;
-    }
-    if (!gathers.empty() && (isWaiting || &op == &block.back())) {
-      GatherGroup &group = groups.emplace_back();
-      for (Operation *gather : gathers.takeVector())
-        group.push_back(cast<linalg::GenericOp>(gather));
-      for (Operation *gather : group)
-        gather->moveBefore(&op);
-      for (Operation *view : views.takeVector())
-        view->moveBefore(&op);
-    }
-    if (isGather(&op))
-      gathers.insert(&op);
-  }
-}
-
-SmallVector<GatherGroup> vox::sinkIntoGroups(func::FuncOp function) {
-  llvm::SetVector<Block *> blocks;
-  function.walk([&](linalg::GenericOp op) {
-    if (isGather(op))
-      blocks.insert(op->getBlock());
-  });
-  SmallVector<GatherGroup> groups;
-  for (Block *block : blocks)
-    ::sinkIntoGroups(*block, groups);
-  return groups;
-}
-
-linalg::GenericOp vox::getReader(OpOperand &use) {
-  auto reader = use.getOwner()->getParentOfType<linalg::GenericOp>();
-  return isa<tensor::ExtractOp>(use.getOwner()) && isGather(reader) &&
-                 reader->getBlock() == use.get().getParentBlock()
-             ? reader
-             : nullptr;
-}
-
-bool vox::feedsPartials(linalg::GenericOp op) {
-  return llvm::any_of(op->getUses(), [](OpOperand &use) {
-    linalg::GenericOp reader = getReader(use);
-    return reader && reader->hasAttr(kPartialAttr);
-  });
-}
-
-bool vox::isStored(linalg::GenericOp op) {
-  return !llvm::all_of(op->getUses(), getReader);
 }

@@ -1,4 +1,9 @@
-//===- Gather.h - Building and grouping ops in gather form ----------------===//
+//===- Gather.h - Building and inlining ops in gather form ----------------===//
+//
+// Analysis/Nest.h describes the form. Such an op is a linalg.generic with the
+// mark `vox.gather`, so upstream's folding and bufferization still apply to it.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef VOX_LIB_CODEGEN_FORM_GATHER_H
 #define VOX_LIB_CODEGEN_FORM_GATHER_H
@@ -24,6 +29,14 @@ linalg::GenericOp
 createGather(OpBuilder &builder, Location loc, ValueRange outs,
              function_ref<SmallVector<Value>(ValueRange)> compute);
 
+/// Marks the op that TensorBuilder::generate() has built as being in gather
+/// form, and returns its result.
+Value markAsGather(Value generated);
+
+/// Makes a function return a copy of the ranked tensor `result`, made by an
+/// unmarked linalg.generic at `loc`. Returns that op's result.
+Value returnCopy(OpOperand &result, Location loc);
+
 /// Replaces `copy`, whose source and target don't overlap.
 linalg::GenericOp convertToGather(memref::CopyOp copy);
 
@@ -41,23 +54,6 @@ int64_t numberGathers(func::FuncOp function);
 
 /// Merges the repeated ops in the body of `op`.
 void eliminateRepeats(linalg::GenericOp op);
-
-/// Ops in gather form with nothing between them, each before its readers.
-using GatherGroup = SmallVector<linalg::GenericOp>;
-
-/// Delays each op in gather form until an op of another kind needs a result.
-/// That leaves few groups, and all that is checked of their sizes before them.
-SmallVector<GatherGroup> sinkIntoGroups(func::FuncOp function);
-
-/// The op in gather form that `use` reads an element for, if that is in the
-/// same block as the tensor.
-linalg::GenericOp getReader(OpOperand &use);
-
-/// Whether `op` has the terms of partial results, and so has to stay as it is.
-bool feedsPartials(linalg::GenericOp op);
-
-/// Whether more is done with the results of `op` than that.
-bool isStored(linalg::GenericOp op);
 
 } // namespace mlir::vox
 

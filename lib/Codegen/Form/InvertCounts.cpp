@@ -132,11 +132,10 @@ struct InvertCounts final : vox::impl::InvertCountsPassBase<InvertCounts> {
   using Base::Base;
 
   void runOnOperation() override {
-    auto machine = createMachine(triple, cpu);
-    if (!machine) {
-      emitError(getOperation().getLoc(), toString(machine.takeError()));
+    auto machine =
+        getOrEmitError(createMachine(triple, cpu), getOperation().getLoc());
+    if (failed(machine))
       return signalPassFailure();
-    }
     if (!isForGpu && !hasFma(**machine))
       return;
     getOperation().walk([&](arith::DivFOp op) {

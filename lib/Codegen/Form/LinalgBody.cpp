@@ -17,7 +17,7 @@ bool vox::isPureScalarCode(Block &body) {
          });
 }
 
-bool vox::hasGatherForm(linalg::LinalgOp op) {
+bool vox::canTakeGatherForm(linalg::LinalgOp op) {
   if (isGather(op) || !op.hasPureTensorSemantics() ||
       op->getNumResults() == 0 || !isPureScalarCode(*op.getBlock()))
     return false;
@@ -35,7 +35,7 @@ bool vox::hasGatherForm(linalg::LinalgOp op) {
 
 Operation *vox::findCombiner(linalg::LinalgOp op) {
   if (op->getNumResults() != 1 || op.getNumReductionLoops() == 0 ||
-      op->getParentOfType<linalg::LinalgOp>() || !hasGatherForm(op))
+      op->getParentOfType<linalg::LinalgOp>() || !canTakeGatherForm(op))
     return nullptr;
   return findCombiner(op.getRegionOutputArgs().front(),
                       op.getBlock()->back().getOperand(0));

@@ -1,4 +1,10 @@
 //===- LinalgBody.h - The body of a linalg op, at one point of its loops --===//
+//
+// The passes that split a linalg op, or put it into gather form, build loops of
+// their own around its body. These helpers let them do that for any op, named
+// or generic, with no knowledge of what the body computes.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef VOX_LIB_CODEGEN_FORM_LINALGBODY_H
 #define VOX_LIB_CODEGEN_FORM_LINALGBODY_H
@@ -10,9 +16,10 @@ namespace mlir::vox {
 /// Whether `body` could be that of an op in gather form.
 bool isPureScalarCode(Block &body);
 
-/// Whether `op` is on tensors and holds scalar code, and each of its outputs
-/// has one dimension for each parallel loop, in the same order.
-bool hasGatherForm(linalg::LinalgOp op);
+/// Whether `op` can be put into gather form: it is on tensors and holds scalar
+/// code, and each of its outputs has one dimension for each parallel loop, in
+/// the same order.
+bool canTakeGatherForm(linalg::LinalgOp op);
 
 /// The associative op that ends the body of a plain reduction, or null.
 Operation *findCombiner(linalg::LinalgOp op);

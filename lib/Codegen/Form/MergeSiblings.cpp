@@ -11,6 +11,8 @@
 //===----------------------------------------------------------------------===//
 
 #include "Codegen/Analysis/Product.h"
+#include "Codegen/Form/Gather.h"
+#include "Codegen/Form/GatherGroup.h"
 #include "Codegen/Form/ReductionLevels.h"
 #include "Codegen/Passes.h"
 
@@ -60,6 +62,8 @@ struct Member {
 };
 } // namespace
 
+/// Finds the depth of each op. A deque keeps the members' pointers to each
+/// other valid.
 static std::deque<Member> describe(const GatherGroup &group,
                                    const EqualSizes &equal) {
   IndexContext indices(&equal);

@@ -1,17 +1,25 @@
 //===- PackProducts.cpp - Contractions, with one factor in panels ---------===//
 //
-// The columns of the rhs are cut into panels, as wide as a block of registers.
-// A panel's elements then lie in the order in which they are multiplied.
+// The columns of the rhs are cut into panels, as wide as a register block. A
+// panel's elements then lie in the order in which they are multiplied
+// (Analysis/Product.h):
+//
+//   panels[p, k, l] = rhs[k, width * p + l], or 0 past the last column
+//   sums[i, j]      = sum over k of lhs[i, k] * panels[j / width, k, j % width]
+//
+// Both are ordinary ops. So the packing of constant weights is folded like any
+// other op on constants, and what follows the product is scheduled with it.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Codegen/Analysis/Index.h"
 #include "Codegen/Analysis/Nest.h"
-#include "Codegen/Form/LinalgBody.h"
+#include "Codegen/Form/Contraction.h"
 #include "Codegen/Form/Views.h"
+#include "Codegen/LLVM/TargetMachine.h"
 #include "Codegen/Passes.h"
 #include "Codegen/Schedule/Machine.h"
-#include "Utils/Structured.h"
+#include "Utils/TensorBuilder.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -25,91 +33,23 @@ namespace mlir::vox {
 using namespace mlir;
 using namespace mlir::vox;
 
-using LoopList = SmallVector<unsigned>;
-
-/// The elements of `shape`, at typical sizes.
-static double estimateVolume(ArrayRef<int64_t> shape) {
-  double volume = 1;
-  for (int64_t size : shape)
-    volume *= static_cast<double>(
-        ShapedType::isDynamic(size) ? IndexContext::kTypicalSize : size);
-  return volume;
-}
-
-/// Whether only a few elements of `tensor` are used, as of a diagonal. Those
-/// are better computed where they are read.
-static bool isBarelyRead(Value tensor, int depth = 0) {
-  constexpr int kMaxDepth = 8;
-  constexpr double kFew = 1.0 / 8;
-  auto getVolume = [](Value of) {
-    return estimateVolume(cast<ShapedType>(of.getType()).getShape());
-  };
-  return depth < kMaxDepth &&
-         llvm::all_of(
-             tensor.getUses(),
-             [&](OpOperand &use) {
-               Operation *user = use.getOwner();
-               auto op = dyn_cast<linalg::LinalgOp>(user);
-               if (isa<tensor::DimOp>(user))
-                 return true;
-               if (isa<tensor::CastOp>(user) ||
-                   (op && op->getNumResults() == 1 &&
-                    op.getNumReductionLoops() == 0 &&
-                    op.getMatchingIndexingMap(&use).isIdentity()))
-                 return isBarelyRead(user->getResult(0), depth + 1);
-               if (isa<tensor::ExtractSliceOp>(user))
-                 return getVolume(user->getResult(0)) <=
-                            kFew * getVolume(tensor) &&
-                        cast<ShapedType>(user->getResult(0).getType())
-                                .hasStaticShape() ==
-                            cast<ShapedType>(tensor.getType()).hasStaticShape();
-               if (isa<tensor::ExtractOp>(user) &&
-                   !user->getParentOfType<scf::ForOp>())
-                 op = user->getParentOfType<linalg::LinalgOp>();
-               return op && estimateVolume(op.getStaticLoopRanges()) <=
-                                kFew * getVolume(tensor);
-             });
-}
-
 namespace {
-struct Multiplicand {
-  bool has(unsigned loop) const { return map.isFunctionOfDim(loop); }
-  /// The last of its dimensions that `loop` moves along, or -1.
-  int64_t findDim(unsigned loop) const {
-    int64_t dim = static_cast<int64_t>(map.getNumResults()) - 1;
-    while (dim >= 0 && !map.getResult(dim).isFunctionOfDim(loop))
-      --dim;
-    return dim;
-  }
 
-  Value tensor;
-  AffineMap map;
-  /// What is applied to each element before it is multiplied, if anything.
-  Operation *conversion = nullptr;
-};
-
-class Contraction {
+/// Builds a contraction that has matched anew, with its rhs in panels.
+class Packer : Contraction {
 public:
   /// Without a `cpu`, it is for a GPU.
-  Contraction(TensorBuilder &b, linalg::LinalgOp op, const Cpu *cpu)
-      : b(b), op(op), cpu(cpu), ranges(op.getStaticLoopRanges()) {}
+  Packer(TensorBuilder &b, Contraction contraction, const Cpu *cpu)
+      : Contraction(std::move(contraction)), b(b), cpu(cpu) {}
 
-  /// Fails unless `op` is a product that is worth blocks.
-  LogicalResult match();
   Value build();
 
 private:
-  LogicalResult findFactors();
-  LogicalResult sortLoops();
-  double estimate(ArrayRef<unsigned> loops) const {
-    return estimateVolume(
-        llvm::map_to_vector(loops, [&](unsigned i) { return ranges[i]; }));
-  }
   Shape getSizes(ArrayRef<unsigned> loops) const {
     return llvm::map_to_vector<5>(loops, [&](unsigned i) { return sizes[i]; });
   }
   Value convert(const Multiplicand &factor, Value element);
-  bool isReadAcrossRows() const;
+
   Size isOffPadding(ArrayRef<Size> point);
 
   /// A factor as [outer..., panel, terms..., place in the panel].
@@ -124,122 +64,22 @@ private:
   Value finish(Value sums);
 
   TensorBuilder &b;
-  linalg::LinalgOp op;
   const Cpu *cpu;
-  SmallVector<int64_t> ranges;
   Shape sizes;
-  arith::MulFOp multiply;
-  Multiplicand lhs, rhs;
-  /// In the order of the result: the loops that only the rhs has, and the rest.
-  LoopList columns, others;
-  /// The loops that are summed over, in the order of the lhs.
-  LoopList terms;
 };
 } // namespace
 
-LogicalResult Contraction::findFactors() {
-  auto add = dyn_cast_if_present<arith::AddFOp>(findCombiner(op));
-  if (!add || op.hasIndexSemantics())
-    return failure();
-  Value term = add->getOperand(add.getLhs() == op.getRegionOutputArgs()[0]);
-  Value unwidened = getUnwidenedTerm(term);
-  multiply = (unwidened ? unwidened : term).getDefiningOp<arith::MulFOp>();
-  if (!multiply || !isa<Float32Type, Float64Type>(multiply.getType()))
-    return failure();
-  for (auto [factor, x] :
-       {std::pair(&lhs, multiply.getLhs()), {&rhs, multiply.getRhs()}}) {
-    factor->conversion = x.getDefiningOp<CastOpInterface>();
-    auto element = dyn_cast<BlockArgument>(
-        factor->conversion ? factor->conversion->getOperand(0) : x);
-    if (!element || element.getOwner() != op.getBlock())
-      return failure();
-    OpOperand *input = op.getMatchingOpOperand(element);
-    if (!isa<RankedTensorType>(input->get().getType()))
-      return failure();
-    factor->tensor = input->get();
-    factor->map = op.getMatchingIndexingMap(input);
-  }
-  return success();
-}
-
-/// Fails unless the rhs is a matrix for each position of the batch.
-LogicalResult Contraction::sortLoops() {
-  columns.clear();
-  others.clear();
-  AffineMap output = op.getMatchingIndexingMap(op.getDpsInitOperand(0));
-  for (unsigned dim : llvm::seq(output.getNumResults())) {
-    unsigned loop = output.getDimPosition(dim);
-    (rhs.has(loop) && !lhs.has(loop) ? columns : others).push_back(loop);
-  }
-  terms.clear();
-  op.getReductionDims(terms);
-  llvm::erase_if(terms, [&](unsigned loop) { return ranges[loop] == 1; });
-  llvm::sort(terms, [&](unsigned x, unsigned y) {
-    return std::pair(lhs.findDim(x), x) < std::pair(lhs.findDim(y), y);
-  });
-  return success(rhs.map.isProjectedPermutation(/*allowZeroInResults=*/true) &&
-                 estimate(columns) > 1 && !terms.empty() &&
-                 llvm::all_of(terms, [&](unsigned loop) {
-                   return lhs.has(loop) && rhs.has(loop);
-                 }));
-}
-
-LogicalResult Contraction::match() {
-  // Less than this isn't worth the calls, or the copy into panels.
-  constexpr double kLeastPanel = 32, kLeastProduct = 4096, kLeastRows = 4;
-  if (failed(findFactors()) || llvm::is_contained(ranges, 0) ||
-      isBarelyRead(op->getResult(0)))
-    return failure();
-  // Vectors should go along the result's adjacent elements.
-  auto endsInColumns = [&] {
-    AffineMap output = op.getMatchingIndexingMap(op.getDpsInitOperand(0));
-    return columns.back() == output.getDimPosition(output.getNumResults() - 1);
-  };
-  if (bool fits = succeeded(sortLoops()); !fits || !endsInColumns()) {
-    std::swap(lhs, rhs);
-    if (failed(sortLoops())) {
-      std::swap(lhs, rhs);
-      if (failed(sortLoops()))
-        return failure();
-    }
-  }
-  double rows = estimate(llvm::filter_to_vector(
-      others, [&](unsigned loop) { return !rhs.has(loop); }));
-  double panel = estimate(columns) * estimate(terms);
-  // A GPU's blocks share the results but not the terms, and have tall tiles.
-  constexpr double kLeastTileRows = 16;
-  if (!cpu &&
-      (rows < kLeastTileRows || estimate(others) * estimate(columns) <
-                                    Gpu::kProductDepth * estimate(terms)))
-    return failure();
-  bool isConstant = matchPattern(getReshapedSource(rhs.tensor), m_Constant());
-  return success(panel >= kLeastPanel && rows * panel >= kLeastProduct &&
-                 (rows >= kLeastRows || isConstant));
-}
-
-Value Contraction::convert(const Multiplicand &factor, Value element) {
+Value Packer::convert(const Multiplicand &factor, Value element) {
   if (!factor.conversion)
     return element;
-  Operation *copy = b.builder.clone(*factor.conversion);
-  copy->setOperands(element);
-  return copy->getResult(0);
-}
-
-/// Whether each term of the lhs is far from the last, as in a transposed
-/// matrix. Such addresses compete for the same few places in a cache.
-bool Contraction::isReadAcrossRows() const {
-  constexpr double kFar = 128;
-  ArrayRef<int64_t> shape = cast<ShapedType>(lhs.tensor.getType()).getShape();
-  if (!lhs.map.isProjectedPermutation() ||
-      estimateVolume(shape.drop_front(lhs.findDim(terms.back()) + 1)) < kFar)
-    return false;
-  unsigned last = lhs.map.getDimPosition(shape.size() - 1);
-  return llvm::is_contained(others, last) && !rhs.has(last);
+  return clone(b.builder, factor.conversion,
+               factor.conversion->getResultTypes(), element)
+      ->getResult(0);
 }
 
 /// Whether the outermost of the terms reads anything but a plane of zeros that
 /// pads the lhs. It is true if the planes are too small to be taken one by one.
-Size Contraction::isOffPadding(ArrayRef<Size> point) {
+Size Packer::isOffPadding(ArrayRef<Size> point) {
   constexpr int64_t kLeastPlane = 96;
   auto pad = lhs.tensor.getDefiningOp<tensor::PadOp>();
   Value padding = pad ? pad.getConstantPaddingValue() : nullptr;
@@ -259,9 +99,8 @@ Size Contraction::isOffPadding(ArrayRef<Size> point) {
   return (0 <= index) & (index < b.getShape(pad.getSource())[dim]);
 }
 
-Contraction::Panels Contraction::pack(const Multiplicand &factor,
-                                      ArrayRef<unsigned> across,
-                                      int64_t width) {
+Packer::Panels Packer::pack(const Multiplicand &factor,
+                            ArrayRef<unsigned> across, int64_t width) {
   LoopList outer = llvm::filter_to_vector(others, [&](unsigned loop) {
     return factor.has(loop) && !llvm::is_contained(across, loop);
   });
@@ -291,8 +130,7 @@ Contraction::Panels Contraction::pack(const Multiplicand &factor,
   return {tensor, outer, LoopList(across), width};
 }
 
-Value Contraction::read(const Panels &panels, ArrayRef<Size> point,
-                        Size index) {
+Value Packer::read(const Panels &panels, ArrayRef<Size> point, Size index) {
   auto [panel, place] = b.divideUnsigned(index, panels.width);
   Shape at;
   for (unsigned loop : panels.outer)
@@ -306,7 +144,7 @@ Value Contraction::read(const Panels &panels, ArrayRef<Size> point,
 
 /// Takes `sums`, with all their columns last, to the result's own order, and
 /// adds what that started as.
-Value Contraction::finish(Value sums) {
+Value Packer::finish(Value sums) {
   LoopList order = others;
   order.append(columns);
   SmallVector<ReassociationIndices> groups(others.size() + 1);
@@ -334,7 +172,7 @@ Value Contraction::finish(Value sums) {
   });
 }
 
-Value Contraction::build() {
+Value Packer::build() {
   sizes = b.getLoopSizes(op);
   Size length = product(getSizes(columns));
   int64_t most = length.getConstant().value_or(kMaxElements);
@@ -389,17 +227,19 @@ struct PackProducts final : vox::impl::PackProductsPassBase<PackProducts> {
   using Base::Base;
 
   void runOnOperation() override {
-    llvm::Expected<Cpu> machine = Cpu::describe(triple, cpu);
-    if (!machine) {
-      emitError(getOperation().getLoc(), toString(machine.takeError()));
+    FailureOr<Cpu> machine =
+        getOrEmitError(Cpu::describe(triple, cpu), getOperation().getLoc());
+    if (failed(machine))
       return signalPassFailure();
-    }
     getOperation().walk([&](linalg::LinalgOp op) {
+      Contraction contraction(op);
+      if (failed(contraction.match(isForGpu)))
+        return;
       OpBuilder builder(op);
       TensorBuilder b(builder, op.getLoc());
-      if (Contraction contraction(b, op, isForGpu ? nullptr : &*machine);
-          succeeded(contraction.match()))
-        b.replace(op, contraction.build());
+      b.replace(
+          op, Packer(b, std::move(contraction), isForGpu ? nullptr : &*machine)
+                  .build());
     });
   }
 };

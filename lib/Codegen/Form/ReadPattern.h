@@ -1,4 +1,11 @@
 //===- ReadPattern.h - How an access goes over its source -----------------===//
+//
+// What fusion weighs about one read of a producer. In `x[2 * i + k]` with three
+// taps, 3 reads cover each 2 new elements: the windows overlap, and the reuse
+// is 1.5. In a broadcast `x[i]` for `y[i, j]`, the reuse is the extent of `j`.
+// All of these are estimates, and none bears on a result.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef VOX_LIB_CODEGEN_FORM_READPATTERN_H
 #define VOX_LIB_CODEGEN_FORM_READPATTERN_H

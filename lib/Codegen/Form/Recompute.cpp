@@ -1,6 +1,17 @@
 //===- Recompute.cpp - Windows again, instead of stored volumes -----------===//
+//
+// This is rematerialization. The gradient of `log(mean(ssim(a, b)))` needs the
+// five moments of each window, but can't start until the mean is known. Keeping
+// them means writing and reading five volumes. Computing them again reads only
+// `a` and `b`. So the readers at a later level (ReductionLevels.h) get their
+// own copy of such ops, if that moves fewer bytes and its arithmetic takes less
+// time than the stores would.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Codegen/Analysis/Elements.h"
+#include "Codegen/Form/Gather.h"
+#include "Codegen/Form/GatherGroup.h"
 #include "Codegen/Form/ReductionLevels.h"
 #include "Codegen/Passes.h"
 

@@ -1,6 +1,7 @@
 //===- ReductionLevels.cpp - Which ops come after a large reduction -------===//
 
 #include "Codegen/Form/ReductionLevels.h"
+#include "Codegen/Analysis/Nest.h"
 
 using namespace mlir;
 using namespace mlir::vox;
@@ -8,7 +9,9 @@ using namespace mlir::vox;
 DenseMap<Operation *, ReductionLevels>
 vox::computeReductionLevels(const GatherGroup &group, const EqualSizes &equal) {
   DenseMap<Operation *, ReductionLevels> levels;
-  // The waits of an op's readers, and the terms of its elements since then.
+  // For each op: the earliest level of its readers, and the terms that have
+  // gone into each of its elements since that level began. A reduction in
+  // several stages thus counts as one.
   DenseMap<Operation *, std::pair<unsigned, double>> after;
   for (linalg::GenericOp op : group) {
     IndexContext indices(&equal);

@@ -1,9 +1,25 @@
 //===- ReductionLevels.h - Which ops come after a large reduction ---------===//
+//
+// Nothing that needs a mean can start before all of its terms have been read.
+// So a large reduction separates the ops before it from those after it: they
+// can't share a sweep, and what both need has left the cache in between. The
+// level of an op counts the large reductions, one after another, that come
+// before it:
+//
+//   d = a - b             level 0
+//   m = mean(d)           level 0
+//   v = mean((d - m)^2)   level 1
+//   z = (d - m) / v       level 2
+//
+// Fusion, recomputation and merging all compare levels.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef VOX_LIB_CODEGEN_FORM_REDUCTIONLEVELS_H
 #define VOX_LIB_CODEGEN_FORM_REDUCTIONLEVELS_H
 
-#include "Codegen/Form/Gather.h"
+#include "Codegen/Analysis/EqualSizes.h"
+#include "Codegen/Form/GatherGroup.h"
 
 namespace mlir::vox {
 
@@ -12,12 +28,11 @@ constexpr double kLargeReduction = 1 << 15;
 /// In instructions: a store to memory, with its load.
 constexpr double kCostOfStoring = 96;
 
-/// How many large reductions, one after another, are done before an op runs.
-/// Ops that differ in that can't share a pass over memory.
+/// The levels at which an op can run.
 struct ReductionLevels {
-  /// Those that it needs.
+  /// As soon as its inputs are there.
   unsigned earliest = 0;
-  /// Those that can go first without being held up.
+  /// Just before its first reader.
   unsigned latest = 0;
 };
 

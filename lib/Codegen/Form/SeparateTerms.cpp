@@ -1,17 +1,19 @@
 //===- SeparateTerms.cpp - Reductions that a march can end in -------------===//
 //
-// A GPU's blocks go over the terms of `sum(f(windows))`, and not over its few
-// results. So the terms become a tensor of their own, which is never stored:
+// A GPU's thread blocks go over the terms of `sum(f(windows))`, and not over
+// its few results. So the terms become a tensor of their own, which is never
+// stored:
 //
 //   terms[n, d, h, w]       = f(windows)
-//   partials[n, 0, 0, 0, p] = the sum of the p-th run of those  {vox.partial}
+//   partials[n, 0, 0, 0, p] = the sum of the p-th share of those  {vox.partial}
 //   result[n]               = the sum over p
 //
-// If no march takes them in after all, a warp takes each run.
+// If no march takes them in after all, a warp takes each share.
 //
 //===----------------------------------------------------------------------===//
 
 #include "Codegen/Analysis/Nest.h"
+#include "Codegen/Form/Gather.h"
 #include "Codegen/Form/LinalgBody.h"
 #include "Codegen/Form/Views.h"
 #include "Codegen/Passes.h"
@@ -121,9 +123,9 @@ static Value separate(TensorBuilder &b, linalg::LinalgOp op,
       return b.guard(i < count, addTerm, partial);
     });
   });
-  for (Value generated : {terms, partials})
-    generated.getDefiningOp()->setAttr(kGatherAttr, b.builder.getUnitAttr());
-  partials.getDefiningOp()->setAttr(kPartialAttr, b.builder.getUnitAttr());
+  markAsGather(terms);
+  markAsGather(partials).getDefiningOp()->setAttr(kPartialAttr,
+                                                  b.builder.getUnitAttr());
   return combinePartials(b, op, partials, position);
 }
 

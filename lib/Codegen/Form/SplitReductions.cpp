@@ -12,6 +12,7 @@
 #include "Codegen/Analysis/Product.h"
 #include "Codegen/Form/Gather.h"
 #include "Codegen/Passes.h"
+#include "Codegen/Schedule/Machine.h"
 #include "Utils/TensorBuilder.h"
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
@@ -28,7 +29,7 @@ using namespace mlir::vox;
 
 /// So many threads keep a large card busy.
 static constexpr double kBusyThreads = 1 << 16;
-static constexpr double kWarp = 32, kMinTripsPerThread = 8,
+static constexpr double kWarp = Gpu::kWarpThreads, kMinTripsPerThread = 8,
                         kMaxTripsPerWarp = 2048, kDynamicTripCount = 1 << 16;
 
 namespace {
@@ -123,9 +124,7 @@ static Value getPartials(TensorBuilder &b, linalg::GenericOp op, Split split) {
     });
     return result;
   });
-  auto producer = partials.getDefiningOp<linalg::GenericOp>();
-  producer->setAttr(kGatherAttr, b.builder.getUnitAttr());
-  giveOwnBuffers(producer);
+  giveOwnBuffers(markAsGather(partials).getDefiningOp<linalg::GenericOp>());
   return partials;
 }
 

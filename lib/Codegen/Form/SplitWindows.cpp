@@ -1,10 +1,17 @@
 //===- SplitWindows.cpp - Windows as several shorter ones -----------------===//
 //
-// A window of 7x7x7 has 343 taps, and three windows of 7 have 21. Along one
-// axis, a long window is made of blocks of 4, 16, 64 and so on, each of which
-// is four of the last. A window of 39 is two blocks of 16, one of 4, and three
-// elements. Nothing is subtracted, so this suits maxima too, and a NaN stays in
-// the windows that hold it.
+// A pool is separable: a window of 7x7x7 has 343 taps, and three windows of 7,
+// one along each axis, have 21.
+//
+// Along one axis, a long window is built from shorter ones, each of which is
+// four of the last. A window of 39 then takes 14 reads:
+//
+//   a[i] = x[i] + x[i + 1] + x[i + 2] + x[i + 3]           4 wide
+//   b[i] = a[i] + a[i + 4] + a[i + 8] + a[i + 12]          16 wide
+//   y[i] = b[i] + b[i + 16] + a[i + 32] + x[i + 36] + x[i + 37] + x[i + 38]
+//
+// A running sum would take fewer. But nothing is subtracted here, so this suits
+// maxima too, and a NaN stays in the windows that hold it.
 //
 //===----------------------------------------------------------------------===//
 

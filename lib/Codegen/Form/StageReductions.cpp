@@ -1,14 +1,19 @@
 //===- StageReductions.cpp - Long reductions by parts ---------------------===//
 //
-// A stage of partial results gives threads something to share, vectors adjacent
-// elements, and the stages before it a small step. The parts depend on the
-// sizes alone, so the result has the same bits for any number of threads.
+// A sum over a whole volume is one long loop with one result, which gives
+// threads nothing to share. So it is split into a stage of partial results, and
+// one that combines them. That also gives vectors adjacent elements, and the
+// stages before it a small step. The parts depend on the sizes alone, so the
+// result has the same bits for any number of threads.
 //
 //   the sum of x[n, d, h, w, c] over    first sums over    and keeps
 //   d, h, w, c                          w, c as one row    n, d, h
 //   d, h, w, for many c                 w                  n, d, h, c
 //   d, h, w, for few c                  h                  n, d, w, c
 //   d, h and a few c                    h                  n, d, w, c
+//
+// The first of these reduces rows, with vectors along the terms. The others
+// reduce columns, with vectors along what is kept.
 //
 //===----------------------------------------------------------------------===//
 
@@ -154,6 +159,8 @@ ArrayRef<unsigned> Reduction::getRow() {
   return row;
 }
 
+/// The innermost loops are reduced. A part takes as many of them as make a long
+/// row, and a very long row is cut into blocks if there are few.
 void Reduction::planRows(bool isFirst, bool withBlocks) {
   auto getMerged = [&] { return ArrayRef(loops).take_back(merged); };
   auto isBetterLonger = [&] {
@@ -180,6 +187,8 @@ void Reduction::planRows(bool isFirst, bool withBlocks) {
     block = floorToPowerOf2(kRowBlock / inner);
 }
 
+/// The innermost loops are kept. A part takes a few rows, which it reads side
+/// by side.
 void Reduction::planColumns(bool isFirst, bool withBlocks) {
   SmallVector<unsigned> reduced =
       llvm::filter_to_vector(ArrayRef(loops).drop_back(getRow().size()),
@@ -254,20 +263,21 @@ Value Reduction::build() {
     if (!ways.is(1) && loop == folded.front())
       addDim(ways, std::nullopt);
   }
-  Value partials = b.generate(shape, combiner->getResult(0).getType(),
-                              [&](ArrayRef<Size> at) {
-                                Shape point(sizes.size(), 0);
-                                Size whichBlock = 0, whichWay = 0;
-                                for (unsigned loop : loops) {
-                                  if (!llvm::is_contained(folded, loop))
-                                    point[loop] = at.consume_front();
-                                  if (block != 0 && loop == folded.front())
-                                    whichBlock = at.consume_front();
-                                  if (!ways.is(1) && loop == folded.front())
-                                    whichWay = at.consume_front();
-                                }
-                                return reducePart(point, whichBlock, whichWay);
-                              });
+  auto computePart = [&](ArrayRef<Size> at) {
+    Shape point(sizes.size(), 0);
+    Size whichBlock = 0, whichWay = 0;
+    for (unsigned loop : loops) {
+      if (!llvm::is_contained(folded, loop))
+        point[loop] = at.consume_front();
+      if (block != 0 && loop == folded.front())
+        whichBlock = at.consume_front();
+      if (!ways.is(1) && loop == folded.front())
+        whichWay = at.consume_front();
+    }
+    return reducePart(point, whichBlock, whichWay);
+  };
+  Value partials =
+      b.generate(shape, combiner->getResult(0).getType(), computePart);
   return combinePartials(b, op, partials, position);
 }
 
@@ -280,7 +290,8 @@ Value Reduction::split(bool isFirst, bool withBlocks) {
     return nullptr;
   sizes = b.getLoopSizes(op);
   isFirst &= count(loops) > kSmall;
-  // The search for a bad offset among a few strings is no job for threads.
+  // An op that uses its position is mostly the search for a bad offset among a
+  // few strings, which isn't worth threads.
   withBlocks &= !op.hasIndexSemantics();
   // A row that fills no vector waits until the columns have been summed.
   ArrayRef<unsigned> row = getRow();

@@ -1,7 +1,11 @@
 //===- TabulateCounts.cpp - Divisors from one table for each axis ---------===//
 //
-// PyTorch and TOSA work out the taps of each window from its position, in
-// 64-bit integers. That takes longer than the window's sum.
+// PyTorch and TOSA work out the divisor of a padded mean from each position, as
+// `float(taps(d) * taps(h) * taps(w))` in 64-bit integers. That takes longer
+// than the window's sum. Each factor depends on one dimension, so it is
+// computed once into a small table, and the divisor becomes
+// `D[d] * H[h] * W[w]`. That is exact as long as the product is an integer that
+// an f32 holds.
 //
 //===----------------------------------------------------------------------===//
 

@@ -1,4 +1,15 @@
 //===- ToGatherForm.cpp - Tensor ops as functions of position -------------===//
+//
+// Analysis/Nest.h describes the form. Each op's indexing becomes explicit:
+//
+//   linalg op       inputs are read through their maps; reductions are loops
+//   tensor.pad      y[i] = 0 <= i - low < n ? x[i - low] : padding
+//   tensor.concat   y[i] = i < n ? a[i] : b[i - n]
+//
+// Slices and reshapes need no op at all, since their readers look through them
+// (Views.h). An op that has no such form is left to plain loops.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Codegen/Form/Gather.h"
 #include "Codegen/Form/LinalgBody.h"
@@ -21,12 +32,6 @@ namespace mlir::vox {
 
 using namespace mlir;
 using namespace mlir::vox;
-
-static Value markAsGather(Value generated) {
-  generated.getDefiningOp()->setAttr(kGatherAttr,
-                                     UnitAttr::get(generated.getContext()));
-  return generated;
-}
 
 static Value gather(TensorBuilder &b, ArrayRef<Size> shape, Type element,
                     function_ref<Value(ArrayRef<Size>)> compute) {
@@ -177,12 +182,7 @@ static void copyIfView(OpOperand &result, DenseSet<Value> &returned) {
   if (!isa<RankedTensorType>(tensor.getType()) ||
       (isFirst && op && !isa<tensor::ExtractSliceOp, arith::ConstantOp>(op)))
     return;
-  OpBuilder builder(result.getOwner());
-  TensorBuilder b(builder, op ? op->getLoc() : result.getOwner()->getLoc());
-  Value copy = gather(
-      b, b.getShape(tensor), getElementTypeOrSelf(tensor),
-      [&](ArrayRef<Size> position) { return b.extract(tensor, position); });
-  result.set(b.cast(copy, tensor.getType()));
+  markAsGather(returnCopy(result, (op ? op : result.getOwner())->getLoc()));
 }
 
 namespace {
@@ -195,7 +195,7 @@ struct ToGatherForm final : vox::impl::ToGatherFormPassBase<ToGatherForm> {
       OpBuilder builder(op);
       TensorBuilder b(builder, op->getLoc());
       auto structured = dyn_cast<linalg::LinalgOp>(op);
-      if (structured && hasGatherForm(structured))
+      if (structured && canTakeGatherForm(structured))
         return replace(b, structured);
       Value result =
           TypeSwitch<Operation *, Value>(op)

@@ -1,4 +1,4 @@
-//===- ConvertToLLVM.h - Patterns for host and kernels --------------------===//
+//===- ConvertToLLVM.h - Patterns for the host and the GPU ----------------===//
 
 #ifndef VOX_LIB_CODEGEN_LLVM_CONVERTTOLLVM_H
 #define VOX_LIB_CODEGEN_LLVM_CONVERTTOLLVM_H
@@ -24,7 +24,8 @@ void populateSharePatterns(const LLVMTypeConverter &converter,
 Value callRuntime(ImplicitLocOpBuilder &builder, StringRef name,
                   ValueRange arguments, Type result = nullptr);
 
-/// Nothing computes in bf16 by now, and LLVM calls a helper even to copy one.
+/// Replaces bf16 by i16 everywhere. Nothing computes in bf16 at this point, and
+/// LLVM would call a helper even to copy one.
 void replaceBF16(Operation *module);
 
 } // namespace mlir::vox

@@ -23,6 +23,25 @@ struct DevicePattern : ConvertOpToLLVMPattern<Op> {
   DevicePattern(const LLVMTypeConverter &converter, bool usesCAbi)
       : ConvertOpToLLVMPattern<Op>(converter, /*benefit=*/2),
         usesCAbi(usesCAbi) {}
+  /// Replaces `op`, which gives a memref of the device's, by a descriptor of
+  /// the pointer `getMemory(bytes)`.
+  LogicalResult replaceWithMemory(
+      Op op, ValueRange dynamicSizes, ConversionPatternRewriter &rewriter,
+      function_ref<Value(ImplicitLocOpBuilder &, Value)> getMemory) const {
+    if (!op->hasAttr(kDeviceAttr))
+      return failure();
+    ImplicitLocOpBuilder builder(op.getLoc(), rewriter);
+    SmallVector<Value> sizes, strides;
+    Value bytes;
+    this->getMemRefDescriptorSizes(op.getLoc(), op.getType(), dynamicSizes,
+                                   rewriter, sizes, strides, bytes);
+    Value memory = getMemory(builder, bytes);
+    rewriter.replaceOp(
+        op, {this->createMemRefDescriptor(op.getLoc(), op.getType(), memory,
+                                          memory, sizes, strides, rewriter)});
+    return success();
+  }
+
   bool usesCAbi;
 };
 
@@ -32,25 +51,15 @@ struct ConvertAlloc final : DevicePattern<memref::AllocOp> {
   LogicalResult
   matchAndRewrite(memref::AllocOp op, OpAdaptor adaptor,
                   ConversionPatternRewriter &rewriter) const override {
-    if (!op->hasAttr(kDeviceAttr))
-      return failure();
-    ImplicitLocOpBuilder builder(op.getLoc(), rewriter);
-    SmallVector<Value> sizes, strides;
-    Value bytes;
-    getMemRefDescriptorSizes(op.getLoc(), op.getType(),
-                             adaptor.getDynamicSizes(), rewriter, sizes,
-                             strides, bytes);
-    Value memory =
-        usesCAbi
-            ? callRuntime(builder, "__vox_cuda_allocate", bytes, getPtrType())
-            : callRuntime(builder, "mgpuMemAlloc",
-                          {bytes, getDefaultStream(builder),
-                           LLVM::ZeroOp::create(builder, builder.getI8Type())},
-                          getPtrType());
-    rewriter.replaceOp(
-        op, {createMemRefDescriptor(op.getLoc(), op.getType(), memory, memory,
-                                    sizes, strides, rewriter)});
-    return success();
+    auto allocate = [&](ImplicitLocOpBuilder &builder, Value bytes) {
+      if (usesCAbi)
+        return callRuntime(builder, "__vox_cuda_allocate", bytes, getPtrType());
+      return callRuntime(builder, "mgpuMemAlloc",
+                         {bytes, getDefaultStream(builder),
+                          LLVM::ZeroOp::create(builder, builder.getI8Type())},
+                         getPtrType());
+    };
+    return replaceWithMemory(op, adaptor.getDynamicSizes(), rewriter, allocate);
   }
 };
 
@@ -80,21 +89,13 @@ struct ConvertConstant final : DevicePattern<memref::GetGlobalOp> {
   LogicalResult
   matchAndRewrite(memref::GetGlobalOp op, OpAdaptor,
                   ConversionPatternRewriter &rewriter) const override {
-    if (!op->hasAttr(kDeviceAttr))
-      return failure();
-    ImplicitLocOpBuilder builder(op.getLoc(), rewriter);
-    SmallVector<Value> sizes, strides;
-    Value bytes;
-    getMemRefDescriptorSizes(op.getLoc(), op.getType(), {}, rewriter, sizes,
-                             strides, bytes);
-    Value constant =
-        LLVM::AddressOfOp::create(builder, getPtrType(), op.getName());
-    Value memory = callRuntime(builder, "__vox_cuda_constant",
-                               {constant, bytes}, getPtrType());
-    rewriter.replaceOp(
-        op, {createMemRefDescriptor(op.getLoc(), op.getType(), memory, memory,
-                                    sizes, strides, rewriter)});
-    return success();
+    auto findCopy = [&](ImplicitLocOpBuilder &builder, Value bytes) {
+      Value constant =
+          LLVM::AddressOfOp::create(builder, getPtrType(), op.getName());
+      return callRuntime(builder, "__vox_cuda_constant", {constant, bytes},
+                         getPtrType());
+    };
+    return replaceWithMemory(op, /*dynamicSizes=*/{}, rewriter, findCopy);
   }
 };
 

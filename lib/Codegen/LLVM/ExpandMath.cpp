@@ -1,4 +1,10 @@
 //===- ExpandMath.cpp - Arithmetic without a support library --------------===//
+//
+// A compiled library may need only the C library, and a call in a vector loop
+// is made once for each lane. So 16-bit floats are computed in f32, and
+// functions become arithmetic (MathFunctions.h) or calls of libm.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Codegen/LLVM/MathFunctions.h"
 #include "Codegen/LLVM/TargetMachine.h"
@@ -48,6 +54,9 @@ static bool needsWidening(Operation *op, Type type, bool hasF16) {
          (element.isBF16() || !isa<arith::NegFOp>(op));
 }
 
+/// Upstream's emulation of unsupported floats goes by type alone. Here it
+/// depends on the op too, and conversions from f64 have to be kept from
+/// rounding twice.
 static void widenToF32(Operation *op, bool hasF16) {
   OpBuilder builder(op);
   Type f32 = builder.getF32Type();
@@ -80,11 +89,10 @@ struct ExpandMath final : vox::impl::ExpandMathPassBase<ExpandMath> {
   void runOnOperation() override {
     bool hasF16 = true;
     if (approximate) {
-      auto machine = createMachine(triple, cpu);
-      if (!machine) {
-        emitError(getOperation().getLoc(), toString(machine.takeError()));
+      auto machine =
+          getOrEmitError(createMachine(triple, cpu), getOperation().getLoc());
+      if (failed(machine))
         return signalPassFailure();
-      }
       hasF16 = convertsF16(**machine);
     }
     SmallVector<Operation *> ops;

@@ -1,4 +1,4 @@
-//===- KernelsToBinary.cpp - Kernels to NVVM, and on to PTX ---------------===//
+//===- KernelsToBinary.cpp - GPU functions to NVVM, and on to PTX ---------===//
 
 #include "Codegen/LLVM/ConvertToLLVM.h"
 #include "Codegen/LLVM/TargetMachine.h"

@@ -1,4 +1,17 @@
 //===- LowerRuntime.cpp - Errors, memory and threads as calls -------------===//
+//
+// Code behind the C ABI must never abort its host, and has no exceptions. So
+// each function gets one more parameter, the context of Runtime/Context.h, and
+// errors travel through that:
+//
+//   vox_rt.check   if it fails: write the message into the context, and return
+//   a call         afterward: return if the context holds an error
+//   an allocation  the same; the context lists it, and frees it after an error
+//
+// Outlined functions neither fail nor allocate, so they need none of this.
+// Without the C ABI, a failed check prints its message and exits.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Codegen/Passes.h"
 #include "Dialect/Runtime/Runtime.h"

@@ -1,11 +1,4 @@
 //===- MathFunctions.cpp - The functions of the math dialect, for vectors -===//
-//
-// LLVM would call the C library for each element, and upstream's polynomials
-// lose denormals, large angles and f64. Each function here brings its argument
-// near 0, and sums a Taylor series as far as the type needs. There is no fused
-// multiply-add, so every processor gives the same bits.
-//
-//===----------------------------------------------------------------------===//
 
 #include "Codegen/LLVM/MathFunctions.h"
 #include "Codegen/LLVM/MathValue.h"

@@ -1,4 +1,9 @@
 //===- MathValue.h - Arithmetic on scalars and vectors, with operators ----===//
+//
+// It lets a formula be written as one: `x * x + 1` builds a `mulf`, a constant
+// of the same type and an `addf`.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef VOX_LIB_CODEGEN_LLVM_MATHVALUE_H
 #define VOX_LIB_CODEGEN_LLVM_MATHVALUE_H

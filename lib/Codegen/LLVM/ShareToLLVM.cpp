@@ -1,4 +1,10 @@
-//===- ShareToLLVM.cpp - Kernels as the runtime calls them ----------------===//
+//===- ShareToLLVM.cpp - Outlined functions as the runtime calls them -----===//
+//
+// The runtime's threads call a function of one fixed type, with one pointer for
+// all its data. So the captures of a `vox_rt.share` are stored in a record on
+// the caller's stack, and a thunk loads them and calls the outlined function.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Codegen/LLVM/ConvertToLLVM.h"
 #include "Codegen/Passes.h"

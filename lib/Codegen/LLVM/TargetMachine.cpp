@@ -33,7 +33,8 @@ llvm::Triple vox::getTriple(StringRef name) {
                                    : llvm::Triple::normalize(name));
 }
 
-/// Others need an ABI to be chosen: riscv64 would pass floats as integers.
+/// Other architectures need an ABI to be chosen. By default, riscv64 would pass
+/// floats as integers.
 static bool hasKnownAbi(const llvm::Triple &triple) {
   return (triple.isX86() || triple.isAArch64() || triple.isSystemZ() ||
           triple.isPPC()) &&

@@ -3,7 +3,7 @@
 #ifndef VOX_LIB_CODEGEN_LLVM_TARGETMACHINE_H
 #define VOX_LIB_CODEGEN_LLVM_TARGETMACHINE_H
 
-#include "mlir/Support/LLVM.h"
+#include "mlir/IR/Diagnostics.h"
 
 #include "llvm/Support/Error.h"
 
@@ -22,6 +22,14 @@ llvm::Triple getTriple(StringRef name);
 /// a generic one for another architecture.
 llvm::Expected<std::unique_ptr<llvm::TargetMachine>>
 createMachine(StringRef triple, StringRef cpu);
+
+/// For a pass: the value of `result`, or else failure, with its error at `loc`.
+template <typename T>
+FailureOr<T> getOrEmitError(llvm::Expected<T> result, Location loc) {
+  if (!result)
+    return emitError(loc, toString(result.takeError()));
+  return std::move(*result);
+}
 
 /// Registers LLVM's back ends, once.
 void initializeTargets();

@@ -1,5 +1,6 @@
 //===- ChooseSchedule.cpp - A schedule for each kernel that has none ------===//
 
+#include "Codegen/LLVM/TargetMachine.h"
 #include "Codegen/Passes.h"
 #include "Codegen/Schedule/Planner.h"
 
@@ -32,11 +33,10 @@ struct ChooseCpuSchedule final
   using Base::Base;
 
   void runOnOperation() override {
-    llvm::Expected<Cpu> machine = Cpu::describe(triple, cpu);
-    if (!machine) {
-      emitError(getOperation().getLoc(), toString(machine.takeError()));
+    FailureOr<Cpu> machine =
+        getOrEmitError(Cpu::describe(triple, cpu), getOperation().getLoc());
+    if (failed(machine))
       return signalPassFailure();
-    }
     chooseSchedules(getOperation(), [&](StageGraph &graph) {
       return createCpuPlanner(graph, *machine, useThreads);
     });

@@ -79,6 +79,7 @@ double CpuCost::countInside(ArrayRef<int64_t> dims) const {
   return most;
 }
 
+/// A tiling, with each 0 replaced by the size that it stands for.
 struct CpuCost::Loops {
   SmallVector<double> tile, step;
   /// How often the rings are filled along each dimension.
@@ -120,7 +121,7 @@ CpuCost::Loops CpuCost::getLoops(const Tiling &tiling) const {
   return loops;
 }
 
-/// What a part takes, in elements.
+/// What the loops do with one part, in elements.
 struct CpuCost::Usage {
   /// The steps that compute it or bring it in, and how much of it each does.
   double steps, fresh = 1;
@@ -152,6 +153,7 @@ CpuCost::Usage CpuCost::getUsage(const Part &part, const Loops &loops) const {
         slides && axis.slopes.front().first == loops.innermostStepped;
     if (slides) {
       auto [dim, slope] = axis.slopes.front();
+      // Each start along this dimension repeats the warm-up.
       usage.steps *= 1 + (loops.starts[dim] - 1) * (axis.needed - axis.fresh) /
                              (slope * extents[dim]);
       (isInner ? usage.innerReads : usage.outerReads) *= held / fresh;
@@ -175,16 +177,20 @@ CpuCost::Usage CpuCost::getUsage(const Part &part, const Loops &loops) const {
     isInRow &= isWhole && usage.row < kLongRow;
     isInPiece &= isWhole;
   }
-  // Several places can be read in turn, but a line that is streamed can't wait.
+  // A piece that the next step continues counts as one. For a result, that
+  // holds only if no other is written in between, since a streamed line can't
+  // wait.
   if (part.part->isInput() || usage.piece == usage.fresh)
     usage.piece *= continued;
   usage.kept = usage.outerReads > 1 ? inStrip : usage.held;
   return usage;
 }
 
-/// For data that is read again after `workingSet` bytes of other data.
+/// The price of a byte that is read again after `workingSet` bytes of other
+/// data.
 double CpuCost::getCyclesPerByte(double workingSet) const {
-  // A cache is shared with all else, and starts to miss before it is full.
+  // A cache holds other things too. So its share of misses is taken to grow
+  // evenly, from none at 60% of its size to all at 160%.
   auto getMisses = [&](int64_t capacity, double cores = 1) {
     return std::clamp(workingSet * cores / static_cast<double>(capacity) - 0.6,
                       0.0, 1.0);
@@ -196,10 +202,47 @@ double CpuCost::getCyclesPerByte(double workingSet) const {
              (Cpu::kCyclesPerMemoryByte - Cpu::kCyclesPerSharedByte);
 }
 
+/// Adds to `work` what it takes to read `part` from memory, or to write it
+/// there.
+double CpuCost::addMemoryCycles(double work, const Part &part,
+                                const Usage &usage) const {
+  double elements = usage.steps * usage.fresh, bytes = elements * part.bytes;
+  double memory = getCyclesPerByte(memoryBytes / Cpu::kCores);
+  // Each byte comes from memory once. When another tile needs it again, a small
+  // tensor is still in a cache.
+  double once = std::min(bytes, part.volume * part.bytes);
+  double again = getCyclesPerByte(part.volume * part.bytes);
+  work += once * memory + (bytes - once) * std::min(memory, again);
+  // A stage between two sweeps needs new memory, unlike a caller's result.
+  if (part.part->store && !part.part->node->isYielded)
+    work +=
+        once * Cpu::kCyclesPerNewByte * (memory / Cpu::kCyclesPerMemoryByte);
+  // Each contiguous piece starts with a miss that no prefetcher has foreseen.
+  return work + elements / usage.piece *
+                    (overlapping.any() ? Cpu::kCyclesPerStripRow
+                                       : Cpu::kCyclesPerJump) *
+                    (again / Cpu::kCyclesPerMemoryByte);
+}
+
+/// Tiles may follow the order of the source, but a step always follows that of
+/// its result. Where the two differ, it reads several rows of the source side
+/// by side, and the hardware's prefetcher can follow only so many.
+bool CpuCost::readsTooManyStreams(const Loops &loops) const {
+  double streams = 1;
+  for (auto [i, dim] : llvm::enumerate(order))
+    if (llvm::any_of(llvm::drop_begin(order, i), [&, dim = dim](int64_t later) {
+          return later < dim && loops.step[later] > 1;
+        }))
+      streams *= loops.step[dim];
+  return streams > Cpu::kStreams;
+}
+
 CpuCost::Estimate CpuCost::estimate(const Tiling &tiling) const {
   Loops loops = getLoops(tiling);
   Estimate estimate;
   SmallVector<Usage, 16> usages;
+  // The bytes between two uses of an element by the inner steps, and by the
+  // outer.
   double innerWorkingSet = 0, outerWorkingSet = 0;
   for (const Part &part : parts) {
     Usage &usage = usages.emplace_back(getUsage(part, loops));
@@ -222,25 +265,16 @@ CpuCost::Estimate CpuCost::estimate(const Tiling &tiling) const {
   for (auto [part, usage] : llvm::zip_equal(parts, usages)) {
     double elements = usage.steps * usage.fresh, bytes = elements * part.bytes;
     double &work = estimate.work;
+    // Later steps read an element again, and scratch is written and read once.
     work += bytes * (usage.innerReads - 1) * inner;
     work += bytes * (usage.outerReads - 1) * outer;
     if (part.part->hasScratch())
       work += 2 * bytes * (usage.outerReads > 1 ? outer : inner);
-    if (part.part->isInput() || part.part->isInMemory()) {
-      // What is small is still in a cache when another step reads it.
-      double once = std::min(bytes, part.volume * part.bytes);
-      double again = getCyclesPerByte(part.volume * part.bytes);
-      work += once * memory + (bytes - once) * std::min(memory, again);
-      if (part.part->store && !part.part->node->isYielded)
-        work += once * Cpu::kCyclesPerNewByte *
-                (memory / Cpu::kCyclesPerMemoryByte);
-      work +=
-          elements / usage.piece *
-          (overlapping.any() ? Cpu::kCyclesPerStripRow : Cpu::kCyclesPerJump) *
-          (again / Cpu::kCyclesPerMemoryByte);
-    }
+    if (part.part->isInput() || part.part->isInMemory())
+      work = addMemoryCycles(work, part, usage);
     if (part.part->isInput())
       continue;
+    // The arithmetic. A row takes whole vectors, even if it doesn't fill them.
     double rows = elements / usage.row;
     if (!part.part->node->nest->hasLongLoop())
       elements = rows * std::ceil(usage.row / part.lanes) * part.lanes;
@@ -248,18 +282,10 @@ CpuCost::Estimate CpuCost::estimate(const Tiling &tiling) const {
             usage.steps * Cpu::kCyclesPerStep;
   }
 
-  // A step goes in the order of its result, so it takes such rows of its source
-  // in turn.
-  double streams = 1;
-  for (auto [i, dim] : llvm::enumerate(order))
-    if (llvm::any_of(llvm::drop_begin(order, i), [&, dim = dim](int64_t later) {
-          return later < dim && loops.step[later] > 1;
-        }))
-      streams *= loops.step[dim];
-  if (streams > Cpu::kStreams && estimate.scratchBytes == 0)
+  if (readsTooManyStreams(loops) && estimate.scratchBytes == 0)
     estimate.work += memoryBytes * memory / 2;
 
-  // A few tasks can't be shared evenly.
+  // Threads share the work, but at the end each waits half a task on average.
   double cores =
       std::clamp(estimate.work / Cpu::kCyclesPerThread, 1.0, Cpu::kCores);
   double imbalance = (cores - 1) / (2 * loops.tasks);

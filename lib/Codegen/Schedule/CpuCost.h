@@ -1,4 +1,18 @@
 //===- CpuCost.h - The time that a sweep takes on a CPU -------------------===//
+//
+// The model counts cycles of three kinds, at typical sizes:
+//
+// - Arithmetic: the elements that are computed, halos and warm-up included.
+// - Bytes: each is priced by the cache that it comes from. That follows from
+//   the working set: all that is touched between two uses of the byte.
+// - Overheads: for each row, each step, and each jump in memory.
+//
+// These pull against each other. Take a 7x7x7 window on planes of 512x512
+// floats. A ring of 7 whole planes takes 7 MB, so every tap comes from beyond
+// the second cache. Strips of 16 rows need 7 x 22 x 2 KB = 308 KB, which fits
+// it, but compute 22 rows of the first stage for each 16 of the result.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef VOX_LIB_CODEGEN_SCHEDULE_CPUCOST_H
 #define VOX_LIB_CODEGEN_SCHEDULE_CPUCOST_H
@@ -19,12 +33,14 @@ struct Tiling {
 /// beyond each cache, at typical sizes.
 class CpuCost {
 public:
-  /// `sweep` takes steps along each dimension that a tiling may cut.
+  /// `sweep` must take steps along each dimension that a tiling may cut, so
+  /// that one bounds inference serves all tilings.
   CpuCost(const IndexContext &indices, const Sweep &sweep,
           ArrayRef<int64_t> order, const Cpu &cpu);
 
   struct Estimate {
-    /// The cycles of all cores together, and those that pass meanwhile.
+    /// `work` is the cycles of all cores together, and `time` those that pass
+    /// meanwhile.
     double work = 0, time = 0;
     double scratchBytes = 0;
   };
@@ -40,6 +56,7 @@ public:
   SmallVector<double> extents;
 
 private:
+  /// A Sweep::Axis in plain numbers, which are faster to work with.
   struct Axis {
     /// The dimensions that it moves with, and how far.
     SmallVector<std::pair<unsigned, double>, 1> slopes;
@@ -61,6 +78,9 @@ private:
   Loops getLoops(const Tiling &tiling) const;
   Usage getUsage(const Part &part, const Loops &loops) const;
   double getCyclesPerByte(double workingSet) const;
+  double addMemoryCycles(double work, const Part &part,
+                         const Usage &usage) const;
+  bool readsTooManyStreams(const Loops &loops) const;
 
   const Cpu &cpu;
   SmallVector<int64_t> order;

@@ -1,9 +1,20 @@
 //===- CpuPlanner.cpp - Sweeps for a CPU ----------------------------------===//
+//
+// A sweep is planned from the outside in:
+//
+// 1. The loop order, the tile and the step (CpuTiles.h, or CpuProducts.h).
+// 2. How the tile adapts to dynamic sizes.
+// 3. For each stage, its vectors (Vectors.h) and prefetches (CpuMemoryHints.h).
+//
+// Only the first bears on the estimate, which is asked for far more often.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Codegen/Analysis/Scratch.h"
 #include "Codegen/Schedule/CpuMemoryHints.h"
 #include "Codegen/Schedule/CpuProducts.h"
 #include "Codegen/Schedule/CpuTiles.h"
+#include "Codegen/Schedule/PlannedStage.h"
 #include "Codegen/Schedule/Planner.h"
 #include "Codegen/Schedule/Vectors.h"
 
@@ -76,8 +87,9 @@ CpuPlanner::getChannels(ArrayRef<Sweep::Member> members) const {
   return channels;
 }
 
-/// The taps of overlapping patches, as in `x[d + k]`. Left whole, they are a
-/// halo like any other.
+/// Finds the dimensions that are the taps of overlapping patches, as `k` is in
+/// `y[d, k] = x[d + k]`. If both `d` and `k` moved, the source's axis couldn't
+/// slide. With `k` left whole, the taps are a halo like any other.
 static llvm::SmallBitVector findTaps(const IndexContext &indices,
                                      const Sweep &sweep) {
   llvm::SmallBitVector taps(sweep.getRank());
@@ -164,9 +176,10 @@ double CpuPlanner::estimate(ArrayRef<Sweep::Member> members) {
              : best.time;
 }
 
-/// Where what lies inside a tile's dimension is dynamic, the tile is given as
-/// the elements that it was planned to hold, and a least size. Returns the
-/// former.
+/// Returns the schedule's `fill`. A tile of 16 rows that was planned for rows
+/// of 1024 is far too small if they turn out to have 32. So where dynamic sizes
+/// lie inside a dimension, the schedule gives the elements that the tile was
+/// planned to hold, and `loops` keeps only a least size.
 SmallVector<int64_t> CpuPlanner::adaptToSizes(const Indices &extents,
                                               SweepLoops &loops) const {
   constexpr int64_t kLeastSize = 16;
@@ -215,6 +228,7 @@ kernel::PlaceAttr CpuPlanner::place(const Sweep &sweep, const Sweep::Part &part,
       chooseCpuVectors(stage, cpu), /*blocks=*/nullptr);
 }
 
+/// Completes `loops` with the choices for each stage.
 kernel::SweepAttr CpuPlanner::describe(ArrayRef<Sweep::Member> members,
                                        SweepLoops loops, int64_t limit) {
   const Indices &extents = graph[members.back().stage].extents;
@@ -234,6 +248,8 @@ kernel::SweepAttr CpuPlanner::describe(ArrayRef<Sweep::Member> members,
 
   Sweep sweep(graph, members, moving, stepped);
   assert(sweep.unfit.none() && "the search cut a dimension that can't move");
+  // Vectors depend on which elements are adjacent, so lay out the scratch as
+  // the emitter will.
   Buffers buffers = getPlannedMemory(indices, sweep);
   SmallVector<kernel::PlaceAttr> places;
   for (const Sweep::Part &part : sweep.getMembers()) {
@@ -249,6 +265,8 @@ kernel::SweepAttr CpuPlanner::describe(ArrayRef<Sweep::Member> members,
         place(sweep, part, loops, getPlannedStage(part, step, buffers)));
   }
 
+  // A thread is worth starting for as many elements as take that long to
+  // compute.
   double elements = std::max(indices.estimate(product(extents)), 1.0);
   double grain =
       Cpu::kCyclesPerThread * elements / std::max(loops.estimate.work, 1.0);

@@ -1,9 +1,4 @@
 //===- CpuProducts.cpp - The sweep of a product, for a CPU ----------------===//
-//
-// A tile of the sweep is a block of the product's rows and columns. The stages
-// after the product, its epilogue, take the sums while they are in the cache.
-//
-//===----------------------------------------------------------------------===//
 
 #include "Codegen/Schedule/CpuProducts.h"
 
@@ -80,7 +75,8 @@ Tiler::Tiler(const IndexContext &indices, const Sweep &sweep, const Cpu &cpu)
     const Index &extent = sweep.getLast().node->extents[dim];
     extents.push_back(std::max(indices.estimate(extent), 1.0));
     auto moves = [&](unsigned axis) { return axes[axis].slopes[dim] != 0; };
-    // What normalises a row needs all of it, so the product doesn't move there.
+    // If a later stage needs a whole row, as a softmax does, the product
+    // doesn't move along it, and cutting there would repeat all its work.
     bool isCut = sweep.moving[dim] &&
                  llvm::any_of(llvm::seq<unsigned>(axes.size()), moves);
     smallest.push_back(isCut ? 1 : 0);
@@ -105,9 +101,11 @@ double Tiler::count(ArrayRef<unsigned> axes) const {
   return std::max(elements, 1.0);
 }
 
-/// Takes `dims` whole from the inside, as long as `axes` stay under `target`.
-/// The next is cut so that the tiles fill their blocks. If those `isFixed`
-/// in place, a tile that starts inside one has a block more.
+/// Sizes the tile along `dims`, so that the product's `axes` have about
+/// `target` elements, and returns how many they have. Inner dimensions are
+/// taken whole while they fit. The next is cut where the fewest register blocks
+/// of `blockSize` stay partly empty. With `isFixed`, those blocks have fixed
+/// places, as panels do, so a tile that starts inside one needs one more.
 double Tiler::grow(ArrayRef<unsigned> dims, ArrayRef<unsigned> axes,
                    double target, int64_t blockSize, bool isFixed) {
   auto block = static_cast<double>(blockSize);

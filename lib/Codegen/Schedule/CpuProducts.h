@@ -1,4 +1,13 @@
 //===- CpuProducts.h - The sweep of a product, for a CPU ------------------===//
+//
+// A tile of the sweep is some of the product's rows and columns. The stages
+// after the product, its epilogue, take the sums while they are in the cache.
+// The multiplications take the same time in any tiling, so there is no cost
+// model. A tile starts at a size that uses each loaded factor often, and
+// shrinks until its sums fit the cache and there are enough tiles for all
+// threads.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef VOX_LIB_CODEGEN_SCHEDULE_CPUPRODUCTS_H
 #define VOX_LIB_CODEGEN_SCHEDULE_CPUPRODUCTS_H

@@ -1,15 +1,4 @@
 //===- CpuTiles.cpp - The search for a sweep's tiles and steps ------------===//
-//
-// A step is whole along the inner dimensions, cut along one, and a single
-// position along the outer ones. Where windows overlap along an outer one, it
-// is walked in steps, so that rings keep what they share. For a stack of 3-D
-// windows, a step is about a row and a tile is a strip of all planes:
-//
-//          n   d   h    w
-//   tile   1   -   32   -     the rings of planes stay in the L2 cache
-//   step   -   1   1    -     the rings of rows stay in the L1 cache
-//
-//===----------------------------------------------------------------------===//
 
 #include "Codegen/Schedule/CpuTiles.h"
 #include "Codegen/Analysis/Elements.h"
@@ -51,8 +40,10 @@ getSourceOrder(const Nest &last, const Nest::Access &access) {
   return order;
 }
 
-/// Scattered reads stall and scattered writes don't, as long as they fill whole
-/// cache lines. So tiles follow the source where they can.
+/// A scattered read stalls the core. A scattered write doesn't, as long as it
+/// fills whole cache lines. So tiles follow the order of the source if the
+/// result's pieces are still a line long, as they are when patches are cut from
+/// a volume.
 SmallVector<int64_t> vox::chooseLoopOrder(Nest &last) {
   for (const Nest::Access &access : last.accesses) {
     std::optional<SmallVector<int64_t>> order = getSourceOrder(last, access);
@@ -75,9 +66,10 @@ SmallVector<int64_t> vox::chooseLoopOrder(Nest &last) {
 
 namespace {
 /// Improves one of its choices at a time.
-class Search {
+class TilingSearch {
 public:
-  Search(const CpuCost &cost, ArrayRef<int64_t> dims, ArrayRef<Index> extents)
+  TilingSearch(const CpuCost &cost, ArrayRef<int64_t> dims,
+               ArrayRef<Index> extents)
       : cost(cost), dims(dims), extents(extents) {}
 
   Tiling run();
@@ -113,7 +105,7 @@ private:
 /// So many elements fill whole vectors and cache lines.
 static constexpr int64_t kGranule = 64;
 
-Tiling Search::getTiling(const Choice &choice) const {
+Tiling TilingSearch::getTiling(const Choice &choice) const {
   Tiling tiling{choice.strips, SmallVector<int64_t>(extents.size())};
   bool hasSteps = false;
   for (auto [i, dim] : llvm::enumerate(dims)) {
@@ -143,8 +135,8 @@ Tiling Search::getTiling(const Choice &choice) const {
   return tiling;
 }
 
-void Search::consider(const Choice &choice) {
-  // Of near equals, the first is the simplest.
+void TilingSearch::consider(const Choice &choice) {
+  // Simpler choices come first, so a later one has to win by 1%.
   CpuCost::Estimate estimate = cost.estimate(getTiling(choice));
   double time = estimate.time *
                 std::max(estimate.scratchBytes / Cpu::kMaxScratchBytes, 1.0);
@@ -154,7 +146,8 @@ void Search::consider(const Choice &choice) {
   }
 }
 
-SmallVector<int64_t> Search::getSizes(int64_t dim, int64_t granule) const {
+SmallVector<int64_t> TilingSearch::getSizes(int64_t dim,
+                                            int64_t granule) const {
   constexpr int64_t kMaxSize = 1 << 16;
   auto extent = static_cast<int64_t>(std::min(cost.extents[dim], 1e15));
   SmallVector<int64_t> sizes;
@@ -172,7 +165,7 @@ SmallVector<int64_t> Search::getSizes(int64_t dim, int64_t granule) const {
   return sizes;
 }
 
-void Search::improveStep() {
+void TilingSearch::improveStep() {
   constexpr double kMaxStepElements = 1 << 18, kShortRow = 64;
   Choice choice = best;
   for (size_t cut : llvm::reverse(llvm::seq(dims.size()))) {
@@ -187,7 +180,8 @@ void Search::improveStep() {
         kGranule /
         std::gcd(kGranule, static_cast<int64_t>(std::min(inner, 1e15)));
     SmallVector<int64_t> sizes = getSizes(dim, std::min<int64_t>(granule, 16));
-    // A small step overlaps its reads with the work on the last one.
+    // Small steps come first, and so win ties: they let the processor overlap
+    // the reads of one with the work on the last.
     for (int64_t size : llvm::reverse(sizes)) {
       if (size > 1 && inner * static_cast<double>(size) > kMaxStepElements)
         continue;
@@ -195,7 +189,8 @@ void Search::improveStep() {
       if (cut > 0 && extents[dim] == size)
         continue;
       choice.size = size;
-      // A ring would keep a run from going on from one short row to the next.
+      // Short rows get no ring, since its slots aren't adjacent, and a run
+      // couldn't go on from one row into the next.
       for (bool slides : {true, false}) {
         choice.slides = slides;
         if (slides && (!cost.overlaps(dim) || inner < kShortRow ||
@@ -215,7 +210,7 @@ void Search::improveStep() {
     strip = std::max(strip, best.size);
 }
 
-void Search::improveStrips() {
+void TilingSearch::improveStrips() {
   for (auto [i, dim] : llvm::enumerate(dims)) {
     bool isChannel = i > best.cut && i + 1 == dims.size();
     if (!isChannel && getTiling(best).step[dim] == 0)
@@ -230,7 +225,7 @@ void Search::improveStrips() {
   }
 }
 
-Tiling Search::run() {
+Tiling TilingSearch::run() {
   best.strips.resize(extents.size());
   // Strips and steps decide together what fits a cache, so start with both
   // thin.
@@ -246,5 +241,5 @@ Tiling Search::run() {
 
 Tiling vox::chooseTiling(const CpuCost &cost, ArrayRef<int64_t> dims,
                          ArrayRef<Index> extents) {
-  return Search(cost, dims, extents).run();
+  return TilingSearch(cost, dims, extents).run();
 }

@@ -1,4 +1,9 @@
 //===- Explain.cpp - What will run, in the user's terms -------------------===//
+//
+// Users know a sweep as a pass over memory, so that is what the remarks call
+// it.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Codegen/Analysis/Elements.h"
 #include "Codegen/Analysis/Sweep.h"

@@ -11,6 +11,7 @@
 #include "Codegen/Analysis/LoopReductions.h"
 #include "Codegen/Analysis/SharedMemory.h"
 #include "Codegen/Schedule/GpuMarches.h"
+#include "Codegen/Schedule/PlannedStage.h"
 #include "Codegen/Schedule/Planner.h"
 #include "Codegen/Schedule/Vectors.h"
 

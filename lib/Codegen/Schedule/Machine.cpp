@@ -67,7 +67,7 @@ llvm::Expected<Cpu> Cpu::describe(StringRef triple, StringRef name) {
 }
 
 int64_t Cpu::countRegisterRows(int64_t vectors) const {
-  // Each row takes a register for its address too.
+  // Each row takes a general register for its address too, and those are few.
   constexpr int64_t kMaxRows = 8;
   int64_t spare = hasFma ? 1 : 2;
   return std::clamp<int64_t>((vectorRegisters - vectors - spare) / vectors, 1,
@@ -77,7 +77,7 @@ int64_t Cpu::countRegisterRows(int64_t vectors) const {
 Cpu::RegisterBlock Cpu::chooseRegisterBlock(int64_t elementBytes,
                                             int64_t columns) const {
   constexpr int64_t kMaxVectors = 4;
-  // Two units, whose results take up to five cycles.
+  // Two FMA units with a latency of five cycles need ten independent sums.
   constexpr int64_t kSumsInFlight = 10;
   int64_t lanes = std::max<int64_t>(vectorBytes / elementBytes, 2);
   auto blocks = llvm::map_to_vector(

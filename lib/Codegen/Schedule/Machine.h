@@ -26,7 +26,8 @@ struct Cpu {
   /// The block that covers so many `columns` fastest.
   RegisterBlock chooseRegisterBlock(int64_t elementBytes,
                                     int64_t columns) const;
-  /// The rows that fit beside one row of a panel, of `vectors`.
+  /// The rows of sums that fit into the registers beside one row of a panel,
+  /// which takes `vectors` of them.
   int64_t countRegisterRows(int64_t vectors) const;
 
   int64_t vectorBytes = 16, vectorRegisters = 16;
@@ -35,10 +36,11 @@ struct Cpu {
   int64_t l1Bytes = 32 << 10, l2Bytes = 512 << 10;
   /// What a kernel can expect of the cache that all cores share.
   int64_t sharedCacheBytes = 24 << 20;
-  /// Whether more than the caches hold is written faster by stores that bypass
-  /// them, and by stores into lines that were asked for early.
+  /// Whether data that no cache holds is written faster by stores that bypass
+  /// the caches, and by stores into lines that were prefetched.
   bool streams = false, claims = false;
-  /// The places that a simple loop must read in turn, to keep memory busy.
+  /// A loop that reads fewer places side by side leaves memory idle, unless it
+  /// prefetches.
   double busyStreams = 0;
   /// What is asked for from further ahead is gone again before it is used.
   int64_t maxPrefetchBytes = 256 << 10;

@@ -1,10 +1,15 @@
 //===- Partition.cpp - Which stages share a sweep -------------------------===//
 //
-// Fusing a stage saves its trip to memory, but widens the halo that the stages
-// before it recompute, and the scratch that they need. The stages are put in
-// one order, and the best cuts in that order are found as the best breaks in a
-// paragraph are: the best plan up to a stage is the best plan up to an earlier
-// one, plus one sweep.
+// Fusing a stage into a sweep saves its trip to memory. But it widens the halo
+// that the stages before it recompute, and the scratch that they need, so at
+// some length a chain is better cut.
+//
+// Trying all partitions of a graph would take exponential time. So the stages
+// are put in one order, and a sweep is a range in that order. Dynamic
+// programming then finds the best ranges, as it finds the line breaks of a
+// paragraph:
+//
+//   time[end] = min over begin of (time[begin] + cost of sweep [begin, end))
 //
 //===----------------------------------------------------------------------===//
 
@@ -16,7 +21,8 @@
 using namespace mlir;
 using namespace mlir::vox;
 
-/// These keep the search linear in the number of stages.
+/// These keep the search linear in the number of stages. It stops lengthening a
+/// sweep after so many tries that were no better.
 static constexpr size_t kMaxStagesInSweep = 32, kMaxFruitlessTries = 6;
 
 /// Producers come before readers, and a chain stays together. What is small,
@@ -29,8 +35,8 @@ static SmallVector<unsigned> orderStages(const StageGraph &graph) {
   for (unsigned stage : llvm::reverse(llvm::seq(graph.getNumStages())))
     if (graph[stage].readers.empty())
       stack.emplace_back(stage, false);
-  // A loss would come between a chain and its gradient, and have to wait for
-  // all of that chain.
+  // The largest result is placed first. A small one, such as a loss, would
+  // otherwise come between a chain and its gradient, and cut them apart.
   llvm::sort(stack, [&](auto a, auto b) {
     return std::pair(graph.estimateVolume(a.first), b.first) <
            std::pair(graph.estimateVolume(b.first), a.first);
@@ -69,6 +75,7 @@ static bool areConnected(const StageGraph &graph, ArrayRef<unsigned> stages) {
   return classes.getNumClasses() == 1;
 }
 
+/// A stage goes to memory if anything outside `stages` needs it.
 static SmallVector<Sweep::Member> getMembers(const StageGraph &graph,
                                              ArrayRef<unsigned> stages) {
   auto isInside = [&](unsigned stage) {

@@ -1,4 +1,11 @@
 //===- Planner.h - The choice of a kernel's schedule ----------------------===//
+//
+// A schedule is chosen on two levels. chooseSchedule() decides which stages
+// share a sweep, and knows nothing of the hardware. It asks a Planner what each
+// candidate would cost, and then has it plan the winners: their tiles, steps
+// and vectors. No IR changes until an emitter follows the result.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef VOX_LIB_CODEGEN_SCHEDULE_PLANNER_H
 #define VOX_LIB_CODEGEN_SCHEDULE_PLANNER_H
@@ -13,8 +20,8 @@ class Planner {
 public:
   virtual ~Planner() = default;
 
-  /// The time that the best sweep of `members` takes. It may be infinite,
-  /// unless there is just one.
+  /// The time that the best sweep of `members` takes. It is infinite if they
+  /// can't share a sweep, which must not happen for a single stage.
   virtual double estimate(ArrayRef<Sweep::Member> members) = 0;
   /// Adds that sweep to `schedule`, after any version of it with a limit.
   virtual void plan(ArrayRef<Sweep::Member> members,

@@ -1,27 +1,27 @@
 //===- Vectors.h - The choice of a stage's innermost loop -----------------===//
+//
+// The result is the field `vectors` of a schedule. Both machines start from the
+// same choice of a run (RunChoice.h).
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef VOX_LIB_CODEGEN_SCHEDULE_VECTORS_H
 #define VOX_LIB_CODEGEN_SCHEDULE_VECTORS_H
 
-#include "Codegen/Analysis/Sweep.h"
-#include "Codegen/Analysis/VectorRun.h"
+#include "Codegen/Analysis/BoxedStage.h"
 #include "Codegen/Schedule/Machine.h"
+#include "Dialect/Kernel/Kernel.h"
 
 namespace mlir::vox {
 
-/// The versions of the innermost loop of `stage`.
+/// The versions of the innermost loop of `stage`: any for a few dynamic
+/// channels, and then the general one.
 SmallVector<kernel::VectorsAttr> chooseCpuVectors(const BoxedStage &stage,
                                                   const Cpu &cpu);
 
 /// `isWhole` if the box is all of the stage, and not a block's tile.
 SmallVector<kernel::VectorsAttr> chooseGpuVectors(const BoxedStage &stage,
                                                   bool isWhole);
-
-/// A job for choosing the vectors of `part`, in steps of up to `step`.
-BoxedStage getPlannedStage(const Sweep::Part &part, const Indices &step,
-                           const Buffers &buffers);
-/// Where the parts of `sweep` lie, as far as they are in memory.
-Buffers getPlannedMemory(IndexContext &indices, const Sweep &sweep);
 
 } // namespace mlir::vox
 

@@ -50,23 +50,24 @@ def Kernel_Storage : I32Enum<"Storage", "Where a stage is kept", [
 def Kernel_VectorsAttr : Kernel_Attr<"Vectors", "vectors"> {
   let summary = "The innermost loop of a stage";
   let description = [{
-    The dimensions of `run` are taken as one line. Each turn of the loop
-    computes a group of its elements, in vectors of up to `lanes`. The first of
-    `groups` that isn't longer than the line is used, and the last turn overlaps
-    the one before it. With no `run`, the vectors go along the stage's long
+    The dimensions of `run` are flattened into one loop. Each iteration computes
+    a group of its elements, in vectors of up to `lanes`. The first of `groups`
+    that isn't longer than the run is used, and the last iteration overlaps the
+    one before it. With no `run`, the vectors go along the stage's long
     reductions instead.
 
-    With `jam`, a turn computes that many lines, which are neighbours along the
-    dimension `across`. They share the loads that they have in common.
+    With `jam`, an iteration computes that many runs, which are neighbours along
+    the dimension `across`, and they share the loads that they have in common.
+    That is unroll-and-jam.
   }];
   let parameters = (ins
     Kernel_Count<"if not 0, the size of the last dimension that this is for">:$when,
     Kernel_List<"int64_t", "dimensions of the stage, outermost first">:$run,
     Kernel_Count<"a power of two">:$lanes,
-    Kernel_List<"int64_t", "elements in a turn, longest first">:$groups,
-    Kernel_Flag<"whether the line is cut where its branches change">:$split,
+    Kernel_List<"int64_t", "elements in an iteration, longest first">:$groups,
+    Kernel_Flag<"whether the run is cut where its branches change">:$split,
     Kernel_Count<"the most vectors that are worth straight-line code">:$unroll,
-    Kernel_Count<"if not 0, the lines that are computed together">:$jam,
+    Kernel_Count<"if not 0, the runs that are computed together">:$jam,
     Kernel_Count<"a dimension outside the run">:$across);
 }
 
@@ -113,7 +114,7 @@ def Kernel_PlaceAttr : Kernel_Attr<"Place", "place"> {
 }
 
 def Kernel_SweepAttr : Kernel_Attr<"Sweep", "sweep"> {
-  let summary = "One pass over memory, which computes some stages of a kernel";
+  let summary = "One loop nest, which computes some stages of a kernel together";
   let description = [{
     The loops go over the dimensions of the last stage. That is cut into tiles,
     which share nothing, and a tile is walked in steps. In each step, each stage
@@ -157,7 +158,8 @@ def Kernel_GraphOp : Kernel_Op<"graph", [
   let description = [{
     The stages that are yielded are written to `outs`, which overlap nothing
     that the kernel reads. The others exist only as far as the `schedule` says.
-    That is a list of sweeps, which count the stages from 0.
+    That is a list of sweeps, which count the stages from 0. A `rare` kernel is
+    seldom run, and gets small, scalar code.
 
     ```mlir
     vox_kernel.graph outs(%y : memref<63xf32>) {

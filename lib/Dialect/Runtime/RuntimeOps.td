@@ -63,12 +63,12 @@ def Runtime_MaxThreadsOp : Op<Runtime_Dialect, "max_threads", [
 
 def Runtime_ShareOp : Op<Runtime_Dialect, "share", [
     DeclareOpInterfaceMethods<SymbolUserOpInterface>]> {
-  let summary = "Has threads call a kernel on each of its tiles";
+  let summary = "Has threads share the tasks of an outlined function";
   let description = [{
-    The kernel takes `(worker, start, begin, end)` and then the captures. It
-    computes the tiles from `begin` up to `end`, and those from `start` up to
-    `begin` were the last that `worker` computed. No two calls with one worker
-    run at once.
+    The function takes `(worker, start, begin, end)` and then the captures. There
+    are `tiles` tasks, and a call does those from `begin` up to `end`. Those from
+    `start` up to `begin` were the last that `worker` did, so its rings still
+    hold what they left. No two calls with one worker run at once.
 
     ```mlir
     vox_rt.share @kernel(%x : memref<?xf32>) tiles %n among %workers

@@ -1,8 +1,16 @@
 //===- EmitCpu.cpp - Sweeps as loops over tiles and steps -----------------===//
 //
 // Threads share tasks. A task is a tile or, where a tile is walked in steps,
-// one of its outermost steps. A worker that goes on where it left off finds its
-// rings full, and any other start warms them up first.
+// one of its outermost steps. A worker is handed a range of them, and runs:
+//
+//   for each tile that the range touches:
+//     for each of its outermost steps in the range, after any warm-up:
+//       for each inner step, after the warm-up:
+//         StepEmitter::emitStep()
+//
+// A worker that goes on where it left off finds its rings full, and skips the
+// outer warm-up. So a tile can be shared by threads at any step, and costs
+// nothing extra if it isn't.
 //
 //===----------------------------------------------------------------------===//
 
@@ -61,6 +69,8 @@ private:
 };
 } // namespace
 
+/// Turns the schedule's sizes into those for the extents at hand, and counts
+/// the tasks.
 void SweepEmitter::resolveSizes() {
   kernel::SweepAttr schedule = plan.schedule;
   Index inner = 1;
@@ -126,7 +136,8 @@ void SweepEmitter::emitInnerSteps(ArrayRef<unsigned> dims, const Box &tile,
               });
 }
 
-/// Takes a stretch of the tasks as lines along their last dimension.
+/// Takes the tasks of `range` row by row, where a row goes along the last of
+/// `taskDims`. That leaves the divisions outside the innermost loop.
 void SweepEmitter::emitTasks(const TaskRange &range) {
   Box whole{Indices(extents.size()), extents}, tile = whole;
   if (taskDims.empty())

@@ -1,13 +1,4 @@
 //===- NestEmitter.cpp - The loops over a box of a stage ------------------===//
-//
-// No store is masked. The last vector of a run overlaps the one before it, and
-// a run that is shorter than one vector takes narrower ones. With a window of 5
-// and 8 lanes, a padded row of 28 has these iterations:
-//
-//   0..7     8..15    16..23   20..27
-//   border   clear    clear    border
-//
-//===----------------------------------------------------------------------===//
 
 #include "Codegen/Emit/CPU/NestEmitter.h"
 #include "Codegen/Emit/CPU/UnrollAndJam.h"
@@ -126,8 +117,8 @@ void NestEmitter::emit() {
   emitOuterLoops(0, body, 0);
 }
 
-/// `storedLater` counts the elements right after these loops' that are stored
-/// later.
+/// `storedLater` counts the elements right after these loops' that will be
+/// stored afterward, and so may be overwritten now.
 void NestEmitter::emitOuterLoops(size_t depth, BodyEmitter body,
                                  int64_t storedLater) {
   if (depth == outerDims.size())
@@ -216,7 +207,7 @@ void NestEmitter::emitSegment(BodyEmitter body, const Index &begin,
     needed = needed.drop_back();
   if (std::optional<int64_t> known = length.getConstant())
     return emitIterations(body, segment, std::min(*known, strides.front()));
-  // The last rung is scalar, and takes a run too long for cheap masks.
+  // Masks are cheap only in 32 bits. A longer run falls to the scalar stride.
   if (run.hasVaryingBounds() && !run.inner.getConstant() && needed.size() > 1) {
     body.isShortRun = true;
     segment.fits = run.getLength(stage) * -1 + BodyEmitter::kShortRun;
@@ -224,7 +215,8 @@ void NestEmitter::emitSegment(BodyEmitter body, const Index &begin,
   emitLongestFitting(body, segment, needed);
 }
 
-/// Covers `segment` with the longest of `candidates` that fits. The last must.
+/// Covers `segment` with the longest stride among `candidates` that fits into
+/// it, which is tested at run time. The last candidate must fit.
 void NestEmitter::emitLongestFitting(const BodyEmitter &body,
                                      const Segment &segment,
                                      ArrayRef<int64_t> candidates) {

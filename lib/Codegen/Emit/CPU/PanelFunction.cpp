@@ -157,6 +157,7 @@ void PanelEmitter::emit() {
 void vox::emitPanelCall(IndexBuilder &ib, SymbolTable &symbols,
                         kernel::BlocksAttr blocks, int64_t width,
                         PanelCall call) {
+  assert(width % blocks.getLanes() == 0 && "a panel must be whole vectors");
   Value *memrefs[] = {&call.lhs, &call.panels, &call.sums, &call.table};
   Index *numbers[] = {&call.rows,   &call.segments,  &call.length,
                       &call.stride, &call.firstTerm, &call.firstColumn,

@@ -1,4 +1,16 @@
 //===- PanelFunction.h - Some rows of a product, times one panel ----------===//
+//
+// This is the micro-kernel of a product, as BLIS calls it. A register block of
+// sums stays in registers while it takes its terms. For each `k`:
+//
+//                           panel[k]:   y0    y1      2 vector loads
+//   lhs[row 0, k], broadcast            s00   s01
+//   lhs[row 1, k], broadcast            s10   s11     6 multiply-adds
+//   lhs[row 2, k], broadcast            s20   s21
+//
+// So each load serves several multiply-adds, and the arithmetic sets the pace.
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef VOX_LIB_CODEGEN_EMIT_CPU_PANELFUNCTION_H
 #define VOX_LIB_CODEGEN_EMIT_CPU_PANELFUNCTION_H
@@ -21,7 +33,7 @@ struct PanelCall {
   Index firstTerm, firstColumn;
   /// The columns of the panel that are stored.
   Index begin, end;
-  /// If it isn't 0, the sums are added to what is there.
+  /// If it is positive, the sums are added to what is there.
   Index isLater;
 };
 

@@ -1,11 +1,4 @@
 //===- ProductEmitter.cpp - The loops over a box of a product -------------===//
-//
-// The lhs is read where it lies. A table gives the address of each of its rows,
-// and of each segment: a stretch of terms that are equally far apart. A 3x3x3
-// convolution over 32 channels has 9 segments of 96 terms, and its patches are
-// never stored.
-//
-//===----------------------------------------------------------------------===//
 
 #include "Codegen/Emit/CPU/ProductEmitter.h"
 

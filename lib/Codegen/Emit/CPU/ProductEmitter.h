@@ -1,4 +1,18 @@
 //===- ProductEmitter.h - The loops over a box of a product ---------------===//
+//
+// The lhs is read where it lies. Its address is f(row) + g(k), and a table
+// lists both: the address of each row, and of each segment, which is a stretch
+// of terms that are equally far apart. In a 3x3x3 convolution over 32 channels,
+// the 3 taps along the width and their channels are adjacent. So it has 9
+// segments of 96 terms, and its patches are never stored.
+//
+//   for each position of the batch:
+//     list the rows
+//     for each `depth` terms:
+//       list their segments
+//       for each panel: call the function of PanelFunction.h
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef VOX_LIB_CODEGEN_EMIT_CPU_PRODUCTEMITTER_H
 #define VOX_LIB_CODEGEN_EMIT_CPU_PRODUCTEMITTER_H

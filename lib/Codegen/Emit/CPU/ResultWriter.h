@@ -1,9 +1,14 @@
 //===- ResultWriter.h - How a kernel's result gets to memory --------------===//
 //
 // A large result is streamed past the cache, which spares reading its lines
-// first. A line has to be completed at once, by aligned stores of 16 bytes or
-// more. Where a nest wouldn't do that, each step is collected in scratch first.
-// A machine that claims lines streams whole ones only, and collects nothing.
+// first. That is fast only if each line is completed at once, by aligned stores
+// of 16 bytes or more. Which way a result takes is decided at run time, from
+// its size and its address:
+//
+// - Directly, if the stage's own stores complete the lines.
+// - Otherwise each step is collected in scratch, and copied out line by line.
+// - On a machine that claims lines, nothing is collected. Whole lines are
+//   streamed (LineAligner.h), and the rest goes through the cache.
 //
 //===----------------------------------------------------------------------===//
 

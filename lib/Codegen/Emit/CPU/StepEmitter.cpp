@@ -114,6 +114,7 @@ void StepEmitter::moveScratch(const Sweep::Part &part, const Box &tile,
     buffers[result].offset = offset;
 }
 
+/// Has `part` prefetch its largest inputs. Smaller ones stay in the cache.
 void StepEmitter::setPrefetch(const Sweep::Part &part, int64_t bytes) {
   auto getVolume = [&](const Sweep::Part &source) {
     bool isSource = source.isInput() &&
@@ -149,7 +150,8 @@ Box StepEmitter::getBox(const Sweep::Part &part, Span Sweep::Axis::*span,
       floors.clear();
       ceilings.clear();
     }
-    // One row is there or not, and stays a constant size.
+    // A single row is either there or not. Testing that keeps its size the
+    // constant 1, which clipping would lose.
     bool isSingle = low == high;
     for (const Index &floor : floors)
       if (isSingle)

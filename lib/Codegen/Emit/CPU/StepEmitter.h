@@ -1,4 +1,14 @@
 //===- StepEmitter.h - The stages of a sweep, for one step ----------------===//
+//
+// In each step, each stage computes its fresh box (Analysis/Sweep.h), clipped
+// to its extents. A stage that the sweep reads goes to scratch, and if it is in
+// memory too, its owned box is copied out. Any other goes straight to memory.
+//
+// The scratch of all workers is one allocation, in which each has:
+//
+//   | padding | stage | stage | ... | padding | table of a product |
+//
+//===----------------------------------------------------------------------===//
 
 #ifndef VOX_LIB_CODEGEN_EMIT_CPU_STEPEMITTER_H
 #define VOX_LIB_CODEGEN_EMIT_CPU_STEPEMITTER_H
@@ -29,7 +39,9 @@ private:
   void planWriters(const Indices &step, const Index &workers);
   void moveScratch(const Sweep::Part &part, const Box &tile, const Box &step);
   void setPrefetch(const Sweep::Part &part, int64_t bytes);
-  /// The part of `span` that `step` has to write. If `conditions` fail, none.
+  /// The box of `span` for `step`, clipped to the stage. During the warm-up, it
+  /// is also clipped to what the position `first` needs. It is empty if one of
+  /// the bounds that are added to `conditions` is negative.
   Box getBox(const Sweep::Part &part, Span Sweep::Axis::*span, const Box &step,
              const Indices &first, Indices &conditions);
   void emitStage(const Sweep::Part &part, kernel::PlaceAttr place,

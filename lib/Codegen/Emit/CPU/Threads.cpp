@@ -1,4 +1,4 @@
-//===- Threads.cpp - Sharing a kernel among threads -----------------------===//
+//===- Threads.cpp - Sharing a sweep among threads ------------------------===//
 
 #include "Codegen/Emit/CPU/Threads.h"
 #include "Codegen/Emit/Outline.h"
@@ -18,7 +18,7 @@ Index vox::countWorkers(IndexBuilder &ib, const Index &elements,
   Index worthwhile = ib.materialize(ib.indices.floorDiv(elements, grain));
   if (ib.indices.getInterval(worthwhile).high < 2)
     return 1;
-  // Asking for the number of cores takes longer than a small kernel.
+  // Asking for the number of cores takes longer than a small sweep.
   auto choice = scf::IfOp::create(
       ib, ib.areNonNegative(worthwhile - 2),
       [&](OpBuilder &, Location) {
@@ -30,7 +30,8 @@ Index vox::countWorkers(IndexBuilder &ib, const Index &elements,
   return ib.indices.getSymbol(choice.getResult(0), {1});
 }
 
-/// A team may have fewer threads than were asked for, so it shares a loop.
+/// OpenMP may give a team fewer threads than were asked for. So the team shares
+/// a loop over the workers, and no thread stands for one by its number.
 static void emitTeam(IndexBuilder &ib, Value workers,
                      function_ref<void(Value)> work) {
   Value zero = ib.emit(0), one = ib.emit(1);

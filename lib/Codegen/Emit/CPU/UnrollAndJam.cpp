@@ -1,24 +1,11 @@
-//===- UnrollAndJam.cpp - Neighbouring lines in one loop ------------------===//
-//
-// A window across lines spends its time on loads from a distant cache. Four
-// windows of 7 read 28 lines one at a time, and 10 together:
-//
-//   line    0  1  2  3  4  5  6  7  8  9
-//   sum 0   +  +  +  +  +  +  +
-//   sum 1      +  +  +  +  +  +  +
-//   sum 2         +  +  +  +  +  +  +
-//   sum 3            +  +  +  +  +  +  +
-//
-// Each sum keeps the order of its terms, and so its bits.
-//
-//===----------------------------------------------------------------------===//
+//===- UnrollAndJam.cpp - Neighbouring runs in one loop -------------------===//
 
 #include "Codegen/Emit/CPU/UnrollAndJam.h"
 
 using namespace mlir;
 using namespace mlir::vox;
 
-/// Moves each op of `block` up to its last operand. All sums then take a line
+/// Moves each op of `block` up to its last operand. All sums then take a vector
 /// as soon as it is loaded, which frees its register.
 static void moveUpToOperands(Block &block) {
   for (Operation &op : llvm::make_early_inc_range(block)) {

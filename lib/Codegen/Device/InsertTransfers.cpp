@@ -1,4 +1,4 @@
-//===- Transfers.cpp - Move data between host and device ------------------===//
+//===- InsertTransfers.cpp - Move data between host and device ------------===//
 
 #include "Codegen/Device/Placement.h"
 #include "Codegen/Form/Gather.h"
@@ -12,7 +12,6 @@
 #include "llvm/ADT/TypeSwitch.h"
 
 namespace mlir::vox {
-#define GEN_PASS_DEF_COPYESCAPINGPASS
 #define GEN_PASS_DEF_INSERTTRANSFERSPASS
 #include "Codegen/Passes.h.inc"
 } // namespace mlir::vox
@@ -217,24 +216,4 @@ struct InsertTransfers final
   }
 };
 
-struct CopyEscaping final : vox::impl::CopyEscapingPassBase<CopyEscaping> {
-  void runOnOperation() override {
-    SmallVector<Value> roots(getOperation().getArguments());
-    getOperation().walk([&](memref::GetGlobalOp op) { roots.push_back(op); });
-    for (Value root : roots) {
-      if (!isa<MemRefType>(root.getType()) || !startsOnHost(root) ||
-          !escapes(root))
-        continue;
-      ImplicitLocOpBuilder builder(root.getLoc(), &getContext());
-      builder.setInsertionPointAfterValue(root);
-      SmallVector<OpOperand *> uses(llvm::make_pointer_range(root.getUses()));
-      Value copy = memref::AllocOp::create(
-          builder, memref::getMixedSizes(builder, builder.getLoc(), root),
-          getElementTypeOrSelf(root));
-      memref::CopyOp::create(builder, root, copy);
-      for (OpOperand *use : uses)
-        use->set(copy);
-    }
-  }
-};
 } // namespace
