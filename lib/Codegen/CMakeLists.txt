@@ -19,6 +19,7 @@ vox_library(Codegen
     Analysis/Product.cpp
     Analysis/Scratch.cpp
     Analysis/SharedMemory.cpp
+    Analysis/SlidingWindows.cpp
     Analysis/StageGraph.cpp
     Analysis/Sweep.cpp
     Analysis/VectorRun.cpp

@@ -139,6 +139,8 @@ public:
 
 private:
   using Slopes = SmallVector<SmallVector<int64_t>, 0>;
+  /// The position of the only slope that isn't 0, if there is just one.
+  static std::optional<unsigned> getSingleDim(ArrayRef<int64_t> slopes);
   SmallVector<Slopes, 0> alignStages() const;
   void inferNeeded(ArrayRef<Slopes> alignments);
   void addNeeded(const Part &reader, const StageGraph::Read &read);
