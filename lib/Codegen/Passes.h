@@ -43,6 +43,13 @@ inline bool hasEntries(ModuleOp module) {
                       [](Operation &op) { return op.hasAttr(kEntryAttr); });
 }
 
+/// Whether `function` is the entry that computes only shapes. The name alone
+/// doesn't tell, since a program may give any name to a function of its own.
+inline bool isShapeFunction(func::FuncOp function) {
+  return function->hasAttr(kEntryAttr) &&
+         function.getName().ends_with(kShapesSuffix);
+}
+
 #define GEN_PASS_DECL
 #include "Codegen/Passes.h.inc"
 

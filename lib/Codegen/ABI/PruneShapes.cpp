@@ -71,8 +71,7 @@ struct PruneShapeFunctions final
     : vox::impl::PruneShapeFunctionsPassBase<PruneShapeFunctions> {
   void runOnOperation() override {
     for (func::FuncOp function : getOperation().getOps<func::FuncOp>()) {
-      if (function->hasAttr(kEntryAttr) &&
-          function.getName().ends_with(kShapesSuffix))
+      if (isShapeFunction(function))
         pruneChecks(function);
     }
   }

@@ -39,9 +39,8 @@ bool vox::startsOnHost(Value root) {
   auto function = dyn_cast<func::FuncOp>(argument.getOwner()->getParentOp());
   if (!function || !argument.getOwner()->isEntryBlock())
     return false;
-  bool holdsShapes = function.getName().ends_with(kShapesSuffix) &&
-                     function->hasAttr(kEntryAttr) &&
-                     argument == function.getArguments().back();
+  bool holdsShapes =
+      isShapeFunction(function) && argument == function.getArguments().back();
   return holdsShapes || function.getName() == kDeallocHelper ||
          function.getArgAttr(argument.getArgNumber(), kHostAttr);
 }

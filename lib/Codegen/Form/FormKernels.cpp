@@ -161,7 +161,7 @@ static void formKernel(const GatherGroup &group) {
 static LogicalResult applySchedules(func::FuncOp function) {
   auto schedules = cast_if_present<ArrayAttr>(
       function->removeAttr(kernel::KernelDialect::kSchedulesAttr));
-  if (!schedules || function.getName().ends_with(kShapesSuffix))
+  if (!schedules || isShapeFunction(function))
     return success();
   SmallVector<kernel::GraphOp> kernels;
   function.walk([&](kernel::GraphOp op) { kernels.push_back(op); });

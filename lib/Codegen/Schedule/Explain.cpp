@@ -223,7 +223,7 @@ namespace {
 struct Explain final : vox::impl::ExplainPassBase<Explain> {
   void runOnOperation() override {
     for (func::FuncOp function : getOperation().getOps<func::FuncOp>()) {
-      if (function.getName().ends_with(kShapesSuffix))
+      if (isShapeFunction(function))
         continue;
       Explainer explainer;
       for (Block &block : function)
