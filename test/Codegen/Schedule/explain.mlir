@@ -38,7 +38,7 @@ func.func @control_flow(%flag: i1, %n: index, %x: memref<8xf32>, %y: memref<8xf3
 }
 
 // A function that computes only shapes gets no remark.
-func.func @main.shapes(%x: memref<2xindex>, %y: memref<2xindex>) {
+func.func @main.shapes(%x: memref<2xindex>, %y: memref<2xindex>) attributes {vox.entry} {
   memref.copy %x, %y : memref<2xindex> to memref<2xindex>
   return
 }
