@@ -35,7 +35,7 @@ using namespace mlir::vox;
 
 namespace {
 
-/// Builds a contraction that has matched anew, with its rhs in panels.
+/// Rebuilds a contraction, once it has matched, with its rhs in panels.
 class Packer : Contraction {
 public:
   /// Without a `cpu`, it is for a GPU.

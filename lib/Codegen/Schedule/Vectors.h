@@ -19,7 +19,8 @@ namespace mlir::vox {
 SmallVector<kernel::VectorsAttr> chooseCpuVectors(const BoxedStage &stage,
                                                   const Cpu &cpu);
 
-/// `isWhole` if the box is all of the stage, and not a block's tile.
+/// The items of a sweep without steps. With `isWhole`, the box is all of the
+/// stage, and not a thread block's tile.
 SmallVector<kernel::VectorsAttr> chooseGpuVectors(const BoxedStage &stage,
                                                   bool isWhole);
 

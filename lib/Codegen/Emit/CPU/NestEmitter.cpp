@@ -81,6 +81,8 @@ NestEmitter::NestEmitter(IndexBuilder &ib, const BoxedStage &stage,
     strides.push_back(1);
 }
 
+/// Whether the loops from `depth` on have so few vectors that they are best
+/// written out.
 bool NestEmitter::shouldUnroll(size_t depth) const {
   Index count = indices.ceilDiv(run.getLength(stage), vectors.getLanes());
   for (unsigned dim : ArrayRef(outerDims).drop_front(depth))
@@ -190,6 +192,8 @@ void NestEmitter::emitPieces(const BodyEmitter &body, const Index &begin,
   });
 }
 
+/// Emits [begin, end) of the run's outermost dimension, with the widest vectors
+/// that fit.
 void NestEmitter::emitSegment(BodyEmitter body, const Index &begin,
                               const Index &end) {
   BodyEmitter::Interior interior = body.findInterior();
@@ -243,6 +247,9 @@ void NestEmitter::emitLongestFitting(const BodyEmitter &body,
             });
 }
 
+/// Covers `segment` with iterations of `stride` units, which must fit into it.
+/// Those from `first` up to `last` lie wholly in the interior, and need no
+/// masks as long as the uniform bounds hold. The others are borders.
 void NestEmitter::emitIterations(const BodyEmitter &body,
                                  const Segment &segment, int64_t stride) {
   Index count = ib.materialize(indices.ceilDiv(segment.length, stride));
@@ -315,6 +322,7 @@ void NestEmitter::emitIterations(const BodyEmitter &body,
   });
 }
 
+/// Emits `stride` units from `start` on, as one or more vectors.
 void NestEmitter::emitIteration(const BodyEmitter &body, const Segment &segment,
                                 int64_t stride, const Index &start,
                                 KnownBounds knownBounds) {
