@@ -11,6 +11,14 @@ func.func @narrow(%holds: i1, %x: bf16) -> bf16 {
   return %0 : bf16
 }
 
+// --vox-expand-math leaves the functions that have an intrinsic.
+// CHECK-LABEL: llvm.func @intrinsic
+// CHECK-NEXT: llvm.intr.exp(%arg0) : (f32) -> f32
+func.func @intrinsic(%x: f32) -> f32 {
+  %0 = math.exp %x : f32
+  return %0 : f32
+}
+
 // Without entries, memory is the C library's.
 // CHECK-LABEL: llvm.func @plain
 // CHECK: llvm.call @malloc
