@@ -1,10 +1,13 @@
 //===- Threads.h - Sharing work among threads -----------------------------===//
 //
 // There are two layers. __vox_share() in Threads.c divides some tiles among
-// workers, and knows nothing of threads. It asks for one task per worker to be
-// run, either by the host's parallel_for or by the library's own thread pool in
-// Linux/Pool.c. The tiles don't depend on the number of workers, so neither do
-// the results.
+// workers, and knows nothing of threads. It asks for one VoxTask per worker to
+// be run, either by the host's parallel_for or by the library's own thread pool
+// in Linux/Pool.c. The tiles don't depend on the number of workers, so neither
+// do the results.
+//
+// `tiles` is the operand of vox_rt.share. It counts what the code generator
+// calls tasks: whole tiles, or their outermost steps.
 //
 //===----------------------------------------------------------------------===//
 

@@ -35,9 +35,9 @@ def pool(x, y, size, stride, padding, dtype="f32"):
     expect("avg_pool3d", clauses, row(x, dtype), row(y, dtype))
 
 
-def patches(x, y, size, stride, padding, dtype="i32"):
+def patches(x, y, size, stride, padding):
     clauses = f"ksizes = [1, 1, 1, {size}, 1] strides = [1, 1, 1, {stride}, 1] padding = {padding}"
-    expect("extract_volume_patches", clauses, row(x, dtype), row(y, dtype, size))
+    expect("extract_volume_patches", clauses, row(x, "i32"), row(y, "i32", size))
 
 
 def explicit(before, after):

@@ -265,10 +265,10 @@ def test_out():
         vox.avg_pool3d(x, 2, out=np.zeros((9, 11, 18), "f4"))
 
 
-LOOP = """func.func @main(%x: tensor<37xf32>, %turns: index) -> tensor<37xf32> {
+LOOP = """func.func @main(%x: tensor<37xf32>, %count: index) -> tensor<37xf32> {
   %0 = arith.constant 0 : index
   %1 = arith.constant 1 : index
-  %y = scf.for %i = %0 to %turns step %1 iter_args(%last = %x) -> tensor<37xf32> {
+  %y = scf.for %i = %0 to %count step %1 iter_args(%last = %x) -> tensor<37xf32> {
     %next = arith.addf %last, %x : tensor<37xf32>
     scf.yield %next : tensor<37xf32>
   }

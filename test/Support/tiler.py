@@ -60,13 +60,13 @@ class Tiler:
             space, _, whole = sweep.find_regions(sizes, [[0, 2**63 - 1]] * sweep.rank)
             spans = [list(itertools.pairwise(choose_edges(int(n)))) for n in space[:, 1]]
             is_written = [np.zeros(region[:, 1], bool) for region in whole]
-            for turn, asked in enumerate(itertools.product(*spans)):
+            for number, asked in enumerate(itertools.product(*spans)):
                 block, reads, writes = sweep.find_regions(sizes, asked)
                 # Only the region is passed, and a page that can't be touched lies next to it.
                 taken = []
                 for name, region in zip(sweep.reads, reads):
                     taken += [region[:, 0], tensors[name][to_slices(region)]]
-                parts = sweep.compute(sizes, block, taken, at_end=turn % 2)
+                parts = sweep.compute(sizes, block, taken, at_end=number % 2)
                 for (name, join, *_), region, part, seen in zip(
                     sweep.writes, writes, parts, is_written
                 ):

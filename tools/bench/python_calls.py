@@ -16,7 +16,7 @@ from measure import check
 from programs import PROGRAMS
 from report import format_ratio, format_time
 from spelling import Case, Peer, Tensor, Way
-from steps import WORKLOADS, Array, Decode, Diagonals, Patches, Pool, Shape, Window
+from steps import WORKLOADS, Array, Decode, Diagonals, Patches, Pool, Window
 from vox_peers import Vox, copy_into_line
 from workers import median_milliseconds
 
@@ -118,11 +118,11 @@ def time_cases(pattern: str) -> None:
     print_row("Geometric mean", "", *map(format_ratio, means))
 
 
-def time_tiny_calls(shape: Shape = (4, 4, 4)) -> None:
+def time_tiny_calls() -> None:
     import jax
     import torch
 
-    x, jitted = np.ones(shape, np.float32), vox.jit(lambda v: vox.avg_pool3d(v * v, 2))
+    x, jitted = np.ones((4, 4, 4), np.float32), vox.jit(lambda v: vox.avg_pool3d(v * v, 2))
     arrays = {
         "NumPy": x,
         "PyTorch": torch.tensor(x),

@@ -14,7 +14,7 @@ namespace mlir::vox {
 using namespace mlir;
 using namespace mlir::vox;
 
-/// Sizes and conditions stay outside, where they shape the kernel.
+/// Sizes and conditions stay outside, where they shape the launches.
 static bool isData(Operation *op) {
   if (op->getNumResults() != 1 || op->getNumRegions() > 0 ||
       op->hasTrait<OpTrait::ConstantLike>() || !isMemoryEffectFree(op))

@@ -23,8 +23,8 @@ static Value getField(ImplicitLocOpBuilder &builder, Type record, Value address,
       ArrayRef<LLVM::GEPArg>{0, static_cast<int32_t>(index)});
 }
 
-/// Finds or adds a Kernel of Runtime/Threads.h, which finds its captures in a
-/// `record`.
+/// Finds or adds an OutlinedFunction of Runtime/Threads.h, which finds its
+/// captures in a `record`.
 static LLVM::LLVMFuncOp getThunk(ImplicitLocOpBuilder &builder, rt::ShareOp op,
                                  LLVM::LLVMStructType record) {
   StringAttr name = builder.getStringAttr(op.getKernel() + ".thunk");

@@ -40,25 +40,25 @@ class ControlSteps(IndexSteps):
             op = f"scf.if {self.condition('eq', which, self.number(0))[0]} -> TYPE {texts[0]} else {texts[1]}"
         return self.define(op, blocks[taken][1][0].array, x.static)
 
-    def repeat(self, turns, carried, starts):
-        """Builds one body, and replays its random choices to compute each turn."""
+    def repeat(self, trip_count, carried, starts):
+        """Builds one body, and replays its random choices to compute each iteration."""
         states = self.random.getstate(), self.numbers.bit_generator.state
         counts = self.count, len(self.arguments)
-        for turn in range(max(turns, 1)):
+        for iteration in range(max(trip_count, 1)):
             self.random.setstate(states[0])
             self.count, self.numbers.bit_generator.state = counts[0], states[1]
             del self.arguments[counts[1] :], self.parameters[counts[1] :]
             lines, results = self.block(carried, starts)
-            if turn < turns:
+            if iteration < trip_count:
                 carried = [Value(x.name, y.array, x.static) for x, y in zip(carried, results)]
         return lines, results, carried
 
     def loop(self, x):
         starts = [x, *self.random.choices(self.values, k=self.random.choice([0, 0, 1, 2]))]
-        turns, i = self.random.choice([0, 1, 2, 3, 3]), self.name()
-        zero, end, one = self.constant(0), self.size(turns, False), self.constant(1)
+        trip_count, i = self.random.choice([0, 1, 2, 3, 3]), self.name()
+        zero, end, one = self.constant(0), self.size(trip_count, False), self.constant(1)
         carried = [Value(self.name(), y.array, y.static) for y in starts]
-        lines, yielded, finals = self.repeat(turns, carried, starts)
+        lines, yielded, finals = self.repeat(trip_count, carried, starts)
         inits = listed(f"{a.name} = {b.name}" for a, b in zip(carried, starts))
         types = listed(y.type for y in starts)
         if self.chance(0.7):
@@ -91,8 +91,8 @@ class ControlSteps(IndexSteps):
         if not x.array.ndim or not 0 < x.array.size <= 5000:
             return x
         x = self.cast(x, [False, *x.static[1:]])
-        turns, grows = self.random.randrange(4), self.chance(0.5)
-        zero, end, one = self.constant(0), self.size(turns, False), self.constant(1)
+        trip_count, grows = self.random.randrange(4), self.chance(0.5)
+        zero, end, one = self.constant(0), self.size(trip_count, False), self.constant(1)
         carried, result = Value(self.name(), x.array, x.static), x.array
         with self.region() as lines:
             if grows:
@@ -106,7 +106,7 @@ class ControlSteps(IndexSteps):
                 name = self.emit(
                     f"tensor.extract_slice {carried.name}{self.row(x, 0, half, 2)} : {x.type} to {x.type}"
                 )
-        for _ in range(turns):
+        for _ in range(trip_count):
             result = np.concatenate([result] * 2) if grows else result[::2]
         op = f"scf.for {self.name()} = {zero} to {end} step {one} iter_args({carried.name} = {x.name}) -> TYPE"
         return self.define(
