@@ -149,6 +149,7 @@ std::pair<double, double> TileSearch::countSteps() const {
   // What has dynamic sizes is taken to fill the card.
   if (!product(extents).getConstant())
     return {kManyBlocks, tiles * steps * (1 + warmUp / 2 / kManySteps)};
+  // MarchEmitter::chooseLength makes this choice when the sizes are known.
   double pieces = 1;
   for (auto [blocks, shortest] : Gpu::kMarchingBlocks)
     pieces = std::max(

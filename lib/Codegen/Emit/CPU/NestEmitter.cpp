@@ -279,8 +279,8 @@ void NestEmitter::emitIterations(const BodyEmitter &body,
               [&] { ib.emitHoistingLoop(begin, end, emitOne); });
   };
   constexpr int64_t kBorderVectors = 2, kInteriorVectors = 4;
-  // With no border at all, the iteration that overlaps is as clear as the
-  // others.
+  // With no border at all, the iteration that overlaps needs no more tests than
+  // the others.
   if (segment.interiorBegin == 0 && segment.interiorEnd == segment.length)
     return ib.emitIf(
         isUniform,
