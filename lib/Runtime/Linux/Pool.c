@@ -49,7 +49,8 @@ typedef struct Helper {
   pthread_t thread;
 } Helper;
 
-static Helper helpers[MaxThreads - 1];
+enum { MaxHelpers = MaxThreads - 1 };
+static Helper helpers[MaxHelpers];
 /// The process that the helpers run in; negated while it takes them over.
 static atomic_int owner;
 
@@ -116,7 +117,7 @@ static bool takeOwnership(void) {
     return true;
   if (last == -self || !atomic_compare_exchange_strong(&owner, &last, -self))
     return false;
-  for (Helper *helper = helpers; last && helper < helpers + MaxThreads - 1;
+  for (Helper *helper = helpers; last && helper < helpers + MaxHelpers;
        ++helper)
     helper->state = helper->sleepers = Unborn;
   owner = self;
@@ -163,7 +164,7 @@ void __vox_run_with_helpers(int64_t count, VoxTask *task, void *job) {
 __attribute__((destructor)) static void stopHelpers(void) {
   if (owner != getpid())
     return;
-  for (Helper *helper = helpers; helper < helpers + MaxThreads - 1; ++helper)
+  for (Helper *helper = helpers; helper < helpers + MaxHelpers; ++helper)
     if (helper->state == Idle && move(helper, Idle, Reserved)) {
       announce(helper, Stopped);
       pthread_join(helper->thread, NULL);
