@@ -64,7 +64,8 @@ static double countArithmetic(const Nest &nest) {
 /// the box to another, unless the rows are a multiple of the 32 banks.
 static double countConflicts(const March::Grid &grid, March::ItemShape shape) {
   constexpr int64_t kBanks = 32;
-  int64_t line = grid.strides[shape.across];
+  // A stage of rank 0 is one element, which all threads read at once.
+  int64_t line = grid.strides.empty() ? 1 : grid.strides[shape.across];
   if (shape.jam == 1)
     for (auto [size, stride] :
          llvm::reverse(llvm::zip(grid.sizes, grid.strides)))

@@ -109,6 +109,19 @@ class Marches(unittest.TestCase):
             x = volume(sizes[3])
             self.check(text, [[x, np.float32([1, -2, 3, 5, 4])]], [x])
 
+    def test_a_stage_of_rank_zero(self):
+        x = volume((2, 12, 20, 32, 1))
+        type = spell(x.shape, "f32")
+        text = f"""func.func @main(%x: {type}, %gain: tensor<f32>) -> {type} {{
+          %root = math.sqrt %gain : tensor<f32>
+          %gains = linalg.broadcast ins(%root : tensor<f32>) outs(%x : {type})
+              dimensions = [0, 1, 2, 3, 4]
+          %0 = arith.mulf %x, %gains : {type}
+          %1 = vox.max_pool3d %0 {window((3, 3, 3))} : {type} -> {type}
+          return %1 : {type}
+        }}"""
+        self.check(text, [[x, np.array(9, np.float32)]], [x])
+
     def test_from_bytes(self):
         result = "tensor<?x20x24x28x1xi16>"
         text = f"""func.func @main(%s: tensor<?x!vox.string>) -> {result} {{
