@@ -22,7 +22,7 @@ static int64_t countAlignedLanes(ArrayRef<Index> extents) {
   Index line = 1;
   for (const Index &extent : llvm::reverse(extents))
     if (std::optional<int64_t> size = line.getConstant();
-        size && *size < kMaxLanes && kMaxLanes % *size == 0)
+        size > 0 && *size < kMaxLanes && kMaxLanes % *size == 0)
       line = line * extent;
   int64_t lanes = kMaxLanes;
   while (!line.isMultipleOf(lanes))

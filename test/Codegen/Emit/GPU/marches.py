@@ -71,6 +71,18 @@ class Marches(unittest.TestCase):
         ]:
             self.check_pool(op, [shape], (0,), element, clauses)
 
+    def test_windows_over_nothing_but_padding(self):
+        padding = "padding = EXPLICIT explicit_paddings = [0, 0, 2, 1, 2, 0, 2, 3, 0, 0]"
+        for shape in (1, 0, 40, 33, 1), (1, 20, 0, 33, 1), (1, 127, 33, 0, 1):
+            x, result = volume(shape, "i32"), "tensor<?x?x?x?x?xi32>"
+            text = f"""func.func @main(%x: {spell(shape, "i32")}) -> {result} {{
+              %0 = vox.avg_pool3d %x {window((2, 2, 3), rest=padding)}
+                  : {spell(shape, "i32")} -> {result}
+              return %0 : {result}
+            }}"""
+            (got,) = Library(text, EMULATED).run([x], [x])
+            compare(got, np.zeros(np.add(shape, (0, 2, 1, 3, 0)), np.int32))
+
     def test_dynamic_sizes(self):
         shapes = [(2, 17, 9, 11, 16), (1, 1, 1, 2, 16), (1, 40, 70, 3, 16)]
         self.check_pool("avg", shapes, (0, 1, 2, 3), "f32", window((3, 3, 3)))
