@@ -3,6 +3,7 @@ vox_library(Compiler
     ../CAPI/Compiler.cpp
     Cache.cpp
     Executable.cpp
+    LinalgListChecker.cpp
     MemoryPool.cpp
     Program.cpp
     Source.cpp

@@ -1,6 +1,7 @@
 //===- Source.cpp - What is looked at before a program is parsed ----------===//
 
 #include "Compiler/Source.h"
+#include "Compiler/LinalgListChecker.h"
 #include "Conversion/TFToVox/Export.h"
 
 #include "mlir/Bytecode/BytecodeReader.h"
@@ -17,9 +18,12 @@ static constexpr int64_t kMaxNesting = 256;
 static std::optional<std::pair<size_t, std::string>>
 findProblem(StringRef text) {
   int64_t depth = 0;
+  LinalgListChecker lists;
   for (size_t i = 0; i < text.size(); ++i) {
     if (text.substr(i).starts_with("//")) {
       i = std::min(text.find('\n', i), text.size());
+    } else if (std::optional<std::string> error = lists.check(text.substr(i))) {
+      return {{i, *error}};
     } else if (text.substr(i).starts_with("->") ||
                text.substr(i).starts_with(">=")) {
       ++i;
