@@ -22,6 +22,7 @@
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/Matchers.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 namespace mlir::vox {
@@ -240,9 +241,47 @@ static LogicalResult checkOp(Operation *op) {
       });
 }
 
+/// Replaces an `scf.if` or `scf.index_switch` on a constant by the region
+/// taken.
+static void inlineIfDecided(RewriterBase &rewriter,
+                            RegionBranchOpInterface op) {
+  Attribute selector;
+  if (!matchPattern(op->getOperand(0), m_Constant(&selector)))
+    return;
+  SmallVector<RegionSuccessor> successors;
+  op.getEntrySuccessorRegions(selector, successors);
+  if (successors.size() != 1)
+    return;
+  Region *taken = successors.front().getSuccessor();
+  if (!taken)
+    return rewriter.eraseOp(op);
+  Operation *yield = taken->front().getTerminator();
+  rewriter.inlineBlockBefore(&taken->front(), op);
+  rewriter.replaceOp(op, yield->getOperands());
+  rewriter.eraseOp(yield);
+}
+
+/// Erases the branches and loops that constants keep from running. Their
+/// requirements may well be false: `if (6 < n) x[6]` is valid where n is 4.
+static void eraseCodeThatNeverRuns(ModuleOp module) {
+  IRRewriter rewriter(module.getContext());
+  module.walk([&](Operation *op) {
+    if (isa<scf::IfOp, scf::IndexSwitchOp>(op))
+      return inlineIfDecided(rewriter, cast<RegionBranchOpInterface>(op));
+    // A step that may not be positive is left for its check.
+    auto loop = dyn_cast<scf::ForOp>(op);
+    if (!loop || getConstantIntValue(loop.getStep()).value_or(0) <= 0)
+      return;
+    if (std::optional<APInt> trips = loop.getStaticTripCount();
+        trips && trips->isZero())
+      rewriter.replaceOp(loop, loop.getInitArgs());
+  });
+}
+
 namespace {
 struct InsertChecks final : vox::impl::InsertChecksPassBase<InsertChecks> {
   void runOnOperation() override {
+    eraseCodeThatNeverRuns(getOperation());
     SmallVector<Operation *> ops;
     getOperation().getBody()->walk<WalkOrder::PreOrder>([&](Operation *op) {
       ops.push_back(op);

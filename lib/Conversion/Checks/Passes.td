@@ -15,8 +15,9 @@ def InsertChecksPass : Pass<"vox-insert-checks", "ModuleOp"> {
     `--generate-runtime-verification`, a check reports the values that it found.
 
     A condition that is known to hold leaves no check, and one that is known to
-    fail is an error. Scalar code in the body of an op isn't checked. Run the
-    pass before canonicalization, which takes these conditions on trust.
+    fail is an error. So the pass first erases the branches and loops that
+    constants keep from running. Scalar code in the body of an op isn't checked.
+    Run the pass before canonicalization, which takes these conditions on trust.
 
     Before:
 

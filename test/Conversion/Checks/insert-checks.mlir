@@ -79,3 +79,54 @@ func.func @known_to_fail(%x: tensor<8xf32>) -> f32 {
   %0 = tensor.extract %x[%c8] : tensor<8xf32>
   return %0 : f32
 }
+
+// -----
+
+// CHECK-LABEL: @known_to_fail_but_never_run
+// CHECK-SAME: %[[OTHER:arg[0-9]]]: f32)
+// CHECK-NOT: scf.
+// CHECK: return %[[OTHER]]
+func.func @known_to_fail_but_never_run(%x: tensor<8xf32>, %other: f32) -> f32 {
+  %false = arith.constant false
+  %c1 = arith.constant 1 : index
+  %c8 = arith.constant 8 : index
+  scf.if %false {
+    %past = tensor.extract %x[%c8] : tensor<8xf32>
+  }
+  %0 = scf.if %false -> f32 {
+    %past = tensor.extract %x[%c8] : tensor<8xf32>
+    scf.yield %past : f32
+  } else {
+    scf.yield %other : f32
+  }
+  %1 = scf.for %i = %c8 to %c8 step %c1 iter_args(%last = %0) -> f32 {
+    %past = tensor.extract %x[%c8] : tensor<8xf32>
+    scf.yield %past : f32
+  }
+  %2 = scf.index_switch %c1 -> f32
+  case 8 {
+    %past = tensor.extract %x[%c8] : tensor<8xf32>
+    scf.yield %past : f32
+  }
+  case 1 {
+    scf.yield %1 : f32
+  }
+  default {
+    %past = tensor.extract %x[%c8] : tensor<8xf32>
+    scf.yield %past : f32
+  }
+  return %2 : f32
+}
+
+// -----
+
+func.func @known_to_fail_in_the_branch_taken(%x: tensor<8xf32>) {
+  %false = arith.constant false
+  %c8 = arith.constant 8 : index
+  scf.if %false {
+  } else {
+    // expected-error @+1 {{index 0 must lie inside a dimension of size 8, but is 8}}
+    %0 = tensor.extract %x[%c8] : tensor<8xf32>
+  }
+  return
+}
