@@ -1,4 +1,6 @@
 # RUN: %python %s --seeds 0 24
+# The shape that this seed draws has to shrink to a single plane.
+# RUN: %python %s --seeds 516 517
 # RUN: %python %s --seeds 0 20 --gpu
 """Graphs of windows, shifts and reductions, on volumes large enough for tiles and rings.
 
@@ -44,7 +46,7 @@ class Graph:
         shape = [self.random.choice(sizes) for sizes in ((1, 1, 2), *[(1, 5, 18, 33, 40)] * 2)]
         shape += [self.random.choice(sizes) for sizes in ((1, 7, 32, 70, 131), (1, 1, 2, 3, 20))]
         while np.prod(shape) > 400_000:
-            shape[1] = shape[1] // 2 + 1
+            shape[1] = min(shape[1] // 2 + 1, shape[1] - 1)
         dynamic = self.random.choice((0, 0, 0.5, 1))
         sizes = ("?" if self.random.random() < dynamic else str(n) for n in shape)
         self.types = dict.fromkeys(("%x", "%y"), f"tensor<{'x'.join(sizes)}xf32>")
