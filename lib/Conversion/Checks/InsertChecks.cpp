@@ -13,6 +13,7 @@
 #include "Conversion/Checks/IndexingMaps.h"
 #include "Conversion/Passes.h"
 #include "Dialect/Runtime/Runtime.h"
+#include "Utils/Inlining.h"
 #include "Utils/Structured.h"
 #include "Utils/TensorBuilder.h"
 
@@ -255,10 +256,7 @@ static void inlineIfDecided(RewriterBase &rewriter,
   Region *taken = successors.front().getSuccessor();
   if (!taken)
     return rewriter.eraseOp(op);
-  Operation *yield = taken->front().getTerminator();
-  rewriter.inlineBlockBefore(&taken->front(), op);
-  rewriter.replaceOp(op, yield->getOperands());
-  rewriter.eraseOp(yield);
+  replaceWithRegion(rewriter, op, *taken);
 }
 
 /// Erases the branches and loops that constants keep from running. Their

@@ -10,6 +10,7 @@
 
 #include "Conversion/Upstream/Regularize.h"
 #include "Conversion/Passes.h"
+#include "Utils/Inlining.h"
 #include "Utils/Structured.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
@@ -179,10 +180,7 @@ static void regularize(TensorBuilder &b, scf::IndexSwitchOp op) {
   Region body;
   branchAmong(b, op, body, op.getCases(), regions);
   IRRewriter rewriter(op);
-  Operation *yield = body.front().getTerminator();
-  rewriter.inlineBlockBefore(&body.front(), op);
-  rewriter.replaceOp(op, yield->getOperands());
-  rewriter.eraseOp(yield);
+  replaceWithRegion(rewriter, op, body);
 }
 
 namespace {
